@@ -9,19 +9,20 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-/// A batch waits only if the one before it began less than this long ago.
-const SPACING: Duration = Duration::from_millis(25);
+/// How long a batch waits for company, which it does only while batches have been finding some.
+const LINGER: Duration = Duration::from_millis(40);
+const BUSY_FOR: Duration = Duration::from_millis(500);
 const MAX_ITEMS: usize = 32;
 
 pub struct Batcher<T, R> {
     waiting: parking_lot::Mutex<Vec<(T, oneshot::Sender<Result<R>>)>>,
-    /// When the next batch may begin. Callers get this lock in the order that they came, and so return in that order.
-    next: Mutex<Instant>,
+    /// Callers get this lock in the order that they came, and so return in that order.
+    busy_until: Mutex<Instant>,
 }
 
 impl<T, R> Default for Batcher<T, R> {
     fn default() -> Self {
-        Self { waiting: parking_lot::Mutex::default(), next: Mutex::new(Instant::now()) }
+        Self { waiting: parking_lot::Mutex::default(), busy_until: Mutex::new(Instant::now()) }
     }
 }
 
@@ -33,20 +34,22 @@ impl<T, R> Batcher<T, R> {
     {
         let (reply, mut replied) = oneshot::channel();
         self.waiting.lock().push((item, reply));
-        let mut next = self.next.lock().await;
+        let (came, mut busy_until) = (Instant::now(), self.busy_until.lock().await);
         loop {
             match replied.try_recv() {
                 Ok(result) => return result,
                 Err(oneshot::error::TryRecvError::Closed) => return Err(anyhow!("its batch was cut off")),
                 Err(oneshot::error::TryRecvError::Empty) => {}
             }
-            match *next > Instant::now() && self.waiting.lock().len() < MAX_ITEMS {
-                true => sleep_until(*next).await,
+            match came < *busy_until && self.waiting.lock().len() < MAX_ITEMS {
+                true => sleep_until(came + LINGER).await,
                 // Turns that were woken together with this one can still join it.
                 false => yield_now().await,
             }
-            *next = Instant::now() + SPACING;
             let (items, replies) = self.take();
+            if items.len() > 1 {
+                *busy_until = Instant::now() + BUSY_FOR;
+            }
             match work(items).await {
                 Ok(results) => {
                     replies.into_iter().zip(results).for_each(|(reply, result)| drop(reply.send(Ok(result))))
