@@ -23,7 +23,7 @@ const AT_ONCE: usize = 2;
 const OVERLOADED: usize = 8;
 /// How many logits a whole point of promise is worth: in the final order, and as a lead over the unjudged.
 const PROMISE_IN_THE_ORDER: f32 = 3.0;
-const PROMISE_AS_A_LEAD: f32 = 12.0;
+const PROMISE_AS_A_LEAD: f32 = 18.0;
 /// With this logit, lead included, the rest can hardly win.
 const SURE: f32 = 5.0;
 
