@@ -75,6 +75,23 @@ impl Candidate {
     pub(super) fn best_fit(&self, keywords: &Keywords) -> f32 {
         self.fits(keywords).into_iter().fold(0.0, f32::max)
     }
+
+    /// The best fit among its sentences that give a figure.
+    pub(super) fn best_fit_with_figure(&self, keywords: &Keywords) -> f32 {
+        let fits = self.fits(keywords).into_iter().zip(&self.entry.passage.sentences);
+        fits.filter(|(_, sentence)| has_figure(&sentence.text)).map(|(fit, _)| fit).fold(0.0, f32::max)
+    }
+}
+
+/// In digits, or in the commonest English words for one.
+pub fn has_figure(sentence: &str) -> bool {
+    #[rustfmt::skip]
+    const WORDS: &[&str] = &[
+        "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty", "once", "twice",
+        "daily", "weekly", "monthly", "quarterly", "annually", "yearly",
+    ];
+    sentence.contains(|c: char| c.is_ascii_digit())
+        || sentence.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.contains(&word))
 }
 
 /// Whether a sentence can't be understood without the one before it.

@@ -8,6 +8,7 @@ use tokio::sync::Semaphore;
 
 use super::{
     Answer, Answerer, Candidate, Finding, Question, Voice,
+    candidate::has_figure,
     keywords::Keywords,
     quote::{Breadth, Quote},
     rank,
@@ -235,17 +236,6 @@ impl<'a> Inquiry<'a> {
         }
         Ok(scores)
     }
-}
-
-/// In digits, or in the commonest English words for one.
-fn has_figure(sentence: &str) -> bool {
-    #[rustfmt::skip]
-    const WORDS: &[&str] = &[
-        "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty", "once", "twice",
-        "daily", "weekly", "monthly", "quarterly", "annually", "yearly",
-    ];
-    sentence.contains(|c: char| c.is_ascii_digit())
-        || sentence.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.contains(&word))
 }
 
 /// Quotes from one passage become one, with all their key sentences.

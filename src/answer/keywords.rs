@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Question, question::has_negation};
+use super::{
+    Question,
+    question::{has_negation, measures},
+};
 use crate::{
     index::{COMMON, Index},
     source::Scope,
@@ -213,7 +216,9 @@ fn read(text: &str, scope: &Scope) -> Vec<Keyword> {
     let small_words = |language: &Language| tokens.iter().filter(|token| language.is_stop_word(&token.text)).count();
     let language =
         scope.languages.iter().copied().chain([Language::English]).max_by_key(small_words).unwrap_or_default();
-    let wanted = tokens.into_iter().filter(|token| !language.is_stop_word(&token.text));
+    let measures = measures(text);
+    let wanted =
+        tokens.into_iter().filter(|token| !language.is_stop_word(&token.text) && !measures.contains(&token.text));
     let is_name = |(before, word): &(&str, &str)| {
         !before.ends_with(['.', '?', '!', ':'])
             && word.starts_with(char::is_uppercase)

@@ -65,12 +65,12 @@ impl Question {
     }
 
     pub(super) fn seeks_figure(&self) -> bool {
-        words(&self.text).iter().tuple_windows().any(|(first, second)| match first.as_str() {
-            "how" => ["many", "much", "long", "old", "far", "often"].contains(&second.as_str()),
-            "what" | "which" => ["year", "date", "time", "percentage"].contains(&second.as_str()),
-            "when" | "cuando" | "cuanto" | "cuantos" | "cuantas" | "quand" | "combien" | "wann" => true,
-            _ => false,
-        })
+        !measures(&self.text).is_empty()
+            || words(&self.text).iter().tuple_windows().any(|(first, second)| match first.as_str() {
+                "what" | "which" => ["year", "date", "time", "percentage"].contains(&second.as_str()),
+                "when" | "cuando" | "cuanto" | "cuantos" | "cuantas" | "quand" | "combien" | "wann" => true,
+                _ => false,
+            })
     }
 
     /// Whether one sentence can be the whole answer, as it can't to "how", "why" or "tell me about".
@@ -102,6 +102,20 @@ impl Question {
 
 fn words(text: &str) -> Vec<String> {
     text::tokens(text).into_iter().map(|token| token.text).collect()
+}
+
+/// The "long" of "how long", and its like. It asks for a figure, and the sentence that gives one seldom has the word.
+pub fn measures(text: &str) -> Vec<String> {
+    let is_measure = |(before, word): &(String, String)| match before.as_str() {
+        "how" => ["many", "much", "long", "old", "far", "often", "frequently", "soon", "big"].contains(&word.as_str()),
+        "wie" => ["viel", "viele", "lang", "lange", "alt", "weit", "oft", "hoch"].contains(&word.as_str()),
+        "cuanto" => word == "tiempo",
+        "combien" => word == "temps",
+        _ => false,
+    };
+    // As in "combien de temps".
+    let words = words(text).into_iter().filter(|word| word != "de");
+    words.tuple_windows().filter(is_measure).map(|(_, word)| word).collect()
 }
 
 /// In English.

@@ -54,7 +54,12 @@ fn keeps_subject(candidate: &Candidate, keywords: &Keywords) -> bool {
 }
 
 pub fn by_words(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
-    sort_by(candidates, |candidate| promise(candidate, keywords));
+    // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
+    let figure = |candidate: &Candidate| match keywords.seeks_figure {
+        true => 0.4 * candidate.best_fit_with_figure(keywords),
+        false => 0.0,
+    };
+    sort_by(candidates, |candidate| promise(candidate, keywords) + figure(candidate));
     // Half of the question's weight, or less when it is long: it then has more words that a right passage needn't have.
     let enough = 0.5 * (4.0 / keywords.own.count_ones() as f32).min(1.0).sqrt();
     for candidate in candidates {

@@ -164,3 +164,11 @@ async fn steps_stay_a_list_and_japanese_is_searchable() {
             .contains("**育児休業は二十週間です。**")
     );
 }
+
+#[tokio::test]
+async fn how_long_needs_no_such_word_in_the_answer_and_prefers_a_figure() {
+    let stage = Stage::new().await;
+    stage.write("staff/questions.md", "Holidays don't extend a sabbatical. Ask your manager about a sabbatical early.");
+    stage.write("staff/leave.md", "After some years with the company, you may take a sabbatical of 8 weeks.");
+    assert_eq!(stage.answer(None, "How long is a sabbatical?").await["citations"][0]["path"], "leave.md");
+}
