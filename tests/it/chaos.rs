@@ -93,17 +93,20 @@ impl Crowd {
         let unconfirmed = stage.audit(&[]).await.into_iter().filter(|entry| entry["confirmed"] == false);
         let unconfirmed = unconfirmed.map(|entry| entry["conversation"].as_str().unwrap().to_owned()).collect_vec();
         let messages = stage.messages();
-        let counts: HashMap<_, _> = messages.iter().map(|post| &post.conversation).counts();
-        let lost = self.asked.iter().filter(|conversation| !counts.contains_key(conversation)).collect_vec();
+        // Where the 1:1 chat won't open, the private answer is a targeted message beside the room's, and no repeat of it.
+        let counts: HashMap<_, _> = messages.iter().map(|post| (&post.conversation, post.is_private)).counts();
+        let has = |conversation, is_private| counts.contains_key(&(conversation, is_private));
+        let lost = self.asked.iter().filter(|asked| !has(*asked, false) && !has(*asked, true)).collect_vec();
+        let targeted = self.asked.iter().filter(|asked| has(*asked, false) && has(*asked, true)).count();
         let repeated = counts.iter().filter(|(_, count)| **count > 1).collect_vec();
         let unexplained = repeated
             .iter()
-            .filter(|(conversation, count)| **count > 2 || !unconfirmed.contains(conversation))
+            .filter(|((conversation, _), count)| **count > 2 || !unconfirmed.contains(conversation))
             .collect_vec();
         let (lost_replies, outages) =
             (self.doubtful.lock().len(), messages.iter().filter(|post| post.text().contains("unavailable")).count());
         println!(
-            "{} questions, {} lost, {outages} told of an outage, {} repeated",
+            "{} questions, {} lost, {outages} told of an outage, {targeted} fell back to a targeted message, {} repeated",
             self.asked.len(),
             lost.len(),
             repeated.len()
