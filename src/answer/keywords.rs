@@ -119,8 +119,8 @@ impl Keywords {
                 let either = |word: Keyword| Keyword { stems: [word.stems, acronym.stems.clone()].concat(), ..word };
                 self.list.extend(spelt_out.into_iter().map(either));
                 // To the reranker, a word that the passage lacks counts against it, even with its meaning beside it.
-                let is_unused =
-                    index.frequencies(acronym.stems, scope.classes.clone()).await?.iter().all(|&count| count == 0);
+                let is_unused = is_asked
+                    && index.frequencies(acronym.stems, scope.classes.clone()).await?.iter().all(|&count| count == 0);
                 self.wording = match is_asked {
                     true if is_unused => respelt(&self.wording, &acronym.word, long),
                     true => format!("{} ({long})", self.wording),
@@ -216,7 +216,7 @@ fn read(text: &str, scope: &Scope) -> Vec<Keyword> {
     let small_words = |language: &Language| tokens.iter().filter(|token| language.is_stop_word(&token.text)).count();
     let language =
         scope.languages.iter().copied().chain([Language::English]).max_by_key(small_words).unwrap_or_default();
-    let measures = measures(text);
+    let measures = measures(tokens.iter().map(|token| &token.text));
     let wanted =
         tokens.into_iter().filter(|token| !language.is_stop_word(&token.text) && !measures.contains(&token.text));
     let is_name = |(before, word): &(&str, &str)| {

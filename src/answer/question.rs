@@ -65,8 +65,9 @@ impl Question {
     }
 
     pub(super) fn seeks_figure(&self) -> bool {
-        !measures(&self.text).is_empty()
-            || words(&self.text).iter().tuple_windows().any(|(first, second)| match first.as_str() {
+        let words = words(&self.text);
+        !measures(words.iter()).is_empty()
+            || words.iter().tuple_windows().any(|(first, second)| match first.as_str() {
                 "what" | "which" => ["year", "date", "time", "percentage"].contains(&second.as_str()),
                 "when" | "cuando" | "cuanto" | "cuantos" | "cuantas" | "quand" | "combien" | "wann" => true,
                 _ => false,
@@ -105,8 +106,8 @@ fn words(text: &str) -> Vec<String> {
 }
 
 /// The "long" of "how long", and its like. It asks for a figure, and the sentence that gives one seldom has the word.
-pub fn measures(text: &str) -> Vec<String> {
-    let is_measure = |(before, word): &(String, String)| match before.as_str() {
+pub fn measures<'a>(words: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let is_measure = |&(before, word): &(&String, &String)| match before.as_str() {
         "how" => ["many", "much", "long", "old", "far", "often", "frequently", "soon", "big"].contains(&word.as_str()),
         "wie" => ["viel", "viele", "lang", "lange", "alt", "weit", "oft", "hoch"].contains(&word.as_str()),
         "cuanto" => word == "tiempo",
@@ -114,8 +115,8 @@ pub fn measures(text: &str) -> Vec<String> {
         _ => false,
     };
     // As in "combien de temps".
-    let words = words(text).into_iter().filter(|word| word != "de");
-    words.tuple_windows().filter(is_measure).map(|(_, word)| word).collect()
+    let words = words.filter(|word| *word != "de");
+    words.tuple_windows().filter(is_measure).map(|(_, word)| word.clone()).collect()
 }
 
 /// In English.
