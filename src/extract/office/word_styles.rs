@@ -69,11 +69,10 @@ impl<'a> Styles<'a> {
     }
 
     /// Over black shading, though not under a black highlighter, text of no set colour turns white.
-    pub fn is_black_on_black(&self, run: Node) -> bool {
+    pub fn is_black_on_black(&self, run: Node<'a, 'a>) -> bool {
         let setting = |part: &'static str, attribute: &'static str| {
-            let own = xml::at(run, &["rPr", part]).and_then(|node| xml::attribute(node, attribute));
-            let styles = self.lineage(xml::value(run, &["rPr", "rStyle"]));
-            own.or_else(|| { styles }.find_map(|style| xml::attribute(xml::at(style, &["rPr", part])?, attribute)))
+            let mut nearest_first = std::iter::once(run).chain(self.lineage(xml::value(run, &["rPr", "rStyle"])));
+            nearest_first.find_map(|node| xml::attribute(xml::at(node, &["rPr", part])?, attribute))
         };
         matches!(
             (setting("color", "val"), setting("highlight", "val"), setting("shd", "fill")),
