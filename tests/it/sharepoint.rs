@@ -51,6 +51,15 @@ async fn readers(stage: &Stage) -> Vec<Person> {
     readers
 }
 
+async fn answered_in_a_room() -> Stage {
+    let mut stage = site("").await;
+    stage.index().await;
+    stage.serve().await;
+    stage.ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), QUESTION).await;
+    assert!(stage.messages()[0].text().contains("25th"));
+    stage
+}
+
 #[tokio::test]
 async fn each_kind_of_grant_admits_exactly_whom_it_names() {
     let stage = site("").await;
@@ -172,11 +181,7 @@ async fn a_draft_is_never_quoted_and_the_last_published_version_stands_in() {
 
 #[tokio::test]
 async fn an_unpublished_file_is_withheld_even_if_its_versions_cannot_be_read_and_its_answers_are_recalled() {
-    let mut stage = site("").await;
-    stage.index().await;
-    stage.serve().await;
-    stage.ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), QUESTION).await;
-    assert!(stage.messages()[0].text().contains("25th"));
+    let stage = answered_in_a_room().await;
     stage.world().fail(4, |call| call.path.ends_with("/versions"), Mishap::Status(403));
     stage.world().sharepoint.change("payroll.md", |item| item.publication = Some(("draft", "0.2")));
     stage.until("the sync", async || stage.world().count("/versions") > 0).await;
@@ -217,11 +222,7 @@ async fn old_grants_are_read_again_before_a_citation() {
 
 #[tokio::test]
 async fn a_revocation_in_sharepoint_recalls() {
-    let mut stage = site("").await;
-    stage.index().await;
-    stage.serve().await;
-    stage.ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), QUESTION).await;
-    assert!(stage.messages()[0].text().contains("25th"));
+    let stage = answered_in_a_room().await;
     grant(&stage, "pay", vec![user(ACCOUNTANT)]);
     stage.until("the recall", async || !stage.messages()[0].text().contains("25th")).await;
 }
