@@ -7,6 +7,7 @@
 pub mod access;
 pub mod answer;
 pub mod batcher;
+pub mod chat;
 pub mod cli;
 pub mod config;
 pub mod console;

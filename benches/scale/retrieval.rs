@@ -64,6 +64,7 @@ pub async fn measure(folder: &Path) -> Result<()> {
                 .search(Query {
                     terms: stems.into_iter().map(|stem| (stem, 1.0)).collect(),
                     meaning,
+                    meaning_share: 0.7,
                     classes,
                     limit: 8,
                 })

@@ -1,86 +1,103 @@
-//! A passage that the search proposed, and which keywords stand where in it.
+//! A passage that the search proposed, which keywords stand where in it, and what each stage made of it.
 
-use itertools::izip;
-
-use super::keywords::{Keywords, Mask};
+use super::{
+    judge::Judgement,
+    keywords::{Keywords, Mask},
+    tuning::CONTEXT_WEIGHT,
+};
 use crate::{
     index::{Entry, Hit},
-    text::{self, Language},
+    text::{self, Language, Token},
 };
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub entry: Entry,
-    /// The search's score, from 0 to 1.
-    pub found: f32,
-    /// The reranker's logit, if it looked.
+    /// From 0 to 1, relative to the other candidates.
+    pub search_score: f32,
+    /// The reranker's logit, if there is a reranker.
     pub relevance: Option<f32>,
-    /// Whether it is good enough to answer with.
-    pub answers: bool,
+    /// The candidates are judged in the order of this, highest first.
+    pub rank: f32,
+    /// Whether it is about the question at all.
+    pub is_relevant: bool,
+    /// Absent if it wasn't among the few that were judged.
+    pub judgement: Option<Judgement>,
     /// The keywords in its title and heading.
     pub(super) context: Mask,
-    pub(super) sentences: Vec<Mask>,
-    /// For a sentence that leans on the one before it, that one's keywords.
-    inherited: Vec<Mask>,
-    /// The sentences that are about a sibling of a code that was asked for, such as the next row of a table.
-    pub(super) about_siblings: Vec<bool>,
+    /// One for each sentence.
+    pub(super) matches: Vec<SentenceMatch>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SentenceMatch {
+    pub keywords: Mask,
+    /// For a sentence that refers back to the one before it, that one's keywords.
+    pub inherited: Mask,
+    /// It has another code of the kind that was asked for, as the next row of a table has.
+    pub has_other_code: bool,
 }
 
 impl Candidate {
     pub(super) fn new(Hit { entry, score }: Hit, keywords: &Keywords) -> Self {
-        let codes = keywords.mask(|keyword| keyword.is_code);
-        let family = |code: &str| code.replace(|c: char| c.is_ascii_digit(), "#");
-        let openings = Openings::of(keywords, entry.language);
-        let match_text = |text: &str| {
-            let tokens: Vec<_> =
-                text.split_ascii_whitespace().filter(|word| openings.may_match(word)).flat_map(text::tokens).collect();
-            let mask = tokens.iter().fold(0, |mask, token| mask | matching(&token.text, entry.language, keywords));
-            let has_sibling = || {
-                tokens.iter().any(|token| keywords.among(codes).any(|code| family(&code.word) == family(&token.text)))
-            };
-            (mask, codes != 0 && mask & codes == 0 && has_sibling())
-        };
-        let (sentences, about_siblings): (Vec<_>, _) =
-            entry.passage.sentences.iter().map(|sentence| match_text(&sentence.text)).unzip();
-        let context =
-            match_text(&entry.title).0 | entry.passage.heading.as_deref().map_or(0, |heading| match_text(heading).0);
-        let before = [0].iter().chain(&sentences);
-        let inherited = entry
-            .passage
-            .sentences
-            .iter()
-            .zip(before)
-            .map(|(sentence, &before)| if leans(&sentence.text) { before } else { 0 })
-            .collect();
-        Self { entry, found: score, relevance: None, answers: false, context, sentences, inherited, about_siblings }
+        let mut matches: Vec<SentenceMatch> = Vec::new();
+        for sentence in &entry.passage.sentences {
+            let tokens = text::tokens(&sentence.text);
+            let found = keywords_in(&tokens, entry.language, keywords);
+            let before = matches.last().filter(|_| refers_back(&sentence.text));
+            matches.push(SentenceMatch {
+                keywords: found,
+                inherited: before.map_or(0, |before| before.keywords),
+                has_other_code: found & keywords.codes() == 0 && has_code_like(&tokens, keywords),
+            });
+        }
+        Self {
+            context: keywords_in(&text::tokens(&entry.context()), entry.language, keywords),
+            matches,
+            entry,
+            search_score: score,
+            relevance: None,
+            rank: 0.0,
+            is_relevant: false,
+            judgement: None,
+        }
     }
 
     /// The keywords anywhere in it.
-    pub(super) fn all(&self) -> Mask {
-        self.sentences.iter().fold(self.context, |all, sentence| all | sentence)
+    pub(super) fn keywords(&self) -> Mask {
+        self.matches.iter().fold(self.context, |all, sentence| all | sentence.keywords)
     }
 
-    /// How well each sentence fits the question. A word in the heading counts for less than one in the sentence itself.
-    pub(super) fn fits(&self, keywords: &Keywords) -> Vec<f32> {
-        let wanted = keywords.own;
-        let fit = |(&sentence, &inherited, &is_sibling): (&Mask, &Mask, &bool)| match is_sibling {
-            true => 0.0,
-            false => {
-                keywords.share(sentence, wanted) + 0.7 * keywords.share((self.context | inherited) & !sentence, wanted)
+    /// For each sentence, the share of the question's own keywords that it has, from 0 to 1.
+    pub(super) fn overlaps(&self, keywords: &Keywords) -> Vec<f32> {
+        let overlap = |sentence: &SentenceMatch| {
+            if sentence.has_other_code {
+                return 0.0;
             }
+            let nearby = (self.context | sentence.inherited) & !sentence.keywords;
+            keywords.share(sentence.keywords, keywords.own) + CONTEXT_WEIGHT * keywords.share(nearby, keywords.own)
         };
-        izip!(&self.sentences, &self.inherited, &self.about_siblings).map(fit).collect()
+        self.matches.iter().map(overlap).collect()
     }
 
-    pub(super) fn best_fit(&self, keywords: &Keywords) -> f32 {
-        self.fits(keywords).into_iter().fold(0.0, f32::max)
+    pub(super) fn best_overlap(&self, keywords: &Keywords) -> f32 {
+        self.overlaps(keywords).into_iter().fold(0.0, f32::max)
     }
+}
 
-    /// The best fit among its sentences that give a figure.
-    pub(super) fn best_fit_with_figure(&self, keywords: &Keywords) -> f32 {
-        let fits = self.fits(keywords).into_iter().zip(&self.entry.passage.sentences);
-        fits.filter(|(_, sentence)| has_figure(&sentence.text)).map(|(fit, _)| fit).fold(0.0, f32::max)
+fn keywords_in(tokens: &[Token], language: Language, keywords: &Keywords) -> Mask {
+    let mut found = 0;
+    for token in tokens {
+        let stem = language.stem(&token.text);
+        found |= keywords.mask(|keyword| keyword.stems.iter().any(|wanted| *wanted == stem));
     }
+    found
+}
+
+/// Whether a token differs from a code in the question by its digits alone.
+fn has_code_like(tokens: &[Token], keywords: &Keywords) -> bool {
+    let pattern = |code: &str| code.replace(|c: char| c.is_ascii_digit(), "#");
+    keywords.among(keywords.codes()).any(|code| tokens.iter().any(|token| pattern(&token.text) == pattern(&code.word)))
 }
 
 /// In digits, or in the commonest English words for one.
@@ -95,7 +112,7 @@ pub fn has_figure(sentence: &str) -> bool {
 }
 
 /// Whether a sentence can't be understood without the one before it.
-pub fn leans(sentence: &str) -> bool {
+pub fn refers_back(sentence: &str) -> bool {
     #[rustfmt::skip]
     const OPENERS: &[&str] = &[
         "It", "Its", "They", "Their", "This", "These", "That", "Those", "He", "She", "His", "Her", "Such", "However", "But",
@@ -103,47 +120,4 @@ pub fn leans(sentence: &str) -> bool {
     ];
     sentence.starts_with(char::is_lowercase)
         || sentence.split([' ', ',']).next().is_some_and(|first| OPENERS.contains(&first))
-}
-
-/// How a word must begin to be one of the keywords. Folding and stemming are costly, and this spares most words both.
-struct Openings<'a> {
-    list: Vec<&'a [u8]>,
-    /// Their first letters, a bit for each.
-    initials: u32,
-}
-
-impl<'a> Openings<'a> {
-    fn of(keywords: &'a Keywords, language: Language) -> Self {
-        // English stemming changes only a stem's last two letters. Elsewhere only the first two are safe.
-        let opening = |stem: &'a String| {
-            let length = if language == Language::English { stem.len().saturating_sub(2).max(2) } else { 2 };
-            stem.as_bytes().get(..length).unwrap_or(stem.as_bytes())
-        };
-        let list: Vec<_> = keywords.list.iter().flat_map(|keyword| &keyword.stems).map(opening).collect();
-        Self { initials: list.iter().fold(0, |all, opening| all | initial(opening)), list }
-    }
-
-    fn may_match(&self, word: &str) -> bool {
-        match word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            true => self.opens(word.as_bytes()),
-            false if !word.is_ascii() || word.bytes().any(|byte| byte.is_ascii_digit()) => true,
-            false => word.as_bytes().split(u8::is_ascii_punctuation).any(|part| self.opens(part)),
-        }
-    }
-
-    fn opens(&self, word: &[u8]) -> bool {
-        let starts_with =
-            |opening: &&[u8]| word.get(..opening.len()).is_some_and(|own| own.eq_ignore_ascii_case(opening));
-        self.initials & initial(word) != 0 && self.list.iter().any(starts_with)
-    }
-}
-
-/// The same bit for a letter in either case.
-fn initial(word: &[u8]) -> u32 {
-    word.first().map_or(0, |letter| 1 << (letter % 32))
-}
-
-fn matching(word: &str, language: Language, keywords: &Keywords) -> Mask {
-    let stem = language.stem(word);
-    keywords.mask(|keyword| keyword.stems.iter().any(|wanted| *wanted == stem))
 }

@@ -1,26 +1,39 @@
-//! From a question and its audience to an answer that the audience may see. Every front end asks here.
+//! From a question and its audience to a reply that the audience may see. Every front end asks here.
+//!
+//! The stages are `analysis`, `retrieve`, `rank`, `judge` and `compose`. `pipeline` runs them in that order, and `tuning`
+//! holds every number that was fitted to questions.
 
+mod analysis;
 mod candidate;
-mod inquiry;
+mod compose;
+mod confirm;
+mod glossary;
+mod judge;
 mod keywords;
 mod llm;
+mod pipeline;
 mod question;
 mod quote;
 mod rank;
 mod reply;
 mod retrieve;
+mod spelling;
+#[cfg(test)]
+mod testing;
+mod tuning;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::{Semaphore, watch};
 
-use self::inquiry::Inquiry;
+use self::pipeline::Pipeline;
 pub use self::{
     candidate::Candidate,
+    judge::Confidence,
     llm::{Llm, is_supported},
     question::Question,
-    reply::{Answer, Citation, Line, Source, Voice, without_markers},
+    reply::{Answer, Citation, Line, Quotation, Source, Voice, without_markers},
 };
 use crate::{
     access::{Audience, Cleared, clear},
@@ -39,9 +52,9 @@ pub struct Answerer {
 }
 
 pub struct Finding {
-    /// Absent when nothing that the audience may read answers the question.
+    /// An answer or closest passages. Absent when nothing that the audience may read comes close.
     pub answer: Option<Cleared<Answer>>,
-    /// The passages that were weighed, best first.
+    /// The passages that were ranked, best first.
     pub considered: Vec<Candidate>,
 }
 
@@ -57,17 +70,17 @@ impl Answerer {
 
     /// An error is an outage, which must never be told as "nothing found".
     pub async fn ask(&self, question: &Question, audience: &Audience, progress: Option<&Progress>) -> Result<Finding> {
-        let mut inquiry = Inquiry::new(self, audience);
+        let mut pipeline = Pipeline::new(self, audience);
         let rewritten = match &self.llm {
-            Some(llm) => llm.rewrite(question, &mut inquiry).await?,
+            Some(llm) => llm.rewrite(question, &pipeline).await?,
             None => None,
         };
         let question = rewritten.as_ref().unwrap_or(question);
-        let answer = match (inquiry.quote(question).await?, &self.llm) {
-            (Some(quoted), Some(llm)) => Some(llm.phrase(question, quoted, &mut inquiry, progress).await?),
+        let answer = match (pipeline.answer(question).await?, &self.llm) {
+            (Some(quoted), Some(llm)) => llm.phrase(question, quoted, &mut pipeline, progress).await,
             (answer, _) => answer,
         };
-        inquiry.conclude(answer)
+        pipeline.finish(answer)
     }
 
     /// The best passages, whole, as the citations of an answer with no text.
@@ -77,9 +90,9 @@ impl Answerer {
         audience: &Audience,
         limit: usize,
     ) -> Result<Option<Cleared<Answer>>> {
-        let mut inquiry = Inquiry::new(self, audience);
-        let found = inquiry.passages(question, limit).await?;
-        Ok(inquiry.conclude(found)?.answer)
+        let mut pipeline = Pipeline::new(self, audience);
+        let found = pipeline.passages(question, limit).await?;
+        Ok(pipeline.finish(found)?.answer)
     }
 
     /// Checks an answer that has waited against its documents and its audience as they are now.

@@ -1,11 +1,11 @@
-//! A question: whether it leans on earlier ones, and whether it is really two.
+//! A question as it was typed: whether it follows up an earlier one, and whether it is really two.
 
 use itertools::Itertools;
 
 use crate::text::{self, Language};
 
-/// Words that point back at something said before, in the four languages that Citewell speaks.
-const POINTERS: &[&str] = &[
+/// Words that refer to something said before, in the four languages that Citewell speaks.
+const PRONOUNS: &[&str] = &[
     "it", "its", "they", "them", "their", "this", "that", "these", "those", "he", "she", "him", "his", "her", "eso",
     "esto", "ello", "lo", "cela", "ca", "elle", "dafur", "davon", "damit", "dazu", "ihn", "dies", "diese",
 ];
@@ -14,7 +14,7 @@ const QUESTION_WORDS: &[&str] = &[
     "what", "who", "when", "where", "which", "how", "why", "cual", "cuando", "quien", "cuanto", "cuantos", "donde",
     "como", "quel", "quelle", "quand", "combien", "comment", "wer", "wann", "wie", "wo", "welche", "welcher",
 ];
-/// A question with more words of its own than this stands alone, whatever pronouns it has.
+/// A question with more content words than this stands alone, whatever pronouns it has.
 const WORDS_OF_A_FOLLOW_UP: usize = 3;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,18 @@ pub struct Question {
     pub history: Vec<String>,
     /// The last of `history` is no question but a message that this one quotes.
     has_quotation: bool,
+}
+
+/// How much a question needs the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Dependence {
+    None,
+    /// It has a single content word: "Who's eligible?" follows up, and "Is there parking?" doesn't.
+    Unclear,
+    /// It asks something new about the same subject: "Is it paid?"
+    Subject,
+    /// It asks the same about something new: "And in Spain?"
+    Elliptical,
 }
 
 impl Question {
@@ -40,8 +52,16 @@ impl Question {
         self
     }
 
+    pub fn is_too_long(text: &str) -> bool {
+        text.chars().count() > Self::MAX_CHARACTERS
+    }
+
     pub(super) fn reworded(&self, text: &str) -> Self {
         Self { text: Self::new(text, vec![]).text, ..self.clone() }
+    }
+
+    pub(super) fn alone(&self) -> Self {
+        Self::new(&self.text, vec![])
     }
 
     /// Without a quotation, which may be from a document of any label.
@@ -49,95 +69,154 @@ impl Question {
         self.history.iter().dropping_back(usize::from(self.has_quotation))
     }
 
-    pub fn is_too_long(text: &str) -> bool {
-        text.chars().count() > Self::MAX_CHARACTERS
+    pub(super) fn without_greeting(&self) -> &str {
+        text::split_courtesies(&self.text).1
     }
 
-    /// Whether it takes its subject from the questions before it.
-    pub(super) fn is_follow_up(&self) -> bool {
-        !self.history.is_empty() && leans(&self.text)
+    pub(super) fn dependence(&self) -> Dependence {
+        if self.history.is_empty() { Dependence::None } else { dependence(self.without_greeting()) }
     }
 
-    /// The last earlier question that named its own subject.
-    pub(super) fn subject(&self) -> Option<&str> {
-        let earlier = self.history.iter().rev().find(|question| !leans(question)).or(self.history.first());
-        earlier.filter(|_| self.is_follow_up()).map(String::as_str)
+    /// For a follow-up, the last earlier question that named its own subject.
+    pub(super) fn antecedent(&self) -> Option<&str> {
+        if self.dependence() == Dependence::None {
+            return None;
+        }
+        let mut earlier = self.history.iter().map(|earlier| text::split_courtesies(earlier).1);
+        earlier.clone().rfind(|earlier| names_its_subject(earlier)).or_else(|| earlier.next())
     }
 
-    pub(super) fn seeks_figure(&self) -> bool {
-        let words = words(&self.text);
-        !measures(words.iter()).is_empty()
-            || words.iter().tuple_windows().any(|(first, second)| match first.as_str() {
-                "what" | "which" => ["year", "date", "time", "percentage"].contains(&second.as_str()),
-                "when" | "cuando" | "cuanto" | "cuantos" | "cuantas" | "quand" | "combien" | "wann" => true,
-                _ => false,
-            })
-    }
-
-    /// Whether one sentence can be the whole answer, as it can't to "how", "why" or "tell me about".
-    pub(super) fn seeks_fact(&self) -> bool {
-        let words = words(&self.text);
-        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-        let is_open = has(&["how", "why", "explain", "about", "are", "can", "should"]);
-        self.seeks_figure() || (!is_open && (has(QUESTION_WORDS) || !self.text.is_ascii()))
-    }
-
-    pub(super) fn has_conjunction(&self) -> bool {
-        words(&self.text).iter().skip(1).any(|word| CONJUNCTIONS.contains(&word.as_str()))
-    }
-
-    /// "When is A, and who does B?" as two questions, the second after the first.
+    /// The two questions that it is made of, if it is two.
     pub(super) fn parts(&self) -> Option<[Self; 2]> {
-        let spaced = self.text.split(' ').collect_vec();
-        let is_in = |list: &[&str], word: &str| words(word).first().is_some_and(|word| list.contains(&word.as_str()));
-        let is_seam = |(end, start): (&&str, &&str)| {
-            end.ends_with('?') || (is_in(CONJUNCTIONS, end) && is_in(QUESTION_WORDS, start))
-        };
-        let (first, second) = spaced.split_at_checked(spaced.iter().tuple_windows().position(is_seam)? + 1)?;
-        let first = first.iter().dropping_back(usize::from(!first.last()?.ends_with('?'))).join(" ");
+        let pieces = self.without_greeting().split(' ').collect_vec();
+        if let Some([first, second]) = two_objects(&pieces) {
+            return Some([self.reworded(&first), self.reworded(&second)]);
+        }
+        let [first, second] = two_clauses(&pieces)?;
         let history = self.history.iter().cloned().chain([first.clone()]).collect();
-        let parts = [self.reworded(&first), Self::new(&second.join(" "), history)];
-        parts.iter().all(|part| own_words(&part.text) > 0).then_some(parts)
+        Some([self.reworded(&first), Self::new(&second, history)])
     }
 }
 
-fn words(text: &str) -> Vec<String> {
+/// "When is A, and who does B?", or "When is A? Who does B?"
+fn two_clauses(pieces: &[&str]) -> Option<[String; 2]> {
+    let is_boundary = |(end, start): (&&str, &&str)| {
+        let begins_question = is_among(QUESTION_WORDS, start);
+        (end.ends_with('?') && (begins_question || is_among(CONJUNCTIONS, start)))
+            || (is_among(CONJUNCTIONS, end) && begins_question)
+    };
+    let (first, second) = pieces.split_at_checked(pieces.iter().tuple_windows().position(is_boundary)? + 1)?;
+    let conjunction = usize::from(!first.last()?.ends_with('?'));
+    let first = first.iter().dropping_back(conjunction).join(" ");
+    let second = second.join(" ");
+    let is_question = first.ends_with('?') || words(&first).iter().any(|word| QUESTION_WORDS.contains(&word.as_str()));
+    (is_question && content_words(&first).len() > 1 && !content_words(&second).is_empty()).then_some([first, second])
+}
+
+/// "What are the A and the B of X?", in English.
+fn two_objects(pieces: &[&str]) -> Option<[String; 2]> {
+    let (opening, rest) = pieces.split_at_checked(3)?;
+    let [asks, verb, article] = opening else { return None };
+    if !is_among(QUESTION_WORDS, asks) || !["is", "are"].contains(verb) || *article != "the" {
+        return None;
+    }
+    let (first, rest) = rest.split_at(rest.windows(2).position(|pair| pair == ["and", "the"])?);
+    let rest = rest.get(2..)?;
+    let (second, shared) = rest.split_at(rest.iter().position(|piece| ["of", "for", "in", "at"].contains(piece))?);
+    if first.iter().chain(second).any(|piece| Language::English.is_stop_word(piece)) || first.len() > 2 {
+        return None;
+    }
+    Some([first, second].map(|object| format!("{asks} is the {} {}", object.join(" "), shared.join(" "))))
+}
+
+fn is_among(list: &[&str], piece: &str) -> bool {
+    words(piece).first().is_some_and(|word| list.contains(&word.as_str()))
+}
+
+pub(super) fn words(text: &str) -> Vec<String> {
     text::tokens(text).into_iter().map(|token| token.text).collect()
 }
 
-/// The "long" of "how long", and its like. It asks for a figure, and the sentence that gives one seldom has the word.
-pub fn measures<'a>(words: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let is_measure = |&(before, word): &(&String, &String)| match before.as_str() {
-        "how" => ["many", "much", "long", "old", "far", "often", "frequently", "soon", "big"].contains(&word.as_str()),
-        "wie" => ["viel", "viele", "lang", "lange", "alt", "weit", "oft", "hoch"].contains(&word.as_str()),
-        "cuanto" => word == "tiempo",
-        "combien" => word == "temps",
-        _ => false,
-    };
-    // As in "combien de temps".
-    let words = words.filter(|word| *word != "de");
-    words.tuple_windows().filter(is_measure).map(|(_, word)| word.clone()).collect()
-}
-
-/// In English.
-pub fn has_negation(text: &str) -> bool {
-    text.contains("n't")
-        || text.contains("n’t")
-        || words(text).iter().any(|word| ["not", "no", "never", "cannot", "neither"].contains(&word.as_str()))
-}
-
-fn own_words(text: &str) -> usize {
-    let languages = [Language::English, Language::Spanish, Language::French, Language::German];
+/// Without the stop words of whichever spoken language leaves the fewest.
+fn content_words(text: &str) -> Vec<String> {
     let words = words(text);
-    languages.iter().map(|language| words.iter().filter(|word| !language.is_stop_word(word)).count()).min().unwrap_or(0)
+    let in_language =
+        |language: Language| words.iter().filter(|word| !language.is_stop_word(word)).cloned().collect_vec();
+    Language::SPOKEN.into_iter().map(in_language).min_by_key(Vec::len).unwrap_or_default()
 }
 
-fn leans(text: &str) -> bool {
-    let (words, own) = (words(text), own_words(text));
-    let goes_on = match words.as_slice() {
-        [first, ..] if CONJUNCTIONS.contains(&first.as_str()) => true,
-        [_, second, ..] => second == "about",
-        _ => false,
+fn dependence(text: &str) -> Dependence {
+    let words = words(text);
+    let count = content_words(text).len();
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let is_elliptical = match words.as_slice() {
+        [first, ..] if CONJUNCTIONS.contains(&first.as_str()) && !has(QUESTION_WORDS) => true,
+        _ => words.iter().take(3).tuple_windows().any(|(asks, about)| about == "about" && is_among(QUESTION_WORDS, asks)),
     };
-    own == 0 || (own <= WORDS_OF_A_FOLLOW_UP && (goes_on || words.iter().any(|word| POINTERS.contains(&word.as_str()))))
+    let goes_on = words.first().is_some_and(|first| CONJUNCTIONS.contains(&first.as_str()));
+    match count {
+        0 => Dependence::Subject,
+        _ if count > WORDS_OF_A_FOLLOW_UP => Dependence::None,
+        _ if is_elliptical => Dependence::Elliptical,
+        _ if goes_on || has(PRONOUNS) => Dependence::Subject,
+        1 => Dependence::Unclear,
+        _ => Dependence::None,
+    }
+}
+
+fn names_its_subject(text: &str) -> bool {
+    match dependence(text) {
+        Dependence::None => true,
+        // Its one content word must be a noun: a name, or a word after an article or "what is".
+        Dependence::Unclear => {
+            let content = content_words(text);
+            let words = words(text);
+            let before = words.iter().take_while(|word| !content.contains(word)).map(String::as_str).collect_vec();
+            let has_name = text.split(' ').skip(1).any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
+            has_name || matches!(before.as_slice(), [] | ["what", _] | [.., "a" | "an" | "the" | "my" | "our"])
+        }
+        Dependence::Subject | Dependence::Elliptical => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(history: &[&str], text: &str) -> Question {
+        Question::new(text, history.iter().map(ToString::to_string).collect())
+    }
+
+    #[test]
+    fn a_follow_up_goes_back_to_the_last_question_that_named_a_subject() {
+        let history = ["How long is annual leave?", "What is FMLA?", "Who's eligible?"];
+        assert_eq!(after(&history, "is it paid?").antecedent(), Some("What is FMLA?"));
+        assert_eq!(after(&history, "Thanks. Where are parking permits issued?").antecedent(), None);
+    }
+
+    #[test]
+    fn each_kind_of_follow_up_is_told_apart() {
+        for (text, expected) in [
+            ("And in Spain?", Dependence::Elliptical),
+            ("what about after 15 years?", Dependence::Elliptical),
+            ("and how long do I have to use it?", Dependence::Subject),
+            ("up to how much?", Dependence::Subject),
+            ("Who's eligible?", Dependence::Unclear),
+            ("Who approves travel expenses?", Dependence::None),
+        ] {
+            assert_eq!(after(&["How long is leave?"], text).dependence(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn two_questions_in_one_are_split_and_others_are_not() {
+        let parts = |text: &str| after(&[], text).parts().map(|parts| parts.map(|part| part.text));
+        assert_eq!(
+            parts("What are the venue and the budget of Project Osprey?").unwrap(),
+            ["What is the venue of Project Osprey?", "What is the budget of Project Osprey?"]
+        );
+        assert_eq!(parts("When is the fire drill and who runs it?").unwrap(), ["When is the fire drill", "who runs it?"]);
+        assert_eq!(parts("What are the terms and conditions of the loan?"), None);
+        assert_eq!(parts("Can you help me? How long is parental leave?"), None);
+    }
 }

@@ -1,70 +1,45 @@
-//! Chooses the sentences to quote from a passage: the one that answers, and the context that it needs.
+//! Chooses the sentences to quote from a passage: the one that answers, its rivals, and the context that it needs.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Candidate, candidate::leans, keywords::Keywords};
+use super::{Candidate, candidate::refers_back, judge::key, tuning::Length};
 use crate::{document::Kind, text::word_count};
 
-pub struct Quote {
-    pub candidate: Candidate,
-    /// The sentence that answers.
+pub struct Quote<'a> {
+    pub candidate: &'a Candidate,
+    /// The place of the sentence that answers.
     pub key: usize,
     pub sentences: BTreeSet<usize>,
-    /// False when it only backs up another quote, and so isn't set in bold.
-    pub answers: bool,
 }
 
-/// How much context a quote should have.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Breadth {
-    /// Just what the key sentence needs.
-    Needed,
-    /// As much of the passage as fits.
-    Passage,
-}
-
-impl Quote {
-    /// `scores` has one for each sentence.
-    pub fn new(candidate: Candidate, scores: &[f32], breadth: Breadth, max_words: usize) -> Self {
-        let by_score = (0..).zip(scores).sorted_by(|a, b| b.1.total_cmp(a.1)).map(|(place, _)| place).collect_vec();
-        let key = by_score.first().copied().unwrap_or(0);
-        let mut quote = Self { candidate, key, sentences: [key].into(), answers: true };
-        let best = scores.get(key).copied().unwrap_or(0.0);
-        let rivals =
-            by_score.iter().copied().filter(|&place| scores.get(place).is_some_and(|&score| score >= best * 0.95));
-        match quote.kind(key) {
-            // Other rows are other things, unless they fit just as well.
-            Some(Kind::Row) => quote.extend(rivals.collect_vec(), max_words),
-            _ => {
-                quote.extend(quote.needed(), max_words + 8);
-                if breadth == Breadth::Passage {
-                    let nearness = |place: &usize| {
-                        scores.get(*place).unwrap_or(&0.0) - 0.05 * (*place as f32 - key as f32 - 0.3).abs()
-                    };
-                    let prose = by_score.into_iter().filter(|&place| quote.kind(place) != Some(Kind::Row));
-                    quote.extend(prose.sorted_by(|a, b| nearness(b).total_cmp(&nearness(a))).collect_vec(), max_words);
-                }
+impl<'a> Quote<'a> {
+    /// `shares` gives each sentence's chance of being the one that answers.
+    pub fn new(candidate: &'a Candidate, shares: &[f32], length: Length) -> Self {
+        let key = key(shares);
+        let mut quote = Self { candidate, key, sentences: [key].into() };
+        for (place, _) in shares.iter().enumerate().sorted_by(|a, b| b.1.total_cmp(a.1)) {
+            let covered: f32 = quote.sentences.iter().filter_map(|&place| shares.get(place)).sum();
+            if covered < length.cover {
+                quote.add(place, length.words);
             }
+        }
+        for place in quote.context() {
+            quote.add(place, length.words_with_context);
         }
         quote
     }
 
-    /// Whether one sentence has so much more of the question than any other that it can stand alone.
-    pub fn breadth_for(candidate: &Candidate, keywords: &Keywords, scores: &[f32]) -> Breadth {
-        let mut sorted = scores.iter().copied().sorted_by(|a, b| b.total_cmp(a));
-        let (best, second) = (sorted.next().unwrap_or(0.0), sorted.next().unwrap_or(0.0));
-        let has_most = candidate.best_fit(keywords) >= 0.75;
-        if has_most && second <= best / 2.0 && keywords.seeks_fact { Breadth::Needed } else { Breadth::Passage }
-    }
-
-    pub fn in_support(self) -> Self {
-        Self { answers: false, ..self }
-    }
-
     pub fn words(&self) -> usize {
         self.sentences.iter().map(|&place| word_count(self.text(place))).sum()
+    }
+
+    fn add(&mut self, place: usize, max_words: usize) {
+        let belongs = self.candidate.matches.get(place).is_some_and(|sentence| !sentence.has_other_code);
+        if belongs && self.words() + word_count(self.text(place)) <= max_words {
+            self.sentences.insert(place);
+        }
     }
 
     fn text(&self, place: usize) -> &str {
@@ -75,34 +50,72 @@ impl Quote {
         self.candidate.entry.passage.sentences.get(place).map(|sentence| sentence.kind)
     }
 
-    /// The list that the key sentence is in or introduces, the sentence that it leans on, or the one that answers it.
-    fn needed(&self) -> Vec<usize> {
-        let opening = |place: usize| (0..=place).rev().find(|&place| self.kind(place) != Some(Kind::More)).unwrap_or(0);
-        let in_list =
-            |place: &usize| self.kind(*place).is_some() && self.kind(opening(*place)).is_some_and(Kind::is_list_item);
-        let after = (self.key + 1..).take_while(in_list);
-        let text = self.text(self.key);
-        if in_list(&self.key) {
-            let start = (0..=self.key).rev().take_while(in_list).last().unwrap_or(self.key);
-            let introduction = start.checked_sub(1).filter(|&place| self.text(place).ends_with(':'));
-            introduction.into_iter().chain(start..self.key).chain(after).collect()
-        } else if text.ends_with([':', '?']) || in_list(&(self.key + 1)) {
-            [self.key + 1].into_iter().chain(after).collect()
-        } else {
-            self.key.checked_sub(1).filter(|_| leans(text)).into_iter().collect()
-        }
+    /// Whether a sentence begins a list item, or goes on with one.
+    fn is_in_list(&self, place: usize) -> bool {
+        let opening = (0..=place).rev().map(|place| self.kind(place)).find(|kind| *kind != Some(Kind::More));
+        opening.flatten().is_some_and(Kind::is_list_item)
     }
 
-    fn extend(&mut self, places: Vec<usize>, max_words: usize) {
-        let mut words = self.words();
-        for place in places {
-            let length = word_count(self.text(place));
-            if self.candidate.about_siblings.get(place) == Some(&false)
-                && words + length <= max_words
-                && self.sentences.insert(place)
-            {
-                words += length;
-            }
+    /// The list that the key sentence is in or introduces, the sentence that it refers to, or the one that it leads to.
+    fn context(&self) -> Vec<usize> {
+        if self.kind(self.key) == Some(Kind::Row) {
+            return vec![];
         }
+        let later_items = (self.key + 1..).take_while(|&place| self.is_in_list(place));
+        let text = self.text(self.key);
+        if self.is_in_list(self.key) {
+            let start = (0..self.key).rev().take_while(|&place| self.is_in_list(place)).last().unwrap_or(self.key);
+            let lead_in = start.checked_sub(1).filter(|&place| self.text(place).ends_with(':'));
+            lead_in.into_iter().chain(start..self.key).chain(later_items).collect()
+        } else if text.ends_with([':', '?']) || self.is_in_list(self.key + 1) {
+            [self.key + 1].into_iter().chain(later_items).collect()
+        } else {
+            self.key.checked_sub(1).filter(|_| refers_back(text)).into_iter().collect()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::answer::{
+        testing::{analysis, candidate},
+        tuning::ANSWER_LENGTH,
+    };
+
+    fn quoted(question: &str, lines: &[&str], shares: &[f32]) -> Vec<usize> {
+        let candidate = candidate(lines, &analysis(question, None));
+        Quote::new(&candidate, shares, ANSWER_LENGTH).sentences.into_iter().collect()
+    }
+
+    #[test]
+    fn a_sentence_that_stands_out_is_quoted_alone_and_a_doubtful_one_with_its_rival() {
+        let lines = ["Parking is behind the building.", "+ Visitors get three hours.", "+ Staff park all day."];
+        assert_eq!(quoted("", &lines, &[0.1, 0.8, 0.1]), [1]);
+        assert_eq!(quoted("", &lines, &[0.1, 0.5, 0.4]), [1, 2]);
+    }
+
+    #[test]
+    fn a_sentence_brings_the_one_that_it_refers_to() {
+        assert_eq!(quoted("", &["A sabbatical is unpaid.", "+ It lasts eight weeks."], &[0.0, 1.0]), [0, 1]);
+    }
+
+    #[test]
+    fn an_item_brings_its_list_and_lead_in_and_no_more() {
+        let lines = ["Welcome.", "You may not claim:", "- Fines.", "+ Nor fees.", "- Gifts.", "Ask if unsure."];
+        assert_eq!(quoted("", &lines, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0]), [1, 2, 3, 4]);
+        assert_eq!(quoted("", &lines, &[0.0, 1.0, 0.0, 0.0, 0.0, 0.0]), [1, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_row_with_another_code_is_never_added() {
+        let lines = ["| Policy: POL-1036; Owner: Ash", "| Policy: POL-1037; Owner: Birch"];
+        assert_eq!(quoted("Who owns POL-1037?", &lines, &[0.45, 0.55]), [1]);
+    }
+
+    #[test]
+    fn a_rival_is_left_out_when_it_would_pass_the_word_limit() {
+        let long = format!("+ {}", "word ".repeat(ANSWER_LENGTH.words));
+        assert_eq!(quoted("", &["Short.", &long], &[0.55, 0.45]), [0]);
     }
 }

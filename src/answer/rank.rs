@@ -1,6 +1,4 @@
-//! Puts the candidates in order, and says which of them answer the question at all.
-//!
-//! The weights and thresholds were chosen on the sets in `docs/quality.md`.
+//! The third stage: puts the candidates in order, and says which are about the question at all.
 
 use std::sync::Arc;
 
@@ -8,118 +6,140 @@ use anyhow::Result;
 use futures_util::future::try_join_all;
 
 use super::{
-    Candidate, Question,
-    keywords::{Keyword, Keywords},
-    question::has_negation,
+    Candidate,
+    analysis::Analysis,
+    candidate::has_figure,
+    keywords::Keywords,
+    tuning::{self, WORDS},
 };
 use crate::{
     models::{Models, Pair},
     text::Language,
 };
 
-/// Candidates are judged in pairs, one on each of two cores.
-const AT_ONCE: usize = 2;
-/// With more runs than this waiting for each core, only the first pair is judged.
-const OVERLOADED: usize = 8;
-/// How many logits a whole point of promise is worth: in the final order, and as a lead over the unjudged.
-const PROMISE_IN_THE_ORDER: f32 = 3.0;
-const PROMISE_AS_A_LEAD: f32 = 18.0;
-/// With this logit, lead included, the rest can hardly win.
-const SURE: f32 = 5.0;
-
-/// The logit that a passage needs to answer, and the one below which the less promising ones aren't worth judging.
-fn thresholds(pair: Pair) -> (f32, f32) {
-    match pair {
-        Pair::English => (-5.0, -8.0),
-        // Across languages the words say little, so the least promising may still be the best.
-        Pair::Multilingual => (-2.3, f32::MIN),
-    }
+pub enum Scorer {
+    Words,
+    Reranker(Arc<Models>),
 }
 
-/// The worth of a candidate by its words alone: the search's score, and how much of the question one sentence has.
-fn promise(candidate: &Candidate, keywords: &Keywords) -> f32 {
-    candidate.found + 0.5 * candidate.best_fit(keywords) + 0.3 * keywords.share(candidate.all(), keywords.subject)
-}
-
-fn sort_by(candidates: &mut Vec<Candidate>, worth: impl Fn(&Candidate) -> f32) {
-    let mut scored: Vec<_> = candidates.drain(..).map(|candidate| (worth(&candidate), candidate)).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    candidates.extend(scored.into_iter().map(|(_, candidate)| candidate));
-}
-
-/// A follow-up can't be answered by a passage that has nothing of its subject.
-fn keeps_subject(candidate: &Candidate, keywords: &Keywords) -> bool {
-    let findable = keywords.subject & keywords.mask(|keyword| keyword.passages > 0);
-    keywords.subject == 0 || candidate.all() & findable != 0 || keywords.own.count_ones() > 2
-}
-
-pub fn by_words(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
-    // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
-    let figure = |candidate: &Candidate| match keywords.seeks_figure {
-        true => 0.4 * candidate.best_fit_with_figure(keywords),
-        false => 0.0,
-    };
-    sort_by(candidates, |candidate| promise(candidate, keywords) + figure(candidate));
-    // Half of the question's weight, or less when it is long: it then has more words that a right passage needn't have.
-    let enough = 0.5 * (4.0 / keywords.own.count_ones() as f32).min(1.0).sqrt();
-    for candidate in candidates {
-        let share = keywords
-            .share(candidate.all(), keywords.own)
-            .max(keywords.share(candidate.all(), keywords.own | keywords.subject));
-        candidate.answers =
-            share >= enough && candidate.all() & keywords.own != 0 && keeps_subject(candidate, keywords);
-    }
-}
-
-/// Reranks the most promising first, and unless `thorough` stops when the rest can hardly win.
-pub async fn by_model(
-    candidates: &mut Vec<Candidate>,
-    keywords: &Keywords,
-    question: &Question,
-    models: &Arc<Models>,
-    thorough: bool,
-) -> Result<()> {
-    sort_by(candidates, |candidate| promise(candidate, keywords));
-    let asked = question
-        .subject()
-        .map_or_else(|| keywords.wording.clone(), |subject| format!("{subject} {}", keywords.wording));
-    let (needed, hopeless) = thresholds(models.pair());
-    let mut best: Option<(f32, f32)> = None;
-    for pair in candidates.chunks_mut(AT_ONCE) {
-        let next = pair.first().map_or(0.0, |candidate| promise(candidate, keywords));
-        let is_settled = |(logit, promise): (f32, f32)| {
-            (logit >= needed && logit + PROMISE_AS_A_LEAD * (promise - next) > SURE)
-                || logit < hopeless
-                || models.backlog() > OVERLOADED
-        };
-        if !thorough && best.is_some_and(is_settled) {
-            break;
-        }
-        let texts = pair.iter().map(|candidate| candidate.entry.passage.in_context(Some(&candidate.entry.title)));
-        let logits = try_join_all(texts.map(|text| models.relevance(asked.clone(), text))).await?;
-        for (candidate, logit) in pair.iter_mut().zip(logits) {
-            candidate.relevance = Some(logit);
-            candidate.answers = logit + correction(candidate, keywords) >= needed && keeps_subject(candidate, keywords);
-            if best.is_none_or(|(best, _)| logit > best) {
-                best = Some((logit, promise(candidate, keywords)));
-            }
+impl Scorer {
+    /// The English models are confidently wrong about other languages, so those are ranked by their words.
+    pub fn choose(models: Option<&Arc<Models>>, candidates: &[Candidate]) -> Self {
+        let is_english = candidates.first().is_some_and(|best| best.entry.language == Language::English);
+        match models {
+            Some(models) if is_english || models.pair() == Pair::Multilingual => Self::Reranker(models.clone()),
+            _ => Self::Words,
         }
     }
-    sort_by(candidates, |candidate| {
-        candidate.relevance.map_or(f32::MIN, |logit| logit + PROMISE_IN_THE_ORDER * promise(candidate, keywords))
-    });
+}
+
+pub async fn rank(candidates: &mut [Candidate], analysis: &Analysis, scorer: &Scorer) -> Result<()> {
+    match scorer {
+        Scorer::Words => by_words(candidates, analysis),
+        Scorer::Reranker(models) => {
+            let question = analysis.for_reranker();
+            let runs = candidates.iter().map(|Candidate { entry, .. }| {
+                models.relevance(question.clone(), entry.passage.in_context(Some(&entry.title)))
+            });
+            let logits = try_join_all(runs).await?;
+            by_logits(candidates, &logits, analysis, models.pair());
+        }
+    }
     Ok(())
 }
 
-/// What the words add to a logit. The reranker notices a missing topic but not a missing fact, and outside English it
-/// underrates close matches.
-fn correction(candidate: &Candidate, keywords: &Keywords) -> f32 {
-    if candidate.entry.language != Language::English {
-        return 4.5 * (candidate.best_fit(keywords) - 0.3).max(0.0);
+fn by_logits(candidates: &mut [Candidate], logits: &[f32], analysis: &Analysis, pair: Pair) {
+    let tuning = tuning::reranker(pair);
+    for (candidate, &logit) in candidates.iter_mut().zip(logits) {
+        let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
+        candidate.relevance = Some(logit);
+        candidate.rank = logit + overlap + tuning.search_weight * candidate.search_score;
+        candidate.is_relevant = logit + overlap >= tuning.relevant && has_subject(candidate, &analysis.keywords);
     }
-    let lacks = |wanted: fn(&Keyword) -> bool| f32::from(keywords.mask(wanted) & keywords.own & !candidate.all() != 0);
-    let lacks_year = lacks(|keyword| keyword.word.parse().is_ok_and(|year: u16| (1000..2200).contains(&year)));
-    let lacks_negation = f32::from(keywords.is_negated && !has_negation(&candidate.entry.passage.text()));
-    let unheard_of = keywords.share(keywords.mask(|keyword| keyword.passages == 0), keywords.own);
-    -(9.0 * lacks_year + 4.0 * lacks(|keyword| keyword.is_name) + 3.0 * lacks_negation + 2.0 * unheard_of)
+    sort(candidates);
+}
+
+fn by_words(candidates: &mut [Candidate], analysis: &Analysis) {
+    let keywords = &analysis.keywords;
+    // A long question has more words that the right passage needn't have.
+    let length_factor = (WORDS.short_question / keywords.own.count_ones() as f32).min(1.0).sqrt();
+    for candidate in &mut *candidates {
+        let found = candidate.keywords();
+        let best_sentence = sentence_scores(candidate, analysis).into_iter().fold(0.0, f32::max);
+        candidate.rank = candidate.search_score
+            + WORDS.sentence_weight * best_sentence
+            + WORDS.subject_weight * keywords.share(found, keywords.subject);
+        let share = keywords.share(found, keywords.own).max(keywords.share(found, keywords.own | keywords.subject));
+        candidate.is_relevant =
+            share >= WORDS.relevant * length_factor && found & keywords.own != 0 && has_subject(candidate, keywords);
+    }
+    sort(candidates);
+}
+
+/// How likely each sentence is to be the answer, going by its words.
+pub fn sentence_scores(candidate: &Candidate, analysis: &Analysis) -> Vec<f32> {
+    let keywords = &analysis.keywords;
+    let mut scores = candidate.overlaps(keywords);
+    for ((score, found), sentence) in scores.iter_mut().zip(&candidate.matches).zip(&candidate.entry.passage.sentences) {
+        *score *= 1.0 + WORDS.subject_weight * keywords.share(found.keywords, keywords.subject);
+        // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
+        if analysis.seeks_figure && has_figure(&sentence.text) {
+            *score *= WORDS.figure_factor;
+        }
+    }
+    scores
+}
+
+/// A short follow-up can't be answered by a passage that has nothing of its subject.
+pub fn has_subject(candidate: &Candidate, keywords: &Keywords) -> bool {
+    keywords.subject == 0 || candidate.keywords() & keywords.subject != 0 || keywords.own.count_ones() > 2
+}
+
+fn sort(candidates: &mut [Candidate]) {
+    candidates.sort_by(|a, b| b.rank.total_cmp(&a.rank));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::answer::testing::{analysis, candidate};
+
+    fn first_sentences(candidates: &[Candidate]) -> Vec<&str> {
+        candidates.iter().map(|candidate| candidate.entry.passage.sentences[0].text.as_str()).collect()
+    }
+
+    #[test]
+    fn a_passage_with_the_figure_outranks_one_that_only_mentions_the_subject() {
+        let asked = analysis("How long is a sabbatical?", None);
+        let mut candidates = [
+            candidate(&["Ask about a sabbatical early."], &asked),
+            candidate(&["A sabbatical is 8 weeks."], &asked),
+            candidate(&["Lunch is 30 minutes."], &asked),
+        ];
+        by_words(&mut candidates, &asked);
+        assert_eq!(first_sentences(&candidates)[0], "A sabbatical is 8 weeks.");
+        assert_eq!(candidates.map(|candidate| candidate.is_relevant), [true, true, false]);
+    }
+
+    #[test]
+    fn the_search_score_settles_close_logits_and_not_distant_ones() {
+        let asked = analysis("Where do I park?", None);
+        let mut candidates = ["First.", "Second.", "Third."].map(|text| candidate(&[text], &asked));
+        (candidates[0].search_score, candidates[1].search_score, candidates[2].search_score) = (0.2, 0.9, 1.0);
+        by_logits(&mut candidates, &[3.0, 2.0, -10.0], &asked, Pair::English);
+        assert_eq!(first_sentences(&candidates), ["Second.", "First.", "Third."]);
+        assert!(!candidates[2].is_relevant);
+    }
+
+    #[test]
+    fn a_follow_up_is_not_answered_about_another_subject() {
+        let asked = analysis("Who approves it?", Some("How long is a sabbatical?"));
+        let mut candidates = [
+            candidate(&["The desk approves a laptop."], &asked),
+            candidate(&["A committee approves a sabbatical."], &asked),
+        ];
+        by_words(&mut candidates, &asked);
+        assert_eq!(first_sentences(&candidates)[0], "A committee approves a sabbatical.");
+        assert!(!candidates[1].is_relevant);
+    }
 }

@@ -1,9 +1,8 @@
-//! An answer: its sentences, what each cites, and every document that shaped it.
+//! An answer, or the closest passages in the place of one: its sentences, what each cites, and every document that shaped it.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::quote::Quote;
 use crate::{
     access::{Derived, Protection},
     document::{Format, Kind, Passage},
@@ -21,6 +20,26 @@ pub struct Answer {
     pub citations: Vec<Citation>,
     /// All of them must be cleared, and the most sensitive gives the answer its label.
     pub sources: Vec<Source>,
+    /// The question had two parts, and this answers one.
+    #[serde(default)]
+    pub is_partial: bool,
+}
+
+/// The lines that are quoted from one passage.
+pub struct Quotation<'a> {
+    /// Its citation's number.
+    pub position: usize,
+    pub citation: &'a Citation,
+    pub source: &'a Source,
+    pub lines: &'a [Line],
+}
+
+impl Quotation<'_> {
+    /// On one line, after its heading.
+    pub fn text(&self) -> String {
+        let sentences = self.lines.iter().map(|line| &line.text).join(" ");
+        without_markers(&self.citation.heading.iter().chain([&sentences]).join(": "))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +48,8 @@ pub enum Voice {
     Quoted,
     /// A language model's.
     Phrased,
+    /// The documents' own words, which may not answer the question.
+    Closest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,7 +125,26 @@ impl Derived for Answer {
 
 impl Answer {
     pub fn new(voice: Voice) -> Self {
-        Self { voice, lines: vec![], citations: vec![], sources: vec![] }
+        Self { voice, lines: vec![], citations: vec![], sources: vec![], is_partial: false }
+    }
+
+    /// Whether it is given as the answer, and not as closest passages.
+    pub fn is_sure(&self) -> bool {
+        self.voice != Voice::Closest
+    }
+
+    /// The same quotations as closest passages.
+    pub(super) fn into_closest(mut self) -> Self {
+        self.lines.iter_mut().for_each(|line| line.is_key = false);
+        Self { voice: Voice::Closest, is_partial: false, ..self }
+    }
+
+    /// Each run of lines that cite the same passage.
+    pub fn quotations(&self) -> impl Iterator<Item = Quotation<'_>> {
+        self.lines.chunk_by(|a, b| a.cites == b.cites).filter_map(|lines| {
+            let (position, citation, source) = self.cited().nth(*lines.first()?.cites.first()?)?;
+            Some(Quotation { position, citation, source, lines })
+        })
     }
 
     pub fn label(&self) -> Option<&Label> {
@@ -122,37 +162,14 @@ impl Answer {
         self.sources.iter().map(|source| source.document)
     }
 
-    /// Whether it rests on a document other than those that the room was answered from, and so is worth a private message.
-    pub fn goes_beyond(&self, shown: &[DocumentId]) -> bool {
-        self.documents().any(|document| !shown.contains(&document))
+    /// Whether it is worth a private message after what the room was shown. It must rest on another document, and
+    /// closest passages add nothing to an answer.
+    pub fn adds_to(&self, shown: &[DocumentId], room_has_answer: bool) -> bool {
+        (self.is_sure() || !room_has_answer) && self.documents().any(|document| !shown.contains(&document))
     }
 
     pub fn records(&self) -> Vec<SourceRecord> {
         self.sources.iter().map(Source::record).collect()
-    }
-
-    /// As Markdown, with each sentence passed through `escape` and followed by its markers.
-    pub fn write(&self, escape: impl Fn(&str) -> String) -> String {
-        let (mut text, mut in_list) = (String::new(), false);
-        for line in &self.lines {
-            let gap = if in_list && line.kind.is_list_item() { "\n" } else { "\n\n" };
-            match line.kind {
-                Kind::More => text.push(' '),
-                Kind::Paragraph | Kind::Row => text.push_str(gap),
-                Kind::Bullet => text.extend([gap, "- "]),
-                Kind::Step(number) => text.push_str(&format!("{gap}{number}. ")),
-            }
-            in_list = line.kind.is_list_item() || (in_list && line.kind == Kind::More);
-            let bold = if line.is_key { "**" } else { "" };
-            text.extend([bold, &escape(&line.text), bold]);
-            text.extend(line.cites.iter().map(|place| format!(" [{}]", place + 1)));
-        }
-        text.trim_start().to_owned()
-    }
-
-    /// For a terminal or an API, where nothing is rendered.
-    pub fn text(&self) -> String {
-        self.write(without_markers)
     }
 
     /// Drops the last sentence, and the citations that only it used. False if there is just one.
@@ -187,24 +204,6 @@ impl Answer {
 
     pub(super) fn add_passage(&mut self, document: &Confirmed, passage: &Passage, policy: &Policy) -> usize {
         self.add_citation(Source::new(document, policy), Citation::new(document, passage, &passage.text(), policy))
-    }
-
-    pub(super) fn add_quote(&mut self, document: &Confirmed, quote: &Quote, keys: &[usize], policy: &Policy) {
-        let passage = &quote.candidate.entry.passage;
-        let excerpt = passage.sentences.get(quote.key).map_or("", |sentence| &sentence.text);
-        let cited = self.add_citation(Source::new(document, policy), Citation::new(document, passage, excerpt, policy));
-        for (place, sentence) in
-            passage.sentences.iter().enumerate().filter(|(place, _)| quote.sentences.contains(place))
-        {
-            let follows = place.checked_sub(1).is_some_and(|before| quote.sentences.contains(&before));
-            let kind = if sentence.kind == Kind::More && !follows { Kind::Paragraph } else { sentence.kind };
-            self.lines.push(Line {
-                kind,
-                text: sentence.text.clone(),
-                is_key: keys.contains(&place),
-                cites: vec![cited],
-            });
-        }
     }
 
     /// Goes on with another answer's sentences, citations and sources.

@@ -8,11 +8,13 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
     access::{Audience, Cleared, Person},
-    answer::{Answer, Answerer, Question},
+    answer::{Answer, Answerer, Citation, Question, Source},
+    chat::{Phrases, Writer},
     config::{Config, Mistake},
     eval::{Case, read_cases},
     label::Label,
@@ -117,21 +119,58 @@ async fn ready_library(config: Config) -> Result<Arc<Library>> {
         "there is no index yet: run `citewell index`, or wait for the one that is running"
     );
     library.load_models().await?;
+    library.load_judge().await.unwrap_or_else(|error| eprintln!("warning: {error:#}"));
     Ok(library)
 }
 
 fn as_json(answer: Option<&Cleared<Answer>>) -> Value {
     let Some(answer) = answer else {
-        return json!({ "outcome": "no_answer", "text": NO_ANSWER, "label": null, "citations": [] });
+        return json!({ "outcome": "no_answer", "text": NO_ANSWER, "label": null, "citations": [], "closest": [] });
     };
-    let label = |label: Option<&Label>| label.map(|label| json!({ "id": label.id, "name": label.name }));
-    let citations = answer.cited().map(|(position, citation, source)| {
-        json!({
-            "position": position, "source": source.source, "path": source.path, "title": source.title,
-            "page": citation.page, "url": citation.url, "label": label(source.label()),
-        })
-    });
-    json!({ "outcome": "answered", "text": answer.text(), "label": label(answer.label()), "citations": citations.collect_vec() })
+    let mut citations = Vec::new();
+    let mut closest = Vec::new();
+    if answer.is_sure() {
+        citations.extend(answer.cited().map(|(position, citation, source)| reference(position, citation, source, None)));
+    } else {
+        closest.extend(answer.quotations().map(|quotation| {
+            reference(quotation.position, quotation.citation, quotation.source, Some(quotation.text()))
+        }));
+    }
+    json!({
+        "outcome": if answer.is_sure() { "answered" } else { "no_answer" },
+        "text": Writer::plain(&Phrases::english()).reply(answer),
+        "label": label(answer.label()), "citations": citations, "closest": closest,
+    })
+}
+
+#[derive(Serialize)]
+struct Reference<'a> {
+    position: usize,
+    source: &'a str,
+    path: &'a str,
+    title: &'a str,
+    page: Option<u32>,
+    url: Option<&'a str>,
+    label: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+}
+
+fn reference<'a>(position: usize, citation: &'a Citation, source: &'a Source, text: Option<String>) -> Reference<'a> {
+    Reference {
+        position,
+        source: &source.source,
+        path: &source.path,
+        title: &source.title,
+        page: citation.page,
+        url: citation.url.as_deref(),
+        label: label(source.label()),
+        text,
+    }
+}
+
+fn label(label: Option<&Label>) -> Option<Value> {
+    label.map(|label| json!({ "id": label.id, "name": label.name }))
 }
 
 fn as_text(answer: &Cleared<Answer>) -> String {
@@ -139,12 +178,11 @@ fn as_text(answer: &Cleared<Answer>) -> String {
         let details = [
             Some(tidy(&source.path)),
             citation.page.map(|page| format!("page {page}")),
-            citation.heading.clone(),
             source.label().map(|label| label.name.clone()),
             citation.url.clone(),
         ];
-        format!("[{position}] {} ({})", source.title, details.into_iter().flatten().join(", "))
+        format!("[{position}] {}", details.into_iter().flatten().join(", "))
     });
     let label = answer.label().map(|label| format!("Label: {}", label.name));
-    format!("{}\n\n{}", answer.text(), citations.chain(label).join("\n"))
+    format!("{}\n\n{}", Writer::plain(&Phrases::english()).reply(answer), citations.chain(label).join("\n"))
 }

@@ -64,9 +64,11 @@ fn report(run: &Run, before: Option<&Run>) -> Result<()> {
     }
     say!("\n{}", text::counted(run.marks.len(), "question"));
     type Figure = fn(&Figures) -> Option<f64>;
-    let rows: [(&str, usize, Figure); 6] = [
+    let rows: [(&str, usize, Figure); 8] = [
+        ("Answers that are right", 2, |figures| figures.answers_right),
+        ("Answer shown, even in doubt", 2, |figures| figures.answer_shown),
         ("Right source cited first", 2, |figures| figures.right_source),
-        ("Answer found in the reply", 2, |figures| figures.answer_found),
+        ("Answer given as the answer", 2, |figures| figures.answer_found),
         ("Abstained when it should", 2, |figures| figures.abstained),
         ("Abstained wrongly", 2, |figures| figures.wrongly_abstained),
         ("Words in a reply", 0, |figures| figures.mean_words),
@@ -76,7 +78,7 @@ fn report(run: &Run, before: Option<&Run>) -> Result<()> {
         let Some(now) = figure(&run.figures) else { continue };
         let change =
             before.and_then(|before| figure(&before.figures)).map(|then| format!("  ({:+.decimals$})", now - then));
-        say!("  {name:<26}{now:>6.decimals$}{}", change.unwrap_or_default());
+        say!("  {name:<28}{now:>6.decimals$}{}", change.unwrap_or_default());
     }
     Ok(())
 }

@@ -25,10 +25,12 @@ impl Index {
             eprintln!("There is no [[source]] table, so nothing will be answered.");
         }
         let lock = StateLock::wait(&config, Duration::from_secs(2)).await?;
-        let keeper = Keeper::new(Library::open(config, None).await?, lock);
+        let library = Library::open(config, None).await?;
+        let keeper = Keeper::new(library.clone(), lock);
         let report = keeper.in_charge(keeper.sync_once(Reach::Everything)).await?;
         let report =
             report.context("a replica of `citewell serve` is syncing the sources, and sees changes by itself")??;
+        library.fetch_judge().await.unwrap_or_else(|error| eprintln!("warning: {error:#}"));
         let Report { indexed, unchanged, removed, held, .. } = &report;
         if self.json {
             let held = held.iter().map(|(document, hold)| {

@@ -5,35 +5,58 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::{
-    config::{Config, ModelChoice},
-    models::{Pair, Shelf},
+    config::{Answers, Config, ModelChoice},
+    models::{Announce, Bundle, Download, JudgeSize, ModelCache, Pair},
+    source::judge_size,
 };
 
 #[derive(clap::Subcommand)]
 pub enum Models {
-    /// Download a pair of models, and check it
-    #[command(
-        after_help = "Example, for a machine with no network:\n  citewell models fetch multilingual --to /media/usb/models"
-    )]
+    /// Download models, and check them
+    #[command(after_help = "Example, for a machine with no network:\n  citewell models fetch --to /media/usb/models")]
     Fetch {
-        /// [default: the configuration's, or english]
-        pair: Option<Pair>,
+        /// [default: the configuration's pair and judge, or english and large-judge]
+        names: Vec<Name>,
         /// Keep them here, and not in your cache
         #[arg(long, value_name = "FOLDER")]
         to: Option<PathBuf>,
     },
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Name {
+    English,
+    Multilingual,
+    LargeJudge,
+    SmallJudge,
+}
+
+impl Name {
+    fn bundle(self) -> Bundle {
+        match self {
+            Self::English => Bundle::Pair(Pair::English),
+            Self::Multilingual => Bundle::Pair(Pair::Multilingual),
+            Self::LargeJudge => Bundle::Judge(JudgeSize::Large),
+            Self::SmallJudge => Bundle::Judge(JudgeSize::Small),
+        }
+    }
+}
+
 impl Models {
     pub async fn run(self, config: Option<Config>) -> Result<()> {
-        let (Self::Fetch { pair, to }, settings) = (self, config.unwrap_or_default().answers);
-        let pair = pair.unwrap_or(if settings.models == ModelChoice::Multilingual {
-            Pair::Multilingual
-        } else {
-            Pair::English
-        });
-        let shelf = to.map_or_else(|| Shelf::new(&settings), Shelf);
-        shelf.fetch(pair).await?;
-        Ok(say!("The {} models are in {}.", pair.name(), shelf.0.display()))
+        let Self::Fetch { names, to } = self;
+        let settings = config.unwrap_or_default().answers;
+        let cache = to.map_or_else(|| ModelCache::new(&settings), ModelCache);
+        let bundles = if names.is_empty() { configured(&settings) } else { names.into_iter().map(Name::bundle).collect() };
+        for bundle in bundles {
+            cache.fetch(bundle, &Download::new(Announce::Terminal)).await?;
+            say!("{} has {bundle}.", cache.0.display());
+        }
+        Ok(())
     }
+}
+
+fn configured(settings: &Answers) -> Vec<Bundle> {
+    let pair = if settings.models == ModelChoice::Multilingual { Pair::Multilingual } else { Pair::English };
+    [Bundle::Pair(pair)].into_iter().chain(judge_size(settings.judge).map(Bundle::Judge)).collect()
 }

@@ -12,7 +12,8 @@ pub struct Answers {
     pub engine: Engine,
     pub models: ModelChoice,
     pub models_dir: Option<PathBuf>,
-    /// Reranks every candidate, where the default stops once the best is clear.
+    pub judge: JudgeChoice,
+    /// Looks at twice as many passages, and doesn't stop at the first that surely answers.
     pub thorough: bool,
     /// Acronyms, and what they stand for.
     pub glossary: BTreeMap<String, String>,
@@ -36,6 +37,15 @@ pub enum ModelChoice {
     Auto,
     English,
     Multilingual,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum JudgeChoice {
+    #[default]
+    Large,
+    Small,
+    None,
 }
 
 #[derive(Clone, Debug, Deserialize)]

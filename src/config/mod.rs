@@ -17,7 +17,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub use self::{
-    answers::{Answers, Engine, Llm, LlmAuth, ModelChoice},
+    answers::{Answers, Engine, JudgeChoice, Llm, LlmAuth, ModelChoice},
     microsoft::{Cloud, Credential, Endpoints, Microsoft},
     source::{Folder, Place, Rule, Site, Source},
     values::SecureUrl,

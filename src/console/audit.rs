@@ -115,6 +115,7 @@ fn row(entry: &AuditEntry, catalog: &Catalog) -> Markup {
         Outcome::Room => ("good", "In the room"),
         Outcome::Private => ("good", "Privately"),
         Outcome::Referred => ("warn", "Neutral notice"),
+        Outcome::Closest => ("warn", "Closest passages"),
         Outcome::NoAnswer => ("warn", "No answer"),
         Outcome::Outage => ("bad", "Outage"),
         Outcome::Courtesy => ("", "Small talk"),

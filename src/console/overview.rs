@@ -23,9 +23,10 @@ use crate::{
 
 const DAYS: i64 = 14;
 /// Class, name and outcome. A question that a room was referred from is counted by its private answer.
-const SERIES: [(&str, &str, Outcome); 4] = [
+const SERIES: [(&str, &str, Outcome); 5] = [
     ("room", "In the room", Outcome::Room),
     ("private", "Privately", Outcome::Private),
+    ("closest", "Closest passages", Outcome::Closest),
     ("none", "No answer", Outcome::NoAnswer),
     ("outage", "Outage", Outcome::Outage),
 ];
@@ -99,6 +100,7 @@ async fn attention(
             _ => {}
         }
     }
+    items.extend(library.judge_status().notice().map(|notice| html! { li.warn { (notice) } }));
     let overshared =
         oversharing::broad_and_sensitive(&library.view()).iter().map(|class| class.documents).sum::<u64>() as i64;
     let waiting = library.store.inbox_depth().await?;

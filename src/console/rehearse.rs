@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     access::{Audience, Cleared, Person, Protection, Refusal, decide},
-    answer::{Answer, Answerer, Candidate, Question},
+    answer::{Answer, Answerer, Candidate, Confidence, Question},
     operator,
     source::Library,
     store::Front,
@@ -113,10 +113,9 @@ impl Scene {
         )
         .await?;
 
-        let aside = own
-            .answer
-            .as_ref()
-            .filter(|own| own.goes_beyond(&shared.iter().flat_map(|shared| shared.documents()).collect_vec()));
+        let in_room = shared.iter().flat_map(|shared| shared.documents()).collect_vec();
+        let room_has_answer = shared.as_ref().is_some_and(|shared| shared.is_sure());
+        let aside = own.answer.as_ref().filter(|own| own.adds_to(&in_room, room_has_answer));
         Ok(html! {
             @if room.is_some() {
                 (card("The room gets", message(shared.as_ref(), "The neutral notice: nothing that everyone may read answers it.", library)?))
@@ -124,7 +123,7 @@ impl Scene {
             } @else {
                 (card("The asker gets", message(aside, "No answer: nothing that they may read answers it.", library)?))
             }
-            (card("Passages weighed for the asker", table(&["Passage", "#Search", "#Reranker", "Answers", "Decision"], rows, "The search found nothing that the asker may read.")))
+            (card("Passages weighed for the asker", table(&["Passage", "#Search", "#Reranker", "#Judge", "Answers", "Decision"], rows, "The search found nothing that the asker may read.")))
         })
     }
 }
@@ -132,13 +131,18 @@ impl Scene {
 fn message(answer: Option<&Cleared<Answer>>, otherwise: &str, library: &Library) -> Result<Markup> {
     let Some(answer) = answer else { return Ok(html! { p.empty { (otherwise) } }) };
     let catalog = &library.view().policy.catalog;
-    let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config.teams.card_citations)?)?;
+    let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config.teams.card_citations))?;
     Ok(html! {
         (page::label(answer.label(), catalog))
-        blockquote.passage {
-            @for line in &answer.lines {
-                @if line.is_key { strong { (line.text) } } @else { (line.text) }
-                @for place in &line.cites { " [" (place + 1) "]" } " "
+        @if !answer.is_sure() { p { "Closest passages: Citewell says that it isn't sure." } }
+        @for quotation in answer.quotations() {
+            blockquote.passage {
+                @if let Some(heading) = &quotation.citation.heading { div { em { (heading) } } }
+                @for line in quotation.lines {
+                    @if line.is_key { strong { (line.text) } } @else { (line.text) }
+                    " "
+                }
+                "[" (quotation.position) "]"
             }
         }
         (page::sources(&answer.records(), catalog))
@@ -154,14 +158,24 @@ fn row(
     library: &Library,
 ) -> Markup {
     let barred = cast.iter().filter(|(_, person)| !protection.readers.admit(person)).map(|(name, _)| name).join(", ");
+    let figure = |value: Option<f32>| value.map_or_else(|| "–".into(), |value| format!("{value:.1}"));
+    let judgement = candidate.judgement.as_ref();
     html! {
         td {
             (document_link(candidate.entry.document, &candidate.entry.title)) " " (page::label(protection.label.as_ref(), &library.view().policy.catalog))
             div.muted { (text::shorten(&candidate.entry.passage.text(), 240)) }
         }
-        td.num { (format!("{:.2}", candidate.found)) }
-        td.num { (candidate.relevance.map_or_else(|| "–".into(), |logit| format!("{logit:.1}"))) }
-        td { @if candidate.answers { "Yes" } @else { "No" } }
+        td.num { (format!("{:.2}", candidate.search_score)) }
+        td.num { (figure(candidate.relevance)) }
+        td.num { (figure(judgement.and_then(|judgement| judgement.verdict))) }
+        td {
+            @match judgement.map(|judgement| judgement.confidence) {
+                Some(Confidence::Sure) => "Yes",
+                Some(Confidence::Close) => "Not sure",
+                Some(Confidence::Unrelated) => "No",
+                None => "Not judged",
+            }
+        }
         td {
             @match room.map_or(Ok(()), |room| decide(protection, room)) {
                 Ok(()) => span.state.good { "Cleared" },

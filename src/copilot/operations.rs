@@ -141,7 +141,11 @@ impl Copilot {
             Action::Search => self.answerer.search(&question, &audience, results::MAX_PASSAGES).await?,
             _ => self.answerer.ask(&question, &audience, None).await?.answer,
         };
-        let outcome = if answer.is_some() { Outcome::Private } else { Outcome::NoAnswer };
+        let outcome = match &answer {
+            Some(answer) if answer.is_sure() => Outcome::Private,
+            Some(_) => Outcome::Closest,
+            None => Outcome::NoAnswer,
+        };
         let mut delivery = Delivery {
             took: began.elapsed(),
             question: Some(question.text),

@@ -6,16 +6,21 @@ use serde_json::{Map, Value, json};
 use crate::{
     access::Cleared,
     answer::{Answer, Citation, Source},
+    chat::{Phrases, Writer},
     text::{shorten, utf16_len},
 };
 
 pub const MAX_PASSAGES: usize = 5;
 /// About two thirds of the 4,096 tokens that Copilot allows.
 const MAX_CHARACTERS: usize = 6000;
+const NOT_SURE: &str = "No passage surely answers the question. These are the closest. Tell the user that you aren't sure.";
 
 /// With `as_answer`, the text with its markers comes first, and each result is the sentence that it cites.
+/// Closest passages come as results with no `answer`, and a `note` that says what they are.
 pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
     let Some(answer) = answer else { return json!({ "outcome": "no_answer", "results": [] }) };
+    let as_answer = as_answer && answer.is_sure();
+    let text = Writer::plain(&Phrases::english()).reply(answer);
     let within = |limit: usize| {
         let result = |(position, citation, source): (usize, &Citation, &Source)| {
             let label = source.label();
@@ -37,8 +42,9 @@ pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
             ])
         };
         present([
-            ("outcome", json!("answered")),
-            ("answer", json!(as_answer.then(|| shorten(&answer.text(), MAX_CHARACTERS / 2)))),
+            ("outcome", json!(if answer.is_sure() { "answered" } else { "no_answer" })),
+            ("note", json!((!answer.is_sure()).then_some(NOT_SURE))),
+            ("answer", json!(as_answer.then(|| shorten(&text, MAX_CHARACTERS / 2)))),
             ("labelId", json!(answer.label().map(|label| label.id))),
             ("labelName", json!(answer.label().map(|label| &label.name))),
             ("results", answer.cited().map(result).collect()),
@@ -73,7 +79,9 @@ pub fn schema() -> Value {
     });
     json!({ "type": "object", "required": ["outcome"], "properties": {
         "outcome": { "type": "string", "enum": ["answered", "no_answer", "reported"] },
-        "answer": text("The answer, with a marker such as [1] after each sentence."), "labelId": label_id, "labelName": label_name,
+        "answer": text("The answer, with markers such as [1] for its sources."),
+        "note": text("With no_answer: the results are the closest passages, and may not answer the question."),
+        "labelId": label_id, "labelName": label_name,
         "results": { "type": "array", "items": { "type": "object", "required": ["document", "title", "text"], "properties": result } },
     } })
 }

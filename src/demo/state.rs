@@ -33,11 +33,13 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
         .map(|label| json!({ "id": label.id, "name": label.name, "rank": catalog.shade(label) }));
     let turns =
         demo.transcript.lock().turns.iter().map(|turn| Turn { why: why(turn, &audit), ..turn.clone() }).collect_vec();
+    let mut notices = demo.notices.lock().clone();
+    notices.extend(library.judge_status().notice());
     let organisation = demo.organisation.lock().clone();
     Ok(json!({
         "company": organisation.company, "people": organisation.people, "rooms": organisation.rooms,
         "suggestions": if demo.is_sample { organisation.suggestions } else { vec![] },
-        "engine": if library.models().is_some() { "local" } else { "keyword" }, "notices": *demo.notices.lock(),
+        "engine": if library.models().is_some() { "local" } else { "keyword" }, "notices": notices,
         "labels": labels.collect_vec(), "documents": documents.collect_vec(), "turns": turns,
     }))
 }
@@ -55,6 +57,9 @@ fn why(turn: &Turn, audit: &[AuditEntry]) -> Option<String> {
         (Some(amendment), _) => format!("The answer was {}, because {}.", amendment.action, amendment.reason),
         (None, Outcome::Room) => {
             format!("Everyone here may read its sources, and its label is within the room ceiling.{kept}")
+        }
+        (None, Outcome::Closest) => {
+            format!("Nothing that everyone here may read surely answers it. These passages come closest.{kept}")
         }
         (None, Outcome::Referred) => format!("Only the asker gets the answer.{kept}"),
         (None, Outcome::NoAnswer) => {

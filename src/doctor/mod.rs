@@ -4,14 +4,14 @@ mod cloud;
 
 use std::fmt::Display;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 
 use crate::{
     answer::Llm,
     config::{Config, Engine, Place},
     microsoft::Tenant,
-    models::Shelf,
+    models::{Bundle, ModelCache},
     operator,
     source::{self, Library, Policy},
     store::Store,
@@ -108,15 +108,8 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
     if let Err(fault) = documents_and_grants(library, exam).await {
         exam.check("Documents", Err::<&str, _>(fault));
     }
-    let (answers, pair) = (&library.config.answers, library.wanted_pair());
-    let shelf = Shelf::new(answers);
-    match answers.engine {
-        Engine::Keyword => {}
-        Engine::Llm if !shelf.has(pair) => {
-            exam.note("Models", "absent: `citewell models fetch` makes search and checking stricter")
-        }
-        _ => drop(exam.check("Models", models(&shelf, pair))),
-    }
+    examine_models(library, exam).await;
+    let answers = &library.config.answers;
     if let Some(settings) = answers.llm.as_ref().filter(|_| answers.engine == Engine::Llm) {
         let asked =
             async { anyhow::Ok(Llm::new(settings)?.complete(library, "Reply with one word.", "Hello").await?) }.await;
@@ -125,14 +118,28 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
     }
 }
 
-fn models(shelf: &Shelf, pair: crate::models::Pair) -> Result<String> {
-    if !shelf.is_intact(pair) {
-        bail!(
-            "the {0} pair is missing or damaged: run `citewell models fetch {0}`, or set `engine = \"keyword\"`",
-            pair.name()
-        );
+async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
+    let engine = library.config.answers.engine;
+    let cache = ModelCache::new(&library.config.answers);
+    let pair = Bundle::Pair(library.wanted_pair());
+    let found = |bundle: Bundle| Ok(format!("{bundle}, in {}", cache.0.display()));
+    match engine {
+        Engine::Keyword => return,
+        Engine::Llm if !cache.has(pair) => {
+            return exam.note("Models", "absent: `citewell models fetch` makes search and checking stricter");
+        }
+        _ if cache.is_intact(pair).await => exam.check("Models", found(pair)),
+        _ => {
+            let fix = format!("run `{}`, or set `engine = \"keyword\"`", pair.command());
+            exam.check("Models", Err::<&str, _>(anyhow!("{pair} are missing or damaged: {fix}")))
+        }
+    };
+    let Some(size) = library.wanted_judge() else { return };
+    if cache.is_intact(Bundle::Judge(size)).await {
+        exam.check("Judge", found(Bundle::Judge(size)));
+    } else {
+        exam.note("Judge", source::missing_judge(size));
     }
-    Ok(format!("the {} pair, in {}", pair.name(), shelf.0.display()))
 }
 
 async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> Result<()> {
@@ -161,7 +168,7 @@ async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> 
                 format!("List its members under that source:\n[source.site_groups]\n{name} = [\"group:<object id>\"]");
             exam.check(
                 format!("Site group in {source}"),
-                Err::<&str, _>(anyhow::anyhow!("{name} has {granted}, and admits nobody. {fix}")),
+                Err::<&str, _>(anyhow!("{name} has {granted}, and admits nobody. {fix}")),
             );
         } else {
             exam.note(

@@ -22,6 +22,12 @@ pub struct Mark {
     /// Absent where the case doesn't say.
     pub right_source: Option<bool>,
     pub answer_found: Option<bool>,
+    /// It abstained, and offered closest passages.
+    #[serde(default)]
+    pub has_closest: bool,
+    /// The answer is in the reply, even if only among the closest passages. Absent where the case gives no answer.
+    #[serde(default)]
+    pub answer_shown: Option<bool>,
     pub words: usize,
     pub milliseconds: f64,
 }
@@ -29,6 +35,9 @@ pub struct Mark {
 /// Each is absent when the file has no question of its kind.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Figures {
+    /// Of the replies given as answers, those with nothing wrong.
+    pub answers_right: Option<f64>,
+    pub answer_shown: Option<f64>,
     pub right_source: Option<f64>,
     pub answer_found: Option<f64>,
     pub abstained: Option<f64>,
@@ -44,8 +53,10 @@ pub struct Run {
 }
 
 impl Mark {
-    pub fn new(case: &Case, answer: Option<&Answer>, took: Duration) -> Self {
-        let reply = answer.iter().flat_map(|answer| &answer.lines).map(|line| &line.text).join(" ");
+    pub fn new(case: &Case, shown: Option<&Answer>, took: Duration) -> Self {
+        let reply = shown.iter().flat_map(|shown| shown.quotations()).map(|quotation| quotation.text()).join(" ");
+        let has_answer = case.answers.iter().any(|expected| contains(&reply, expected));
+        let answer = shown.filter(|shown| shown.is_sure());
         let cited = answer.and_then(|answer| answer.cited().next()).map(|(.., source)| source.path.clone());
         let is_cited =
             |source: &String| cited.as_ref().is_some_and(|cited| text::fold(cited) == text::fold(&stored_path(source)));
@@ -55,7 +66,9 @@ impl Mark {
             history: case.history.clone(),
             answerable: case.is_answerable(),
             right_source: judged(&case.sources).then(|| case.sources.iter().any(is_cited)),
-            answer_found: judged(&case.answers).then(|| case.answers.iter().any(|expected| contains(&reply, expected))),
+            answer_found: judged(&case.answers).then_some(has_answer && answer.is_some()),
+            has_closest: shown.is_some() && answer.is_none(),
+            answer_shown: judged(&case.answers).then_some(has_answer),
             words: text::word_count(&reply),
             milliseconds: took.as_secs_f64() * 1000.0,
             cited,
@@ -65,6 +78,8 @@ impl Mark {
     /// What went wrong, if anything did.
     pub fn miss(&self) -> Option<String> {
         match (self.cited.as_deref().map(text::tidy), self.answerable) {
+            (None, true) if self.answer_shown == Some(true) => Some("not sure, with the answer among the closest".into()),
+            (None, true) if self.has_closest => Some("not sure".into()),
             (None, true) => Some("no answer".into()),
             (Some(cited), false) => Some(format!("answered from {cited}, and should have abstained")),
             (Some(cited), true) if self.right_source == Some(false) => Some(format!("wrong source: {cited}")),
@@ -83,6 +98,8 @@ impl Run {
             (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
         };
         let figures = Figures {
+            answers_right: mean(&|mark| mark.cited.as_ref().map(|_| mark.miss().is_none().into())),
+            answer_shown: mean(&|mark| mark.answer_shown.map(f64::from)),
             right_source: mean(&|mark| mark.right_source.map(f64::from)),
             answer_found: mean(&|mark| mark.answer_found.map(f64::from)),
             abstained: mean(&|mark| (!mark.answerable).then(|| mark.cited.is_none().into())),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use pulldown_cmark::{Event, Options, Parser};
 
-use super::{Outline, html};
+use super::{Outline, html, template_tags::without_template_tags};
 use crate::{document::Hold, label::FileLabel};
 
 const NEED_NO_CLOSING: [&str; 12] = ["br", "hr", "img", "input", "link", "meta", "p", "li", "tr", "td", "th", "a"];
@@ -24,6 +24,7 @@ pub fn read(text: &str, outline: &mut Outline) -> Result<(), Hold> {
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_OLD_FOOTNOTES;
+    let body = &without_template_tags(body);
     let lower = body.to_lowercase();
     let closed: HashSet<_> = lower.split("</").skip(1).map(tag_name).collect();
     // A placeholder such as `<template>` is text. As a tag that never closes, it would swallow the rest.

@@ -13,7 +13,7 @@ mod pdf;
 mod plain;
 mod purview;
 mod table;
-
+mod template_tags;
 mod worker;
 
 use itertools::Itertools;
@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// Raise this when files would now be read differently, and they will all be read again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// Stands for words that are blacked out, so that a quotation shows the gap.
 const BLACKED_OUT: &str = "███";
 

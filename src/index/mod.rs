@@ -9,6 +9,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use anyhow::Result;
 use async_trait::async_trait;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::{embedded::Embedded, opensearch::OpenSearch};
@@ -40,6 +41,13 @@ pub struct Entry {
     pub passage: Passage,
 }
 
+impl Entry {
+    /// Where the passage stands: its document's title and its heading.
+    pub fn context(&self) -> String {
+        [self.title.as_str()].into_iter().chain(self.passage.heading.as_deref()).dedup().join(": ")
+    }
+}
+
 /// Replaces all that the index has of one document.
 pub struct Update {
     pub document: DocumentId,
@@ -59,6 +67,8 @@ pub struct Query {
     /// Stems and their weights. They are never parsed, so a question can't be query syntax.
     pub terms: Vec<(String, f32)>,
     pub meaning: Option<(Pair, Vector)>,
+    /// The weight of meaning in the score, from 0 to 1. Words have the rest.
+    pub meaning_share: f32,
     pub classes: Classes,
     pub limit: usize,
 }

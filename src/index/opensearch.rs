@@ -149,8 +149,8 @@ impl Index for OpenSearch {
             vec![top(json!({ "bool": { "should": terms, "minimum_should_match": 1, "filter": readable } }), DEPTH)];
         bodies.extend(query.meaning.iter().map(|(pair, vector)| top(by_meaning(*pair, vector, &readable), DEPTH)));
         let replies = self.searches(bodies).await?;
-        let lists = replies.iter().zip([0.0, SCORE_OFFSET]).map(|(reply, offset)| hits(reply, offset)).try_collect()?;
-        Ok(fuse(lists, query.limit).into_iter().map(|(entry, score)| Hit { entry, score }).collect())
+        let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
+        Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query).into_iter().map(|(entry, score)| Hit { entry, score }).collect())
     }
 
     async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>> {

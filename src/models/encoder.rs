@@ -19,7 +19,7 @@ pub struct Encoder {
     tokenizer: Tokenizer,
     options: EncodeOptions,
     weights: Weights,
-    words: Tensor,
+    words: Tensor<f32>,
     positions: Vec<f32>,
     token_types: Vec<f32>,
 }
@@ -29,7 +29,7 @@ impl Encoder {
         let shape: Shape = serde_json::from_slice(&fs::read(folder.join("config.json"))?)?;
         let weights = Weights::open(&folder.join("model.safetensors"))?;
         let heads = [["pooler.dense", "classifier"], ["classifier.dense", "classifier.out_proj"]];
-        let head = heads.into_iter().find(|[_, last]| weights.find(&format!("{last}.weight")).is_ok());
+        let head = heads.into_iter().find(|[_, last]| weights.find::<f32>(&format!("{last}.weight")).is_ok());
         let model = ModelOptions::with_all_ops().prepack_weights(true).load(graph::write(&weights, &shape, head)?)?;
 
         let mut options = EncodeOptions::default();

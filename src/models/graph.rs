@@ -6,12 +6,10 @@ use serde::Deserialize;
 
 use super::{
     onnx::{self, Attribute, Constant, Node, OperatorSet, ValueInfo},
-    weights::Weights,
+    weights::{Weights, quantise},
 };
 
 const MICROSOFT: &str = "com.microsoft";
-/// Seven bits: processors without VNNI add pairs of products in 16 bits, which a full byte would overflow.
-const LARGEST_WEIGHT: f32 = 63.0;
 
 /// The model's `config.json`.
 #[derive(Deserialize)]
@@ -95,13 +93,8 @@ impl Builder<'_> {
 
     fn linear(&mut self, name: &str, [input, input_scale, input_zero]: &[Value; 3]) -> Result<Value> {
         let (weights, inputs) = self.weights.read(&format!("{name}.weight"))?;
-        let largest = |row: &[f32]| row.iter().fold(f32::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()));
-        let scales: Vec<f32> = weights.chunks(inputs).map(|row| largest(row) / LARGEST_WEIGHT).collect();
-        let rounded = weights
-            .chunks(inputs)
-            .zip(&scales)
-            .flat_map(|(row, scale)| row.iter().map(move |w| (w / scale).round() as i8));
-        let bytes = bytemuck::cast_slice(&transposed(&rounded.collect::<Vec<_>>(), inputs)).to_vec();
+        let (bytes, scales) = quantise(&weights, inputs);
+        let bytes = bytemuck::cast_slice(&transposed(&bytes, inputs)).to_vec();
         let weights = self.constant(onnx::INT8, &[inputs, scales.len()], bytes);
         let scales = self.floats(&[scales.len()], &scales);
         let product = self.op("MatMulInteger", &[input, &weights, input_zero]);

@@ -37,6 +37,7 @@ pub fn routes(recorder: PrometheusHandle, library: Arc<Library>) -> Router {
 async fn measure(library: &Library) -> Result<()> {
     let (tallies, states) = (library.store.tallies().await?, library.store.sources().await?);
     gauge!("citewell_inbox_depth").set(library.store.inbox_depth().await? as f64);
+    gauge!("citewell_judge_loaded").set(u8::from(library.judge().is_some()));
     for name in library.config.sources.iter().map(|source| &source.name) {
         let count =
             |indexed: bool| Tally::sum(&tallies, |tally| tally.source == *name && tally.is_indexed() == indexed) as f64;

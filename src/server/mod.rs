@@ -16,6 +16,7 @@ use crate::{
     config::Config,
     console, copilot,
     microsoft::Tenant,
+    models::Announce,
     source::{Library, StateLock},
     teams,
 };
@@ -32,7 +33,8 @@ pub async fn serve(config: Config) -> Result<()> {
     let addresses = (public.local_addr()?, admin.local_addr()?);
     let recorder = gauges::install()?;
     let lock = StateLock::wait(&config, PREDECESSOR_TIME).await?;
-    let service = Arc::new(Service::new(Library::open(config, Some(tenant)).await?, lock).await?);
+    let library = Library::open_announcing(config, Some(tenant), Announce::Log).await?;
+    let service = Arc::new(Service::new(library, lock).await?);
     let admin_routes =
         console::routes(service.answerer.clone()).merge(gauges::routes(recorder, service.answerer.library.clone()));
 

@@ -14,6 +14,9 @@ use crate::{
 
 /// Questions wait this long for the first look at the folders. After that they are answered from what is indexed.
 const FIRST_LOOK: Duration = Duration::from_secs(20);
+/// The first English document may call for the judge at any time.
+const JUDGE_CHECK: Duration = Duration::from_secs(5);
+const JUDGE_RETRY: Duration = Duration::from_mins(5);
 const NEXT_BID: Duration = Duration::from_secs(2);
 
 pub struct Service {
@@ -33,10 +36,11 @@ impl Service {
         Ok(Self { answerer, inbox, keeper: Keeper::new(library, lock), has_looked: watch::Sender::new(false), ready })
     }
 
-    /// Waits for an index and loads the models that suit it. Needs [`Self::run`] beside it.
+    /// Waits for an index and loads the models that suit it, but fetches no judge. Needs [`Self::run`] beside it.
     pub async fn warm_up(&self) -> Result<()> {
         self.has_looked.subscribe().wait_for(|looked| *looked).await?;
-        self.library().load_models().await
+        self.library().load_models().await?;
+        self.library().load_cached_judge().await.map(drop)
     }
 
     pub fn open(&self) {
@@ -68,7 +72,21 @@ impl Service {
                 every(1, "the shared state can't be read", || library.refresh()).await;
             }
         };
-        tokio::join!(Box::pin(self.lead()), self.inbox.keep_house(), catalog, models, follow);
+        tokio::join!(Box::pin(self.lead()), self.inbox.keep_house(), catalog, models, self.keep_judge(), follow);
+    }
+
+    /// Fetches the judge while questions are answered without it, and puts it to use when it is there.
+    async fn keep_judge(&self) {
+        self.readiness().wait_for(|ready| *ready).await.ok();
+        let mut has_failed = false;
+        loop {
+            let result = self.library().load_judge().await;
+            if let (Err(error), false) = (&result, has_failed) {
+                tracing::warn!("{error:#}");
+            }
+            has_failed = result.is_err();
+            sleep(if has_failed { JUDGE_RETRY } else { JUDGE_CHECK }).await;
+        }
     }
 
     /// Lets another replica take over the syncing at once.

@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, Notify, OnceCell};
 
-use super::{Policy, View, load_catalog, sharepoint};
+use super::{Policy, View, load_catalog, models::LoadedModels, sharepoint};
 use crate::{
     access::Protection,
-    config::{CatalogSource, Config, Engine, ModelChoice},
+    config::{CatalogSource, Config},
     document::{Document, Placement},
     id::{DocumentId, Fingerprint},
     index::{Embedded, Index, OpenSearch},
     label::Catalog,
     microsoft::Tenant,
-    models::{Models, Pair, Shelf},
+    models::Announce,
     store::Store,
 };
 
@@ -26,7 +26,7 @@ pub struct Library {
     pub index: Box<dyn Index>,
     tenant: OnceLock<Tenant>,
     view: RwLock<Arc<View>>,
-    models: RwLock<Option<Arc<Models>>>,
+    pub(super) loaded: LoadedModels,
     pub(super) sharepoint: OnceCell<sharepoint::Client>,
     /// Held while documents are placed, saved and indexed, so that none is placed by an outdated policy.
     pub(super) writing: Mutex<()>,
@@ -44,6 +44,11 @@ pub struct Confirmed {
 impl Library {
     /// Without a `tenant`, one is made from the configuration when it is first needed.
     pub async fn open(config: Config, tenant: Option<Tenant>) -> Result<Arc<Self>> {
+        Self::open_announcing(config, tenant, Announce::Terminal).await
+    }
+
+    /// `announce` is where downloads of models are reported.
+    pub async fn open_announcing(config: Config, tenant: Option<Tenant>, announce: Announce) -> Result<Arc<Self>> {
         let store = Store::open(&config).await?;
         let tenant = tenant.map(OnceLock::from).unwrap_or_default();
         let policy = Arc::new(Policy::new(&config, current_catalog(&config, &store, &tenant).await?)?);
@@ -58,7 +63,7 @@ impl Library {
             store,
             index,
             tenant,
-            models: RwLock::default(),
+            loaded: LoadedModels::none(announce),
             sharepoint: OnceCell::new(),
             writing: Mutex::default(),
             has_new_text: Notify::new(),
@@ -127,50 +132,6 @@ impl Library {
             Placement::Held(_) | Placement::Gone => None,
         })
     }
-
-    /// The models that are loaded, if the engine has any.
-    pub fn models(&self) -> Option<Arc<Models>> {
-        self.models.read().clone()
-    }
-
-    /// The pair that suits the configuration and the documents.
-    pub fn wanted_pair(&self) -> Pair {
-        let shelf = Shelf::new(&self.config.answers);
-        match self.config.answers.models {
-            ModelChoice::English => Pair::English,
-            ModelChoice::Multilingual => Pair::Multilingual,
-            ModelChoice::Auto => {
-                let at_hand = || Pair::ALL.into_iter().find(|&pair| shelf.has(pair));
-                self.view().fitting_pair.or_else(at_hand).unwrap_or(Pair::English)
-            }
-        }
-    }
-
-    /// Loads the wanted pair unless it is loaded. The `local` engine fetches it; `llm` does without.
-    pub async fn load_models(&self) -> Result<()> {
-        let (engine, shelf) = (self.config.answers.engine, Shelf::new(&self.config.answers));
-        if engine == Engine::Keyword {
-            return Ok(());
-        }
-        let pair = self.wanted_pair();
-        if self.models().is_some_and(|models| models.pair() == pair) || (engine == Engine::Llm && !shelf.has(pair)) {
-            return Ok(());
-        }
-        if !shelf.has(pair) {
-            shelf.fetch(pair).await.with_context(|| missing_models(pair))?;
-        }
-        *self.models.write() = Some(Models::load(&shelf, pair).await?);
-        self.has_new_text.notify_one();
-        Ok(())
-    }
-}
-
-pub fn missing_models(pair: Pair) -> String {
-    format!(
-        "the {0} models are missing and can't be fetched. Either run `citewell models fetch {0} --to FOLDER` on a machine \
-         with a network and name that folder in `models_dir`, or set `engine = \"keyword\"`, both under [answers]",
-        pair.name()
-    )
 }
 
 fn tenant_in<'a>(slot: &'a OnceLock<Tenant>, config: &Config) -> Result<&'a Tenant> {

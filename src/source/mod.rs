@@ -7,6 +7,7 @@ mod indexing;
 mod keeper;
 mod library;
 mod lock;
+mod models;
 mod policy;
 mod scan;
 mod sharepoint;
@@ -19,8 +20,9 @@ pub use self::{
     catalog::load_catalog,
     embedding::vector_key,
     keeper::{Keeper, Reach, Report},
-    library::{Confirmed, Library, missing_models},
+    library::{Confirmed, Library},
     lock::StateLock,
+    models::{JudgeStatus, judge_size, missing_judge},
     policy::{Explanation, Origin, Policy},
     scan::check_folder,
     sharepoint::{check_site, unresolved_principals},

@@ -98,6 +98,10 @@ impl View {
         })
     }
 
+    pub(super) fn has_english(&self) -> bool {
+        self.classes.iter().any(|class| class.languages.contains(&Language::English))
+    }
+
     pub fn scope(&self, audience: &Audience) -> Scope {
         let (mut scope, mut ids) = (Scope { is_partial: self.has_unread_source, ..Scope::default() }, HashSet::new());
         for class in self.classes.iter().filter(|class| decide(&class.protection, audience).is_ok()) {

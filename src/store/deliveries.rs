@@ -66,6 +66,8 @@ named! {
     enum Outcome {
         Room = "room",
         Private = "private",
+        /// Passages that may not answer the question.
+        Closest = "closest",
         NoAnswer = "none",
         /// The room got the notice, and the asker an answer.
         Referred = "referred",

@@ -5,9 +5,8 @@ use serde_json::Value;
 
 use super::{
     event::{Event, Message, Place, Reaction, Room, Sender, Verified},
-    phrases::Locale,
 };
-use crate::{config::SecureUrl, text};
+use crate::{chat::Locale, config::SecureUrl, text};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

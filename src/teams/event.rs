@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     activity::Activity,
-    phrases::{Locale, Phrase},
 };
-use crate::{config::SecureUrl, http::is_loopback, id::UserId};
+use crate::{chat::{Locale, Phrase}, config::SecureUrl, http::is_loopback, id::UserId};
 
 /// An activity that is known to come from Teams, for this tenant.
 #[derive(Clone, Debug, Serialize, Deserialize)]

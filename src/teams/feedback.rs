@@ -6,10 +6,9 @@ use serde_json::{Value, json};
 use super::{
     Verified,
     event::Reaction,
-    phrases::{Phrase, Words},
     render::ADAPTIVE_CARD,
 };
-use crate::store::{FeedbackKind, Store};
+use crate::{chat::{Phrase, Words}, store::{FeedbackKind, Store}};
 
 pub fn form(reaction: Reaction, words: &Words) -> Value {
     let prompt = if reaction == Reaction::Like { Phrase::FeedbackLike } else { Phrase::FeedbackDislike };

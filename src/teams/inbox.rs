@@ -24,10 +24,9 @@ use tracing::Instrument;
 use super::{
     Bot, Verified,
     event::Event,
-    phrases::Phrase,
     turn::{Interrupted, Turn},
 };
-use crate::{
+use crate::{chat::Phrase, 
     batcher::Batcher,
     http::quota,
     id::Fingerprint,

@@ -8,7 +8,6 @@ mod feedback;
 mod inbox;
 mod markdown;
 mod pace;
-mod phrases;
 mod recall;
 mod render;
 mod rooms;
@@ -21,7 +20,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use self::{connector::Connector, phrases::Phrases, rooms::Rooms};
+use self::{connector::Connector, rooms::Rooms};
 pub use self::{
     endpoint::{accept, routes},
     event::Verified,
@@ -33,6 +32,7 @@ use crate::{
     access::Cleared,
     answer::{Answer, Answerer},
     batcher::Batcher,
+    chat::Phrases,
     source::Library,
     store::{Delivery, Store},
 };
@@ -63,7 +63,7 @@ impl Bot {
 }
 
 /// The message that Teams would get for an answer, in English.
-pub fn preview(answer: &Cleared<Answer>, card_citations: bool) -> Result<serde_json::Value> {
+pub fn preview(answer: &Cleared<Answer>, card_citations: bool) -> serde_json::Value {
     let style = render::Style { cards: card_citations, ..render::Style::default() };
-    Ok(render::answer(answer, &Phrases::load()?.spoken_in(phrases::Locale::English), style))
+    render::answer(answer, &Phrases::english(), style)
 }

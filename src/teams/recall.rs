@@ -16,10 +16,9 @@ use super::{
     Bot, Verified,
     connector::Failure,
     event::Place,
-    phrases::{Locale, Phrase},
     render::{self, Style},
 };
-use crate::{
+use crate::{chat::{Locale, Phrase}, 
     access::{Audience, Cleared, Protection, Refusal, clear},
     answer::{Answer, Source},
     document::{Edition, Placement, Presence, Reason},

@@ -4,11 +4,10 @@ use serde_json::{Value, json};
 
 use super::{
     markdown::{escape, plain},
-    phrases::{Phrase, Words},
 };
-use crate::{
+use crate::{chat::{Phrase, Words, Writer}, 
     access::Cleared,
-    answer::{Answer, Citation, Source, Voice},
+    answer::{Answer, Citation, Source},
     document::Format,
     label::Label,
     text::{shorten, utf16_len},
@@ -58,8 +57,8 @@ pub fn words(text: &str) -> Value {
 }
 
 /// The text alone, as it is streamed.
-pub fn text(answer: &Cleared<Answer>) -> String {
-    answer.write(escape)
+pub fn text(answer: &Cleared<Answer>, words: &Words) -> String {
+    Writer::new(words, escape).phrased(answer)
 }
 
 pub fn answer(answer: &Cleared<Answer>, words: &Words, style: Style) -> Value {
@@ -82,10 +81,11 @@ fn compose(whole: &Answer, words: &Words, style: Style) -> Value {
     if let ([line], 0) = (answer.lines.as_mut_slice(), max_lines) {
         line.text = shorten(&line.text, (utf16_len(&line.text) >> style.halvings).max(80));
     }
-    let leads =
-        [style.is_aside.then_some(Phrase::PrivateLead), (answer.voice == Voice::Quoted).then_some(Phrase::QuotedLead)];
-    let mut paragraphs: Vec<_> =
-        leads.into_iter().flatten().map(|phrase| words.say(phrase)).chain([answer.write(escape)]).collect();
+    let mut paragraphs = Vec::new();
+    if style.is_aside {
+        paragraphs.push(words.say(Phrase::PrivateLead));
+    }
+    paragraphs.push(Writer::new(words, escape).reply(&answer));
 
     let top = whole.label();
     let is_top = |source: &Source| source.label().map(|label| label.id) == top.map(|label| label.id);

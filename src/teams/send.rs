@@ -8,13 +8,12 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     connector::{Address, Failure},
-    phrases::Phrase,
     recall::Posted,
     render::{self, Style},
     stream::Stream,
     turn::{Content, Interrupted, Reply, Turn},
 };
-use crate::{
+use crate::{chat::Phrase, 
     http,
     id::DocumentId,
     store::{Claim, Delivery, DeliveryId, Front, Listeners, Outcome, Part, Route},
@@ -167,6 +166,7 @@ impl Turn<'_> {
 
     fn delivery(&self, id: DeliveryId, route: Route, address: &Address, reply: &Reply) -> Result<Delivery> {
         let (outcome, answer) = match &reply.content {
+            Content::Answer(answer) if !answer.is_sure() => (Outcome::Closest, Some(&**answer)),
             Content::Answer(answer) => {
                 (if route == Route::Room { Outcome::Room } else { Outcome::Private }, Some(&**answer))
             }

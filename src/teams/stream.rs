@@ -10,11 +10,10 @@ use tokio::{
 
 use super::{
     connector::{Address, Failure},
-    phrases::Phrase,
     render,
     turn::Turn,
 };
-use crate::{
+use crate::{chat::Phrase, 
     access::Cleared,
     answer::Answer,
     store::{Delivery, Front, Outcome},
@@ -60,7 +59,8 @@ impl Turn<'_> {
         if self.is_resumed || matches!(timeout(SLOW, written.changed()).await, Ok(Err(_))) {
             return Stream::None;
         }
-        let (began, status) = (Instant::now(), self.bot.phrases.spoken_in(self.activity.locale).say(Phrase::Searching));
+        let words = self.bot.phrases.spoken_in(self.activity.locale);
+        let (began, status) = (Instant::now(), words.say(Phrase::Searching));
         let id = match self
             .step(&status, json!({ "type": "streaminfo", "streamType": "informative", "streamSequence": 1 }))
             .await
@@ -79,7 +79,7 @@ impl Turn<'_> {
             (sequence, next) = (sequence + 1, Instant::now() + BETWEEN_UPDATES);
             let info =
                 json!({ "type": "streaminfo", "streamId": id, "streamType": "streaming", "streamSequence": sequence });
-            if let Err(Failure::Refused { message, .. }) = self.step(&render::text(&answer), info).await {
+            if let Err(Failure::Refused { message, .. }) = self.step(&render::text(&answer, &words), info).await {
                 return Stream::refused(id, &message);
             }
         }

@@ -12,12 +12,11 @@ use super::{
     Bot, Verified,
     connector::Address,
     event::{Event, Message, Room},
-    phrases::{Phrase, small_talk},
     rooms::Resolved,
     send::Sent,
     stream::Stream,
 };
-use crate::{
+use crate::{chat::{Phrase, small_talk}, 
     access::{Cleared, decide},
     answer::{Answer, Progress, Question},
     config::Cloud,
@@ -46,10 +45,17 @@ pub struct Turn<'a> {
 
 #[derive(Clone)]
 pub enum Content {
+    /// An answer, or closest passages.
     Answer(Cleared<Answer>),
     Nothing,
     Outage,
     Words(Phrase),
+}
+
+impl Content {
+    fn is_answer(&self) -> bool {
+        matches!(self, Self::Answer(answer) if answer.is_sure())
+    }
 }
 
 /// What is to be said, and to whom.
@@ -167,7 +173,7 @@ impl Turn<'_> {
         }
         let mut aside = self.ask(question, asker, None, Instant::now() + ANSWER_TIME).await;
         match (&aside.content, &reply.listeners) {
-            (Content::Answer(answer), Some(room)) if answer.goes_beyond(shown) => {
+            (Content::Answer(answer), Some(room)) if answer.adds_to(shown, reply.content.is_answer()) => {
                 let refused = answer
                     .sources
                     .iter()
@@ -178,7 +184,7 @@ impl Turn<'_> {
                 self.send_privately(Part::Aside, aside).await?;
                 self.bot.store().note_referred(self.queued.turn).await
             }
-            (Content::Outage, _) if matches!(reply.content, Content::Nothing) => {
+            (Content::Outage, _) if !reply.content.is_answer() && !matches!(reply.content, Content::Outage) => {
                 self.send_privately(Part::Aside, aside).await
             }
             _ => Ok(()),
@@ -244,11 +250,13 @@ impl Turn<'_> {
         let asked =
             timeout_at(deadline, Box::pin(self.bot.answerer.ask(question, &listeners.audience, progress))).await;
         let (content, reason) = match asked.map_err(anyhow::Error::from).flatten().map(|finding| finding.answer) {
-            Ok(Some(answer)) => (Content::Answer(answer), "everyone who could see it may read every source"),
+            Ok(Some(answer)) if answer.is_sure() || !listeners.is_degraded => {
+                (Content::Answer(answer), "everyone who could see it may read every source")
+            }
             Ok(None) if !listeners.is_degraded => {
                 (Content::Nothing, "no source that everyone there may read answers it")
             }
-            Ok(None) => (Content::Outage, "only documents for anyone could be searched"),
+            Ok(_) => (Content::Outage, "only documents for anyone could be searched"),
             Err(fault) => {
                 tracing::error!(fault = format!("{fault:#}"), "the question can't be answered");
                 (Content::Outage, "the documents couldn't all be searched")

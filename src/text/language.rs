@@ -62,6 +62,9 @@ languages! {
 }
 
 impl Language {
+    /// Those in which Citewell has words of its own, and knows how questions are put.
+    pub const SPOKEN: [Self; 4] = [Self::Spanish, Self::French, Self::German, Self::English];
+
     pub fn from_code(code: &str) -> Self {
         Self::ALL.iter().copied().find(|language| language.code() == code).unwrap_or(Self::Other)
     }

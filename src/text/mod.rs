@@ -1,5 +1,6 @@
 //! Plain text: decoding, tidying, cutting, and splitting into sentences and words.
 
+mod courtesy;
 mod language;
 mod sentences;
 mod words;
@@ -7,6 +8,7 @@ mod words;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 pub use self::{
+    courtesy::{Courtesy, split_courtesies},
     language::Language,
     sentences::sentences,
     words::{Token, fold, is_unspaced, tokens, word_count},

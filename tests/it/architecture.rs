@@ -3,7 +3,7 @@
 use std::fs;
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 28] = [
     "cli",
     "demo",
     "doctor",
@@ -15,6 +15,7 @@ const LAYERS: [&str; 27] = [
     "package",
     "teams",
     "copilot",
+    "chat",
     "answer",
     "source",
     "index",

@@ -16,6 +16,12 @@ pub struct Claim {
     pub has_link: bool,
 }
 
+/// Whether the model said that the passages don't answer, as it was told to.
+pub fn is_refusal(reply: &str) -> bool {
+    let first = claims(reply).into_iter().next();
+    first.is_some_and(|first| text::tokens(&first.text).iter().map(|token| token.text.as_str()).eq(["no", "answer"]))
+}
+
 pub fn claims(reply: &str) -> Vec<Claim> {
     // Reasoning models think aloud first.
     let reply = match reply.split_once("</think>") {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use self::{client::Failure, draft::Claim};
 pub use self::{client::Llm, verify::is_supported};
-use super::{Answer, Candidate, Citation, Progress, Question, Source, Voice, inquiry::Inquiry, reply::Line};
+use super::{Answer, Candidate, Citation, Progress, Question, Source, Voice, pipeline::Pipeline, question::Dependence, reply::Line};
 use crate::{
     access::clear,
     models::Pair,
@@ -41,15 +41,22 @@ struct Shown {
     text: String,
 }
 
+/// What the model's reply turned out to be.
+enum Written {
+    Sentences,
+    Refusal,
+}
+
 impl Llm {
     /// A follow-up as a question that stands alone, if the model gives one that adds nothing of its own.
-    pub(super) async fn rewrite(&self, question: &Question, inquiry: &mut Inquiry<'_>) -> Result<Option<Question>> {
-        if !question.is_follow_up() || !inquiry.finds_anything(question).await? {
+    pub(super) async fn rewrite(&self, question: &Question, pipeline: &Pipeline<'_>) -> Result<Option<Question>> {
+        let is_follow_up = matches!(question.dependence(), Dependence::Subject | Dependence::Elliptical);
+        if !is_follow_up || !pipeline.finds_anything(question).await? {
             return Ok(None);
         }
         let asked = asked(question);
         let rewritten =
-            self.complete(inquiry.library, REWRITE, &asked).await.inspect_err(Failure::report).unwrap_or_default();
+            self.complete(pipeline.library, REWRITE, &asked).await.inspect_err(Failure::report).unwrap_or_default();
         let stems = |text: &str| {
             let tokens = text::tokens(text).into_iter().filter(|token| !Language::English.is_stop_word(&token.text));
             tokens.map(|token| Language::English.stem(&token.text).into_owned()).collect_vec()
@@ -61,64 +68,66 @@ impl Llm {
         Ok(is_faithful.then(|| question.reworded(&rewritten)))
     }
 
-    /// The model's wording where enough of it holds up, and otherwise the `quoted` answer.
+    /// The model's wording where enough of it holds up, and otherwise the `quoted` reply. If the model says that
+    /// the passages don't answer, an answer becomes closest passages, and closest passages become nothing.
     pub(super) async fn phrase(
         &self,
         question: &Question,
         quoted: Answer,
-        inquiry: &mut Inquiry<'_>,
+        pipeline: &mut Pipeline<'_>,
         progress: Option<&Progress>,
-    ) -> Result<Answer> {
-        if !inquiry.view.policy.llm_ceiling.allows(quoted.label()) {
-            return Ok(quoted);
+    ) -> Option<Answer> {
+        if !pipeline.view.policy.llm_ceiling.allows(quoted.label()) {
+            return Some(quoted);
         }
-        let shown = choose(&quoted, inquiry).await;
+        let shown = choose(&quoted, pipeline).await;
         let passages = (1..).zip(&shown).map(|(number, passage)| format!("[{number}] {}", passage.text)).join("\n\n");
         let prompt = format!("Passages:\n\n{passages}\n\n{}", asked(question));
         let mut answer = Answer::new(Voice::Phrased);
         for passage in &shown {
-            answer.add_source(Source::new(&passage.document, &inquiry.view.policy));
+            answer.add_source(Source::new(&passage.document, &pipeline.view.policy));
         }
-        // Teams shows labels only on the final message, so labelled text has to wait for it.
-        let progress = progress.filter(|_| answer.label().is_none());
+        // Teams shows labels only on the final message, so labelled text has to wait for it. So does text that
+        // may yet give way to closest passages.
+        let progress = progress.filter(|_| answer.label().is_none() && quoted.is_sure());
         let (mut claims_seen, mut words_written) = (0, 0);
         let written = async {
-            let mut reply = self.begin(inquiry.library, ANSWER, &prompt, progress.is_some()).await?;
+            let mut reply = self.begin(pipeline.library, ANSWER, &prompt, progress.is_some()).await?;
             loop {
                 let is_complete = reply.advance().await?;
+                if is_complete && answer.lines.is_empty() && draft::is_refusal(reply.text()) {
+                    return Ok(Written::Refusal);
+                }
                 let claims = draft::claims(reply.text());
                 let settled = if is_complete { claims.len() } else { claims.len().saturating_sub(1) };
                 for claim in claims.into_iter().take(settled.min(MAX_SENTENCES)).skip(claims_seen) {
                     (claims_seen, words_written) = (claims_seen + 1, words_written + word_count(&claim.text));
-                    if admit(claim, &shown, inquiry, &mut answer).await
+                    if admit(claim, &shown, pipeline, &mut answer).await
                         && let Some(progress) = progress
                     {
-                        progress.send_replace(clear(answer.clone(), inquiry.audience).ok());
+                        progress.send_replace(clear(answer.clone(), pipeline.audience).ok());
                     }
                 }
                 if is_complete {
-                    return Ok(());
+                    return Ok(Written::Sentences);
                 }
             }
         };
-        let written: Result<(), Failure> = written.await;
+        let written: Result<Written, Failure> = written.await;
         let words_kept: usize = answer.lines.iter().map(|line| word_count(&line.text)).sum();
-        match written.and(if words_kept > 0 && words_kept * 2 >= words_written {
-            Ok(())
-        } else {
-            Err(Failure::Unsupported)
-        }) {
-            Ok(()) => Ok(answer),
-            Err(failure) => {
-                failure.report();
-                if progress.is_none() || answer.lines.is_empty() {
-                    return Ok(quoted);
-                }
-                // What has streamed can't be taken back.
-                answer.append(&quoted);
-                Ok(answer)
-            }
+        let failure = match written {
+            Ok(Written::Refusal) => return quoted.is_sure().then(|| quoted.into_closest()),
+            Ok(Written::Sentences) if words_kept > 0 && words_kept * 2 >= words_written => return Some(answer),
+            Ok(Written::Sentences) => Failure::Unsupported,
+            Err(failure) => failure,
+        };
+        failure.report();
+        if progress.is_none() || answer.lines.is_empty() {
+            return Some(quoted);
         }
+        // What has streamed can't be taken back.
+        answer.append(&quoted);
+        Some(answer)
     }
 }
 
@@ -129,22 +138,22 @@ fn asked(question: &Question) -> String {
     format!("{earlier}Question: {}", question.text)
 }
 
-/// The passages that were quoted, then others that answer too and wouldn't raise the label.
-async fn choose(quoted: &Answer, inquiry: &mut Inquiry<'_>) -> Vec<Shown> {
+/// The passages that were quoted, then others that are about the question and wouldn't raise the label.
+async fn choose(quoted: &Answer, pipeline: &mut Pipeline<'_>) -> Vec<Shown> {
     let is_quoted = |candidate: &Candidate| {
         quoted.citations.iter().any(|citation| citation.context == candidate.entry.passage.text())
     };
-    let candidates = inquiry.considered.iter().filter(|candidate| candidate.answers || is_quoted(candidate));
+    let candidates = pipeline.considered.iter().filter(|candidate| candidate.is_relevant || is_quoted(candidate));
     let candidates = candidates
         .unique_by(|candidate| candidate.entry.passage.text())
         .sorted_by_key(|candidate| !is_quoted(candidate));
     let mut shown = Vec::new();
     for candidate in candidates.cloned().collect_vec() {
         if shown.len() < MAX_PASSAGES
-            && let Some(document) = inquiry.confirm(&candidate).await
+            && let Some(document) = pipeline.confirmer.confirm(&candidate.entry).await
             && let label = document.protection.label.as_ref()
             && label <= quoted.label()
-            && inquiry.view.policy.llm_ceiling.allows(label)
+            && pipeline.view.policy.llm_ceiling.allows(label)
         {
             let text = super::without_markers(&candidate.entry.passage.in_context(Some(&candidate.entry.title)));
             shown.push(Shown { text: text::shorten(&text, PASSAGE_CHARACTERS), candidate, document });
@@ -154,7 +163,7 @@ async fn choose(quoted: &Answer, inquiry: &mut Inquiry<'_>) -> Vec<Shown> {
 }
 
 /// Adds a sentence to the answer if the passages that it cites bear it out. One that cites none may rest on any one.
-async fn admit(claim: Claim, shown: &[Shown], inquiry: &Inquiry<'_>, answer: &mut Answer) -> bool {
+async fn admit(claim: Claim, shown: &[Shown], pipeline: &Pipeline<'_>, answer: &mut Answer) -> bool {
     let cited: Option<Vec<_>> = claim.markers.iter().map(|number| shown.get(number.checked_sub(1)?)).collect();
     let choices = match cited {
         _ if claim.has_link => vec![],
@@ -166,8 +175,8 @@ async fn admit(claim: Claim, shown: &[Shown], inquiry: &Inquiry<'_>, answer: &mu
         }
     };
     for passages in choices {
-        if bears_out(&passages, &claim.text, inquiry).await {
-            let policy = &inquiry.view.policy;
+        if bears_out(&passages, &claim.text, pipeline).await {
+            let policy = &pipeline.view.policy;
             let cite = |shown: &&Shown| {
                 let passage = &shown.candidate.entry.passage;
                 let excerpt = verify::closest(&claim.text, passage);
@@ -185,11 +194,11 @@ async fn admit(claim: Claim, shown: &[Shown], inquiry: &Inquiry<'_>, answer: &mu
     false
 }
 
-async fn bears_out(passages: &[&Shown], claim: &str, inquiry: &Inquiry<'_>) -> bool {
+async fn bears_out(passages: &[&Shown], claim: &str, pipeline: &Pipeline<'_>) -> bool {
     let evidence = passages.iter().map(|passage| &passage.text).join(" ");
     let language = passages.first().map(|passage| passage.candidate.entry.language).unwrap_or_default();
     let by_words = is_supported(claim, &evidence, language);
-    let Some(models) = &inquiry.models else { return by_words };
+    let Some(models) = &pipeline.models else { return by_words };
     let own_language = Language::of(claim);
     let is_translation = models.pair() == Pair::Multilingual
         && own_language != language

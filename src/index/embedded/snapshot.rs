@@ -68,9 +68,8 @@ impl Snapshot {
 
     pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
         let filters = self.filters(&query.classes);
-        let mut lists = vec![self.by_words(&query.terms, &filters)?];
-        lists.extend(query.meaning.as_ref().map(|(pair, vector)| self.by_meaning(*pair, vector, &filters)));
-        fuse(lists, query.limit)
+        let by_meaning = query.meaning.as_ref().map(|(pair, vector)| self.by_meaning(*pair, vector, &filters));
+        fuse(self.by_words(&query.terms, &filters)?, by_meaning.unwrap_or_default(), query)
             .into_iter()
             .map(|(address, score)| Ok(Hit { entry: self.entry(address)?, score }))
             .collect()

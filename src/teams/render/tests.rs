@@ -6,13 +6,12 @@ use proptest::{collection::vec, option, prelude::*};
 use uuid::Uuid;
 
 use super::*;
-use crate::{
+use crate::{chat::{Locale, Phrases}, 
     access::{Audience, Person, Protection, Reader, Readers, clear},
-    answer::Line,
+    answer::{Line, Voice},
     document::Kind,
     id::DocumentId,
     label::Catalog,
-    teams::phrases::{Locale, Phrases},
 };
 
 const TEXT: &str = r"(\[[0-9]\]|[\[\]()*\\<> \n\u{0}é🥣a]|word ){0,90}";

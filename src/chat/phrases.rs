@@ -1,5 +1,7 @@
 //! Citewell's own words, in the languages that it speaks.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, anyhow};
 use fluent_bundle::{FluentArgs, FluentResource, concurrent::FluentBundle};
 use serde::{Deserialize, Serialize};
@@ -48,7 +50,8 @@ macro_rules! phrases {
 }
 
 phrases! {
-    Welcome "welcome", Help "help", Greeting "greeting", Thanks "thanks", Searching "searching", QuotedLead "quoted-lead",
+    Welcome "welcome", Help "help", Greeting "greeting", Thanks "thanks", Searching "searching", Farewell "farewell",
+    NotSure "not-sure", PartlyAnswered "partly-answered", Source "source",
     PrivateLead "private-lead", AlsoConsulted "also-consulted", NoAnswer "no-answer", RoomNotice "room-notice",
     Recalled "recalled", Outage "outage", Unsendable "unsendable", TooFast "too-fast", TooLong "too-long",
     Attachment "attachment", Page "page", Slide "slide", Sheet "sheet", FeedbackTitle "feedback-title",
@@ -74,6 +77,12 @@ impl Phrases {
         LOCALES.into_iter().map(load).collect::<Result<_>>().map(Self)
     }
 
+    /// For the command line, the console and Copilot, which has its own way to the asker's language.
+    pub fn english() -> Words<'static> {
+        static LOADED: LazyLock<Option<Phrases>> = LazyLock::new(|| Phrases::load().ok());
+        LOADED.as_ref().map_or(Words(None), |phrases| phrases.spoken_in(Locale::English))
+    }
+
     pub fn spoken_in(&self, wanted: Locale) -> Words<'_> {
         Words(self.0.iter().find(|(locale, _)| *locale == wanted).map(|(_, bundle)| bundle))
     }
@@ -93,64 +102,6 @@ impl Words<'_> {
             Some(bundle.format_pattern(pattern, Some(&arguments), &mut vec![]).into_owned())
         };
         self.0.and_then(format).unwrap_or_else(|| phrase.id().to_owned())
-    }
-}
-
-/// The reply to a message that is only a greeting, thanks or a call for help, in any of the languages.
-pub fn small_talk(text: &str) -> Option<Phrase> {
-    const GREETINGS: &[&str] = &[
-        "hi",
-        "hello",
-        "hey",
-        "hi there",
-        "hello there",
-        "good morning",
-        "good afternoon",
-        "good evening",
-        "hola",
-        "buenos dias",
-        "buenas tardes",
-        "buenas",
-        "bonjour",
-        "bonsoir",
-        "salut",
-        "hallo",
-        "guten morgen",
-        "guten tag",
-        "moin",
-        "servus",
-    ];
-    const THANKS: &[&str] = &[
-        "thanks",
-        "thank you",
-        "thx",
-        "many thanks",
-        "thanks a lot",
-        "thank you very much",
-        "thank you so much",
-        "cheers",
-        "gracias",
-        "muchas gracias",
-        "merci",
-        "merci beaucoup",
-        "danke",
-        "danke schon",
-        "dankeschon",
-        "vielen dank",
-    ];
-    const HELP: &[&str] = &["", "help", "help me", "what can you do", "who are you", "ayuda", "aide", "hilfe"];
-    const PADDING: &[&str] = &["citewell", "ok", "okay", "great", "perfect", "please", "super", "all", "everyone"];
-    let tokens = crate::text::tokens(text);
-    let words: Vec<_> = tokens.iter().map(|token| token.text.as_str()).filter(|word| !PADDING.contains(word)).collect();
-    let said = words.join(" ");
-    if THANKS.contains(&said.as_str())
-        || (words.is_empty() && (text.contains(['👍', '🙏']) || tokens.iter().any(|t| t.text != "citewell")))
-    {
-        Some(Phrase::Thanks)
-    } else if GREETINGS.contains(&said.as_str()) {
-        Some(Phrase::Greeting)
-    } else {
-        HELP.contains(&said.as_str()).then_some(Phrase::Help)
     }
 }
 

@@ -16,11 +16,22 @@ help =
     En un chat de grupo o un canal, **mencióneme con @**. Allí solo uso lo que pueden leer todas las personas de la conversación. Si la respuesta requiere otros documentos, se la envío en privado.
 greeting = ¡Hola! ¿Qué desea saber?
 thanks = ¡De nada!
+farewell = ¡Hasta pronto! Pregúnteme cuando quiera.
 
 ## Answers
 
 searching = Buscando…
-quoted-lead = Los documentos dicen:
+not-sure =
+    { $number ->
+        [one] No sé con certeza si esto responde a su pregunta. Es lo más cercano que encontré.
+       *[other] No sé con certeza si estos fragmentos responden a su pregunta. Son los más cercanos que encontré.
+    }
+partly-answered = Esto responde a una parte de su pregunta. De la otra no tengo certeza; por favor, hágala por separado.
+source =
+    { $number ->
+        [one] Fuente:
+       *[other] Fuentes:
+    }
 private-lead = Preguntó en una conversación compartida. Esta respuesta es solo para usted.
 also-consulted = También consultado
 

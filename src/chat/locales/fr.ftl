@@ -17,11 +17,22 @@ help =
     Dans une conversation de groupe ou un canal, **mentionnez-moi avec @**. Je n’y utilise que ce que tous les participants ont le droit de lire. Si la réponse nécessite d’autres documents, je vous l’envoie en privé.
 greeting = Bonjour ! Que souhaitez-vous savoir ?
 thanks = Je vous en prie !
+farewell = Au revoir ! N’hésitez pas à revenir.
 
 ## Answers
 
 searching = Recherche en cours…
-quoted-lead = Les documents indiquent :
+not-sure =
+    { $number ->
+        [one] Je ne sais pas si ce passage répond à votre question. C’est le plus proche que j’aie trouvé.
+       *[other] Je ne sais pas si ces passages répondent à votre question. Ce sont les plus proches que j’aie trouvés.
+    }
+partly-answered = Cela répond à une partie de votre question. Pour l’autre, j’ai un doute : veuillez la poser séparément.
+source =
+    { $number ->
+        [one] Source :
+       *[other] Sources :
+    }
 private-lead = Vous avez posé votre question dans une conversation partagée. Cette réponse vous est réservée.
 also-consulted = Également consulté
 

@@ -16,12 +16,23 @@ help =
     In a group chat or channel, **@mention me**. There I use only what everyone in the conversation may read. If your answer needs other documents, I send it to you privately.
 greeting = Hello! What would you like to know?
 thanks = You're welcome!
+farewell = Goodbye! Ask me any time.
 
 ## Answers
 
 # Shown whether or not any document matches.
 searching = Searching…
-quoted-lead = The documents say:
+not-sure =
+    { $number ->
+        [one] I'm not sure that this answers your question. It is the closest that I found.
+       *[other] I'm not sure that these answer your question. They are the closest that I found.
+    }
+partly-answered = That answers one part of your question. I'm not sure about the other, so please ask it by itself.
+source =
+    { $number ->
+        [one] Source:
+       *[other] Sources:
+    }
 private-lead = You asked in a shared conversation. This answer is for you only.
 also-consulted = Also consulted
 

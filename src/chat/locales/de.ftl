@@ -16,11 +16,22 @@ help =
     In einem Gruppenchat oder Kanal **erwähnen Sie mich bitte mit @**. Dort verwende ich nur, was alle in der Unterhaltung lesen dürfen. Sind für die Antwort andere Dokumente nötig, sende ich sie Ihnen privat.
 greeting = Hallo! Was möchten Sie wissen?
 thanks = Gern geschehen!
+farewell = Auf Wiedersehen! Fragen Sie jederzeit wieder.
 
 ## Answers
 
 searching = Suche läuft…
-quoted-lead = In den Dokumenten steht:
+not-sure =
+    { $number ->
+        [one] Ich bin nicht sicher, ob das Ihre Frage beantwortet. Diese Stelle kommt ihr am nächsten.
+       *[other] Ich bin nicht sicher, ob das Ihre Frage beantwortet. Diese Stellen kommen ihr am nächsten.
+    }
+partly-answered = Das beantwortet einen Teil Ihrer Frage. Beim anderen bin ich nicht sicher; bitte stellen Sie ihn einzeln.
+source =
+    { $number ->
+        [one] Quelle:
+       *[other] Quellen:
+    }
 private-lead = Sie haben in einer gemeinsamen Unterhaltung gefragt. Diese Antwort ist nur für Sie.
 also-consulted = Ebenfalls herangezogen
 

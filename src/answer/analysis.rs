@@ -1,0 +1,113 @@
+//! The first stage: what a question asks, put the way that each later stage needs it.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{
+    Question, glossary,
+    keywords::{self, Keywords},
+    question::{Dependence, words},
+    spelling,
+    tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
+};
+use crate::{
+    source::{Library, Scope},
+    text::{self, Language},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Analysis {
+    pub keywords: Keywords,
+    /// The question without its greeting, spelt right, and with acronyms spelt out.
+    pub wording: String,
+    /// The earlier question that this one follows up.
+    pub antecedent: Option<String>,
+    /// Earlier questions, each with its weight in the search.
+    pub history: Vec<(String, f32)>,
+    pub is_elliptical: bool,
+    pub is_english: bool,
+    /// It asks how much, how long or when.
+    pub seeks_figure: bool,
+}
+
+pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> Result<Analysis> {
+    if scope.classes.is_empty() {
+        return Ok(Analysis::default());
+    }
+    let (index, terms) = (&*library.index, &library.config.answers.glossary);
+    let mut wording = spelling::correct(question.without_greeting(), terms, scope, index).await?;
+    let mut own = keywords::read(&wording, scope);
+    let seeks_figure = seeks_figure(&wording);
+    let is_english = keywords::language_of(&wording, scope) == Language::English;
+    glossary::apply(terms, &mut own, &mut wording, scope, index).await?;
+
+    let antecedent = question.antecedent();
+    let subject = antecedent.map(|antecedent| keywords::read(antecedent, scope)).unwrap_or_default();
+    let mut keywords = Keywords::new(own, subject);
+    keywords.weigh(scope, index).await?;
+    Ok(Analysis {
+        keywords,
+        wording,
+        antecedent: antecedent.map(String::from),
+        history: question.history.iter().rev().cloned().zip(HISTORY_WEIGHTS).collect(),
+        is_elliptical: question.dependence() == Dependence::Elliptical,
+        is_english,
+        seeks_figure,
+    })
+}
+
+impl Analysis {
+    /// The texts whose vectors are added up for the search by meaning, with their weights.
+    pub fn for_embedder(&self) -> Vec<(String, f32)> {
+        let antecedent = self.antecedent.clone().map(|antecedent| (antecedent, SUBJECT_WEIGHT));
+        [(self.wording.clone(), 1.0)].into_iter().chain(self.history.clone()).chain(antecedent).collect()
+    }
+
+    pub fn for_reranker(&self) -> String {
+        self.antecedent.iter().chain([&self.wording]).join(" ")
+    }
+
+    /// A follow-up names the earlier question's subject. Given that question itself, the judge would answer it.
+    pub fn for_judge(&self) -> String {
+        match &self.antecedent {
+            Some(antecedent) if self.is_elliptical => format!("{antecedent} {}", self.wording),
+            Some(antecedent) => format!("Regarding {}: {}", subject_of(antecedent), self.wording),
+            None => self.wording.clone(),
+        }
+    }
+}
+
+/// An English question's last sentence from its first content word on: "paid leave" of "How long is paid leave?"
+fn subject_of(question: &str) -> String {
+    let last = text::sentences(question).pop().unwrap_or_default();
+    let measures = keywords::measures(&words(&last));
+    let is_small = |piece: &&str| {
+        words(piece).iter().all(|word| Language::English.is_stop_word(word) || measures.contains(word))
+    };
+    last.split(' ').skip_while(is_small).join(" ").trim_end_matches(['?', '.', '!']).to_owned()
+}
+
+fn seeks_figure(question: &str) -> bool {
+    let words = words(question);
+    let asks = |(first, second): (&String, &String)| match first.as_str() {
+        "what" | "which" => ["year", "date", "time", "percentage"].contains(&second.as_str()),
+        "when" | "cuando" | "cuanto" | "cuantos" | "cuantas" | "quand" | "combien" | "wann" => true,
+        _ => false,
+    };
+    !keywords::measures(&words).is_empty() || words.iter().tuple_windows().any(asks)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_judge_gets_a_follow_up_with_its_subject_and_without_the_earlier_question() {
+        let analysis = Analysis {
+            wording: "Who approves it?".into(),
+            antecedent: Some("I'm new. How long is paid parental leave?".into()),
+            ..Analysis::default()
+        };
+        assert_eq!(analysis.for_judge(), "Regarding paid parental leave: Who approves it?");
+    }
+}

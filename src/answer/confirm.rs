@@ -1,0 +1,45 @@
+//! The index only proposes a passage. This asks the store whether the audience may still read its document.
+
+use std::collections::HashMap;
+
+use crate::{
+    access::{Audience, decide},
+    id::DocumentId,
+    index::Entry,
+    source::{Confirmed, Library},
+};
+
+pub struct Confirmer<'a> {
+    library: &'a Library,
+    audience: &'a Audience,
+    known: HashMap<DocumentId, Option<Confirmed>>,
+    /// Why a document that might have answered couldn't be checked.
+    pub outage: Option<anyhow::Error>,
+}
+
+impl<'a> Confirmer<'a> {
+    pub fn new(library: &'a Library, audience: &'a Audience) -> Self {
+        Self { library, audience, known: HashMap::new(), outage: None }
+    }
+
+    /// The entry's document, if the store still has that version and the audience may read it.
+    pub async fn confirm(&mut self, entry: &Entry) -> Option<Confirmed> {
+        if !self.known.contains_key(&entry.document) {
+            let readable = self.look_up(entry.document).await;
+            self.known.insert(entry.document, readable);
+        }
+        let confirmed = self.known.get(&entry.document)?.as_ref()?;
+        (confirmed.document.content.version == entry.version).then(|| confirmed.clone())
+    }
+
+    async fn look_up(&mut self, document: DocumentId) -> Option<Confirmed> {
+        match self.library.confirm(document, None).await {
+            Ok(found) => found.filter(|found| decide(&found.protection, self.audience).is_ok()),
+            Err(outage) => {
+                tracing::warn!(%document, fault = format!("{outage:#}"), "a document is withheld");
+                self.outage = Some(outage);
+                None
+            }
+        }
+    }
+}

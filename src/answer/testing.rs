@@ -1,0 +1,46 @@
+//! Questions and candidates for unit tests, made without an index. Every keyword weighs the same.
+
+use super::{
+    Candidate,
+    analysis::Analysis,
+    keywords::{self, Keywords},
+};
+use crate::{
+    document::{Kind, Passage, Sentence},
+    id::DocumentId,
+    index::{Entry, Hit},
+    source::Scope,
+    text::Language,
+};
+
+pub fn analysis(question: &str, antecedent: Option<&str>) -> Analysis {
+    let scope = Scope { languages: [Language::English].into(), ..Scope::default() };
+    let subject = keywords::read(antecedent.unwrap_or_default(), &scope);
+    Analysis {
+        keywords: Keywords::new(keywords::read(question, &scope), subject),
+        wording: question.into(),
+        seeks_figure: question.starts_with("How long"),
+        ..Analysis::default()
+    }
+}
+
+/// A line that begins with `- ` is a bullet, with `| ` a row, and with `+ ` goes on with its paragraph.
+pub fn candidate(lines: &[&str], analysis: &Analysis) -> Candidate {
+    let sentence = |line: &&str| {
+        let (kind, text) = match line.split_at(2) {
+            ("- ", text) => (Kind::Bullet, text),
+            ("| ", text) => (Kind::Row, text),
+            ("+ ", text) => (Kind::More, text),
+            _ => (Kind::Paragraph, *line),
+        };
+        Sentence { kind, text: text.into() }
+    };
+    let entry = Entry {
+        document: DocumentId(uuid::Uuid::nil()),
+        version: Default::default(),
+        title: "Guide".into(),
+        language: Language::English,
+        passage: Passage { sentences: lines.iter().map(sentence).collect(), ..Passage::default() },
+    };
+    Candidate::new(Hit { entry, score: 0.5 }, &analysis.keywords)
+}

@@ -1,0 +1,11 @@
+//! What a reply says to a person, whichever front end shows it.
+
+mod phrases;
+mod small_talk;
+mod writer;
+
+pub use self::{
+    phrases::{Locale, Phrase, Phrases, Words},
+    small_talk::small_talk,
+    writer::Writer,
+};

@@ -1,0 +1,42 @@
+//! A loaded embedder and reranker.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::task::spawn_blocking;
+
+use super::{Bundle, ModelCache, Pair, cores, encoder::Encoder, published::Model};
+
+pub struct Models {
+    pair: Pair,
+    embedder: Encoder,
+    reranker: Encoder,
+}
+
+impl Models {
+    pub async fn load(cache: &ModelCache, pair: Pair) -> Result<Arc<Self>> {
+        let load = async |model: &Model| {
+            let folder = cache.folder(model);
+            let damaged = format!("the model in {} is damaged: run `{}`", folder.display(), Bundle::Pair(pair).command());
+            spawn_blocking(move || Encoder::load(&folder)).await?.context(damaged)
+        };
+        let [embedder, reranker] = pair.models();
+        Ok(Arc::new(Self { pair, embedder: load(embedder).await?, reranker: load(reranker).await? }))
+    }
+
+    pub fn pair(&self) -> Pair {
+        self.pair
+    }
+
+    /// Of unit length.
+    pub async fn embed(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
+        let models = self.clone();
+        cores::run(move |pool| models.embedder.embed(&text, pool)).await
+    }
+
+    /// A raw logit: higher when the passage answers the question.
+    pub async fn relevance(self: &Arc<Self>, question: String, passage: String) -> Result<f32> {
+        let models = self.clone();
+        cores::run(move |pool| models.reranker.classify(&question, &passage, pool)).await
+    }
+}
