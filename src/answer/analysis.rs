@@ -35,7 +35,7 @@ pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> R
         return Ok(Analysis::default());
     }
     let (index, terms) = (&*library.index, &library.config.answers.glossary);
-    let mut wording = spelling::correct(question.without_greeting(), terms, scope, index).await?;
+    let mut wording = spelling::correct(question.without_greeting(), library, scope).await?;
     let mut own = keywords::read(&wording, scope);
     let seeks_figure = seeks_figure(&wording);
     let is_english = keywords::language_of(&wording, scope) == Language::English;

@@ -4,7 +4,7 @@ use super::{
     Answer, Citation, Confidence, Line, Source, Voice,
     judge::Judged,
     quote::Quote,
-    tuning::{ANSWER_LENGTH, CLOSEST_LENGTH, CLOSEST_PASSAGES, CLOSEST_WORDS},
+    tuning::{CLOSEST_PASSAGES, CLOSEST_WORDS},
 };
 use crate::{document::Kind, source::Policy, text::word_count};
 
@@ -14,7 +14,7 @@ pub fn reply(judged: &[Judged], policy: &Policy) -> Option<Answer> {
     match best.judgement.confidence {
         Confidence::Sure => Some(answer(&[best], policy)),
         Confidence::Close => Some(closest(judged, policy)),
-        Confidence::Unrelated => None,
+        Confidence::Distant | Confidence::Unrelated => None,
     }
 }
 
@@ -27,7 +27,7 @@ pub fn from_parts(parts: &[Vec<Judged>], policy: &Policy) -> Option<Answer> {
 
 fn answer(passages: &[&Judged], policy: &Policy) -> Answer {
     let quotes: Vec<_> =
-        passages.iter().map(|judged| Quote::new(&judged.candidate, &judged.judgement.shares, ANSWER_LENGTH)).collect();
+        passages.iter().map(|judged| Quote::new(&judged.candidate, &judged.judgement.shares, judged.judgement.lengths.answer)).collect();
     let mut answer = Answer::new(Voice::Quoted);
     for (place, judged) in passages.iter().enumerate() {
         // Two parts that one passage answers make one quotation.
@@ -42,8 +42,9 @@ fn answer(passages: &[&Judged], policy: &Policy) -> Answer {
 fn closest(judged: &[Judged], policy: &Policy) -> Answer {
     let mut answer = Answer::new(Voice::Closest);
     let mut words = 0;
-    for (place, judged) in judged.iter().take(CLOSEST_PASSAGES).enumerate() {
-        let quote = Quote::new(&judged.candidate, &judged.judgement.shares, CLOSEST_LENGTH);
+    let worth_showing = judged.iter().filter(|judged| judged.judgement.confidence > Confidence::Unrelated);
+    for (place, judged) in worth_showing.take(CLOSEST_PASSAGES).enumerate() {
+        let quote = Quote::new(&judged.candidate, &judged.judgement.shares, judged.judgement.lengths.closest);
         let length = quote.words() + judged.candidate.entry.passage.heading.as_deref().map_or(0, word_count);
         if place == 0 || words + length <= CLOSEST_WORDS {
             add_quotation(&mut answer, judged, &[&quote], policy);

@@ -11,11 +11,11 @@ use super::{
     analysis::Analysis,
     candidate::has_figure,
     confirm::Confirmer,
+    key_sentence::{self, key},
     rank::{Scorer, has_subject, sentence_scores},
-    tuning::{self, Effort, Thresholds, WORDS},
+    tuning::{self, Effort, Lengths, WORDS},
 };
 use crate::{
-    document::Kind,
     models::{Judge, Models},
     source::Confirmed,
     text::Language,
@@ -24,6 +24,8 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {
     Unrelated,
+    /// Worth showing only after a passage that is closer.
+    Distant,
     /// Worth showing as a closest passage.
     Close,
     /// Worth giving as the answer.
@@ -39,6 +41,8 @@ pub struct Judgement {
     pub(super) order: f32,
     /// For each sentence, the chance that it is the one that answers. They add up to 1.
     pub(super) shares: Vec<f32>,
+    /// How much to quote. The less the shares can be trusted, the more.
+    pub(super) lengths: Lengths,
 }
 
 /// A candidate whose document was confirmed, and the judgement on it.
@@ -68,25 +72,43 @@ impl Method {
 
     fn is_worth_judging(&self, candidate: &Candidate, analysis: &Analysis) -> bool {
         match self {
+            // The reranker gives many a paraphrase its lowest score, so it rules nothing out.
             Self::Judge(_) => {
-                candidate.entry.language == Language::English
-                    && candidate.relevance.is_some_and(|logit| logit >= tuning::WORTH_JUDGING)
-                    && has_subject(candidate, &analysis.keywords)
+                candidate.entry.language == Language::English && has_subject(candidate, &analysis.keywords)
             }
             Self::Reranker(_) | Self::Words => candidate.is_relevant,
         }
     }
 
-    async fn judge(&self, candidate: &Candidate, analysis: &Analysis) -> Result<Judgement> {
+    /// `lead` is how far the candidate's rank is above the next one's.
+    async fn judge(&self, candidate: &Candidate, lead: f32, analysis: &Analysis) -> Result<Judgement> {
         let mut judgement = match self {
             Self::Judge(judge) => by_judge(candidate, analysis, judge).await?,
             Self::Reranker(models) => by_reranker(candidate, analysis, models).await?,
-            Self::Words => by_words(candidate, analysis),
+            Self::Words => by_words(candidate, lead, analysis),
         };
-        if !can_be_the_answer(candidate, key(&judgement.shares), analysis) {
-            judgement.confidence = judgement.confidence.min(Confidence::Close);
+        key_sentence::correct(&mut judgement.shares, candidate, analysis);
+        if judgement.confidence == Confidence::Sure && !self.bears_out(candidate, key(&judgement.shares), analysis).await? {
+            judgement.confidence = Confidence::Close;
+            judgement.order -= tuning::DOUBT_PENALTY;
         }
         Ok(judgement)
+    }
+
+    /// Whether the key sentence of a passage that seems to answer really may be the answer.
+    async fn bears_out(&self, candidate: &Candidate, key: usize, analysis: &Analysis) -> Result<bool> {
+        if !key_sentence::can_answer(candidate, key, analysis) {
+            return Ok(false);
+        }
+        if !key_sentence::is_guessed_row(candidate, key, analysis) {
+            return Ok(true);
+        }
+        // A table on the right subject convinces the judge even when no row fits. One row alone doesn't.
+        let (Self::Judge(judge), Some(row)) = (self, candidate.entry.passage.sentences.get(key)) else {
+            return Ok(false);
+        };
+        let reading = judge.read(analysis.for_judge(), candidate.entry.context(), vec![row.text.clone()]).await?;
+        Ok(reading.verdict >= tuning::judge(judge.size()).thresholds.sure)
     }
 }
 
@@ -99,12 +121,14 @@ pub async fn best(
     effort: Effort,
 ) -> Result<Vec<Judged>> {
     let mut judged = Vec::new();
-    for candidate in candidates {
+    let next_ranks = candidates.iter().skip(1).map(|next| next.rank).chain([f32::MIN]).collect_vec();
+    for (candidate, next_rank) in candidates.iter_mut().zip(next_ranks) {
         if !method.is_worth_judging(candidate, analysis) {
             continue;
         }
         let Some(document) = confirmer.confirm(&candidate.entry).await else { continue };
-        let judgement = method.judge(candidate, analysis).await?;
+        let lead = if judged.is_empty() { candidate.rank - next_rank } else { 0.0 };
+        let judgement = method.judge(candidate, lead, analysis).await?;
         let is_settled = effort.stops_when_sure && judgement.confidence == Confidence::Sure;
         candidate.judgement = Some(judgement.clone());
         judged.push(Judged { candidate: candidate.clone(), document, judgement });
@@ -127,6 +151,7 @@ async fn by_judge(candidate: &Candidate, analysis: &Analysis, judge: &Arc<Judge>
         verdict: Some(reading.verdict),
         order: reading.verdict + tuning.rank_weight * candidate.rank,
         shares: reading.shares,
+        lengths: tuning.lengths,
     })
 }
 
@@ -142,42 +167,30 @@ async fn by_reranker(candidate: &Candidate, analysis: &Analysis, models: &Arc<Mo
         }
     }
     let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
-    let thresholds = Thresholds { sure: tuning.sure, close: tuning.relevant };
+    let thresholds = tuning.thresholds;
     Ok(Judgement {
         confidence: thresholds.confidence(candidate.relevance.unwrap_or_default() + overlap),
         verdict: None,
         order: candidate.rank,
-        shares: softmax(&scores),
+        shares: softmax(&scores, tuning.sharpness),
+        lengths: tuning.lengths,
     })
 }
 
-fn by_words(candidate: &Candidate, analysis: &Analysis) -> Judgement {
-    let shares = softmax(&sentence_scores(candidate, analysis));
+fn by_words(candidate: &Candidate, lead: f32, analysis: &Analysis) -> Judgement {
+    let shares = softmax(&sentence_scores(candidate, analysis), WORDS.sharpness);
     let key = key(&shares);
     let overlap = candidate.overlaps(&analysis.keywords).get(key).copied().unwrap_or_default();
     let gives_figure = candidate.entry.passage.sentences.get(key).is_some_and(|sentence| has_figure(&sentence.text));
     let lacks_figure = analysis.seeks_figure && !gives_figure && candidate.entry.language == Language::English;
-    let confidence = if overlap >= WORDS.sure && !lacks_figure { Confidence::Sure } else { Confidence::Close };
-    Judgement { confidence, verdict: None, order: candidate.rank, shares }
+    let is_sure = overlap >= WORDS.sure && lead >= WORDS.lead && !lacks_figure;
+    let confidence = if is_sure { Confidence::Sure } else { Confidence::Close };
+    Judgement { confidence, verdict: None, order: candidate.rank, shares, lengths: WORDS.lengths }
 }
 
-/// Rules out what the models mistake for an answer.
-fn can_be_the_answer(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
-    let Some(found) = candidate.matches.get(key) else { return false };
-    let _ = Kind::Row;
-    // "And in Spain?" isn't answered by the sentence that answered the question before it.
-    let has_what_is_new = (found.keywords | found.inherited | candidate.context) & analysis.keywords.own != 0;
-    !found.has_other_code && (has_what_is_new || !analysis.is_elliptical)
-}
-
-/// The place of the sentence with the largest share, and of the earliest among equals.
-pub fn key(shares: &[f32]) -> usize {
-    shares.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0)
-}
-
-fn softmax(scores: &[f32]) -> Vec<f32> {
+fn softmax(scores: &[f32], sharpness: f32) -> Vec<f32> {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    let weights = scores.iter().map(|score| ((score - highest) * tuning::SHARPNESS).exp()).collect_vec();
+    let weights = scores.iter().map(|score| ((score - highest) * sharpness).exp()).collect_vec();
     let total: f32 = weights.iter().sum();
     weights.into_iter().map(|weight| weight / total).collect()
 }

@@ -9,6 +9,7 @@ mod compose;
 mod confirm;
 mod glossary;
 mod judge;
+mod key_sentence;
 mod keywords;
 mod llm;
 mod pipeline;

@@ -68,7 +68,7 @@ impl<'a> Pipeline<'a> {
         let mut judged = self.judged(question).await?;
         if question.dependence() == Dependence::Unclear && !is_sure(&judged) {
             let alone = self.judged(&question.alone()).await?;
-            if confidence(&alone) > confidence(&judged) {
+            if confidence(&alone) > confidence(&judged).max(Confidence::Distant) {
                 judged = alone;
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Candidate, candidate::refers_back, judge::key, tuning::Length};
+use super::{Candidate, candidate::refers_back, key_sentence::key, tuning::Length};
 use crate::{document::Kind, text::word_count};
 
 pub struct Quote<'a> {
@@ -56,7 +56,7 @@ impl<'a> Quote<'a> {
         opening.flatten().is_some_and(Kind::is_list_item)
     }
 
-    /// The list that the key sentence is in or introduces, the sentence that it refers to, or the one that it leads to.
+    /// The list that the key sentence is in or introduces, the sentence that it refers to, or what it leads in to.
     fn context(&self) -> Vec<usize> {
         if self.kind(self.key) == Some(Kind::Row) {
             return vec![];
@@ -67,10 +67,13 @@ impl<'a> Quote<'a> {
             let start = (0..self.key).rev().take_while(|&place| self.is_in_list(place)).last().unwrap_or(self.key);
             let lead_in = start.checked_sub(1).filter(|&place| self.text(place).ends_with(':'));
             lead_in.into_iter().chain(start..self.key).chain(later_items).collect()
-        } else if text.ends_with([':', '?']) || self.is_in_list(self.key + 1) {
-            [self.key + 1].into_iter().chain(later_items).collect()
+        } else if self.is_in_list(self.key + 1) {
+            later_items.collect()
+        } else if text.ends_with(':') {
+            (self.key + 1..self.candidate.matches.len()).collect()
         } else {
-            self.key.checked_sub(1).filter(|_| refers_back(text)).into_iter().collect()
+            let is_needed = |before: &usize| refers_back(text) || self.text(*before).ends_with('?');
+            self.key.checked_sub(1).filter(is_needed).into_iter().collect()
         }
     }
 }
@@ -80,12 +83,12 @@ mod tests {
     use super::*;
     use crate::answer::{
         testing::{analysis, candidate},
-        tuning::ANSWER_LENGTH,
+        tuning::SHORT,
     };
 
     fn quoted(question: &str, lines: &[&str], shares: &[f32]) -> Vec<usize> {
         let candidate = candidate(lines, &analysis(question, None));
-        Quote::new(&candidate, shares, ANSWER_LENGTH).sentences.into_iter().collect()
+        Quote::new(&candidate, shares, SHORT.answer).sentences.into_iter().collect()
     }
 
     #[test]
@@ -115,7 +118,7 @@ mod tests {
 
     #[test]
     fn a_rival_is_left_out_when_it_would_pass_the_word_limit() {
-        let long = format!("+ {}", "word ".repeat(ANSWER_LENGTH.words));
+        let long = format!("+ {}", "word ".repeat(SHORT.answer.words));
         assert_eq!(quoted("", &["Short.", &long], &[0.55, 0.45]), [0]);
     }
 }

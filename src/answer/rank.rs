@@ -54,7 +54,7 @@ fn by_logits(candidates: &mut [Candidate], logits: &[f32], analysis: &Analysis, 
         let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
         candidate.relevance = Some(logit);
         candidate.rank = logit + overlap + tuning.search_weight * candidate.search_score;
-        candidate.is_relevant = logit + overlap >= tuning.relevant && has_subject(candidate, &analysis.keywords);
+        candidate.is_relevant = logit + overlap >= tuning.thresholds.distant && has_subject(candidate, &analysis.keywords);
     }
     sort(candidates);
 }

@@ -1,15 +1,12 @@
 //! Corrects a question's typos, towards words that the audience's documents have or that questions are made of.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use itertools::Itertools;
 
 use super::keywords::{self, MAX_OWN};
-use crate::{index::Index, source::Scope, text};
+use crate::{index::Index, source::{Library, Scope}, text};
 
 const MAX_CORRECTIONS: usize = 2;
-/// Shorter words have so many neighbours that only two swapped letters are taken for a typo.
 const LETTERS_FOR_ONE_EDIT: usize = 5;
 const LETTERS_FOR_TWO_EDITS: usize = 10;
 const LETTERS_FOR_A_SWAP: usize = 3;
@@ -19,24 +16,24 @@ const QUESTION_WORDS: &[&str] = &[
     "have", "with", "need", "get",
 ];
 
-pub async fn correct(
-    question: &str,
-    glossary: &BTreeMap<String, String>,
-    scope: &Scope,
-    index: &dyn Index,
-) -> Result<String> {
+pub async fn correct(question: &str, library: &Library, scope: &Scope) -> Result<String> {
+    let (index, models) = (&*library.index, library.models());
     let mut keywords = keywords::read(question, scope);
     keywords.truncate(MAX_OWN);
     keywords::count_passages(&mut keywords, scope, index).await?;
-    let is_acronym = |word: &str| glossary.keys().any(|acronym| text::fold(acronym) == word);
+    let is_acronym = |word: &str| library.config.answers.glossary.keys().any(|acronym| text::fold(acronym) == word);
     let unknown = keywords.iter().filter(|keyword| keyword.passages == 0).map(|keyword| keyword.word.as_str());
-    let suspects = unknown.filter(|word| word.chars().all(char::is_alphabetic) && !is_acronym(word));
+    // "Storm" is no typo for "store", though the documents have only the second.
+    let is_word = |word: &str| models.as_ref().is_some_and(|models| models.knows(word));
+    let suspects = unknown.filter(|word| word.chars().all(char::is_alphabetic) && !is_acronym(word) && !is_word(word));
+    // With nothing to tell a word from a typo, short ones are left alone.
+    let shortest = if models.is_some() { LETTERS_FOR_ONE_EDIT - 1 } else { LETTERS_FOR_ONE_EDIT };
 
     let mut corrected = question.to_owned();
     let mut corrections = 0;
     for typed in suspects.take(MAX_CORRECTIONS * 2).collect_vec() {
         if corrections < MAX_CORRECTIONS
-            && let Some(meant) = meant_by(typed, scope, index).await?
+            && let Some(meant) = meant_by(typed, shortest, scope, index).await?
         {
             corrected = replace_word(&corrected, typed, &meant);
             corrections += 1;
@@ -45,7 +42,8 @@ pub async fn correct(
     Ok(corrected)
 }
 
-async fn meant_by(typed: &str, scope: &Scope, index: &dyn Index) -> Result<Option<String>> {
+/// In a word of fewer than `shortest` letters, only a swap is corrected.
+async fn meant_by(typed: &str, shortest: usize, scope: &Scope, index: &dyn Index) -> Result<Option<String>> {
     let letters = typed.chars().count();
     if letters < LETTERS_FOR_A_SWAP {
         return Ok(None);
@@ -61,7 +59,7 @@ async fn meant_by(typed: &str, scope: &Scope, index: &dyn Index) -> Result<Optio
         .map(|token| token.text)
         // People seldom mistype a word's first letter, while "house" and "mouse" are a letter apart.
         .filter(|word| word.chars().next() == typed.chars().next())
-        .filter(|word| letters >= LETTERS_FOR_ONE_EDIT || is_swap(typed, word))
+        .filter(|word| letters >= shortest || is_swap(typed, word))
         .map(|word| (strsim::osa_distance(&word, typed), word));
     Ok(near.filter(|(distance, _)| *distance <= edits.into()).min().map(|(_, word)| word))
 }

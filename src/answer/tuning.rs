@@ -11,10 +11,8 @@ pub const HISTORY_WEIGHTS: [f32; 3] = [0.25, 0.125, 0.0625];
 pub const SUBJECT_WEIGHT: f32 = 0.6;
 /// The weight of a keyword in the title, the heading or the sentence before, against one in the sentence itself.
 pub const CONTEXT_WEIGHT: f32 = 0.7;
-/// Turns sentence scores into shares: a lead of 0.25 makes a sentence e times as likely.
-pub const SHARPNESS: f32 = 4.0;
-/// Below this logit of the reranker's, the judge isn't asked.
-pub const WORTH_JUDGING: f32 = -100.0;
+/// Lowers a passage in the order of the judged when its key sentence turns out to be no answer. Set by hand.
+pub const DOUBT_PENALTY: f32 = 3.0;
 
 /// How many passages a question gets. On `workplace`, ranking 32 or judging 4 finds almost nothing more.
 #[derive(Clone, Copy)]
@@ -34,6 +32,7 @@ impl Effort {
 pub struct Thresholds {
     pub sure: f32,
     pub close: f32,
+    pub distant: f32,
 }
 
 impl Thresholds {
@@ -42,6 +41,8 @@ impl Thresholds {
             Confidence::Sure
         } else if score >= self.close {
             Confidence::Close
+        } else if score >= self.distant {
+            Confidence::Distant
         } else {
             Confidence::Unrelated
         }
@@ -62,31 +63,39 @@ pub struct Words {
     pub short_question: f32,
     /// The share of the keywords that one sentence needs to be the answer.
     pub sure: f32,
+    /// How far the answer's rank must be above the next passage's.
+    pub lead: f32,
+    /// Multiplies sentence scores before the softmax that makes shares of them.
+    pub sharpness: f32,
+    pub lengths: Lengths,
 }
 
 pub const WORDS: Words = Words {
     sentence_weight: 0.5,
     subject_weight: 0.3,
     figure_factor: 1.8,
-    relevant: 0.5,
+    relevant: 0.4,
     short_question: 4.0,
     sure: 0.8,
+    lead: 0.2,
+    sharpness: 4.0,
+    lengths: Lengths { answer: Length { cover: 0.85, ..SHORT.answer }, closest: Length { cover: 0.99, ..SHORT.closest } },
 };
 
-/// For passages ranked by the reranker, and judged by it where there is no judge. All but the first are in its logits.
+/// For passages ranked by the reranker, and judged by it where there is no judge.
 pub struct Reranker {
     /// The weight of meaning in the search score. Words have the rest.
     pub meaning_share: f32,
-    /// The weight in the rank of the search score.
+    /// The weight of the search score in the rank, against the logit.
     pub search_weight: f32,
-    /// The weight of the share of the keywords that the best sentence has.
+    /// The weight of the share of the keywords that the best sentence has, against the logit.
     pub overlap_weight: f32,
-    /// What a passage needs to be shown.
-    pub relevant: f32,
-    /// What a passage needs to be the answer.
-    pub sure: f32,
+    pub thresholds: Thresholds,
     /// The weight of a sentence's logit against its keywords, in choosing the sentence.
     pub sentence_weight: f32,
+    /// Multiplies sentence scores before the softmax that makes shares of them.
+    pub sharpness: f32,
+    pub lengths: Lengths,
 }
 
 pub fn reranker(pair: Pair) -> Reranker {
@@ -96,18 +105,20 @@ pub fn reranker(pair: Pair) -> Reranker {
             meaning_share: 0.7,
             search_weight: 5.0,
             overlap_weight: 0.0,
-            relevant: -4.0,
-            sure: 4.0,
+            thresholds: Thresholds { sure: 4.0, close: -4.0, distant: -6.0 },
             sentence_weight: 0.1,
+            sharpness: 2.0,
+            lengths: SHORT,
         },
         // Fitted on `xquad`.
         Pair::Multilingual => Reranker {
             meaning_share: 0.5,
             search_weight: 3.0,
-            overlap_weight: 4.5,
-            relevant: -2.0,
-            sure: 3.0,
+            overlap_weight: 8.0,
+            thresholds: Thresholds { sure: 4.0, close: -3.0, distant: -4.0 },
             sentence_weight: 0.1,
+            sharpness: 2.0,
+            lengths: LONG,
         },
     }
 }
@@ -119,6 +130,7 @@ pub struct Judge {
     /// The weight of the reranker's logit against the verdict, in the score that `thresholds` apply to.
     pub relevance_weight: f32,
     pub thresholds: Thresholds,
+    pub lengths: Lengths,
 }
 
 pub fn judge(size: JudgeSize) -> Judge {
@@ -126,11 +138,11 @@ pub fn judge(size: JudgeSize) -> Judge {
         JudgeSize::Large => 3.0,
         JudgeSize::Small => 3.5,
     };
-    Judge { rank_weight: 0.5, relevance_weight: 0.25, thresholds: Thresholds { sure, close: -2.0 } }
+    Judge { rank_weight: 0.5, relevance_weight: 0.25, thresholds: Thresholds { sure, close: -2.0, distant: -3.5 }, lengths: SHORT }
 }
 
-/// How much of a passage is quoted. Fitted on `workplace`.
-#[derive(Clone, Copy)]
+/// How much of a passage is quoted.
+#[derive(Clone, Copy, Debug)]
 pub struct Length {
     /// Sentences are added, the likeliest first, until their shares add up to this.
     pub cover: f32,
@@ -140,8 +152,22 @@ pub struct Length {
     pub words_with_context: usize,
 }
 
-pub const ANSWER_LENGTH: Length = Length { cover: 0.7, words: 45, words_with_context: 60 };
-pub const CLOSEST_LENGTH: Length = Length { cover: 0.9, words: 50, words_with_context: 50 };
+#[derive(Clone, Copy, Debug)]
+pub struct Lengths {
+    pub answer: Length,
+    pub closest: Length,
+}
+
+/// Fitted on `workplace`.
+pub const SHORT: Lengths = Lengths {
+    answer: Length { cover: 0.7, words: 45, words_with_context: 60 },
+    closest: Length { cover: 0.9, words: 50, words_with_context: 50 },
+};
+/// Fitted on `xquad`, where the right sentence is harder to tell.
+const LONG: Lengths = Lengths {
+    answer: Length { cover: 0.95, words: 100, words_with_context: 100 },
+    closest: Length { cover: 0.95, words: 70, words_with_context: 70 },
+};
 /// The most words of all the closest passages together, headings included.
 pub const CLOSEST_WORDS: usize = 140;
 pub const CLOSEST_PASSAGES: usize = 3;

@@ -172,7 +172,7 @@ fn row(
             @match judgement.map(|judgement| judgement.confidence) {
                 Some(Confidence::Sure) => "Yes",
                 Some(Confidence::Close) => "Not sure",
-                Some(Confidence::Unrelated) => "No",
+                Some(Confidence::Distant | Confidence::Unrelated) => "No",
                 None => "Not judged",
             }
         }

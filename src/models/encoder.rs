@@ -67,6 +67,13 @@ impl Encoder {
         self.run((question, passage), pool)?.first().copied().context("the reranker gave no score")
     }
 
+    /// Whether the vocabulary has the word in one piece.
+    pub fn has_word(&self, word: &str) -> bool {
+        let length = |text: &str| Some(self.tokenizer.encode(text, &self.options).wait().ok()?.pop()?.len());
+        // "a" is one piece in every vocabulary, and has the same special tokens around it.
+        length(word) == length("a")
+    }
+
     /// One unpadded sequence a call: no mask is needed, and a score never depends on its neighbours.
     fn run(&self, text: impl Into<Inputs>, pool: Arc<ThreadPool>) -> Result<Vec<f32>> {
         let encoded = self.tokenizer.encode(text, &self.options).wait().ok().and_then(|mut batch| batch.pop());

@@ -28,6 +28,11 @@ impl Models {
         self.pair
     }
 
+    /// Whether it is one of the tens of thousands of commonest words, and so no typo.
+    pub fn knows(&self, word: &str) -> bool {
+        self.embedder.has_word(word)
+    }
+
     /// Of unit length.
     pub async fn embed(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
         let models = self.clone();

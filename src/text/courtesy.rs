@@ -16,7 +16,7 @@ const PHRASES: [(Courtesy, &str); 4] = [
     (Courtesy::Filler, "citewell,please,por favor,bitte,s il vous plait,s il te plait,quick question"),
     (
         Courtesy::Greeting,
-        "hi,hello,hey,hi there,hello there,hey there,hi all,hello all,hi everyone,hello everyone,good morning,\
+        "hi,hello,hey,hi there,hello there,hey there,hi all,hello all,hi everyone,hello everyone,hi team,hey team,good morning,\
          good afternoon,good evening,hola,buenos dias,buenas tardes,buenas,bonjour,bonsoir,salut,hallo,guten morgen,\
          guten tag,moin,servus",
     ),
