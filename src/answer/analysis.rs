@@ -63,14 +63,11 @@ impl Analysis {
         [(self.wording.clone(), 1.0)].into_iter().chain(self.history.clone()).chain(antecedent).collect()
     }
 
-    pub fn for_reranker(&self) -> String {
-        self.antecedent.iter().chain([&self.wording]).join(" ")
-    }
-
-    /// A follow-up names the earlier question's subject. Given that question itself, the judge would answer it.
-    pub fn for_judge(&self) -> String {
+    /// The question for the reranker and the judge. A follow-up gets the earlier question's subject: given that question
+    /// itself, they would answer it.
+    pub fn for_models(&self) -> String {
         match &self.antecedent {
-            Some(antecedent) if self.is_elliptical => format!("{antecedent} {}", self.wording),
+            Some(antecedent) if self.is_elliptical || !self.is_english => format!("{antecedent} {}", self.wording),
             Some(antecedent) => format!("Regarding {}: {}", subject_of(antecedent), self.wording),
             None => self.wording.clone(),
         }
@@ -81,9 +78,8 @@ impl Analysis {
 fn subject_of(question: &str) -> String {
     let last = text::sentences(question).pop().unwrap_or_default();
     let measures = keywords::measures(&words(&last));
-    let is_small = |piece: &&str| {
-        words(piece).iter().all(|word| Language::English.is_stop_word(word) || measures.contains(word))
-    };
+    let is_small =
+        |piece: &&str| words(piece).iter().all(|word| Language::English.is_stop_word(word) || measures.contains(word));
     last.split(' ').skip_while(is_small).join(" ").trim_end_matches(['?', '.', '!']).to_owned()
 }
 
@@ -106,8 +102,9 @@ mod tests {
         let analysis = Analysis {
             wording: "Who approves it?".into(),
             antecedent: Some("I'm new. How long is paid parental leave?".into()),
+            is_english: true,
             ..Analysis::default()
         };
-        assert_eq!(analysis.for_judge(), "Regarding paid parental leave: Who approves it?");
+        assert_eq!(analysis.for_models(), "Regarding paid parental leave: Who approves it?");
     }
 }

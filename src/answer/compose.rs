@@ -26,8 +26,10 @@ pub fn from_parts(parts: &[Vec<Judged>], policy: &Policy) -> Option<Answer> {
 }
 
 fn answer(passages: &[&Judged], policy: &Policy) -> Answer {
-    let quotes: Vec<_> =
-        passages.iter().map(|judged| Quote::new(&judged.candidate, &judged.judgement.shares, judged.judgement.lengths.answer)).collect();
+    let quotes: Vec<_> = passages
+        .iter()
+        .map(|judged| Quote::new(&judged.candidate, &judged.judgement.shares, judged.judgement.lengths.answer))
+        .collect();
     let mut answer = Answer::new(Voice::Quoted);
     for (place, judged) in passages.iter().enumerate() {
         // Two parts that one passage answers make one quotation.

@@ -88,7 +88,9 @@ impl Method {
             Self::Words => by_words(candidate, lead, analysis),
         };
         key_sentence::correct(&mut judgement.shares, candidate, analysis);
-        if judgement.confidence == Confidence::Sure && !self.bears_out(candidate, key(&judgement.shares), analysis).await? {
+        if judgement.confidence == Confidence::Sure
+            && !self.bears_out(candidate, key(&judgement.shares), analysis).await?
+        {
             judgement.confidence = Confidence::Close;
             judgement.order -= tuning::DOUBT_PENALTY;
         }
@@ -107,7 +109,7 @@ impl Method {
         let (Self::Judge(judge), Some(row)) = (self, candidate.entry.passage.sentences.get(key)) else {
             return Ok(false);
         };
-        let reading = judge.read(analysis.for_judge(), candidate.entry.context(), vec![row.text.clone()]).await?;
+        let reading = judge.read(analysis.for_models(), candidate.entry.context(), vec![row.text.clone()]).await?;
         Ok(reading.verdict >= tuning::judge(judge.size()).thresholds.sure)
     }
 }
@@ -143,7 +145,7 @@ pub async fn best(
 async fn by_judge(candidate: &Candidate, analysis: &Analysis, judge: &Arc<Judge>) -> Result<Judgement> {
     let entry = &candidate.entry;
     let sentences = entry.passage.sentences.iter().map(|sentence| sentence.text.clone()).collect_vec();
-    let reading = judge.read(analysis.for_judge(), entry.context(), sentences).await?;
+    let reading = judge.read(analysis.for_models(), entry.context(), sentences).await?;
     let tuning = tuning::judge(judge.size());
     let score = reading.verdict + tuning.relevance_weight * candidate.relevance.unwrap_or_default();
     Ok(Judgement {
@@ -159,7 +161,7 @@ async fn by_reranker(candidate: &Candidate, analysis: &Analysis, models: &Arc<Mo
     let tuning = tuning::reranker(models.pair());
     let mut scores = sentence_scores(candidate, analysis);
     if scores.len() > 1 {
-        let question = analysis.for_reranker();
+        let question = analysis.for_models();
         let sentences = candidate.entry.passage.sentences.iter();
         let logits = try_join_all(sentences.map(|sentence| models.relevance(question.clone(), sentence.text.clone())));
         for (score, logit) in scores.iter_mut().zip(logits.await?) {

@@ -108,8 +108,11 @@ mod tests {
     use super::*;
     use crate::answer::testing::{analysis, candidate};
 
-    const HOTELS: [&str; 3] =
-        ["| City: Lisbon; Hotel: 165 euros", "| City: Oslo; Hotel: 205 euros", "| City: Anywhere else; Hotel: 140 euros"];
+    const HOTELS: [&str; 3] = [
+        "| City: Lisbon; Hotel: 165 euros",
+        "| City: Oslo; Hotel: 205 euros",
+        "| City: Anywhere else; Hotel: 140 euros",
+    ];
 
     fn corrected_key(question: &str, lines: &[&str], mut shares: Vec<f32>) -> usize {
         let asked = analysis(question, None);
@@ -125,7 +128,10 @@ mod tests {
 
     #[test]
     fn of_a_question_and_its_answer_the_answer_is_the_key() {
-        assert_eq!(corrected_key("Can I bring a dog?", &["Q: Can I bring a dog?", "A: On Fridays."], vec![0.9, 0.1]), 1);
+        assert_eq!(
+            corrected_key("Can I bring a dog?", &["Q: Can I bring a dog?", "A: On Fridays."], vec![0.9, 0.1]),
+            1
+        );
     }
 
     #[test]

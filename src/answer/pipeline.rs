@@ -122,7 +122,8 @@ impl<'a> Pipeline<'a> {
     async fn ranked(&self, question: &Question, effort: Effort) -> Result<Ranking> {
         let began = Instant::now();
         let analysis = analyse(question, self.library, &self.scope).await?;
-        let mut candidates = retrieve(&analysis, self.library, &self.scope, self.models.as_ref(), effort.ranked).await?;
+        let mut candidates =
+            retrieve(&analysis, self.library, &self.scope, self.models.as_ref(), effort.ranked).await?;
         record_time("retrieve", began);
 
         let began = Instant::now();

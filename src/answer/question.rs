@@ -151,7 +151,9 @@ fn dependence(text: &str) -> Dependence {
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     let is_elliptical = match words.as_slice() {
         [first, ..] if CONJUNCTIONS.contains(&first.as_str()) && !has(QUESTION_WORDS) => true,
-        _ => words.iter().take(3).tuple_windows().any(|(asks, about)| about == "about" && is_among(QUESTION_WORDS, asks)),
+        _ => {
+            words.iter().take(3).tuple_windows().any(|(asks, about)| about == "about" && is_among(QUESTION_WORDS, asks))
+        }
     };
     let goes_on = words.first().is_some_and(|first| CONJUNCTIONS.contains(&first.as_str()));
     match count {
@@ -172,7 +174,8 @@ fn names_its_subject(text: &str) -> bool {
             let content = content_words(text);
             let words = words(text);
             let before = words.iter().take_while(|word| !content.contains(word)).map(String::as_str).collect_vec();
-            let has_name = text.split(' ').skip(1).any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
+            let has_name =
+                text.split(' ').skip(1).any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
             has_name || matches!(before.as_slice(), [] | ["what", _] | [.., "a" | "an" | "the" | "my" | "our"])
         }
         Dependence::Subject | Dependence::Elliptical => false,
@@ -215,7 +218,10 @@ mod tests {
             parts("What are the venue and the budget of Project Osprey?").unwrap(),
             ["What is the venue of Project Osprey?", "What is the budget of Project Osprey?"]
         );
-        assert_eq!(parts("When is the fire drill and who runs it?").unwrap(), ["When is the fire drill", "who runs it?"]);
+        assert_eq!(
+            parts("When is the fire drill and who runs it?").unwrap(),
+            ["When is the fire drill", "who runs it?"]
+        );
         assert_eq!(parts("What are the terms and conditions of the loan?"), None);
         assert_eq!(parts("Can you help me? How long is parental leave?"), None);
     }

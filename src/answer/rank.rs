@@ -37,7 +37,7 @@ pub async fn rank(candidates: &mut [Candidate], analysis: &Analysis, scorer: &Sc
     match scorer {
         Scorer::Words => by_words(candidates, analysis),
         Scorer::Reranker(models) => {
-            let question = analysis.for_reranker();
+            let question = analysis.for_models();
             let runs = candidates.iter().map(|Candidate { entry, .. }| {
                 models.relevance(question.clone(), entry.passage.in_context(Some(&entry.title)))
             });
@@ -54,7 +54,8 @@ fn by_logits(candidates: &mut [Candidate], logits: &[f32], analysis: &Analysis, 
         let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
         candidate.relevance = Some(logit);
         candidate.rank = logit + overlap + tuning.search_weight * candidate.search_score;
-        candidate.is_relevant = logit + overlap >= tuning.thresholds.distant && has_subject(candidate, &analysis.keywords);
+        candidate.is_relevant =
+            logit + overlap >= tuning.thresholds.distant && has_subject(candidate, &analysis.keywords);
     }
     sort(candidates);
 }
@@ -80,7 +81,8 @@ fn by_words(candidates: &mut [Candidate], analysis: &Analysis) {
 pub fn sentence_scores(candidate: &Candidate, analysis: &Analysis) -> Vec<f32> {
     let keywords = &analysis.keywords;
     let mut scores = candidate.overlaps(keywords);
-    for ((score, found), sentence) in scores.iter_mut().zip(&candidate.matches).zip(&candidate.entry.passage.sentences) {
+    for ((score, found), sentence) in scores.iter_mut().zip(&candidate.matches).zip(&candidate.entry.passage.sentences)
+    {
         *score *= 1.0 + WORDS.subject_weight * keywords.share(found.keywords, keywords.subject);
         // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
         if analysis.seeks_figure && has_figure(&sentence.text) {

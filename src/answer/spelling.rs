@@ -4,7 +4,11 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::keywords::{self, MAX_OWN};
-use crate::{index::Index, source::{Library, Scope}, text};
+use crate::{
+    index::Index,
+    source::{Library, Scope},
+    text,
+};
 
 const MAX_CORRECTIONS: usize = 2;
 const LETTERS_FOR_ONE_EDIT: usize = 5;
@@ -12,8 +16,8 @@ const LETTERS_FOR_TWO_EDITS: usize = 10;
 const LETTERS_FOR_A_SWAP: usize = 3;
 /// The index leaves these out, or a small one lacks them.
 const QUESTION_WORDS: &[&str] = &[
-    "how", "who", "why", "what", "when", "where", "which", "long", "many", "much", "often", "the", "and", "for", "does",
-    "have", "with", "need", "get",
+    "how", "who", "why", "what", "when", "where", "which", "long", "many", "much", "often", "the", "and", "for",
+    "does", "have", "with", "need", "get",
 ];
 
 pub async fn correct(question: &str, library: &Library, scope: &Scope) -> Result<String> {

@@ -14,7 +14,7 @@ pub const CONTEXT_WEIGHT: f32 = 0.7;
 /// Lowers a passage in the order of the judged when its key sentence turns out to be no answer. Set by hand.
 pub const DOUBT_PENALTY: f32 = 3.0;
 
-/// How many passages a question gets. On `workplace`, ranking 32 or judging 4 finds almost nothing more.
+/// How many passages a question gets. On `workplace`, ranking 32 or judging 5 finds almost nothing more.
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub ranked: usize,
@@ -23,8 +23,8 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub const USUAL: Self = Self { ranked: 16, judged: 3, stops_when_sure: true };
-    pub const THOROUGH: Self = Self { ranked: 32, judged: 6, stops_when_sure: false };
+    pub const USUAL: Self = Self { ranked: 16, judged: 4, stops_when_sure: true };
+    pub const THOROUGH: Self = Self { ranked: 32, judged: 8, stops_when_sure: false };
     pub const UNDER_LOAD: Self = Self { ranked: 4, judged: 1, stops_when_sure: true };
 }
 
@@ -79,7 +79,10 @@ pub const WORDS: Words = Words {
     sure: 0.8,
     lead: 0.2,
     sharpness: 4.0,
-    lengths: Lengths { answer: Length { cover: 0.85, ..SHORT.answer }, closest: Length { cover: 0.99, ..SHORT.closest } },
+    lengths: Lengths {
+        answer: Length { cover: 0.85, ..SHORT.answer },
+        closest: Length { cover: 0.99, ..SHORT.closest },
+    },
 };
 
 /// For passages ranked by the reranker, and judged by it where there is no judge.
@@ -138,7 +141,12 @@ pub fn judge(size: JudgeSize) -> Judge {
         JudgeSize::Large => 3.0,
         JudgeSize::Small => 3.5,
     };
-    Judge { rank_weight: 0.5, relevance_weight: 0.25, thresholds: Thresholds { sure, close: -2.0, distant: -3.5 }, lengths: SHORT }
+    Judge {
+        rank_weight: 0.5,
+        relevance_weight: 0.25,
+        thresholds: Thresholds { sure, close: -2.0, distant: -3.5 },
+        lengths: SHORT,
+    }
 }
 
 /// How much of a passage is quoted.

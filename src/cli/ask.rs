@@ -130,7 +130,8 @@ fn as_json(answer: Option<&Cleared<Answer>>) -> Value {
     let mut citations = Vec::new();
     let mut closest = Vec::new();
     if answer.is_sure() {
-        citations.extend(answer.cited().map(|(position, citation, source)| reference(position, citation, source, None)));
+        citations
+            .extend(answer.cited().map(|(position, citation, source)| reference(position, citation, source, None)));
     } else {
         closest.extend(answer.quotations().map(|quotation| {
             reference(quotation.position, quotation.citation, quotation.source, Some(quotation.text()))

@@ -47,7 +47,8 @@ impl Models {
         let Self::Fetch { names, to } = self;
         let settings = config.unwrap_or_default().answers;
         let cache = to.map_or_else(|| ModelCache::new(&settings), ModelCache);
-        let bundles = if names.is_empty() { configured(&settings) } else { names.into_iter().map(Name::bundle).collect() };
+        let bundles =
+            if names.is_empty() { configured(&settings) } else { names.into_iter().map(Name::bundle).collect() };
         for bundle in bundles {
             cache.fetch(bundle, &Download::new(Announce::Terminal)).await?;
             say!("{} has {bundle}.", cache.0.display());

@@ -13,7 +13,8 @@ use crate::{
 pub const MAX_PASSAGES: usize = 5;
 /// About two thirds of the 4,096 tokens that Copilot allows.
 const MAX_CHARACTERS: usize = 6000;
-const NOT_SURE: &str = "No passage surely answers the question. These are the closest. Tell the user that you aren't sure.";
+const NOT_SURE: &str =
+    "No passage surely answers the question. These are the closest. Tell the user that you aren't sure.";
 
 /// With `as_answer`, the text with its markers comes first, and each result is the sentence that it cites.
 /// Closest passages come as results with no `answer`, and a `note` that says what they are.

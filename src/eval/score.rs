@@ -78,7 +78,9 @@ impl Mark {
     /// What went wrong, if anything did.
     pub fn miss(&self) -> Option<String> {
         match (self.cited.as_deref().map(text::tidy), self.answerable) {
-            (None, true) if self.answer_shown == Some(true) => Some("not sure, with the answer among the closest".into()),
+            (None, true) if self.answer_shown == Some(true) => {
+                Some("not sure, with the answer among the closest".into())
+            }
             (None, true) if self.has_closest => Some("not sure".into()),
             (None, true) => Some("no answer".into()),
             (Some(cited), false) => Some(format!("answered from {cited}, and should have abstained")),

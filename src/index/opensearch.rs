@@ -150,7 +150,10 @@ impl Index for OpenSearch {
         bodies.extend(query.meaning.iter().map(|(pair, vector)| top(by_meaning(*pair, vector, &readable), DEPTH)));
         let replies = self.searches(bodies).await?;
         let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
-        Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query).into_iter().map(|(entry, score)| Hit { entry, score }).collect())
+        Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query)
+            .into_iter()
+            .map(|(entry, score)| Hit { entry, score })
+            .collect())
     }
 
     async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>> {

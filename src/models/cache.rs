@@ -45,7 +45,13 @@ impl ModelCache {
         let mut files = Vec::new();
         for model in bundle.models() {
             for (published, kept) in model.published_and_kept() {
-                let url = format!("{}/{}/resolve/{}/{}", hub.trim_end_matches('/'), model.name, model.revision, published.name);
+                let url = format!(
+                    "{}/{}/resolve/{}/{}",
+                    hub.trim_end_matches('/'),
+                    model.name,
+                    model.revision,
+                    published.name
+                );
                 files.push(Wanted { folder: self.folder(model), url, published, kept });
             }
         }
@@ -77,7 +83,8 @@ impl ModelCache {
         if self.is_intact(bundle).await {
             return Ok(());
         }
-        let _lock = self.lock(bundle, progress).await.with_context(|| format!("can't write to {}", self.0.display()))?;
+        let _lock =
+            self.lock(bundle, progress).await.with_context(|| format!("can't write to {}", self.0.display()))?;
         let missing = self.missing(bundle).await;
         if missing.is_empty() {
             return Ok(());

@@ -26,7 +26,9 @@ pub fn backlog() -> usize {
 }
 
 /// Waits for a free core, and gives `job` a pool of one thread.
-pub(super) async fn run<T: Send + 'static>(job: impl FnOnce(Arc<ThreadPool>) -> Result<T> + Send + 'static) -> Result<T> {
+pub(super) async fn run<T: Send + 'static>(
+    job: impl FnOnce(Arc<ThreadPool>) -> Result<T> + Send + 'static,
+) -> Result<T> {
     let waiting = Waiting::join();
     let core = FREE.acquire().await?;
     drop(waiting);

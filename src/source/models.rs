@@ -156,7 +156,11 @@ pub fn judge_size(choice: JudgeChoice) -> Option<JudgeSize> {
 }
 
 fn missing_models(pair: Pair) -> String {
-    format!("{} are missing and can't be fetched. {}", Bundle::Pair(pair), remedy(Bundle::Pair(pair), "engine = \"keyword\""))
+    format!(
+        "{} are missing and can't be fetched. {}",
+        Bundle::Pair(pair),
+        remedy(Bundle::Pair(pair), "engine = \"keyword\"")
+    )
 }
 
 pub fn missing_judge(size: JudgeSize) -> String {

@@ -106,7 +106,8 @@ impl Store {
 
     /// The latest questions that got no answer, or only closest passages, each with its asker.
     pub async fn unanswered(&self, limit: i64) -> Result<Vec<(String, Option<String>)>> {
-        let select = "SELECT question, asker FROM delivery WHERE outcome IN ('none', 'closest') AND question IS NOT NULL
+        let select =
+            "SELECT question, asker FROM delivery WHERE outcome IN ('none', 'closest') AND question IS NOT NULL
                       ORDER BY id DESC LIMIT $1";
         Ok(sqlx::query_as(select).bind(limit).fetch_all(&self.reader).await?)
     }

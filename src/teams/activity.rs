@@ -3,9 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    event::{Event, Message, Place, Reaction, Room, Sender, Verified},
-};
+use super::event::{Event, Message, Place, Reaction, Room, Sender, Verified};
 use crate::{chat::Locale, config::SecureUrl, text};
 
 #[derive(Deserialize)]

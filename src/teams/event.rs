@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    activity::Activity,
+use super::activity::Activity;
+use crate::{
+    chat::{Locale, Phrase},
+    config::SecureUrl,
+    http::is_loopback,
+    id::UserId,
 };
-use crate::{chat::{Locale, Phrase}, config::SecureUrl, http::is_loopback, id::UserId};
 
 /// An activity that is known to come from Teams, for this tenant.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,12 +3,11 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{
-    Verified,
-    event::Reaction,
-    render::ADAPTIVE_CARD,
+use super::{Verified, event::Reaction, render::ADAPTIVE_CARD};
+use crate::{
+    chat::{Phrase, Words},
+    store::{FeedbackKind, Store},
 };
-use crate::{chat::{Phrase, Words}, store::{FeedbackKind, Store}};
 
 pub fn form(reaction: Reaction, words: &Words) -> Value {
     let prompt = if reaction == Reaction::Like { Phrase::FeedbackLike } else { Phrase::FeedbackDislike };

@@ -26,8 +26,9 @@ use super::{
     event::Event,
     turn::{Interrupted, Turn},
 };
-use crate::{chat::Phrase, 
+use crate::{
     batcher::Batcher,
+    chat::Phrase,
     http::quota,
     id::Fingerprint,
     store::{Claim, Queued, Replica},

@@ -18,9 +18,10 @@ use super::{
     event::Place,
     render::{self, Style},
 };
-use crate::{chat::{Locale, Phrase}, 
+use crate::{
     access::{Audience, Cleared, Protection, Refusal, clear},
     answer::{Answer, Source},
+    chat::{Locale, Phrase},
     document::{Edition, Placement, Presence, Reason},
     id::DocumentId,
     microsoft::Detail,

@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    markdown::{escape, plain},
-};
-use crate::{chat::{Phrase, Words, Writer}, 
+use super::markdown::{escape, plain};
+use crate::{
     access::Cleared,
     answer::{Answer, Citation, Source},
+    chat::{Phrase, Words, Writer},
     document::Format,
     label::Label,
     text::{shorten, utf16_len},

@@ -13,7 +13,8 @@ use super::{
     stream::Stream,
     turn::{Content, Interrupted, Reply, Turn},
 };
-use crate::{chat::Phrase, 
+use crate::{
+    chat::Phrase,
     http,
     id::DocumentId,
     store::{Claim, Delivery, DeliveryId, Front, Listeners, Outcome, Part, Route},

@@ -13,9 +13,10 @@ use super::{
     render,
     turn::Turn,
 };
-use crate::{chat::Phrase, 
+use crate::{
     access::Cleared,
     answer::Answer,
+    chat::Phrase,
     store::{Delivery, Front, Outcome},
 };
 

@@ -16,9 +16,10 @@ use super::{
     send::Sent,
     stream::Stream,
 };
-use crate::{chat::{Phrase, small_talk}, 
+use crate::{
     access::{Cleared, decide},
     answer::{Answer, Progress, Question},
+    chat::{Phrase, small_talk},
     config::Cloud,
     store::{Part, Queued, Replica, Route},
 };

@@ -284,6 +284,7 @@ test("the page draws the Markdown that Citewell writes, and leaves the rest as t
       "Steps:\n- a\n- b\n\n3. c\n4. d",
       '<p>Steps:</p><ul><li>a</li><li>b</li></ul><ol start="3"><li>c</li><li>d</li></ol>',
     ],
+    ["*A \\* B*\n\n**C**", "<p><em>A * B</em></p><p><strong>C</strong></p>"],
     ["\\- \\*\\*a\\*\\* \\[1\\] C:\\\\x", "<p>- **a** [1] C:\\x</p>"],
     ["1\\. &amp;lt; &lt;i&gt; &#126;&#124; 2 ** 3", "<p>1. &amp;lt; &lt;i&gt; ~| 2 ** 3</p>"],
   ]) {

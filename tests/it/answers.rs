@@ -23,7 +23,10 @@ async fn each_scope_gets_a_cited_and_labelled_answer(mut stage: Stage) {
         let question = stage.activity(ENGINEER, room, TRAVEL.question);
         let post = only(stage.send(&question).await);
         assert_eq!(post.conversation, question["conversation"]["id"]);
-        assert!(post.text().contains("**Train tickets are booked through the Marzipan agency.** [1]"), "{post:?}");
+        assert_eq!(
+            post.text(),
+            "**Train tickets are booked through the Marzipan agency.**\n\nSource: Travel policy [1]"
+        );
         assert_eq!(
             (post.label(), &post.activity["entities"][0]["additionalType"]),
             (Some(GENERAL), &json!(["AIGeneratedContent"]))
@@ -40,7 +43,7 @@ async fn codes_match_exactly_and_typos_are_forgiven(stage: Stage) {
     let rows: String = (1030..1045).map(|number| format!("POL-{number},Keeper{number}\n")).collect();
     stage.write("staff/policies.csv", format!("Policy,Owner\n{rows}"));
     let reply = stage.answer(None, "Who is the owner of pol-1037?").await;
-    assert_eq!(reply["text"], "**Policy: POL-1037; Owner: Keeper1037** [1]");
+    assert_eq!(reply["text"], "**Policy: POL-1037; Owner: Keeper1037**\n\nSource: policies [1]");
     assert_eq!(stage.answer(None, "Who is the owner of POL-9999?").await["outcome"], "no_answer");
     assert_eq!(stage.answer(None, "REVENEU FORCAST?").await["citations"][0]["path"], "finance/forecast.md");
 }
@@ -87,7 +90,7 @@ async fn questions_and_documents_are_never_syntax() {
     let mut stage = stage;
     stage.serve().await;
     let post = only(stage.ask(GUEST, PERSONAL, "kite AND store:\"( OR * -NOT").await);
-    assert!(post.text().contains(r"\[here\](https://example.com) &lt;at&gt;all&lt;/at&gt; (7).** [1]"), "{post:?}");
+    assert!(post.text().contains(r"\[here\](https://example.com) &lt;at&gt;all&lt;/at&gt; (7)."), "{post:?}");
 }
 
 #[tokio::test]
@@ -131,7 +134,7 @@ async fn the_glossary_joins_an_acronym_to_its_meaning_and_copies_are_cited_once(
         stage.write(name, "Everyone has 28 days of paid time off.");
     }
     let reply = stage.answer(None, "How much PTO do I have?").await;
-    assert_eq!(reply["text"], "**Everyone has 28 days of paid time off.** [1]");
+    assert_eq!(reply["text"], "**Everyone has 28 days of paid time off.**\n\nSource: leave [1]");
     assert_eq!(reply["citations"].as_array().unwrap().len(), 1);
 }
 
@@ -154,14 +157,17 @@ async fn steps_stay_a_list_and_japanese_is_searchable() {
     stage.write("staff/leave.md", "育児休業は二十週間です。駐車場は無料です。");
     let steps = stage.answer(None, "How do I replace a lost badge?").await;
     assert!(
-        steps["text"].as_str().unwrap().ends_with("\n\n1. Call reception. [1]\n2. Bring your passport. [1]"),
+        steps["text"]
+            .as_str()
+            .unwrap()
+            .ends_with("\n\n1. Call reception.\n2. Bring your passport.\n\nSource: badge [1]"),
         "{steps}"
     );
     assert!(
         stage.answer(None, "育児休業は何週間ですか").await["text"]
             .as_str()
             .unwrap()
-            .contains("**育児休業は二十週間です。**")
+            .contains("育児休業は二十週間です。")
     );
 }
 
@@ -170,5 +176,60 @@ async fn how_long_needs_no_such_word_in_the_answer_and_prefers_a_figure() {
     let stage = Stage::new().await;
     stage.write("staff/questions.md", "Holidays don't extend a sabbatical. Ask your manager about a sabbatical early.");
     stage.write("staff/leave.md", "After some years with the company, you may take a sabbatical of 8 weeks.");
-    assert_eq!(stage.answer(None, "How long is a sabbatical?").await["citations"][0]["path"], "leave.md");
+    assert_eq!(stage.answer(None, "How long is a sabbatical?").await["closest"][0]["path"], "leave.md");
+}
+
+#[tokio::test]
+async fn a_greeting_or_a_typo_changes_nothing() {
+    let stage = Stage::new().await;
+    stage.write("staff/leave.csv", "Kind,Length\nAnnual leave,25 days\nParental leave,26 weeks\n");
+    for question in
+        ["Hi Citewell, how long is parental leave?", "how lnog is parental leave", "how long is parentl leave"]
+    {
+        let reply = stage.answer(None, question).await;
+        assert_eq!(reply["text"], "**Kind: Parental leave; Length: 26 weeks**\n\nSource: leave [1]", "{question}");
+    }
+}
+
+#[tokio::test]
+async fn a_question_with_one_part_answered_says_so() {
+    let stage = Stage::new().await;
+    let reply = stage.answer(None, "Which agency books train tickets, and where do zeppelins moor?").await;
+    let text = reply["text"].as_str().unwrap();
+    assert!(text.contains(TRAVEL.marker) && text.contains("one part of your question"), "{text}");
+}
+
+/// The travel policy is about this, and doesn't say.
+const UNSTATED: &str = "How much do train tickets cost?";
+
+#[tokio::test]
+async fn closest_passages_are_never_bold_and_are_no_answer_in_json() {
+    let stage = Stage::new().await;
+    stage.write("staff/fares.md", "# Fares\n\n## Rail\n\nThe cost of train tickets is refunded.");
+    let reply = stage.answer(None, UNSTATED).await;
+    let text = reply["text"].as_str().unwrap();
+    assert!(text.starts_with("I'm not sure") && !text.contains("**"), "{text}");
+    assert_eq!(
+        [&reply["outcome"], &reply["citations"], &reply["label"]["id"]],
+        [&json!("no_answer"), &json!([]), &json!(GENERAL)]
+    );
+    assert_eq!(reply["closest"][0]["text"], "Rail: The cost of train tickets is refunded.");
+    assert_eq!(
+        [&reply["closest"][1]["position"], &reply["closest"][1]["path"]],
+        [&json!(2), &json!("travel policy.md")]
+    );
+}
+
+#[tokio::test]
+async fn closest_passages_are_labelled_audited_counted_as_a_gap_and_recalled() {
+    let stage = Stage::serving().await;
+    let room = stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]);
+    let post = only(stage.ask(ENGINEER, room, UNSTATED).await);
+    assert!(post.shows(TRAVEL) && post.text().starts_with("I'm not sure"), "{post:?}");
+    assert_eq!((post.label(), post.citations().len()), (Some(GENERAL), 1));
+    assert_eq!(stage.audit(&["--document", "travel policy.md"]).await[0]["outcome"], "closest");
+    let store = citewell::store::Store::open(&stage.config()).await.unwrap();
+    assert_eq!(store.unanswered(5).await.unwrap()[0].0, UNSTATED);
+    stage.join(GUEST, room).await;
+    stage.until("the recall", async || !stage.messages()[0].shows(TRAVEL)).await;
 }

@@ -50,7 +50,13 @@ fn classes(ids: &[i64]) -> Classes {
 
 async fn texts(index: &dyn Index, term: &str, readable: &[i64]) -> Vec<String> {
     let hits = index
-        .search(Query { terms: vec![(term.into(), 1.0)], meaning: None, meaning_share: 0.0, classes: classes(readable), limit: 8 })
+        .search(Query {
+            terms: vec![(term.into(), 1.0)],
+            meaning: None,
+            meaning_share: 0.0,
+            classes: classes(readable),
+            limit: 8,
+        })
         .await
         .unwrap();
     hits.iter().map(|hit| hit.entry.passage.text()).collect()

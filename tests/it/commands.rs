@@ -19,7 +19,7 @@ async fn init_leads_to_a_first_answer_with_no_account() {
             .run(&["ask", "Which", "agency", "books", "trains?"])
             .await
             .ok()
-            .contains("[1] Travel policy (travel policy.md)")
+            .contains("Source: Travel policy [1]\n\n[1] travel policy.md")
     );
     stage.run(&["serve"]).await.fails(2, &["tenant_id"]);
 }

@@ -28,6 +28,7 @@ async fn installing_brings_one_welcome_and_small_talk_brings_no_search() {
     for (said, reply) in [
         ("Hello!", "What would you like"),
         ("ok thanks", "welcome"),
+        ("ok thanks, bye", "Goodbye"),
         ("HELP", "own words"),
         (&"why ".repeat(600), "shorten it"),
     ] {

@@ -36,6 +36,14 @@ async fn tool(stage: &Stage, person: Person, name: &str, arguments: Value) -> Va
 }
 
 #[tokio::test]
+async fn closest_passages_come_with_a_note_and_no_answer() {
+    let stage = Stage::serving().await;
+    let reply = tool(&stage, ENGINEER, "ask_question", json!({ "question": "How much do train tickets cost?" })).await;
+    assert_eq!([&reply["outcome"], &reply["answer"]], [&json!("no_answer"), &Value::Null]);
+    assert!(reply["note"].is_string() && reply["results"][0]["title"] == TRAVEL.title, "{reply}");
+}
+
+#[tokio::test]
 async fn the_caller_gets_only_what_they_may_read_by_either_protocol() {
     let stage = Stage::serving().await;
     let question = json!({ "question": FORECAST.question });

@@ -12,8 +12,8 @@ use crate::{
     stage::{PERSONAL, Stage, only},
 };
 
-const QUOTED: &str = "**Train tickets are booked through the Marzipan agency.** [1]";
-const PHRASED: &str = "The Marzipan agency books train tickets. [1]";
+const QUOTED: &str = "**Train tickets are booked through the Marzipan agency.**\n\nSource: Travel policy [1]";
+const PHRASED: &str = "The Marzipan agency books train tickets. [1]\n\nSource: Travel policy [1]";
 
 async fn with_model(prepare: impl FnOnce(&Stage)) -> Stage {
     let mut stage = Stage::new().await;
@@ -79,6 +79,19 @@ async fn the_model_never_sees_what_is_unreadable_or_above_its_ceiling() {
             && !prompts(&stage).contains("Saffron")
             && !prompts(&stage).contains(MERGER.marker)
     );
+}
+
+#[tokio::test]
+async fn the_model_gets_the_closest_passages_and_may_say_that_they_do_not_answer() {
+    let stage = with_model(|_| {}).await;
+    let loosely_put = "How often is there an agency for train tickets?";
+    stage.world().script = (vec!["The Marzipan agency books train tickets [1]."], "stop");
+    assert_eq!(only(stage.ask(100, PERSONAL, loosely_put).await).text(), PHRASED);
+    stage.world().script = (vec!["NO ANSWER"], "stop");
+    assert!(only(stage.ask(101, PERSONAL, loosely_put).await).text().starts_with("I found no answer"));
+    let doubted = only(stage.ask(102, PERSONAL, TRAVEL.question).await);
+    assert!(doubted.text().starts_with("I'm not sure") && !doubted.text().contains("**"), "{doubted:?}");
+    assert!(!stage.metrics().await.contains("citewell_llm_fallbacks_total"));
 }
 
 #[tokio::test]

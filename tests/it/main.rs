@@ -33,6 +33,7 @@ mod fixtures;
 mod folders;
 mod formats;
 mod llm;
+mod models;
 mod quality;
 mod recall;
 mod replicas;

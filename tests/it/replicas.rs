@@ -100,6 +100,12 @@ async fn partial_results_from_opensearch_are_an_outage_and_the_password_is_sent(
     );
     tokio::spawn(async move { axum::serve(listener, axum::Router::new().fallback(partial)).await });
     let index = OpenSearch::new(&toml::from_str(&settings).unwrap(), "store".into()).unwrap();
-    let query = Query { terms: vec![("train".into(), 1.0)], meaning: None, meaning_share: 0.0, classes: Default::default(), limit: 8 };
+    let query = Query {
+        terms: vec![("train".into(), 1.0)],
+        meaning: None,
+        meaning_share: 0.0,
+        classes: Default::default(),
+        limit: 8,
+    };
     assert!(index.search(query).await.unwrap_err().to_string().contains("partial results"));
 }

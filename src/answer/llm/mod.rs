@@ -9,7 +9,10 @@ use itertools::Itertools;
 
 use self::{client::Failure, draft::Claim};
 pub use self::{client::Llm, verify::is_supported};
-use super::{Answer, Candidate, Citation, Progress, Question, Source, Voice, pipeline::Pipeline, question::Dependence, reply::Line};
+use super::{
+    Answer, Candidate, Citation, Progress, Question, Source, Voice, pipeline::Pipeline, question::Dependence,
+    reply::Line,
+};
 use crate::{
     access::clear,
     models::Pair,

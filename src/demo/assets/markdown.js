@@ -1,6 +1,6 @@
 /**
- * The Markdown that Citewell writes, and no more: paragraphs, bold, flat lists, backslash escapes, five entities
- * and [n] markers. Anything else stays text.
+ * The Markdown that Citewell writes, and no more: paragraphs, which may be wholly in italics, bold, flat lists,
+ * backslash escapes, five entities and [n] markers. Anything else stays text.
  */
 
 import { el } from "./dom.js";
@@ -15,6 +15,7 @@ const ENTITIES = new Map([
   ["&#124;", "|"],
 ]);
 const TOKEN = /(\\[!-/:-@[-`{-~]|&(?:amp|lt|gt|#126|#124);|\*\*| ?\[\d+\])/;
+const ITALIC = /^\*((?:\\.|[^*\\])+)\*$/;
 const LIST_ITEM = /^(?:-|(\d+)\.) +/;
 
 /**
@@ -56,7 +57,9 @@ export function drawMarkdown(text, drawMarker) {
     if (!source) continue;
     const item = LIST_ITEM.exec(source);
     const block = el(item ? "li" : "p");
-    appendInline(block, source.replace(LIST_ITEM, ""), drawMarker);
+    const italic = ITALIC.exec(source)?.[1];
+    if (italic) appendInline(block.appendChild(el("em")), italic, drawMarker);
+    else appendInline(block, source.replace(LIST_ITEM, ""), drawMarker);
 
     const list = item?.[1] ? "ol" : "ul";
     const previous = blocks.at(-1);

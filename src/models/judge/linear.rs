@@ -118,7 +118,8 @@ impl Plain {
     pub fn apply_by_head(&self, inputs: &Rows) -> Result<Rows> {
         let mut values = Vec::with_capacity(self.scales.len());
         for (input, weights) in inputs.iter().zip(self.weights.axis_chunks(0, self.scales.len() / inputs.count())) {
-            values.extend(Quantised::new(input, inputs.width).times(GemmInputB::Unpacked(weights.transposed()))?.values);
+            values
+                .extend(Quantised::new(input, inputs.width).times(GemmInputB::Unpacked(weights.transposed()))?.values);
         }
         Ok(Rows { width: values.len(), values }.scaled(&self.scales))
     }
@@ -127,7 +128,8 @@ impl Plain {
     pub fn transpose_by_head(&self, outputs: Rows, heads: usize) -> Result<Rows> {
         let size = outputs.width.checked_div(heads).context("the model has no attention heads")?;
         let mut values = Vec::new();
-        for (output, weights) in outputs.scaled(&self.scales).values.chunks(size).zip(self.weights.axis_chunks(0, size)) {
+        for (output, weights) in outputs.scaled(&self.scales).values.chunks(size).zip(self.weights.axis_chunks(0, size))
+        {
             values.extend(Quantised::new(output, size).times(GemmInputB::Unpacked(weights))?.values);
         }
         Ok(Rows { values, width: self.weights.size(1) })

@@ -6,9 +6,10 @@ use proptest::{collection::vec, option, prelude::*};
 use uuid::Uuid;
 
 use super::*;
-use crate::{chat::{Locale, Phrases}, 
+use crate::{
     access::{Audience, Person, Protection, Reader, Readers, clear},
     answer::{Line, Voice},
+    chat::{Locale, Phrases},
     document::Kind,
     id::DocumentId,
     label::Catalog,
