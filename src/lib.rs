@@ -30,4 +30,5 @@ pub mod source;
 pub mod store;
 pub mod teams;
 pub mod text;
+pub mod version;
 pub mod web;

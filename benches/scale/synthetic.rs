@@ -58,7 +58,8 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
             (document.item, document.content.passages) =
                 (Some(Item { grants: Some(grants), ..Item::default() }), passages_each as u32);
             let passage = |_| Passage {
-                sentences: (0..4).map(|_| Sentence { kind: Kind::More, text: sentence(random) }).collect(),
+                sentences: (0..4).map(|_| Sentence::new(Kind::More, sentence(random))).collect(),
+                is_quoted_mail: false,
                 ..Passage::default()
             };
             Change {

@@ -11,8 +11,10 @@ use super::{
     tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
 };
 use crate::{
-    source::{Library, Scope},
+    document::Status,
+    source::{Library, Scope, today},
     text::{self, Language},
+    version::{is_document_noun, year_in},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +30,17 @@ pub struct Analysis {
     pub is_english: bool,
     /// It asks how much, how long or when.
     pub seeks_figure: bool,
+    pub wanted: Wanted,
+}
+
+/// Which version of a document a question asks about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Wanted {
+    #[default]
+    InForce,
+    Year(i16),
+    /// "The draft", or "the old policy".
+    Status(Status),
 }
 
 pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> Result<Analysis> {
@@ -46,6 +59,7 @@ pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> R
     let mut keywords = Keywords::new(own, subject);
     keywords.weigh(scope, index).await?;
     Ok(Analysis {
+        wanted: wanted(&wording),
         keywords,
         wording,
         antecedent: antecedent.map(String::from),
@@ -83,6 +97,35 @@ fn subject_of(question: &str) -> String {
     last.split(' ').skip_while(is_small).join(" ").trim_end_matches(['?', '.', '!']).to_owned()
 }
 
+fn wanted(question: &str) -> Wanted {
+    const DRAFT: &[&str] = &["draft", "proposed", "proposal", "borrador", "brouillon", "entwurf"];
+    const EARLIER: &[&str] =
+        &["old", "previous", "former", "earlier", "antigua", "anterior", "ancienne", "alte", "alten"];
+    let words = words(question);
+    let words = words.iter().map(String::as_str).collect_vec();
+    // "How do I draft a contract?" and "How old must I be?" ask for no version.
+    let asks_for_draft = words
+        .windows(2)
+        .any(|pair| matches!(pair, [before, word] if DRAFT.contains(word) && !["to", "i", "we"].contains(before)));
+    let names_document = |word: &&str| is_document_noun(word) || ["version", "rule", "rules"].contains(word);
+    let mut after_earlier = words.iter().skip_while(|word| !EARLIER.contains(word)).skip(1).take(3);
+    let is_past = words.iter().any(|word| ["was", "were", "did"].contains(word));
+    let says = |phrase: [&str; 2]| words.windows(2).any(|pair| pair == phrase);
+    if asks_for_draft {
+        Wanted::Status(Status::Draft)
+    } else if let Some(year) = year_in(question) {
+        Wanted::Year(year)
+    } else if says(["last", "year"]) && (is_past || says(["year", "s"])) {
+        Wanted::Year(today().year - 1)
+    } else if says(["next", "year"]) && (words.contains(&"will") || says(["year", "s"])) {
+        Wanted::Year(today().year + 1)
+    } else if after_earlier.any(names_document) || words.iter().any(|word| ["superseded", "archived"].contains(word)) {
+        Wanted::Status(Status::Superseded)
+    } else {
+        Wanted::InForce
+    }
+}
+
 fn seeks_figure(question: &str) -> bool {
     let words = words(question);
     let asks = |(first, second): (&String, &String)| match first.as_str() {
@@ -96,6 +139,20 @@ fn seeks_figure(question: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_question_about_another_version_asks_for_one() {
+        for (question, expected) in [
+            ("What was the limit in 2024?", Wanted::Year(2024)),
+            ("What does the 2031 draft say?", Wanted::Status(Status::Draft)),
+            ("What did the old travel policy allow?", Wanted::Status(Status::Superseded)),
+            ("How do I draft a contract?", Wanted::InForce),
+            ("How old must a child be?", Wanted::InForce),
+            ("Can I carry days over to next year?", Wanted::InForce),
+        ] {
+            assert_eq!(wanted(question), expected, "{question}");
+        }
+    }
 
     #[test]
     fn the_judge_gets_a_follow_up_with_its_subject_and_without_the_earlier_question() {

@@ -1,13 +1,18 @@
 //! A passage that the search proposed, which keywords stand where in it, and what each stage made of it.
 
+use itertools::Itertools;
+
 use super::{
     judge::Judgement,
     keywords::{Keywords, Mask},
     tuning::CONTEXT_WEIGHT,
 };
 use crate::{
+    document::Validity,
+    id::DocumentId,
     index::{Entry, Hit},
     text::{self, Language, Token},
+    version::subject_words,
 };
 
 #[derive(Clone, Debug)]
@@ -23,7 +28,19 @@ pub struct Candidate {
     pub is_relevant: bool,
     /// Absent if it wasn't among the few that were judged.
     pub judgement: Option<Judgement>,
-    /// The keywords in its title and heading.
+    /// Its document's, with the other versions that the audience may read counted in.
+    pub validity: Validity,
+    /// Whether it is from the version that the question asks about.
+    pub applies: bool,
+    /// Its document's later versions.
+    pub(super) successors: Vec<DocumentId>,
+    /// What tells its document from others of the same title, such as its folder.
+    pub(super) variant: Option<String>,
+    /// The keywords in the names of its folders and its file.
+    pub(super) location: Mask,
+    /// The folder or file name that the question names and the passage doesn't.
+    named_location: Option<String>,
+    /// The keywords in its location, title and heading.
     pub(super) context: Mask,
     /// One for each sentence.
     pub(super) matches: Vec<SentenceMatch>,
@@ -51,8 +68,23 @@ impl Candidate {
                 has_other_code: found & keywords.codes() == 0 && has_code_like(&tokens, keywords),
             });
         }
+        let in_text = |text: &str| keywords_in(&text::tokens(text), entry.language, keywords);
+        let location = entry.location().map(in_text).fold(0, |all, name| all | name);
+        let context = in_text(&entry.context());
+        let in_passage = matches.iter().fold(context, |all, sentence| all | sentence.keywords);
+        let is_named = |name: &&str| {
+            let found = in_text(name) & keywords.own;
+            found & !in_passage != 0 && found.count_ones() as usize >= subject_words(name).len()
+        };
+        let named_location = entry.location().find(is_named).map(String::from);
         Self {
-            context: keywords_in(&text::tokens(&entry.context()), entry.language, keywords),
+            named_location,
+            validity: Validity::default(),
+            applies: true,
+            successors: vec![],
+            variant: None,
+            location,
+            context: context | location,
             matches,
             entry,
             search_score: score,
@@ -61,6 +93,11 @@ impl Candidate {
             is_relevant: false,
             judgement: None,
         }
+    }
+
+    /// Where it stands, as the models are told.
+    pub(super) fn context_for_models(&self) -> String {
+        self.named_location.iter().chain([&self.entry.context()]).join(": ")
     }
 
     /// The keywords anywhere in it.

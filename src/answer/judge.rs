@@ -1,4 +1,4 @@
-//! The fourth stage: whether each of the best few candidates answers the question, and with which sentence.
+//! The fifth stage: whether each of the best few candidates answers the question, and with which sentence.
 
 use std::sync::Arc;
 
@@ -13,9 +13,12 @@ use super::{
     confirm::Confirmer,
     key_sentence::{self, key},
     rank::{Scorer, has_subject, sentence_scores},
+    section::Section,
     tuning::{self, Effort, Lengths, WORDS},
+    variants::are_parallel,
 };
 use crate::{
+    document::Sentence,
     models::{Judge, Models},
     source::Confirmed,
     text::Language,
@@ -50,6 +53,19 @@ pub struct Judged {
     pub candidate: Candidate,
     pub document: Confirmed,
     pub judgement: Judgement,
+    /// What may be quoted: at first the passage alone.
+    pub section: Section,
+}
+
+impl Judged {
+    pub fn new(candidate: Candidate, document: Confirmed, judgement: Judgement, analysis: &Analysis) -> Self {
+        let section = Section::new(candidate.clone(), judgement.shares.clone(), analysis);
+        Self { candidate, document, judgement, section }
+    }
+
+    pub fn key_sentence(&self) -> Option<&Sentence> {
+        self.candidate.entry.passage.sentences.get(key(&self.judgement.shares))
+    }
 }
 
 pub enum Method {
@@ -60,9 +76,8 @@ pub enum Method {
 
 impl Method {
     /// The judge reads English alone.
-    pub fn choose(scorer: Scorer, judge: Option<Arc<Judge>>, analysis: &Analysis, candidates: &[Candidate]) -> Self {
-        let is_english =
-            analysis.is_english && candidates.first().is_some_and(|best| best.entry.language == Language::English);
+    pub fn choose(scorer: Scorer, judge: Option<Arc<Judge>>, analysis: &Analysis, best: Option<&Candidate>) -> Self {
+        let is_english = analysis.is_english && best.is_some_and(|best| best.entry.language == Language::English);
         match (scorer, judge) {
             (Scorer::Words, _) => Self::Words,
             (Scorer::Reranker(_), Some(judge)) if is_english => Self::Judge(judge),
@@ -81,18 +96,22 @@ impl Method {
     }
 
     /// `lead` is how far the candidate's rank is above the next one's.
-    async fn judge(&self, candidate: &Candidate, lead: f32, analysis: &Analysis) -> Result<Judgement> {
+    pub async fn judge(&self, candidate: &Candidate, lead: f32, analysis: &Analysis) -> Result<Judgement> {
         let mut judgement = match self {
             Self::Judge(judge) => by_judge(candidate, analysis, judge).await?,
             Self::Reranker(models) => by_reranker(candidate, analysis, models).await?,
             Self::Words => by_words(candidate, lead, analysis),
         };
         key_sentence::correct(&mut judgement.shares, candidate, analysis);
-        if judgement.confidence == Confidence::Sure
-            && !self.bears_out(candidate, key(&judgement.shares), analysis).await?
-        {
+        let key = key(&judgement.shares);
+        if judgement.confidence == Confidence::Sure && !self.bears_out(candidate, key, analysis).await? {
             judgement.confidence = Confidence::Close;
             judgement.order -= tuning::DOUBT_PENALTY;
+        } else if judgement.confidence == Confidence::Sure && key_sentence::is_guessed_row(candidate, key, analysis) {
+            judgement.shares = key_sentence::all_on(key, candidate);
+        } else if candidate.is_relevant && key_sentence::catch_all_row(candidate, key, analysis) == Some(key) {
+            // The judge can't know that Paris is "anywhere else".
+            judgement.confidence = judgement.confidence.max(Confidence::Close);
         }
         Ok(judgement)
     }
@@ -109,7 +128,7 @@ impl Method {
         let (Self::Judge(judge), Some(row)) = (self, candidate.entry.passage.sentences.get(key)) else {
             return Ok(false);
         };
-        let reading = judge.read(analysis.for_models(), candidate.entry.context(), vec![row.text.clone()]).await?;
+        let reading = judge.read(analysis.for_models(), candidate.context_for_models(), vec![row.text.clone()]).await?;
         Ok(reading.verdict >= tuning::judge(judge.size()).thresholds.sure)
     }
 }
@@ -123,17 +142,16 @@ pub async fn best(
     effort: Effort,
 ) -> Result<Vec<Judged>> {
     let mut judged = Vec::new();
-    let next_ranks = candidates.iter().skip(1).map(|next| next.rank).chain([f32::MIN]).collect_vec();
-    for (candidate, next_rank) in candidates.iter_mut().zip(next_ranks) {
+    let lead = lead(candidates);
+    for (place, candidate) in candidates.iter_mut().enumerate() {
         if !method.is_worth_judging(candidate, analysis) {
             continue;
         }
         let Some(document) = confirmer.confirm(&candidate.entry).await else { continue };
-        let lead = if judged.is_empty() { candidate.rank - next_rank } else { 0.0 };
-        let judgement = method.judge(candidate, lead, analysis).await?;
+        let judgement = method.judge(candidate, if place == 0 { lead } else { 0.0 }, analysis).await?;
         let is_settled = effort.stops_when_sure && judgement.confidence == Confidence::Sure;
         candidate.judgement = Some(judgement.clone());
-        judged.push(Judged { candidate: candidate.clone(), document, judgement });
+        judged.push(Judged::new(candidate.clone(), document, judgement, analysis));
         if is_settled || judged.len() == effort.judged {
             break;
         }
@@ -142,10 +160,20 @@ pub async fn best(
     Ok(judged)
 }
 
+/// How far the first candidate's rank is above that of the next that isn't a variant of it.
+fn lead(candidates: &[Candidate]) -> f32 {
+    let Some((first, rest)) = candidates.split_first() else { return 0.0 };
+    let is_variant = |other: &Candidate| {
+        let is_namesake = other.entry.document != first.entry.document && other.entry.title == first.entry.title;
+        is_namesake || are_parallel(first, other)
+    };
+    rest.iter().find(|other| !is_variant(other)).map_or(f32::MAX, |next| first.rank - next.rank)
+}
+
 async fn by_judge(candidate: &Candidate, analysis: &Analysis, judge: &Arc<Judge>) -> Result<Judgement> {
     let entry = &candidate.entry;
     let sentences = entry.passage.sentences.iter().map(|sentence| sentence.text.clone()).collect_vec();
-    let reading = judge.read(analysis.for_models(), entry.context(), sentences).await?;
+    let reading = judge.read(analysis.for_models(), candidate.context_for_models(), sentences).await?;
     let tuning = tuning::judge(judge.size());
     let score = reading.verdict + tuning.relevance_weight * candidate.relevance.unwrap_or_default();
     Ok(Judgement {

@@ -10,6 +10,11 @@ pub fn key(shares: &[f32]) -> usize {
     shares.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0)
 }
 
+/// Shares that leave no doubt.
+pub fn all_on(key: usize, candidate: &Candidate) -> Vec<f32> {
+    (0..candidate.matches.len()).map(|place| f32::from(place == key)).collect()
+}
+
 /// Moves the shares from questions to their answers, and from rows to the rows that fit better.
 pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     let sentences = &candidate.entry.passage.sentences;
@@ -20,15 +25,20 @@ pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
             *answer += std::mem::take(question);
         }
     }
-    if is_row(candidate, key(shares)) {
-        let rows = fitting_rows(candidate, analysis);
-        let chosen = if rows.is_empty() { catch_all_row(candidate, analysis).into_iter().collect() } else { rows };
-        if !chosen.is_empty() {
-            for (place, share) in shares.iter_mut().enumerate() {
-                *share = if chosen.contains(&place) { 1.0 + *share } else { 0.0 };
-            }
-            let total: f32 = shares.iter().sum();
-            shares.iter_mut().for_each(|share| *share /= total);
+    let key = key(shares);
+    let mut chosen = fitting_rows(candidate, analysis);
+    if chosen.is_empty() {
+        chosen.extend(catch_all_row(candidate, key, analysis));
+    } else if !is_row(candidate, key) {
+        return;
+    }
+    if !chosen.is_empty() {
+        // Each gets a share, and the model's choice among them stays first.
+        let weights = chosen.iter().map(|&place| 1.0 + shares.get(place).unwrap_or(&0.0)).collect_vec();
+        let total: f32 = weights.iter().sum();
+        shares.fill(0.0);
+        for (place, weight) in chosen.into_iter().zip(weights) {
+            shares.get_mut(place).into_iter().for_each(|share| *share = weight / total);
         }
     }
 }
@@ -65,15 +75,20 @@ pub fn fitting_rows(candidate: &Candidate, analysis: &Analysis) -> Vec<usize> {
     fitting.into_iter().map(|(place, _)| place).collect()
 }
 
-/// The row for whatever the others don't name, if the question has a word that the passage lacks.
-fn catch_all_row(candidate: &Candidate, analysis: &Analysis) -> Option<usize> {
+/// The row for whatever the others don't name, if the passage lacks a word of the question and the key sentence is
+/// about something that the question doesn't name.
+pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> Option<usize> {
+    let asked = words(&analysis.wording);
+    let is_other_name =
+        |piece: &str| piece.starts_with(char::is_uppercase) && words(piece).iter().all(|word| !asked.contains(word));
+    let names_another = candidate.entry.passage.sentences.get(key)?.text.split(' ').skip(1).any(is_other_name);
     let is_catch_all = |place: &usize| {
         let text = candidate.entry.passage.sentences.get(*place).map_or("", |row| &row.text);
         let first_cell = words(text.split(';').next().unwrap_or_default());
         first_cell.iter().any(|word| ["else", "elsewhere", "other", "others", "rest"].contains(&word.as_str()))
     };
     let has_unmatched_word = analysis.keywords.own & !candidate.keywords() != 0;
-    rows(candidate).map(|(place, _)| place).filter(|_| has_unmatched_word).find(is_catch_all)
+    rows(candidate).map(|(place, _)| place).filter(|_| has_unmatched_word && names_another).find(is_catch_all)
 }
 
 /// Each row's place and keywords.

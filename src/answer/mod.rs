@@ -1,41 +1,49 @@
 //! From a question and its audience to a reply that the audience may see. Every front end asks here.
 //!
-//! The stages are `analysis`, `retrieve`, `rank`, `judge` and `compose`. `pipeline` runs them in that order, and `tuning`
-//! holds every number that was fitted to questions.
+//! The stages are `analysis`, `retrieve`, `select`, `rank`, `judge` and `compose`. `pipeline` runs them in that order,
+//! and `tuning` holds every number that was fitted to questions.
 
 mod analysis;
 mod candidate;
 mod compose;
 mod confirm;
+mod continuation;
+mod fallback;
 mod glossary;
+mod intent;
 mod judge;
 mod key_sentence;
 mod keywords;
 mod llm;
+mod lookup;
 mod pipeline;
 mod question;
 mod quote;
 mod rank;
 mod reply;
 mod retrieve;
+mod section;
+mod select;
 mod spelling;
 #[cfg(test)]
 mod testing;
 mod tuning;
+mod unread;
+mod variants;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::{Semaphore, watch};
 
-use self::pipeline::Pipeline;
 pub use self::{
     candidate::Candidate,
     judge::Confidence,
     llm::{Llm, is_supported},
     question::Question,
-    reply::{Answer, Citation, Line, Quotation, Source, Voice, without_markers},
+    reply::{Answer, Citation, Line, Note, Quotation, Source, Voice, without_markers},
 };
+use self::{intent::Intent, pipeline::Pipeline};
 use crate::{
     access::{Audience, Cleared, clear},
     config::Engine,
@@ -72,15 +80,28 @@ impl Answerer {
     /// An error is an outage, which must never be told as "nothing found".
     pub async fn ask(&self, question: &Question, audience: &Audience, progress: Option<&Progress>) -> Result<Finding> {
         let mut pipeline = Pipeline::new(self, audience);
-        let rewritten = match &self.llm {
-            Some(llm) => llm.rewrite(question, &pipeline).await?,
-            None => None,
+        let requested = match question.intent() {
+            Intent::Ask => None,
+            Intent::Continue(earlier) => {
+                let answer = continuation::reply(&earlier, &mut pipeline).await?;
+                return pipeline.finish(answer);
+            }
+            Intent::Locate(name) => lookup::document(&name, &mut pipeline).await?,
+            Intent::Summarise(name) => lookup::outline(&name, question, &mut pipeline).await?,
+            Intent::Clause(number) => lookup::clause(&number, question, &mut pipeline).await?,
         };
-        let question = rewritten.as_ref().unwrap_or(question);
-        let answer = match (pipeline.answer(question).await?, &self.llm) {
-            (Some(quoted), Some(llm)) => llm.phrase(question, quoted, &mut pipeline, progress).await,
-            (answer, _) => answer,
-        };
+        let mut question = question.without_commands();
+        let mut answer = requested;
+        if answer.is_none() {
+            if let Some(llm) = &self.llm {
+                question = llm.rewrite(&question, &pipeline).await?.unwrap_or(question);
+            }
+            answer = pipeline.answer(&question).await?;
+        }
+        if let (Some(quoted), Some(llm)) = (answer.clone().filter(Answer::can_be_rephrased), &self.llm) {
+            answer = llm.phrase(&question, quoted, &mut pipeline, progress).await;
+        }
+        let answer = unread::add_to(answer, &question, &pipeline).await?;
         pipeline.finish(answer)
     }
 
@@ -100,7 +121,12 @@ impl Answerer {
     pub async fn clear_again(&self, answer: &Answer, audience: &Audience) -> Result<Option<Cleared<Answer>>> {
         let mut answer = answer.clone();
         for source in &mut answer.sources {
-            match self.library.confirm(source.document, Some(&source.version)).await? {
+            let confirmed = if source.is_unread {
+                self.library.confirm_unread(source.document, audience).await?
+            } else {
+                self.library.confirm(source.document, Some(&source.version)).await?
+            };
+            match confirmed {
                 Some(confirmed) => source.protection = confirmed.protection,
                 None => return Ok(None),
             }

@@ -8,13 +8,17 @@ use tokio::sync::Semaphore;
 use super::{
     Answer, Answerer, Candidate, Confidence, Finding, Question, Voice,
     analysis::{Analysis, analyse},
-    compose,
+    compose::{self, Decision},
     confirm::Confirmer,
-    judge::{self, Judged},
+    fallback,
+    judge::{self, Method},
     question::Dependence,
     rank::{self, Scorer},
     retrieve::retrieve,
+    section::Extent,
+    select::{Selection, select},
     tuning::Effort,
+    variants,
 };
 use crate::{
     access::{Audience, clear},
@@ -36,10 +40,11 @@ pub struct Pipeline<'a> {
     scope: Scope,
 }
 
-struct Ranking {
-    analysis: Analysis,
-    scorer: Scorer,
-    candidates: Vec<Candidate>,
+/// A question's candidates, ranked, and how to judge them.
+pub struct Ranking {
+    pub analysis: Analysis,
+    pub method: Method,
+    pub selection: Selection,
 }
 
 impl<'a> Pipeline<'a> {
@@ -60,19 +65,33 @@ impl<'a> Pipeline<'a> {
     /// An answer in the documents' own words, or the closest passages, or nothing.
     pub async fn answer(&mut self, question: &Question) -> Result<Option<Answer>> {
         if let Some([first, second]) = question.parts() {
-            let parts = [self.judged(&first).await?, self.judged(&second).await?];
-            if parts.iter().any(|judged| is_sure(judged)) {
-                return Ok(compose::from_parts(&parts, &self.view.policy));
+            let parts = [self.quotable(&first).await?, self.quotable(&second).await?];
+            if let Some(answer) = compose::from_parts(&parts, &self.view.policy) {
+                return Ok(Some(answer));
             }
         }
-        let mut judged = self.judged(question).await?;
-        if question.dependence() == Dependence::Unclear && !is_sure(&judged) {
-            let alone = self.judged(&question.alone()).await?;
-            if confidence(&alone) > confidence(&judged).max(Confidence::Distant) {
-                judged = alone;
+        Ok(compose::reply(&self.quotable(question).await?, &self.view.policy))
+    }
+
+    /// The decision, with each of its passages widened to its list or table.
+    async fn quotable(&mut self, question: &Question) -> Result<Decision> {
+        let (mut decision, ranking) = self.decide(question).await?;
+        for judged in decision.passages() {
+            judged.section.widen(Extent::ListOrTable, &ranking.analysis, &self.library.store).await?;
+        }
+        Ok(decision)
+    }
+
+    /// A question that may or may not be a follow-up is tried both ways.
+    pub async fn decide(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
+        let in_context = self.decide_once(question).await?;
+        if question.dependence() == Dependence::Unclear && in_context.0.confidence() < Confidence::Sure {
+            let alone = self.decide_once(&question.alone()).await?;
+            if alone.0.confidence() > in_context.0.confidence() {
+                return Ok(alone);
             }
         }
-        Ok(compose::reply(&judged, &self.view.policy))
+        Ok(in_context)
     }
 
     /// The passages that are about the question, whether or not they answer it.
@@ -80,11 +99,12 @@ impl<'a> Pipeline<'a> {
         let _permit = self.searches.acquire().await?;
         let ranking = self.ranked(question, self.effort()).await?;
         let mut answer = Answer::new(Voice::Quoted);
-        for candidate in ranking.candidates.iter().filter(|candidate| candidate.is_relevant) {
+        let Selection { applicable, others } = &ranking.selection;
+        for candidate in applicable.iter().chain(others).filter(|candidate| candidate.is_relevant) {
             if answer.citations.len() < limit
                 && let Some(document) = self.confirmer.confirm(&candidate.entry).await
             {
-                answer.add_passage(&document, &candidate.entry.passage, &self.view.policy);
+                answer.add_passage(&document, candidate, &self.view.policy);
             }
         }
         Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
@@ -92,7 +112,7 @@ impl<'a> Pipeline<'a> {
 
     pub async fn finds_anything(&self, question: &Question) -> Result<bool> {
         let analysis = analyse(question, self.library, &self.scope).await?;
-        Ok(!retrieve(&analysis, self.library, &self.scope, None, 1).await?.is_empty())
+        Ok(!retrieve(&analysis, self.library, &self.scope, None).await?.is_empty())
     }
 
     /// Clears the reply. Anything short of an answer is an outage if some document couldn't be searched.
@@ -119,41 +139,53 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    async fn ranked(&self, question: &Question, effort: Effort) -> Result<Ranking> {
+    /// The first three stages.
+    pub async fn search(&self, question: &Question, limit: usize) -> Result<(Analysis, Selection)> {
         let began = Instant::now();
         let analysis = analyse(question, self.library, &self.scope).await?;
-        let mut candidates =
-            retrieve(&analysis, self.library, &self.scope, self.models.as_ref(), effort.ranked).await?;
+        let hits = retrieve(&analysis, self.library, &self.scope, self.models.as_ref()).await?;
+        let entries = hits.iter().map(|hit| &hit.entry).collect();
+        let versions = self.library.versions(entries, self.audience, &self.scope).await?;
+        let selection = select(hits, &versions, &analysis, limit);
         record_time("retrieve", began);
-
-        let began = Instant::now();
-        let scorer = Scorer::choose(self.models.as_ref(), &candidates);
-        rank::rank(&mut candidates, &analysis, &scorer).await?;
-        record_time("rank", began);
-        Ok(Ranking { analysis, scorer, candidates })
+        Ok((analysis, selection))
     }
 
-    /// Best first.
-    async fn judged(&mut self, question: &Question) -> Result<Vec<Judged>> {
+    async fn ranked(&self, question: &Question, effort: Effort) -> Result<Ranking> {
+        let (analysis, mut selection) = self.search(question, effort.ranked).await?;
+        let began = Instant::now();
+        let best = selection.applicable.first().or(selection.others.first());
+        let scorer = Scorer::choose(self.models.as_ref(), best);
+        rank::rank(&mut selection.applicable, &analysis, &scorer).await?;
+        rank::rank(&mut selection.others, &analysis, &scorer).await?;
+        record_time("rank", began);
+        let best = selection.applicable.first().or(selection.others.first());
+        Ok(Ranking { method: Method::choose(scorer, self.library.judge(), &analysis, best), analysis, selection })
+    }
+
+    async fn decide_once(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
         let _permit = self.searches.acquire().await?;
         let effort = self.effort();
-        let Ranking { analysis, scorer, mut candidates } = self.ranked(question, effort).await?;
+        let mut ranking = self.ranked(question, effort).await?;
+        let Ranking { analysis, method, selection } = &mut ranking;
 
         let began = Instant::now();
-        let method = judge::Method::choose(scorer, self.library.judge(), &analysis, &candidates);
-        let judged = judge::best(&mut candidates, &analysis, &method, &mut self.confirmer, effort).await?;
+        let confirmer = &mut self.confirmer;
+        let mut decision =
+            Decision::of(judge::best(&mut selection.applicable, analysis, method, confirmer, effort).await?);
+        if decision.confidence() < Confidence::Sure && !selection.others.is_empty() {
+            let others = Decision::of(judge::best(&mut selection.others, analysis, method, confirmer, effort).await?);
+            decision = fallback::combine(decision, others, &selection.applicable, analysis, method, confirmer).await?;
+        } else if let Decision::Answer(answers) = &mut decision
+            && let Some(best) = answers.first()
+        {
+            let rivals = variants::rivals(best, &selection.applicable, analysis, method, confirmer).await?;
+            answers.extend(rivals);
+        }
         record_time("judge", began);
-        self.considered.extend(candidates);
-        Ok(judged)
+        self.considered.extend(selection.applicable.iter().chain(&selection.others).cloned());
+        Ok((decision, ranking))
     }
-}
-
-fn confidence(judged: &[Judged]) -> Confidence {
-    judged.first().map_or(Confidence::Unrelated, |best| best.judgement.confidence)
-}
-
-fn is_sure(judged: &[Judged]) -> bool {
-    confidence(judged) == Confidence::Sure
 }
 
 fn record_time(stage: &'static str, began: Instant) {

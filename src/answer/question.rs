@@ -60,6 +60,12 @@ impl Question {
         Self { text: Self::new(text, vec![]).text, ..self.clone() }
     }
 
+    /// The same question and quotation, after other earlier questions.
+    pub(super) fn with_earlier(&self, mut history: Vec<String>) -> Self {
+        history.extend(self.history.last().filter(|_| self.has_quotation).cloned());
+        Self { history, ..self.clone() }
+    }
+
     pub(super) fn alone(&self) -> Self {
         Self::new(&self.text, vec![])
     }
@@ -138,7 +144,7 @@ pub(super) fn words(text: &str) -> Vec<String> {
 }
 
 /// Without the stop words of whichever spoken language leaves the fewest.
-fn content_words(text: &str) -> Vec<String> {
+pub(super) fn content_words(text: &str) -> Vec<String> {
     let words = words(text);
     let in_language =
         |language: Language| words.iter().filter(|word| !language.is_stop_word(word)).cloned().collect_vec();

@@ -1,53 +1,174 @@
-//! Chooses the sentences to quote from a passage: the one that answers, its rivals, and the context that it needs.
+//! Chooses the sentences to quote from a section: those that answer, their rivals, and what gives them their meaning.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use itertools::Itertools;
 
-use super::{Candidate, candidate::refers_back, key_sentence::key, tuning::Length};
+use super::{
+    candidate::refers_back,
+    key_sentence::key,
+    question::words,
+    reply::ItemCount,
+    section::Section,
+    tuning::{Length, SHORT_ITEM_WORDS},
+};
 use crate::{document::Kind, text::word_count};
 
 pub struct Quote<'a> {
-    pub candidate: &'a Candidate,
-    /// The place of the sentence that answers.
-    pub key: usize,
+    section: &'a Section,
+    /// The places of the sentences that answer. Only rows can be several.
+    pub keys: BTreeSet<usize>,
     pub sentences: BTreeSet<usize>,
+    /// The places of each item of the list that is quoted from, or of each row that fits.
+    pub items: Vec<Range<usize>>,
+    words: usize,
 }
 
 impl<'a> Quote<'a> {
-    /// `shares` gives each sentence's chance of being the one that answers.
-    pub fn new(candidate: &'a Candidate, shares: &[f32], length: Length) -> Self {
-        let key = key(shares);
-        let mut quote = Self { candidate, key, sentences: [key].into() };
-        for (place, _) in shares.iter().enumerate().sorted_by(|a, b| b.1.total_cmp(a.1)) {
-            let covered: f32 = quote.sentences.iter().filter_map(|&place| shares.get(place)).sum();
-            if covered < length.cover {
-                quote.add(place, length.words);
-            }
-        }
-        for place in quote.context() {
-            quote.add(place, length.words_with_context);
+    pub fn new(section: &'a Section, length: Length) -> Self {
+        let key = key(&section.shares);
+        let mut quote = Self { section, keys: [key].into(), sentences: BTreeSet::new(), items: vec![], words: 0 };
+        quote.add(key..key + 1, usize::MAX);
+        if section.rows.contains(&key) {
+            quote.add_fitting_rows(length);
+        } else {
+            quote.add_rivals(length);
+            quote.add_context(key, length);
         }
         quote
     }
 
-    pub fn words(&self) -> usize {
-        self.sentences.iter().map(|&place| word_count(self.text(place))).sum()
+    /// Of just these sentences, none of which is given as the answer.
+    pub fn of(section: &'a Section, sentences: BTreeSet<usize>) -> Self {
+        Self { section, keys: BTreeSet::new(), sentences, items: vec![], words: 0 }
     }
 
-    fn add(&mut self, place: usize, max_words: usize) {
-        let belongs = self.candidate.matches.get(place).is_some_and(|sentence| !sentence.has_other_code);
-        if belongs && self.words() + word_count(self.text(place)) <= max_words {
-            self.sentences.insert(place);
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    /// Absent unless some items are left out.
+    pub fn item_count(&self) -> Option<ItemCount> {
+        let shown =
+            self.items.iter().filter(|item| self.sentences.range(item.start..item.end).next().is_some()).count();
+        (shown > 0 && shown < self.items.len()).then_some(ItemCount { shown, total: self.items.len() })
+    }
+
+    fn add_fitting_rows(&mut self, length: Length) {
+        self.items = self.section.rows.iter().map(|&row| row..row + 1).collect();
+        self.add_caption(key(&self.section.shares));
+        self.add_items(length.words_with_list);
+        self.keys = self.section.rows.iter().copied().filter(|row| self.sentences.contains(row)).collect();
+    }
+
+    /// The likeliest other sentences, until the answer is probably among them. A row that doesn't fit is another thing.
+    fn add_rivals(&mut self, length: Length) {
+        let Section { shares, rows, .. } = self.section;
+        let is_row_in_doubt = rows.is_empty() && self.kind(key(shares)) == Some(Kind::Row);
+        let mut covered = shares.get(key(shares)).copied().unwrap_or(1.0);
+        let likeliest =
+            shares.iter().enumerate().filter(|(_, share)| **share > 0.0).sorted_by(|a, b| b.1.total_cmp(a.1));
+        for (place, share) in likeliest.skip(1) {
+            let is_other_row = self.kind(place) == Some(Kind::Row) && !rows.contains(&place) && !is_row_in_doubt;
+            if covered < length.cover && !is_other_row && self.add(place..place + 1, length.words) {
+                covered += share;
+            }
         }
     }
 
-    fn text(&self, place: usize) -> &str {
-        self.candidate.entry.passage.sentences.get(place).map_or("", |sentence| &sentence.text)
+    fn add_context(&mut self, key: usize, length: Length) {
+        let text = self.text(key);
+        if self.kind(key) == Some(Kind::Row) {
+            return self.add_caption(key);
+        }
+        if refers_back(text) || key.checked_sub(1).is_some_and(|before| self.text(before).ends_with('?')) {
+            self.add(key.saturating_sub(1)..key, length.words_with_context);
+        }
+        let listed =
+            [key, key + 1].into_iter().chain(self.sentences.iter().copied()).find(|&place| self.is_in_list(place));
+        if let Some(place) = listed {
+            self.add_list(key, place, length);
+        } else if text.ends_with(':') {
+            let mut following = key + 1..self.section.sentences().len();
+            following.all(|place| self.add(place..place + 1, length.words_with_context));
+        }
+    }
+
+    /// The list that has a sentence at `place`: always its lead-in, and its items if they are meant as a whole.
+    fn add_list(&mut self, key: usize, place: usize, length: Length) {
+        let mut start = place;
+        while start > 0 && self.is_in_list(start - 1) {
+            start -= 1;
+        }
+        let end = (place..).find(|&place| !self.is_in_list(place)).unwrap_or(place);
+        let starts = (start..end).filter(|&place| self.kind(place) != Some(Kind::More));
+        self.items = starts.chain([end]).tuple_windows().map(|(start, end)| start..end).collect();
+
+        let lead_in = start.checked_sub(1).filter(|&before| is_lead_in(self.text(before)));
+        let has_short_items = self.length_of(start..end) <= SHORT_ITEM_WORDS * self.items.len();
+        let has_steps = matches!(self.kind(start), Some(Kind::Step(_)));
+        let is_whole = if (start..end).contains(&key) {
+            has_short_items || has_steps || lead_in.is_some_and(|lead_in| self.asks_only_of(lead_in, key))
+        } else {
+            key + 1 == start
+        };
+        let is_quoted = is_whole || self.sentences.range(start..end).next().is_some();
+        if let Some(lead_in) = lead_in.filter(|_| is_quoted) {
+            self.add(lead_in..start, usize::MAX);
+        }
+        if is_whole {
+            self.add_items(length.words_with_list);
+        } else if let Some(item) = self.items.iter().find(|item| item.contains(&key)).cloned() {
+            // An item's first sentence says what the rest of it is about.
+            self.add(item.start..item.start + 1, length.words_with_context);
+        }
+    }
+
+    /// Whether the question has words of a lead-in, and none that choose one item under it.
+    fn asks_only_of(&self, lead_in: usize, item: usize) -> bool {
+        let candidate = &self.section.candidate;
+        let keywords = |place: usize| candidate.matches.get(place).map_or(0, |found| found.keywords);
+        keywords(lead_in) != 0 && keywords(item) & !(keywords(lead_in) | candidate.context) == 0
+    }
+
+    /// From the first item on, for as long as they fit.
+    fn add_items(&mut self, max_words: usize) {
+        self.items.clone().into_iter().all(|item| self.add(item, max_words));
+    }
+
+    fn add_caption(&mut self, row: usize) {
+        let above = (0..row).rev().find(|&place| self.kind(place) != Some(Kind::Row));
+        if let Some(caption) = above.filter(|&place| is_lead_in(self.text(place))) {
+            self.add(caption..caption + 1, usize::MAX);
+        }
+    }
+
+    /// Adds all of the sentences or none, and says which.
+    fn add(&mut self, places: Range<usize>, max_words: usize) -> bool {
+        let belongs =
+            |place: &usize| self.section.candidate.matches.get(*place).is_some_and(|found| !found.has_other_code);
+        let new = places
+            .filter(|place| !self.sentences.contains(place) && (self.keys.contains(place) || belongs(place)))
+            .collect_vec();
+        let words = self.words + self.length_of(new.iter().copied());
+        let fits = new.is_empty() || words <= max_words;
+        if fits {
+            self.sentences.extend(new);
+            self.words = words;
+        }
+        fits
+    }
+
+    fn length_of(&self, places: impl Iterator<Item = usize>) -> usize {
+        places.map(|place| word_count(self.text(place))).sum()
+    }
+
+    fn text(&self, place: usize) -> &'a str {
+        self.section.sentences().get(place).map_or("", |sentence| &sentence.text)
     }
 
     fn kind(&self, place: usize) -> Option<Kind> {
-        self.candidate.entry.passage.sentences.get(place).map(|sentence| sentence.kind)
+        self.section.sentences().get(place).map(|sentence| sentence.kind)
     }
 
     /// Whether a sentence begins a list item, or goes on with one.
@@ -55,27 +176,13 @@ impl<'a> Quote<'a> {
         let opening = (0..=place).rev().map(|place| self.kind(place)).find(|kind| *kind != Some(Kind::More));
         opening.flatten().is_some_and(Kind::is_list_item)
     }
+}
 
-    /// The list that the key sentence is in or introduces, the sentence that it refers to, or what it leads in to.
-    fn context(&self) -> Vec<usize> {
-        if self.kind(self.key) == Some(Kind::Row) {
-            return vec![];
-        }
-        let later_items = (self.key + 1..).take_while(|&place| self.is_in_list(place));
-        let text = self.text(self.key);
-        if self.is_in_list(self.key) {
-            let start = (0..self.key).rev().take_while(|&place| self.is_in_list(place)).last().unwrap_or(self.key);
-            let lead_in = start.checked_sub(1).filter(|&place| self.text(place).ends_with(':'));
-            lead_in.into_iter().chain(start..self.key).chain(later_items).collect()
-        } else if self.is_in_list(self.key + 1) {
-            later_items.collect()
-        } else if text.ends_with(':') {
-            (self.key + 1..self.candidate.matches.len()).collect()
-        } else {
-            let is_needed = |before: &usize| refers_back(text) || self.text(*before).ends_with('?');
-            self.key.checked_sub(1).filter(is_needed).into_iter().collect()
-        }
-    }
+/// Whether a sentence that stands just above a list or a table introduces it.
+fn is_lead_in(sentence: &str) -> bool {
+    const POINTS_DOWN: &[&str] =
+        &["following", "these", "below", "table", "siguientes", "suivants", "suivantes", "folgende", "folgenden"];
+    !sentence.ends_with(['.', '!', '。']) || words(sentence).iter().any(|word| POINTS_DOWN.contains(&word.as_str()))
 }
 
 #[cfg(test)]
@@ -86,9 +193,13 @@ mod tests {
         tuning::SHORT,
     };
 
+    fn section(question: &str, lines: &[&str], shares: &[f32]) -> Section {
+        let asked = analysis(question, None);
+        Section::new(candidate(lines, &asked), shares.into(), &asked)
+    }
+
     fn quoted(question: &str, lines: &[&str], shares: &[f32]) -> Vec<usize> {
-        let candidate = candidate(lines, &analysis(question, None));
-        Quote::new(&candidate, shares, SHORT.answer).sentences.into_iter().collect()
+        Quote::new(&section(question, lines, shares), SHORT.answer).sentences.into_iter().collect()
     }
 
     #[test]
@@ -111,9 +222,21 @@ mod tests {
     }
 
     #[test]
-    fn a_row_with_another_code_is_never_added() {
-        let lines = ["| Policy: POL-1036; Owner: Ash", "| Policy: POL-1037; Owner: Birch"];
-        assert_eq!(quoted("Who owns POL-1037?", &lines, &[0.45, 0.55]), [1]);
+    fn a_list_that_is_too_long_says_how_much_is_left_out() {
+        let item = format!("- {}", "word ".repeat(20));
+        let section = section(
+            "",
+            &["Bring these:", &item, &item, &item, &item, &item, &item],
+            &[1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+        );
+        assert_eq!(Quote::new(&section, SHORT.answer).item_count(), Some(ItemCount { shown: 4, total: 6 }));
+    }
+
+    #[test]
+    fn all_the_rows_that_fit_are_quoted_under_their_caption_and_no_others() {
+        let lines =
+            ["Staff", "| Name: Ash; Team: Finance", "| Name: Birch; Team: Sales", "| Name: Cedar; Team: Finance"];
+        assert_eq!(quoted("Who works in Finance?", &lines, &[0.0, 0.4, 0.3, 0.3]), [0, 1, 3]);
     }
 
     #[test]

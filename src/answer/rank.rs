@@ -1,4 +1,4 @@
-//! The third stage: puts the candidates in order, and says which are about the question at all.
+//! The fourth stage: puts the candidates in order, and says which are about the question at all.
 
 use std::sync::Arc;
 
@@ -24,8 +24,8 @@ pub enum Scorer {
 
 impl Scorer {
     /// The English models are confidently wrong about other languages, so those are ranked by their words.
-    pub fn choose(models: Option<&Arc<Models>>, candidates: &[Candidate]) -> Self {
-        let is_english = candidates.first().is_some_and(|best| best.entry.language == Language::English);
+    pub fn choose(models: Option<&Arc<Models>>, best: Option<&Candidate>) -> Self {
+        let is_english = best.is_some_and(|best| best.entry.language == Language::English);
         match models {
             Some(models) if is_english || models.pair() == Pair::Multilingual => Self::Reranker(models.clone()),
             _ => Self::Words,
@@ -38,8 +38,9 @@ pub async fn rank(candidates: &mut [Candidate], analysis: &Analysis, scorer: &Sc
         Scorer::Words => by_words(candidates, analysis),
         Scorer::Reranker(models) => {
             let question = analysis.for_models();
-            let runs = candidates.iter().map(|Candidate { entry, .. }| {
-                models.relevance(question.clone(), entry.passage.in_context(Some(&entry.title)))
+            let runs = candidates.iter().map(|candidate| {
+                let passage = format!("{}: {}", candidate.context_for_models(), candidate.entry.passage.text());
+                models.relevance(question.clone(), passage)
             });
             let logits = try_join_all(runs).await?;
             by_logits(candidates, &logits, analysis, models.pair());

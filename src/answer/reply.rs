@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Candidate;
 use crate::{
     access::{Derived, Protection},
-    document::{Format, Kind, Passage},
+    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Validity},
     id::{DocumentId, Fingerprint},
     label::Label,
     source::{Confirmed, Policy},
@@ -20,12 +21,31 @@ pub struct Answer {
     pub citations: Vec<Citation>,
     /// All of them must be cleared, and the most sensitive gives the answer its label.
     pub sources: Vec<Source>,
-    /// The question had two parts, and this answers one.
     #[serde(default)]
-    pub is_partial: bool,
+    pub note: Option<Note>,
 }
 
-/// The lines that are quoted from one passage.
+/// Something that Citewell says about a reply, in its own words.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Note {
+    /// The question had two parts, and this answers one.
+    PartlyAnswered,
+    /// The quotations answer differently, and the question doesn't choose among them.
+    Variants,
+    /// The same, with more than can be shown.
+    SomeVariants,
+    SectionGoesOn,
+    EndOfSection,
+}
+
+/// How much of a list, or of the rows that fit, is quoted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemCount {
+    pub shown: usize,
+    pub total: usize,
+}
+
+/// The lines that are quoted from one passage. There are none for a document that is only pointed to.
 pub struct Quotation<'a> {
     /// Its citation's number.
     pub position: usize,
@@ -38,7 +58,13 @@ impl Quotation<'_> {
     /// On one line, after its heading.
     pub fn text(&self) -> String {
         let sentences = self.lines.iter().map(|line| &line.text).join(" ");
-        without_markers(&self.citation.heading.iter().chain([&sentences]).join(": "))
+        without_markers(&self.heading().iter().chain([&sentences]).join(": "))
+    }
+
+    /// What tells it from its variants, and the headings above it.
+    pub fn heading(&self) -> Option<String> {
+        let parts = self.citation.variant.iter().chain(&self.citation.heading);
+        Some(parts.format(HEADING_SEPARATOR).to_string()).filter(|heading| !heading.is_empty())
     }
 }
 
@@ -50,19 +76,27 @@ pub enum Voice {
     Phrased,
     /// The documents' own words, which may not answer the question.
     Closest,
+    /// A numbered clause that was asked for.
+    Clause,
+    /// No text: the citations are the documents that were asked for.
+    Document,
+    /// A document's headings.
+    Outline,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub kind: Kind,
     pub text: String,
+    #[serde(default)]
+    pub links: Vec<Link>,
     /// It is the sentence that answers.
     pub is_key: bool,
     /// Places in `citations`.
     pub cites: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Citation {
     /// A place in `sources`.
     pub source: usize,
@@ -73,6 +107,14 @@ pub struct Citation {
     pub excerpt: String,
     /// The passage around it.
     pub context: String,
+    /// What tells its document from others of the same title.
+    #[serde(default)]
+    pub variant: Option<String>,
+    /// Present when items are left out.
+    #[serde(default)]
+    pub items: Option<ItemCount>,
+    #[serde(default)]
+    pub is_quoted_mail: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +127,19 @@ pub struct Source {
     pub format: Format,
     pub url: Option<String>,
     pub protection: Protection,
+    #[serde(default)]
+    pub validity: Validity,
+    /// It couldn't be read, and only its name fits the question.
+    #[serde(default)]
+    pub is_unread: bool,
+}
+
+impl Line {
+    /// `cited` is a place in the answer's citations.
+    pub(super) fn quoting(sentence: &Sentence, cited: usize) -> Self {
+        let Sentence { kind, text, links } = sentence.clone();
+        Self { kind, text, links, is_key: false, cites: vec![cited] }
+    }
 }
 
 impl Source {
@@ -98,7 +153,13 @@ impl Source {
             format: document.content.format,
             url: policy.link(document, None),
             protection: protection.clone(),
+            validity: Validity::default(),
+            is_unread: false,
         }
+    }
+
+    pub(super) fn of(document: &Confirmed, candidate: &Candidate, policy: &Policy) -> Self {
+        Self { validity: candidate.validity.clone(), ..Self::new(document, policy) }
     }
 
     pub fn label(&self) -> Option<&Label> {
@@ -125,7 +186,7 @@ impl Derived for Answer {
 
 impl Answer {
     pub fn new(voice: Voice) -> Self {
-        Self { voice, lines: vec![], citations: vec![], sources: vec![], is_partial: false }
+        Self { voice, lines: vec![], citations: vec![], sources: vec![], note: None }
     }
 
     /// Whether it is given as the answer, and not as closest passages.
@@ -136,15 +197,29 @@ impl Answer {
     /// The same quotations as closest passages.
     pub(super) fn into_closest(mut self) -> Self {
         self.lines.iter_mut().for_each(|line| line.is_key = false);
-        Self { voice: Voice::Closest, is_partial: false, ..self }
+        Self { voice: Voice::Closest, note: None, ..self }
     }
 
-    /// Each run of lines that cite the same passage.
+    /// Whether a language model may put it in other words. Variants, lists and rows keep the documents' own.
+    pub(super) fn can_be_rephrased(&self) -> bool {
+        let items = self.lines.iter().filter(|line| line.kind.is_list_item() || line.kind == Kind::Row).count();
+        match self.voice {
+            Voice::Quoted => self.note.is_none() && items <= 1,
+            Voice::Closest => self.citations.iter().all(|citation| !citation.is_quoted_mail),
+            Voice::Outline => true,
+            Voice::Phrased | Voice::Clause | Voice::Document => false,
+        }
+    }
+
+    /// Each run of lines that cite the same passage, and then each citation that no line has.
     pub fn quotations(&self) -> impl Iterator<Item = Quotation<'_>> {
-        self.lines.chunk_by(|a, b| a.cites == b.cites).filter_map(|lines| {
+        let quoted = self.lines.chunk_by(|a, b| a.cites == b.cites).filter_map(|lines| {
             let (position, citation, source) = self.cited().nth(*lines.first()?.cites.first()?)?;
             Some(Quotation { position, citation, source, lines })
-        })
+        });
+        let unquoted =
+            self.cited().filter(|(position, ..)| self.lines.iter().all(|line| !line.cites.contains(&(position - 1))));
+        quoted.chain(unquoted.map(|(position, citation, source)| Quotation { position, citation, source, lines: &[] }))
     }
 
     pub fn label(&self) -> Option<&Label> {
@@ -202,8 +277,9 @@ impl Answer {
         })
     }
 
-    pub(super) fn add_passage(&mut self, document: &Confirmed, passage: &Passage, policy: &Policy) -> usize {
-        self.add_citation(Source::new(document, policy), Citation::new(document, passage, &passage.text(), policy))
+    pub(super) fn add_passage(&mut self, document: &Confirmed, candidate: &Candidate, policy: &Policy) -> usize {
+        let citation = Citation::new(document, candidate, &candidate.entry.passage.text(), policy);
+        self.add_citation(Source::of(document, candidate, policy), citation)
     }
 
     /// Goes on with another answer's sentences, citations and sources.
@@ -222,16 +298,24 @@ impl Answer {
 
 impl Citation {
     /// Its `source` is set when it is added to an answer.
-    pub(super) fn new(document: &Confirmed, passage: &Passage, excerpt: &str, policy: &Policy) -> Self {
-        let (page, heading) = (passage.page, passage.heading.clone());
+    pub(super) fn new(document: &Confirmed, candidate: &Candidate, excerpt: &str, policy: &Policy) -> Self {
+        let passage = &candidate.entry.passage;
         Self {
             source: 0,
-            page,
-            heading,
-            url: policy.link(&document.document, page),
+            page: passage.page,
+            heading: passage.heading.clone(),
+            url: policy.link(&document.document, passage.page),
             excerpt: excerpt.into(),
             context: passage.text(),
+            variant: candidate.variant.clone(),
+            items: None,
+            is_quoted_mail: passage.is_quoted_mail,
         }
+    }
+
+    /// Of a document, and of no passage in it.
+    pub fn of_whole(source: &Source) -> Self {
+        Self { url: source.url.clone(), excerpt: source.title.clone(), ..Self::default() }
     }
 }
 

@@ -1,35 +1,27 @@
 //! The second stage: finds the passages worth ranking, among those that the audience may read.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
-use itertools::Itertools;
 
 use super::{
-    Candidate,
     analysis::Analysis,
-    keywords::{self, Keywords, MAX_OWN},
+    keywords::{self, MAX_OWN},
     tuning::{self, SUBJECT_WEIGHT},
 };
 use crate::{
-    index::{Hit, Query},
+    index::{DEPTH, Hit, Query},
     models::{DIMENSIONS, Models, Vector},
     source::{Library, Scope},
 };
 
-/// Fetched when copies have taken the places of other passages.
-const HITS_AMONG_COPIES: usize = 50;
-
+/// Best first. It gives more than are ranked, since copies and other versions may take many of the places.
 pub async fn retrieve(
     analysis: &Analysis,
     library: &Library,
     scope: &Scope,
     models: Option<&Arc<Models>>,
-    limit: usize,
-) -> Result<Vec<Candidate>> {
+) -> Result<Vec<Hit>> {
     let keywords = &analysis.keywords;
     let has_unknown_code = keywords.codes() != 0 && keywords.among(keywords.codes()).all(|code| code.passages == 0);
     if keywords.own == 0 || has_unknown_code {
@@ -40,21 +32,20 @@ pub async fn retrieve(
         meaning: None,
         meaning_share: 0.0,
         classes: scope.classes.clone(),
-        limit,
+        limit: DEPTH,
     };
     if let Some(models) = models {
         query.meaning = Some((models.pair(), meaning(analysis, models).await?));
         query.meaning_share = tuning::reranker(models.pair()).meaning_share;
     }
-    let found = library.index.search(query.clone()).await?;
-    let was_full = found.len() == limit;
-    let mut hits = without_copies(found);
-    if was_full && hits.len() < limit / 2 {
-        hits = without_copies(library.index.search(Query { limit: HITS_AMONG_COPIES, ..query }).await?);
-    }
-    let mut candidates = hits.into_iter().take(limit).map(|hit| Candidate::new(hit, keywords)).collect_vec();
-    keep_those_with_the_code(&mut candidates, keywords);
-    Ok(candidates)
+    let mut hits = library.index.search(query).await?;
+    // Equal scores come from the index in the order in which it happened to be built.
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b))));
+    Ok(hits)
+}
+
+fn place(hit: &Hit) -> (&str, &str, usize) {
+    (&hit.entry.source, &hit.entry.path, hit.entry.position)
 }
 
 /// Stems and their weights. Those of earlier questions steer the search, and count for nothing afterwards.
@@ -82,22 +73,4 @@ async fn meaning(analysis: &Analysis, models: &Arc<Models>) -> Result<Vector> {
         }
     }
     Ok(Vector::of(&sum))
-}
-
-fn without_copies(hits: Vec<Hit>) -> Vec<Hit> {
-    hits.into_iter().unique_by(|hit| hit.entry.passage.text()).collect()
-}
-
-/// A passage must have the code that was asked for, or be from a document that has it and not be about another.
-fn keep_those_with_the_code(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
-    if keywords.codes() == 0 {
-        return;
-    }
-    let has_code = |candidate: &Candidate| candidate.keywords() & keywords.codes() != 0;
-    let documents: HashSet<_> =
-        candidates.iter().filter(|candidate| has_code(candidate)).map(|candidate| candidate.entry.document).collect();
-    candidates.retain(|candidate| {
-        let has_other_code = candidate.matches.iter().any(|sentence| sentence.has_other_code);
-        has_code(candidate) || (documents.contains(&candidate.entry.document) && !has_other_code)
-    });
 }

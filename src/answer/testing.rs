@@ -33,12 +33,16 @@ pub fn candidate(lines: &[&str], analysis: &Analysis) -> Candidate {
             ("+ ", text) => (Kind::More, text),
             _ => (Kind::Paragraph, *line),
         };
-        Sentence { kind, text: text.into() }
+        Sentence::new(kind, text)
     };
     let entry = Entry {
         document: DocumentId(uuid::Uuid::nil()),
         version: Default::default(),
+        source: "drive".into(),
+        path: "guide.md".into(),
         title: "Guide".into(),
+        markers: Default::default(),
+        position: 0,
         language: Language::English,
         passage: Passage { sentences: lines.iter().map(sentence).collect(), ..Passage::default() },
     };

@@ -14,6 +14,15 @@ pub const CONTEXT_WEIGHT: f32 = 0.7;
 /// Lowers a passage in the order of the judged when its key sentence turns out to be no answer. Set by hand.
 pub const DOUBT_PENALTY: f32 = 3.0;
 
+/// The share of their words that sentences of two documents have in common when they are variants. Set by hand.
+pub const PARALLEL: f32 = 0.5;
+/// The same within one document, where like wording is usual. Set by hand, and checked on `workplace`.
+pub const PARALLEL_IN_ONE_DOCUMENT: f32 = 0.8;
+/// How many passages are judged, after the answer, to see whether they contradict it.
+pub const RIVALS_JUDGED: usize = 2;
+/// A passage in force comes before a surer one that isn't, if its search score is this share of the other's. Set by hand.
+pub const COMPARABLE_SEARCH_SCORE: f32 = 0.6;
+
 /// How many passages a question gets. On `workplace`, ranking 32 or judging 5 finds almost nothing more.
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -156,8 +165,10 @@ pub struct Length {
     pub cover: f32,
     /// The most words for that.
     pub words: usize,
-    /// The most words once what the key sentence needs is added: its list, or the sentence that it refers to.
+    /// The most words once what the key sentence needs is added, such as the sentence that it refers to.
     pub words_with_context: usize,
+    /// The most words with a list or with rows.
+    pub words_with_list: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -168,14 +179,18 @@ pub struct Lengths {
 
 /// Fitted on `workplace`.
 pub const SHORT: Lengths = Lengths {
-    answer: Length { cover: 0.7, words: 45, words_with_context: 60 },
-    closest: Length { cover: 0.9, words: 50, words_with_context: 50 },
+    answer: Length { cover: 0.7, words: 45, words_with_context: 60, words_with_list: LIST_WORDS },
+    closest: Length { cover: 0.9, words: 50, words_with_context: 50, words_with_list: 50 },
 };
 /// Fitted on `xquad`, where the right sentence is harder to tell.
 const LONG: Lengths = Lengths {
-    answer: Length { cover: 0.95, words: 100, words_with_context: 100 },
-    closest: Length { cover: 0.95, words: 70, words_with_context: 70 },
+    answer: Length { cover: 0.95, words: 100, words_with_context: 100, words_with_list: 100 },
+    closest: Length { cover: 0.95, words: 70, words_with_context: 70, words_with_list: 70 },
 };
 /// The most words of all the closest passages together, headings included.
 pub const CLOSEST_WORDS: usize = 140;
 pub const CLOSEST_PASSAGES: usize = 3;
+/// The most words of a list or of a table's rows in an answer, and of each reply to "more".
+pub const LIST_WORDS: usize = 90;
+/// Items of this many words on average are read as a whole. Longer ones are statements that each stand alone.
+pub const SHORT_ITEM_WORDS: usize = 12;

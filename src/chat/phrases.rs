@@ -52,6 +52,12 @@ macro_rules! phrases {
 phrases! {
     Welcome "welcome", Help "help", Greeting "greeting", Thanks "thanks", Searching "searching", Farewell "farewell",
     NotSure "not-sure", PartlyAnswered "partly-answered", Source "source",
+    NotInWhatWasRead "not-in-what-was-read", Unread "unread", Outline "outline", Document "document", Variants "variants",
+    MoreVariants "more-variants", FromDraft "from-draft", FromSuperseded "from-superseded",
+    FromNotYetInForce "from-not-yet-in-force", Draft "draft", Superseded "superseded", NotYetInForce "not-yet-in-force",
+    Version "version", QuotedMail "quoted-mail", Items "items", SayMore "say-more", EndOfSection "end-of-section",
+    Contact "contact", More "more", SomethingElse "something-else", ShowOutline "show-outline", Summarise "summarise",
+
     PrivateLead "private-lead", AlsoConsulted "also-consulted", NoAnswer "no-answer", RoomNotice "room-notice",
     Recalled "recalled", Outage "outage", Unsendable "unsendable", TooFast "too-fast", TooLong "too-long",
     Attachment "attachment", Page "page", Slide "slide", Sheet "sheet", FeedbackTitle "feedback-title",
@@ -94,8 +100,23 @@ impl Words<'_> {
     }
 
     pub fn numbered(&self, phrase: Phrase, number: u32) -> String {
+        self.part_of(phrase, number as usize, 0)
+    }
+
+    pub fn part_of(&self, phrase: Phrase, number: usize, total: usize) -> String {
+        self.format(phrase, number, total, "")
+    }
+
+    /// `name` goes in as it is, so it must be escaped already.
+    pub fn naming(&self, phrase: Phrase, name: &str) -> String {
+        self.format(phrase, 0, 0, name)
+    }
+
+    fn format(&self, phrase: Phrase, number: usize, total: usize, name: &str) -> String {
         let mut arguments = FluentArgs::new();
         arguments.set("number", number);
+        arguments.set("total", total);
+        arguments.set("name", name);
         arguments.set("limit", crate::answer::Question::MAX_CHARACTERS);
         let format = |bundle: &FluentBundle<_>| {
             let pattern = bundle.get_message(phrase.id())?.value()?;

@@ -14,8 +14,9 @@ use serde_json::{Value, json};
 use crate::{
     access::{Audience, Cleared, Person},
     answer::{Answer, Answerer, Citation, Question, Source},
-    chat::{Phrases, Writer},
+    chat::{Phrase, Phrases, Writer},
     config::{Config, Mistake},
+    document::Status,
     eval::{Case, read_cases},
     label::Label,
     models, operator,
@@ -23,8 +24,6 @@ use crate::{
     store::Front,
     text::tidy,
 };
-
-const NO_ANSWER: &str = "I found no answer in the documents.";
 
 #[derive(clap::Args)]
 pub struct Ask {
@@ -52,12 +51,14 @@ impl Ask {
             None => vec![Case { question, ..Case::default() }],
         };
         let asker = Asker::new(config, self.user.as_deref()).await?;
+        let words = Phrases::english();
+        let writer = Writer::plain(&words).with_contact(asker.answerer.library.config.bot.contact.as_deref());
         let mut answers = stream::iter(&cases).map(|case| asker.ask(case)).buffered(models::cores());
         while let Some(answer) = answers.next().await {
             match answer? {
-                answer if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref())),
-                Some(answer) => say!("{}", as_text(&answer)),
-                None => say!("{NO_ANSWER}"),
+                answer if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref(), &writer)),
+                Some(answer) => say!("{}", as_text(&answer, &writer)),
+                None => say!("{}", writer.nothing(Phrase::NoAnswer)),
             }
         }
         Ok(())
@@ -123,9 +124,9 @@ async fn ready_library(config: Config) -> Result<Arc<Library>> {
     Ok(library)
 }
 
-fn as_json(answer: Option<&Cleared<Answer>>) -> Value {
+fn as_json(answer: Option<&Cleared<Answer>>, writer: &Writer) -> Value {
     let Some(answer) = answer else {
-        return json!({ "outcome": "no_answer", "text": NO_ANSWER, "label": null, "citations": [], "closest": [] });
+        return json!({ "outcome": "no_answer", "text": writer.nothing(Phrase::NoAnswer), "label": null, "citations": [], "closest": [] });
     };
     let mut citations = Vec::new();
     let mut closest = Vec::new();
@@ -139,7 +140,7 @@ fn as_json(answer: Option<&Cleared<Answer>>) -> Value {
     }
     json!({
         "outcome": if answer.is_sure() { "answered" } else { "no_answer" },
-        "text": Writer::plain(&Phrases::english()).reply(answer),
+        "text": writer.reply(answer),
         "label": label(answer.label()), "citations": citations, "closest": closest,
     })
 }
@@ -153,6 +154,9 @@ struct Reference<'a> {
     page: Option<u32>,
     url: Option<&'a str>,
     label: Option<Value>,
+    status: Status,
+    date: Option<String>,
+    version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
 }
@@ -166,6 +170,9 @@ fn reference<'a>(position: usize, citation: &'a Citation, source: &'a Source, te
         page: citation.page,
         url: citation.url.as_deref(),
         label: label(source.label()),
+        status: source.validity.status,
+        date: source.validity.date.map(|date| date.to_string()),
+        version: source.validity.version.as_ref().map(ToString::to_string),
         text,
     }
 }
@@ -174,7 +181,7 @@ fn label(label: Option<&Label>) -> Option<Value> {
     label.map(|label| json!({ "id": label.id, "name": label.name }))
 }
 
-fn as_text(answer: &Cleared<Answer>) -> String {
+fn as_text(answer: &Cleared<Answer>, writer: &Writer) -> String {
     let citations = answer.cited().map(|(position, citation, source)| {
         let details = [
             Some(tidy(&source.path)),
@@ -185,5 +192,5 @@ fn as_text(answer: &Cleared<Answer>) -> String {
         format!("[{position}] {}", details.into_iter().flatten().join(", "))
     });
     let label = answer.label().map(|label| format!("Label: {}", label.name));
-    format!("{}\n\n{}", Writer::plain(&Phrases::english()).reply(answer), citations.chain(label).join("\n"))
+    format!("{}\n\n{}", writer.reply(answer), citations.chain(label).join("\n"))
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::{
-    access::{Person, Reader, Readers},
+    access::{Audience, Person, Reader, Readers},
     document::Placement,
     microsoft::Detail,
     operator::{self, ago},
@@ -82,6 +82,8 @@ impl Explain {
             Ok(None) => say!("  Label    none"),
             Err(unknown) => say!("  Label    {unknown}"),
         }
+        let profile = library.profile_for(document, &Audience::alone(person)).await?;
+        say!("  Status   {}", tidy(&profile.to_string()));
         say!(
             "  As of    the source's last sync, {}",
             state.synced_at.map_or_else(|| "which hasn't finished".into(), ago)

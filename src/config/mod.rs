@@ -40,6 +40,7 @@ pub struct Config {
     pub listen: SocketAddr,
     pub admin_listen: SocketAddr,
     pub public_url: Option<SecureUrl>,
+    pub bot: Bot,
     pub microsoft: Microsoft,
     pub labels: Labels,
     pub answers: Answers,
@@ -63,6 +64,7 @@ impl Default for Config {
             listen: ([127, 0, 0, 1], 3978).into(),
             admin_listen: ([127, 0, 0, 1], 3979).into(),
             public_url: None,
+            bot: Bot::default(),
             microsoft: Microsoft::default(),
             labels: Labels::default(),
             answers: Answers::default(),
@@ -76,6 +78,13 @@ impl Default for Config {
             text: String::new(),
         }
     }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bot {
+    /// Whom to ask when there is no answer, as plain text.
+    pub contact: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -222,10 +231,10 @@ impl Config {
             .sources
             .iter()
             .flat_map(|source| &source.rules)
-            .find(|rule| rule.readers.is_none() && rule.label.is_none())
+            .find(|rule| rule.readers.is_none() && rule.label.is_none() && rule.status.is_none())
         {
             return Err(self.mistake(format!(
-                "the rule with `glob = \"{}\"` does nothing: give it `readers` or a `label`",
+                "the rule with `glob = \"{}\"` does nothing: give it `readers`, a `label` or a `status`",
                 rule.glob.written
             )));
         }

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::{LabelName, SecureUrl};
-use crate::access::Reader;
+use crate::{access::Reader, document::Status};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "WrittenSource")]
@@ -17,6 +17,8 @@ pub struct Source {
     pub place: Place,
     pub default_label: Option<LabelName>,
     pub rules: Vec<Rule>,
+    /// Files that are neither read nor stored.
+    pub exclude: Vec<Glob>,
     pub sync_every: Duration,
 }
 
@@ -43,6 +45,10 @@ pub struct Site {
 }
 
 impl Source {
+    pub fn excludes(&self, path: &str) -> bool {
+        self.exclude.iter().any(|glob| glob.covers(path))
+    }
+
     pub fn folder(&self) -> Option<&Folder> {
         match &self.place {
             Place::Folder(folder) => Some(folder),
@@ -65,6 +71,8 @@ struct WrittenSource {
     site_groups: BTreeMap<String, Vec<Reader>>,
     #[serde(default)]
     rule: Vec<Rule>,
+    #[serde(default)]
+    exclude: Vec<Glob>,
 }
 
 impl TryFrom<WrittenSource> for Source {
@@ -90,7 +98,14 @@ impl TryFrom<WrittenSource> for Source {
             _ => return refuse("needs either `folder` or `sharepoint`, and not both"),
         };
         let sync_every = Duration::from_secs(written.sync_seconds.unwrap_or(30).max(1).into());
-        Ok(Self { name, place, default_label: written.default_label, rules: written.rule, sync_every })
+        Ok(Self {
+            name,
+            place,
+            default_label: written.default_label,
+            rules: written.rule,
+            exclude: written.exclude,
+            sync_every,
+        })
     }
 }
 
@@ -100,6 +115,8 @@ pub struct Rule {
     pub glob: Glob,
     pub readers: Option<Vec<Reader>>,
     pub label: Option<LabelName>,
+    /// Overrides what Citewell infers.
+    pub status: Option<Status>,
     #[serde(default)]
     pub optional: bool,
 }

@@ -13,7 +13,7 @@ use super::{
     page::{self, Page, ROWS, address, card, notice, page, pager},
 };
 use crate::{
-    access::Readers,
+    access::{Audience, Person, Readers},
     document::Placement,
     id::DocumentId,
     operator::{self, ago},
@@ -21,6 +21,7 @@ use crate::{
     store::{AuditFilter, Filed, Front},
     teams,
     text::counted,
+    version::Profile,
 };
 
 const LATEST_ANSWERS: usize = 10;
@@ -39,8 +40,9 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
     let answers = store.audit(&AuditFilter { documents: vec![id], ..AuditFilter::default() }, LATEST_ANSWERS).await?;
     let passages: Vec<_> =
         store.passages(id).await?.into_iter().skip(paging.skip().try_into()?).take(ROWS + 1).collect();
+    let profile = answerer.library.profile_for(document, &Audience::alone(Person::Operator)).await?;
     let content = html! {
-        (card("Label and readers", facts(&filed, &view.policy)))
+        (card("Label and readers", facts(&filed, &profile, &view.policy)))
         (card("Answers that rest on it", html! {
             (audit::entries(&answers, &view.policy.catalog))
             @if answers.len() == LATEST_ANSWERS { a href=(address("/audit", &[("document", &document.path)])) { "All of them, in the audit" } }
@@ -68,7 +70,7 @@ pub async fn recall(State(answerer): Shared, Path(id): Path<DocumentId>) -> Page
     Ok(Redirect::to(&address("/audit", &[("document", &path), ("recalling", "yes")])).into_response())
 }
 
-fn facts(filed: &Filed, policy: &Policy) -> Markup {
+fn facts(filed: &Filed, profile: &Profile, policy: &Policy) -> Markup {
     let (document, placement) = (&filed.document, policy.place(&filed.document));
     let Explanation { label, lists } = policy.explain(document);
     html! {
@@ -77,6 +79,7 @@ fn facts(filed: &Filed, policy: &Policy) -> Markup {
         }
         dl.facts {
             dt { "State" } dd { (state(&placement)) }
+            dt { "Status" } dd { (profile) }
             dt { "Label" }
             dd {
                 @match label {
@@ -95,7 +98,7 @@ fn facts(filed: &Filed, policy: &Policy) -> Markup {
                 dd { @if filed.grants_at.is_zero() { "due again before it is cited" } @else { (ago(filed.grants_at)) } }
             }
             dt { "Last change seen" } dd { (ago(filed.changed_at)) }
-            dt { "Version" } dd { code { (document.content.version.as_str()) } }
+            dt { "Fingerprint" } dd { code { (document.content.version.as_str()) } }
             @if let Some(link) = policy.link(document, None) { dt { "Link in citations" } dd { code { (link) } } }
         }
     }

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     access::{Audience, Cleared, Person, Protection, Refusal, decide},
     answer::{Answer, Answerer, Candidate, Confidence, Question},
+    document::Status,
     operator,
     source::Library,
     store::Front,
@@ -137,12 +138,13 @@ fn message(answer: Option<&Cleared<Answer>>, otherwise: &str, library: &Library)
         @if !answer.is_sure() { p { "Closest passages: Citewell says that it isn't sure." } }
         @for quotation in answer.quotations() {
             blockquote.passage {
-                @if let Some(heading) = &quotation.citation.heading { div { em { (heading) } } }
+                @if let Some(heading) = quotation.heading() { div { em { (heading) } } }
                 @for line in quotation.lines {
                     @if line.is_key { strong { (line.text) } } @else { (line.text) }
                     " "
                 }
                 "[" (quotation.position) "]"
+                @if quotation.source.validity.status != Status::Current { " (" (quotation.source.validity.status) ")" }
             }
         }
         (page::sources(&answer.records(), catalog))
@@ -163,6 +165,7 @@ fn row(
     html! {
         td {
             (document_link(candidate.entry.document, &candidate.entry.title)) " " (page::label(protection.label.as_ref(), &library.view().policy.catalog))
+            @if candidate.validity.status != Status::Current { " " span.state.warn { (candidate.validity.status) } }
             div.muted { (text::shorten(&candidate.entry.passage.text(), 240)) }
         }
         td.num { (format!("{:.2}", candidate.search_score)) }

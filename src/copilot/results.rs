@@ -21,7 +21,9 @@ const NOT_SURE: &str =
 pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
     let Some(answer) = answer else { return json!({ "outcome": "no_answer", "results": [] }) };
     let as_answer = as_answer && answer.is_sure();
-    let text = Writer::plain(&Phrases::english()).reply(answer);
+    let words = Phrases::english();
+    let writer = Writer::plain(&words);
+    let text = writer.reply(answer);
     let within = |limit: usize| {
         let result = |(position, citation, source): (usize, &Citation, &Source)| {
             let label = source.label();
@@ -29,6 +31,9 @@ pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
                 .map(|label| label.name.clone())
                 .into_iter()
                 .chain(citation.page.map(|page| format!("page {page}")))
+                .chain(citation.variant.clone())
+                .chain(writer.details(&source.validity, &source.title))
+                .chain(source.is_unread.then(|| "couldn't be read".to_owned()))
                 .join(", ");
             present([
                 ("position", json!(position)),
@@ -74,7 +79,7 @@ pub fn schema() -> Value {
     let result = json!({
         "position": { "type": "integer", "description": "The number that the answer cites it by." },
         "document": text("An opaque id, for report_problem."), "title": text("The document's title."),
-        "subtitle": text("Its label and page."), "url": text("Where to open it."),
+        "subtitle": text("Its label, page, date and version, and its status if it is not in force."), "url": text("Where to open it."),
         "page": { "type": "integer", "description": "The page, slide or sheet, from 1." },
         "labelId": label_id, "labelName": label_name, "text": text("What the document says."),
     });

@@ -1,6 +1,7 @@
 //! What Citewell knows about a document, as plain data.
 
 mod format;
+mod markers;
 mod passage;
 
 use std::{collections::BTreeSet, fmt};
@@ -9,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     format::Format,
-    passage::{Kind, Passage, Sentence},
+    markers::{Markers, PartialDate, Status, Validity, VersionNumber},
+    passage::{HEADING_SEPARATOR, Kind, Link, Passage, Sentence},
 };
 use crate::{
     access::{Protection, Reader},
@@ -51,13 +53,18 @@ impl Document {
 
     /// The file name, without its extension.
     pub fn name(&self) -> &str {
-        let file = self.path.rsplit('/').next().unwrap_or_default();
-        file.rsplit_once('.').map_or(file, |(name, _)| name)
+        split_path(&self.path).1
     }
 
     pub fn title(&self) -> String {
         self.content.title.clone().unwrap_or_else(|| crate::text::tidy(&self.name().replace('_', " ")))
     }
+}
+
+/// A path's folders, and its file name without the extension.
+pub fn split_path(path: &str) -> (&str, &str) {
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    (folders, file.rsplit_once('.').map_or(file, |(name, _)| name))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +88,8 @@ pub struct Content {
     pub language: Language,
     pub passages: u32,
     pub fault: Option<Hold>,
+    #[serde(default)]
+    pub markers: Markers,
 }
 
 /// What SharePoint says about a file.

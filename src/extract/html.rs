@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ego_tree::{NodeId, NodeRef, iter::Edge};
+use itertools::Itertools;
 use scraper::{ElementRef, Html, Node};
 
 use super::{
     Outline, css, limits,
     table::{self, Header, Row},
 };
-use crate::document::{Hold, Kind};
+use crate::document::{Hold, Kind, Link};
 
 const UNSEEN: &[&str] = &[
     "head", "script", "style", "template", "noscript", "nav", "svg", "iframe", "object", "select", "dialog", "del",
@@ -98,6 +99,7 @@ impl Reader<'_> {
     fn element(&mut self, element: ElementRef) {
         match element.value().name() {
             name if INLINE.contains(&name) => {
+                self.note_link(element);
                 self.line.push_str(raised(&element));
                 return self.children(*element);
             }
@@ -119,6 +121,14 @@ impl Reader<'_> {
             self.outline.block(std::mem::replace(&mut self.kind, Kind::Paragraph), &self.line);
         }
         self.line.clear();
+        self.outline.links.clear();
+    }
+
+    fn note_link(&mut self, element: ElementRef) {
+        if let Some(address) = element.attr("href").filter(|_| self.outline.links.len() < limits::LINKS_IN_A_BLOCK) {
+            let link = Link::new(&self.text(element), address);
+            self.outline.links.extend(link);
+        }
     }
 
     fn list(&mut self, list: ElementRef) {
@@ -170,6 +180,15 @@ impl Reader<'_> {
             Some([first, _]) if is_th(first) => Header::None,
             _ => Header::Unknown,
         };
+        let is_shown =
+            |element: &ElementRef| element.ancestors().filter_map(ElementRef::wrap).all(|above| self.is_seen(&above));
+        let anchors = table.descendent_elements().filter(|element| element.attr("href").is_some());
+        let anchors: Vec<_> =
+            anchors.take(limits::LINKS_IN_A_BLOCK).filter(|anchor| self.is_seen(anchor) && is_shown(anchor)).collect();
+        anchors.into_iter().for_each(|anchor| self.note_link(anchor));
+        // With the same words in two rows, there is no telling which address is whose.
+        let counts = self.outline.links.iter().map(|link| link.words.clone()).counts();
+        self.outline.links.retain(|link| counts.get(&link.words) == Some(&1));
         table::write(&self.grid(&rows), header, self.outline);
     }
 

@@ -6,6 +6,8 @@ use crate::document::{Hold, Reason};
 
 const MB: u64 = 1 << 20;
 
+/// Further links in one paragraph or table keep their words, and lose their addresses.
+pub const LINKS_IN_A_BLOCK: usize = 200;
 pub const FILE_BYTES: u64 = 256 * MB;
 pub const UNZIPPED_BYTES: u64 = 1024 * MB;
 pub const TEXT_BYTES: u64 = 64 * MB;

@@ -2,7 +2,7 @@
 
 use mail_parser::{MessageParser, MimeHeaders, PartType};
 
-use super::{Outline, compound::Compound, damaged, html, plain, purview, rights_managed};
+use super::{Outline, compound::Compound, damaged, html, purview, quoted_mail, rights_managed};
 use crate::{
     document::{Format, Hold, Reason},
     text,
@@ -27,10 +27,12 @@ pub fn read_eml(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     for part in mail.html_bodies().filter(|part| part.attachment_name().is_none()) {
         match &part.body {
             PartType::Html(page) => html::read(page, outline)?,
-            PartType::Text(body) => plain::read(body, outline),
+            PartType::Text(body) => quoted_mail::read_plain(body, outline),
             _ => {}
         }
     }
+    outline.properties.extend(mail.date().map(|sent| format!("date: {}-{:02}-{:02}", sent.year, sent.month, sent.day)));
+    quoted_mail::mark(outline);
     Ok(())
 }
 
@@ -64,8 +66,9 @@ pub fn read_msg(file: &mut Compound, outline: &mut Outline) -> Result<(), Hold> 
     outline.shown_title = property(file, SUBJECT);
     match file.stream("__substg1.0_10130102") {
         Some(page) => html::read(&text::decode(&page), outline)?,
-        None => plain::read(&property(file, BODY).unwrap_or_default(), outline),
+        None => quoted_mail::read_plain(&property(file, BODY).unwrap_or_default(), outline),
     }
+    quoted_mail::mark(outline);
     Ok(())
 }
 

@@ -12,6 +12,8 @@ const NEED_NO_CLOSING: [&str; 12] = ["br", "hr", "img", "input", "link", "meta",
 pub fn read(text: &str, outline: &mut Outline) -> Result<(), Hold> {
     let (front, body) = front_matter(text).unwrap_or(("", text));
     outline.stated_title = setting(front.lines(), "title");
+    outline.properties =
+        front.lines().filter(|line| !line.starts_with([' ', '\t'])).take(50).map(String::from).collect();
     // A label still counts when the front matter around it is mistyped: ignoring it would expose the document.
     let opening = body.lines().take(20).take_while(|line| !line.starts_with("```"));
     if let Some(label) = setting(front.lines().chain(opening), "sensitivity_label") {

@@ -1,6 +1,7 @@
 //! From a file's bytes to its text and labels. Each format has a file here, and all of them fill an [`Outline`].
 
 mod compound;
+mod contents;
 mod css;
 mod html;
 pub mod limits;
@@ -12,6 +13,7 @@ mod passages;
 mod pdf;
 mod plain;
 mod purview;
+mod quoted_mail;
 mod table;
 mod template_tags;
 mod worker;
@@ -29,7 +31,7 @@ use crate::{
 };
 
 /// Raise this when files would now be read differently, and they will all be read again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// Stands for words that are blacked out, so that a quotation shows the gap.
 const BLACKED_OUT: &str = "███";
 
@@ -45,6 +47,8 @@ pub struct Extraction {
     pub labels: Vec<FileLabel>,
     /// A label that Markdown names in words.
     pub label_name: Option<String>,
+    /// Lines of `key: value` from outside the text, such as front matter.
+    pub properties: Vec<String>,
     pub sections: Vec<Section>,
     pub fault: Option<Hold>,
 }
@@ -55,6 +59,7 @@ pub struct Section {
     pub heading: Option<String>,
     /// Paragraphs, list items and rows, not yet split into sentences.
     pub blocks: Vec<Sentence>,
+    pub is_quoted_mail: bool,
 }
 
 impl Section {

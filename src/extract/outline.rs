@@ -4,14 +4,13 @@ use itertools::Itertools;
 
 use super::{Extraction, Section, limits};
 use crate::{
-    document::{Format, Hold, Kind, Reason, Sentence},
+    document::{Format, HEADING_SEPARATOR, Hold, Kind, Link, Reason, Sentence},
     label::FileLabel,
     text,
 };
 
 /// Anything longer is a paragraph that was only styled as a heading.
 const MAX_HEADING_BYTES: usize = 200;
-pub const HEADING_SEPARATOR: &str = " › ";
 
 #[derive(Default)]
 pub struct Outline {
@@ -22,7 +21,10 @@ pub struct Outline {
     pub shown_title: Option<String>,
     /// The title in its properties, which is often a leftover.
     pub stated_title: Option<String>,
+    pub properties: Vec<String>,
     pub page: Option<u32>,
+    /// Links that no block has taken yet. Each goes to the next block that has its words.
+    pub links: Vec<Link>,
     pub sections: Vec<Section>,
     headings: Vec<(u8, String)>,
     bytes: u64,
@@ -61,16 +63,17 @@ impl Outline {
             self.open_section();
         }
         if let Some(section) = self.sections.last_mut() {
-            section.blocks.push(Sentence { kind, text });
+            let links = self.links.extract_if(.., |link| text.contains(&link.words)).collect();
+            section.blocks.push(Sentence { kind, text, links });
         }
     }
 
-    fn open_section(&mut self) {
+    pub fn open_section(&mut self) {
         let trail = self.headings.iter().map(|(_, heading)| heading).tail(3).join(HEADING_SEPARATOR);
         self.sections.push(Section {
             page: self.page,
             heading: Some(trail).filter(|trail| !trail.is_empty()),
-            blocks: vec![],
+            ..Section::default()
         });
     }
 
@@ -106,7 +109,15 @@ impl Outline {
         let titles = [self.shown_title, self.stated_title, opening].into_iter().flatten();
         let title = titles.map(|title| text::shorten(&text::tidy(&title), 300)).find(|title| is_recognisable(title));
         let (title, sections) = if fault.is_none() { (title, self.sections) } else { (None, vec![]) };
-        Extraction { format: self.format, title, labels: self.labels, label_name: self.label_name, sections, fault }
+        Extraction {
+            format: self.format,
+            title,
+            labels: self.labels,
+            label_name: self.label_name,
+            properties: self.properties,
+            sections,
+            fault,
+        }
     }
 }
 

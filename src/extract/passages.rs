@@ -1,10 +1,11 @@
 //! Cuts sections into passages: whole sentences, never across a page or a heading.
 
-use super::{Extraction, Section, outline::HEADING_SEPARATOR};
+use super::{Extraction, Section, contents};
 use crate::{
-    document::{Content, Kind, Passage, Sentence},
+    document::{Content, HEADING_SEPARATOR, Kind, Passage, Sentence},
     id::Fingerprint,
     text::{self, Language, word_count},
+    version::read_markers,
 };
 
 const MAX_WORDS: usize = 110;
@@ -15,9 +16,12 @@ const MAX_LIST_WORDS: usize = 150;
 /// A longer row holds prose, and is split like a paragraph.
 const MAX_ROW_WORDS: usize = 200;
 
+const MARKER_LINES: usize = 15;
+
 impl Extraction {
     pub fn into_passages(self, version: Fingerprint) -> (Content, Vec<Passage>) {
-        let Self { format, title, labels, label_name, mut sections, fault } = self;
+        let Self { format, title, labels, label_name, properties, mut sections, fault } = self;
+        contents::remove(&mut sections);
         mend_page_breaks(&mut sections);
         let mut passages = Vec::new();
         let mut sections = sections.into_iter().peekable();
@@ -28,7 +32,7 @@ impl Extraction {
             };
             // A heading with nothing under it, as on many slides, is itself the text.
             if let Some(heading) = own_heading.filter(|heading| section.blocks.is_empty() && !leads_on(heading)) {
-                section.blocks.push(Sentence { kind: Kind::Paragraph, text: heading.to_owned() });
+                section.blocks.push(Sentence::new(Kind::Paragraph, heading));
             }
             if section.blocks.len() > 1 && section.blocks.first().map(|block| &block.text) == title.as_ref() {
                 section.blocks.remove(0);
@@ -38,8 +42,21 @@ impl Extraction {
         let sample: Vec<_> = passages.iter().step_by(passages.len() / 6 + 1).map(Passage::text).collect();
         let language = Language::of(&sample.join(" "));
         let count = passages.len().try_into().unwrap_or(u32::MAX);
-        (Content { version, format, title, labels, label_name, language, passages: count, fault }, passages)
+        let markers = read_markers(properties.iter().map(String::as_str).chain(marker_lines(&passages)));
+        (Content { version, format, title, labels, label_name, language, passages: count, fault, markers }, passages)
     }
+}
+
+/// Where a document says what its status and date are: its first sentences, and the headings above them.
+fn marker_lines(passages: &[Passage]) -> impl Iterator<Item = &str> {
+    let own = passages.iter().filter(|passage| !passage.is_quoted_mail);
+    let lines = own.enumerate().flat_map(|(place, passage)| {
+        // Further down, "Drafts" is the subject of a section.
+        let headings =
+            passage.heading.iter().filter(move |_| place == 0).flat_map(|trail| trail.split(HEADING_SEPARATOR));
+        headings.chain(passage.sentences.iter().map(|sentence| sentence.text.as_str()))
+    });
+    lines.take(MARKER_LINES)
 }
 
 /// A sentence that runs over a page break belongs to the page where it begins.
@@ -58,6 +75,12 @@ fn mend_page_breaks(sections: &mut [Section]) {
     }
 }
 
+/// A question stays with its answer, though a run of questions is cut like any other text.
+fn awaits_answer(sentences: &[Sentence]) -> bool {
+    let is_question = |sentence: &&Sentence| sentence.text.ends_with('?');
+    sentences.iter().rev().take(2).take_while(is_question).count() == 1
+}
+
 fn cut(section: &Section, title: Option<&str>, passages: &mut Vec<Passage>) {
     let headings = section.heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR));
     let repeats_title = |heading: &str| {
@@ -71,6 +94,7 @@ fn cut(section: &Section, title: Option<&str>, passages: &mut Vec<Passage>) {
                 page: section.page,
                 heading: heading.clone(),
                 sentences: std::mem::take(sentences),
+                is_quoted_mail: section.is_quoted_mail,
             });
         }
         *words = 0;
@@ -82,22 +106,26 @@ fn cut(section: &Section, title: Option<&str>, passages: &mut Vec<Passage>) {
         let next_is_item = section.blocks.get(place + 1).is_some_and(|next| next.kind.is_list_item());
         let limit = if in_list { MAX_LIST_WORDS } else { MAX_WORDS };
         let introduces_list = next_is_item && !in_list;
-        if (words + length > limit || introduces_list) && words * 2 >= ENOUGH_WORDS {
+        if (words + length > limit || introduces_list) && words * 2 >= ENOUGH_WORDS && !awaits_answer(&open) {
             close(&mut open, &mut words);
         }
         // A long paragraph is split evenly, which leaves no stub at its end.
         let share = (words + length) / (words + length).div_ceil(limit).max(1);
         let whole_row = block.kind == Kind::Row && length <= MAX_ROW_WORDS;
         let sentences = if whole_row { vec![block.text.clone()] } else { text::sentences(&block.text) };
+        // Words that stand twice in a paragraph don't say which sentence has the link.
+        let mut links = block.links.clone();
+        links.retain(|link| block.text.matches(&link.words).count() == 1);
         for (place, text) in sentences.into_iter().enumerate() {
             let length = word_count(&text).max(1);
             if place > 0 && (words + length > limit + 10 || words + length / 2 > share) {
                 close(&mut open, &mut words);
             }
-            open.push(Sentence { kind: if place == 0 { block.kind } else { Kind::More }, text });
+            let links = links.extract_if(.., |link| text.contains(&link.words)).collect();
+            open.push(Sentence { kind: if place == 0 { block.kind } else { Kind::More }, text, links });
             words += length;
         }
-        if words >= ENOUGH_WORDS && !next_is_item && block.kind != Kind::Row {
+        if words >= ENOUGH_WORDS && !next_is_item && block.kind != Kind::Row && !awaits_answer(&open) {
             close(&mut open, &mut words);
         }
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{embedded::Embedded, opensearch::OpenSearch};
 use crate::{
-    document::{ClassId, Passage},
+    document::{ClassId, Document, Markers, Passage, split_path},
     id::{DocumentId, Fingerprint},
     models::{Pair, Vector},
     store::Revision,
@@ -22,9 +22,9 @@ use crate::{
 };
 
 /// Raise this when the fields or the analysis change, and every index rebuilds itself.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// How many passages each of the two searches, by words and by meaning, puts forward.
-const DEPTH: usize = 50;
+pub const DEPTH: usize = 50;
 /// Counting the passages that have a term stops here: by then it is a common word.
 pub const COMMON: u32 = 500;
 
@@ -36,12 +36,37 @@ pub type Classes = Arc<HashSet<ClassId>>;
 pub struct Entry {
     pub document: DocumentId,
     pub version: Fingerprint,
+    pub source: String,
+    pub path: String,
     pub title: String,
+    pub markers: Markers,
     pub language: Language,
+    /// Its place among the document's passages.
+    pub position: usize,
     pub passage: Passage,
 }
 
 impl Entry {
+    pub fn new(document: &Document, position: usize, passage: Passage) -> Self {
+        Self {
+            document: document.id,
+            version: document.content.version.clone(),
+            source: document.source.clone(),
+            path: document.path.clone(),
+            title: document.title(),
+            markers: document.content.markers.clone(),
+            language: document.content.language,
+            position,
+            passage,
+        }
+    }
+
+    /// The names of its folders, outermost first, and of its file.
+    pub fn location(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
+        let (folders, name) = split_path(&self.path);
+        folders.split('/').filter(|folder| !folder.is_empty()).chain([name])
+    }
+
     /// Where the passage stands: its document's title and its heading.
     pub fn context(&self) -> String {
         [self.title.as_str()].into_iter().chain(self.passage.heading.as_deref()).dedup().join(": ")
@@ -57,8 +82,8 @@ pub struct Update {
 
 pub struct Contents {
     pub class: ClassId,
-    /// The file's name, which is searched along with the title.
-    pub name: String,
+    /// Terms that find the document, and that no question has. Its first passage carries them.
+    pub tags: Vec<String>,
     pub entries: Vec<(Entry, Option<(Pair, Vector)>)>,
 }
 

@@ -223,7 +223,7 @@ impl Index for OpenSearch {
         let mut lines = Vec::new();
         for contents in updates.iter().filter_map(|update| update.contents.as_ref()) {
             for (place, (entry, vector)) in contents.entries.iter().enumerate() {
-                let Terms { stems, spellings } = Terms::of(entry, &contents.name);
+                let Terms { stems, spellings } = Terms::of(entry, &contents.tags);
                 lines.push(json!({ "index": { "_id": format!("{}:{place}", entry.document) } }));
                 lines.push(json!({
                     "document": entry.document, "class": contents.class.0.to_string(), "position": position, "stems": stems,

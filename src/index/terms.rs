@@ -16,15 +16,16 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub fn of(entry: &Entry, file_name: &str) -> Self {
+    pub fn of(entry: &Entry, tags: &[String]) -> Self {
         let mut tokens = text::tokens(&entry.passage.in_context(Some(&entry.title)));
-        let from_name = text::tokens(file_name).into_iter().filter(|token| !tokens.contains(token)).collect_vec();
-        tokens.extend(from_name);
+        let location = entry.location().flat_map(text::tokens).filter(|token| !tokens.contains(token)).collect_vec();
+        tokens.extend(location.into_iter().unique_by(|token| token.text.clone()));
+        let tags = tags.iter().filter(|_| entry.position == 0).map(Into::into);
         let words = || tokens.iter().map(|token| token.text.as_str()).filter(|word| !entry.language.is_stop_word(word));
         let correctable =
             |word: &&str| word.chars().count() >= SHORTEST_CORRECTABLE && word.chars().all(char::is_alphabetic);
         Self {
-            stems: words().map(|word| entry.language.stem(word)).join(" "),
+            stems: words().map(|word| entry.language.stem(word)).chain(tags).join(" "),
             spellings: words().filter(correctable).join(" "),
         }
     }

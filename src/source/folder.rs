@@ -69,7 +69,10 @@ struct Reader<'a> {
 pub async fn sync(library: &Library, source: &Source, folder: &Folder, pace: &Pace) -> Result<Round> {
     let began = Instant::now();
     let arguments = (library.config.clone(), source.clone(), folder.clone());
-    let scan = spawn_blocking(move || scan::scan(&arguments.0, &arguments.1, &arguments.2)).await??;
+    let mut scan = spawn_blocking(move || scan::scan(&arguments.0, &arguments.1, &arguments.2)).await??;
+    let policy = library.view().policy.clone();
+    scan.files.retain(|file| !policy.excludes(&source.name, &file.path));
+    scan.closed.retain(|folder| !policy.excludes(&source.name, folder));
     let known = library.store.known(&source.name).await?;
     if scan.is_bare && known.iter().any(|known| !known.is_gone) {
         bail!(

@@ -142,16 +142,17 @@ impl Library {
         let (document, Some(class)) = (&filed.document, filed.class) else { return Ok(None) };
         let vectors = self.store.vectors(document.id).await?;
         let preferred = self.models().map(|models| models.pair());
-        let entry = |passage: Passage| {
+        let entry = |(position, passage): (usize, Passage)| {
             let vector = preferred.into_iter().chain(Pair::ALL).filter(|_| !vectors.is_empty()).find_map(|pair| {
                 let stored = vectors.get(embedding::vector_key(pair, document, &passage).as_str())?;
                 Some((pair, Vector::from_bytes(stored)?))
             });
-            let (version, language) = (document.content.version.clone(), document.content.language);
-            (Entry { document: document.id, version, title: document.title(), language, passage }, vector)
+            (Entry::new(document, position, passage), vector)
         };
-        let entries = self.store.passages(document.id).await?.into_iter().map(entry).collect();
-        Ok(Some(Contents { class, name: document.name().to_owned(), entries }))
+        let entries = self.store.passages(document.id).await?.into_iter().enumerate().map(entry).collect();
+        let profile =
+            self.view().policy.profile(&document.source, &document.path, &document.title(), &document.content.markers);
+        Ok(Some(Contents { class, tags: profile.tags(), entries }))
     }
 }
 

@@ -9,12 +9,12 @@ use tokio::sync::{Mutex, Notify, OnceCell};
 
 use super::{Policy, View, load_catalog, models::LoadedModels, sharepoint};
 use crate::{
-    access::Protection,
+    access::{Audience, Protection, decide},
     config::{CatalogSource, Config},
-    document::{Document, Placement},
+    document::{Document, Edition, Placement, Reason},
     id::{DocumentId, Fingerprint},
     index::{Embedded, Index, OpenSearch},
-    label::Catalog,
+    label::{Catalog, Ceiling},
     microsoft::Tenant,
     models::Announce,
     store::Store,
@@ -112,6 +112,26 @@ impl Library {
         let was_read =
             |name: &String| states.get(name).is_some_and(|state| state.synced_at.is_some() || state.fault.is_some());
         Ok(!self.config.sources.iter().all(|source| was_read(&source.name)))
+    }
+
+    /// A file that couldn't be read, if the audience may know of it.
+    pub async fn confirm_unread(&self, id: DocumentId, audience: &Audience) -> Result<Option<Confirmed>> {
+        let Some(filed) = self.store.document(id).await? else { return Ok(None) };
+        let (mut document, view) = (filed.document, self.view());
+        let Placement::Held(hold) = view.policy.place(&document) else { return Ok(None) };
+        let is_stale = Timestamp::now().duration_since(filed.grants_at) > sharepoint::GRANTS_GOOD_FOR;
+        let is_confirmed =
+            document.item.is_none() || !is_stale || sharepoint::refresh_grants(self, &mut document).await.is_ok();
+        let is_unpublished = document.item.as_ref().is_some_and(|item| item.edition == Edition::Unpublished);
+        let Ok(protection) = view.policy.protection(&document) else { return Ok(None) };
+        // A file that wasn't opened may have a label inside it, which might be above a room's ceiling.
+        let is_label_settled = hold.reason == Reason::NoText || matches!(audience.ceiling(), Ceiling::Unlimited);
+        let may_know = is_confirmed
+            && is_label_settled
+            && !is_unpublished
+            && !view.withheld.contains(&document.source)
+            && decide(&protection, audience).is_ok();
+        Ok(may_know.then_some(Confirmed { document, protection }))
     }
 
     /// The document as it is now, if it is indexed and (given a `version`) unchanged. An error means that nobody can tell.

@@ -11,6 +11,7 @@ mod models;
 mod policy;
 mod scan;
 mod sharepoint;
+mod versions;
 mod view;
 mod watch;
 
@@ -23,9 +24,10 @@ pub use self::{
     library::{Confirmed, Library},
     lock::StateLock,
     models::{JudgeStatus, judge_size, missing_judge},
-    policy::{Explanation, Origin, Policy},
+    policy::{Explanation, Origin, Policy, today},
     scan::check_folder,
     sharepoint::{check_site, unresolved_principals},
+    versions::{Version, Versions},
     view::{Class, Scope, View},
 };
 use crate::config::Rule;

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use crate::{
     access::{Protection, Reader, Readers},
     config::{Config, Engine, Mistake, Place, Rule, Site, Source},
-    document::{Document, Format, Hold, Placement, Presence, Reason},
+    document::{Document, Format, Hold, Markers, PartialDate, Placement, Presence, Reason},
     http::segment,
     id::{Fingerprint, TenantId},
     label::{Catalog, Ceiling, FileLabel, Label},
+    version::{Evidence, Profile},
 };
 
 pub struct Policy {
@@ -80,6 +81,11 @@ fn refuse_overlapping_sites(config: &Config) -> Result<(), Mistake> {
     Ok(())
 }
 
+/// In UTC.
+pub fn today() -> PartialDate {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date().into()
+}
+
 impl Policy {
     pub fn new(config: &Config, catalog: Catalog) -> Result<Self, Mistake> {
         let label = |key, name: &Option<_>| name.as_ref().map(|name| config.label(key, name, &catalog)).transpose();
@@ -121,6 +127,28 @@ impl Policy {
     /// The source, and those whose folders it lies in. None if it isn't configured.
     pub fn governing(&self, source: &str) -> impl Iterator<Item = &str> {
         self.layers.get(source).into_iter().flatten().map(|layer| layer.source.name.as_str())
+    }
+
+    /// Whether its own source leaves a file out, or one whose folder it lies in.
+    pub fn excludes(&self, source: &str, path: &str) -> bool {
+        let mut layers = self.layers.get(source).into_iter().flatten();
+        layers.any(|layer| layer.source.excludes(&format!("{}{path}", layer.prefix)))
+    }
+
+    /// A document's own status and date. The last rule with a `status` that covers it overrides what it says.
+    pub fn profile(&self, source: &str, path: &str, title: &str, markers: &Markers) -> Profile {
+        let mut profile = Profile::new(source, path, title, markers, today());
+        for layer in self.layers.get(source).into_iter().flatten().rev() {
+            for rule in &layer.source.rules {
+                if let Some(status) = rule.status
+                    && rule.glob.covers(&format!("{}{path}", layer.prefix))
+                {
+                    profile.validity.status = status;
+                    profile.evidence = Evidence::Rule(rule.glob.written.clone());
+                }
+            }
+        }
+        profile
     }
 
     pub fn place(&self, document: &Document) -> Placement {

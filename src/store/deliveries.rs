@@ -303,15 +303,17 @@ impl Store {
     /// The asker's last few questions in a thread before this turn, oldest first.
     pub async fn history(&self, asker: UserId, thread: &str, since: Timestamp, before: TurnId) -> Result<Vec<String>> {
         // Given bare parameters, SQLite would plan this again for each new value.
-        let select = "SELECT question FROM delivery WHERE asker = $1 || '' AND id > $2 || '' AND id < $3 || ''
-                      AND thread = $4 || '' AND question IS NOT NULL ORDER BY id DESC LIMIT 6";
-        let select =
-            sqlx::query_scalar::<_, String>(select).bind(asker.to_string()).bind(TurnId::first_at(since).to_string());
-        let mut questions =
+        let select = "SELECT id, question FROM delivery WHERE asker = $1 || '' AND id > $2 || '' AND id < $3 || ''
+                      AND thread = $4 || '' AND question IS NOT NULL ORDER BY id DESC LIMIT 24";
+        let select = sqlx::query_as::<_, (String, String)>(select)
+            .bind(asker.to_string())
+            .bind(TurnId::first_at(since).to_string());
+        let mut sends =
             select.bind(before.to_string()).bind(thread).fetch_all(&mut *self.lane(Lane::Quick).await?).await?;
-        questions.reverse();
-        questions.dedup();
-        Ok(questions)
+        // A send's id begins with its turn's, and one turn may have several.
+        let turn_length = before.to_string().len();
+        sends.dedup_by(|(a, _), (b, _)| a.get(..turn_length) == b.get(..turn_length));
+        Ok(sends.into_iter().rev().map(|(_, question)| question).collect())
     }
 
     /// Ends follow-ups in a conversation and its threads. The audit keeps its record.

@@ -197,6 +197,24 @@ impl Store {
         query.bind(document.to_string()).fetch_optional(&self.reader).await?.map_or(Ok(vec![]), |text| parsed(&text))
     }
 
+    /// None if the document has changed since that version, and so may have another label or other readers.
+    pub async fn passages_of_version(&self, document: DocumentId, version: &Fingerprint) -> Result<Vec<Passage>> {
+        let select =
+            "SELECT content.passages FROM content JOIN document ON id = document WHERE id = $1 AND version = $2";
+        let query = sqlx::query_scalar::<_, String>(select).bind(document.to_string()).bind(version.as_str());
+        query.fetch_optional(&self.reader).await?.map_or(Ok(vec![]), |text| parsed(&text))
+    }
+
+    /// The files that couldn't be read and have this folded text in their path.
+    pub async fn unread_with(&self, text: &str) -> Result<Vec<Filed>> {
+        let query = select_filed!(
+            "WHERE state IN ('encrypted', 'unsupported', 'unreadable', 'no_text', 'too_large') AND search_text LIKE $1
+             ORDER BY path, source"
+        );
+        let pattern = format!("%{}%", text.replace(|c: char| !c.is_alphanumeric(), "_"));
+        filed(query.bind(pattern).fetch_all(&self.reader).await?)
+    }
+
     pub async fn classes(&self) -> Result<Vec<(ClassId, ClassRecord)>> {
         let rows: Vec<(i64, String)> = sqlx::query_as("SELECT id, record FROM class").fetch_all(&self.reader).await?;
         rows.into_iter().map(|(id, record)| Ok((ClassId(id), parsed(&record)?))).collect()

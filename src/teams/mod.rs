@@ -65,5 +65,5 @@ impl Bot {
 /// The message that Teams would get for an answer, in English.
 pub fn preview(answer: &Cleared<Answer>, card_citations: bool) -> serde_json::Value {
     let style = render::Style { cards: card_citations, ..render::Style::default() };
-    render::answer(answer, &Phrases::english(), style)
+    render::answer(answer, &Phrases::english(), render::Framing::default(), style)
 }

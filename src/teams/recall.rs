@@ -10,13 +10,13 @@ use anyhow::Result;
 use futures_util::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Bot, Verified,
     connector::Failure,
     event::Place,
-    render::{self, Style},
+    render::{self, Framing, Style},
 };
 use crate::{
     access::{Audience, Cleared, Protection, Refusal, clear},
@@ -164,17 +164,21 @@ impl Bot {
             Verdict::Stands => return store.review_again(due, posted.next_review()).await,
             Verdict::Wait => return store.review_again(due, SOON).await,
             Verdict::Recall(reason) => {
-                // An edit keeps what it doesn't mention, so the citations are replaced by none.
+                // An edit keeps what it doesn't mention, so the citations and the buttons are replaced by none.
                 let mut note = render::words(&words.say(Phrase::Recalled));
-                note.as_object_mut().map(|fields| fields.insert("entities".into(), Value::Array(vec![])));
+                if let Some(fields) = note.as_object_mut() {
+                    fields.insert("entities".into(), json!([]));
+                    fields.insert("suggestedActions".into(), json!({ "actions": [] }));
+                }
                 (vec![note], "recalled", reason, None)
             }
             Verdict::Relabel(answer) => {
                 let style = Style { cards: self.library().config.teams.card_citations, ..Style::default() };
+                let framing = Framing { contact: self.library().config.bot.contact.as_deref(), ..Framing::default() };
                 let edits = [style]
                     .into_iter()
                     .chain(style.plainer())
-                    .map(|style| render::answer(&answer, &words, style))
+                    .map(|style| render::answer(&answer, &words, framing, style))
                     .collect();
                 let reason = format!("its label is now {}", answer.label().map_or("none", |label| &label.name));
                 let standing =
@@ -269,7 +273,11 @@ impl Bot {
                     && Timestamp::now() > filed.changed_at + GONE_FOR_GOOD;
                 Err(if is_settled { Verdict::Recall("was deleted".into()) } else { Verdict::Wait })
             }
-            Placement::Held(hold) if was_changed && matches!(hold.reason, Reason::Encrypted | Reason::UnknownLabel) => {
+            Placement::Held(hold)
+                if was_changed
+                    && !source.is_unread
+                    && matches!(hold.reason, Reason::Encrypted | Reason::UnknownLabel) =>
+            {
                 Err(Verdict::Recall(format!("is held: {hold}")))
             }
             Placement::Held(_) if document.item.as_ref().is_some_and(|item| item.edition == Edition::Unpublished) => {

@@ -6,7 +6,7 @@ use super::markdown::{escape, plain};
 use crate::{
     access::Cleared,
     answer::{Answer, Citation, Source},
-    chat::{Phrase, Words, Writer},
+    chat::{Phrase, Words, Writer, suggestions},
     document::Format,
     label::Label,
     text::{shorten, utf16_len},
@@ -15,6 +15,8 @@ use crate::{
 pub const ADAPTIVE_CARD: &str = "application/vnd.microsoft.card.adaptive";
 /// Teams takes 20 and its Playground 10. One is kept free for a source that only carries the label.
 const MAX_CITATIONS: usize = 9;
+/// Teams shows no more.
+const MAX_BUTTONS: usize = 3;
 const MAX_MESSAGE_UNITS: usize = 39_000;
 const MAX_URL_BYTES: usize = 2000;
 
@@ -24,8 +26,17 @@ pub struct Style {
     pub cards: bool,
     /// How many times the text has been halved to fit.
     pub halvings: u32,
-    /// It was asked in a room and is sent to the asker alone.
-    pub is_aside: bool,
+}
+
+/// What a message says besides its answer.
+#[derive(Clone, Copy, Default)]
+pub struct Framing<'a> {
+    /// Whom to ask when there is no answer.
+    pub contact: Option<&'a str>,
+    /// The question, when it was asked in a room and is answered to the asker alone.
+    pub asked_elsewhere: Option<&'a str>,
+    /// The question, when the message may offer buttons.
+    pub buttons_for: Option<&'a str>,
 }
 
 /// Teams' rule for mixed labels is ambiguous. When it refuses a message, the next of these is tried; none is unlabelled.
@@ -60,31 +71,29 @@ pub fn text(answer: &Cleared<Answer>, words: &Words) -> String {
     Writer::new(words, escape).phrased(answer)
 }
 
-pub fn answer(answer: &Cleared<Answer>, words: &Words, style: Style) -> Value {
-    let mut message = compose(answer, words, style);
+pub fn answer(answer: &Cleared<Answer>, words: &Words, framing: Framing, style: Style) -> Value {
+    let mut message = compose(answer, words, framing, style);
     for smaller in style.smaller() {
         if serde_json::to_string(&message)
             .is_ok_and(|json| json.len() <= MAX_MESSAGE_UNITS || utf16_len(&json) <= MAX_MESSAGE_UNITS)
         {
             break;
         }
-        message = compose(answer, words, smaller);
+        message = compose(answer, words, framing, smaller);
     }
     message
 }
 
-fn compose(whole: &Answer, words: &Words, style: Style) -> Value {
+fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Value {
     let mut answer = whole.clone();
     let max_lines = whole.lines.len() >> style.halvings;
     while (answer.citations.len() > MAX_CITATIONS || answer.lines.len() > max_lines) && answer.shorten() {}
     if let ([line], 0) = (answer.lines.as_mut_slice(), max_lines) {
         line.text = shorten(&line.text, (utf16_len(&line.text) >> style.halvings).max(80));
     }
-    let mut paragraphs = Vec::new();
-    if style.is_aside {
-        paragraphs.push(words.say(Phrase::PrivateLead));
-    }
-    paragraphs.push(Writer::new(words, escape).reply(&answer));
+    let writer = Writer::new(words, escape).with_contact(framing.contact);
+    let lead = framing.asked_elsewhere.map(|question| writer.private_lead(question));
+    let mut paragraphs: Vec<_> = lead.into_iter().chain([writer.reply(&answer)]).collect();
 
     let top = whole.label();
     let is_top = |source: &Source| source.label().map(|label| label.id) == top.map(|label| label.id);
@@ -94,15 +103,7 @@ fn compose(whole: &Answer, words: &Words, style: Style) -> Value {
     {
         let consulted = words.say(Phrase::AlsoConsulted);
         paragraphs.push(format!("{consulted} [{}]", answer.citations.len() + 1));
-        let url = source.url.clone();
-        answer.citations.push(Citation {
-            source: place,
-            page: None,
-            heading: None,
-            url,
-            excerpt: consulted,
-            context: String::new(),
-        });
+        answer.citations.push(Citation { source: place, excerpt: consulted, ..Citation::of_whole(source) });
     }
     let claim = |(position, citation, source): (usize, &Citation, &Source)| {
         let is_shown = style.labels == Labels::All || (style.labels == Labels::OnlyTheMessages && is_top(source));
@@ -120,10 +121,24 @@ fn compose(whole: &Answer, words: &Words, style: Style) -> Value {
         "type": "https://schema.org/Message", "@type": "Message", "@context": "https://schema.org", "@id": "",
         "additionalType": ["AIGeneratedContent"], "usageInfo": usage, "citation": answer.cited().map(claim).collect::<Vec<_>>(),
     }));
-    json!({
+    without_nulls(json!({
         "type": "message", "textFormat": "markdown", "text": paragraphs.join("\n\n"), "entities": [entity],
         "channelData": { "feedbackLoop": { "type": "custom" } },
-    })
+        "suggestedActions": framing.buttons_for.and_then(|question| buttons(&answer, question, words)),
+    }))
+}
+
+fn buttons(answer: &Answer, question: &str, words: &Words) -> Option<Value> {
+    let offered = suggestions(answer, question, words).into_iter().take(MAX_BUTTONS);
+    let actions: Vec<_> = offered
+        .map(|next| json!({ "type": "imBack", "title": plain(&next.title), "value": plain(&next.message) }))
+        .collect();
+    (!actions.is_empty()).then(|| json!({ "actions": actions }))
+}
+
+/// `notice` says that there is no answer.
+pub fn nothing(notice: Phrase, words: &Words, contact: Option<&str>) -> Value {
+    self::words(&Writer::new(words, escape).with_contact(contact).nothing(notice))
 }
 
 fn appearance(citation: &Citation, source: &Source, label: Option<&Label>, words: &Words, as_card: bool) -> Value {

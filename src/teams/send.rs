@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use super::{
     connector::{Address, Failure},
     recall::Posted,
-    render::{self, Style},
+    render::{self, Framing, Style},
     stream::Stream,
     turn::{Content, Interrupted, Reply, Turn},
 };
@@ -49,11 +49,7 @@ impl Turn<'_> {
         if let Some((record, _)) = earlier.iter().rfind(|(_, is_confirmed)| *is_confirmed || doubts >= MAX_DOUBTS) {
             return Ok(Sent::Done(record.documents.iter().map(|source| source.document).collect()));
         }
-        let mut style = Style {
-            cards: self.bot.library().config.teams.card_citations,
-            is_aside: part == Part::Aside,
-            ..Style::default()
-        };
+        let mut style = Style { cards: self.bot.library().config.teams.card_citations, ..Style::default() };
         let mut pauses = http::backoff(usize::MAX);
         loop {
             self.stopping
@@ -66,7 +62,7 @@ impl Turn<'_> {
             }
             let delivery = self.delivery(DeliveryId::new(self.queued.turn, part, doubts), route, &address, reply)?;
             let done = Sent::Done(delivery.record.documents.iter().map(|source| source.document).collect());
-            let message = self.render(reply, route, &address, style);
+            let message = self.render(reply, part, route, &address, style);
             ensure!(self.is_still_ours().await?, "another replica has taken the turn over");
             let record = async |all: Vec<Delivery>| store.record_all(&all).await;
             ensure!(self.bot.records.submit(delivery.clone(), &record).await?, "this send is already on record");
@@ -87,7 +83,7 @@ impl Turn<'_> {
             if !matches!(failure, Failure::Unknown { .. }) {
                 patiently(|| store.retract(&delivery)).await?;
             }
-            let differs = |other: &Style| self.render(reply, route, &address, *other) != message;
+            let differs = |other: &Style| self.render(reply, part, route, &address, *other) != message;
             let wait = match failure {
                 Failure::Unknown { may_repeat, .. } => {
                     doubts += 1;
@@ -147,12 +143,21 @@ impl Turn<'_> {
         }
     }
 
-    fn render(&self, reply: &Reply, route: Route, address: &Address, style: Style) -> Value {
+    fn render(&self, reply: &Reply, part: Part, route: Route, address: &Address, style: Style) -> Value {
         let words = self.bot.phrases.spoken_in(self.activity.locale);
+        let contact = self.bot.library().config.bot.contact.as_deref();
+        let question = reply.question.as_ref().map(|question| question.text.as_str());
+        let is_where_asked = part == Part::Reply && route == self.route();
+        let framing = Framing {
+            contact,
+            asked_elsewhere: question.filter(|_| !is_where_asked),
+            // A button posts its text for all to see, and "more" needs the conversation that has the question.
+            buttons_for: question.filter(|_| is_where_asked && route != Route::Targeted),
+        };
         let message = match &reply.content {
-            Content::Answer(answer) => render::answer(answer, &words, style),
-            Content::Nothing if route == Route::Room => render::words(&words.say(Phrase::RoomNotice)),
-            Content::Nothing => render::words(&words.say(Phrase::NoAnswer)),
+            Content::Answer(answer) => render::answer(answer, &words, framing, style),
+            Content::Nothing if route == Route::Room => render::nothing(Phrase::RoomNotice, &words, contact),
+            Content::Nothing => render::nothing(Phrase::NoAnswer, &words, contact),
             Content::Outage => render::words(&words.say(Phrase::Outage)),
             Content::Words(phrase) => render::words(&words.say(*phrase)),
         };

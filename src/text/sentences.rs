@@ -16,11 +16,16 @@ pub fn sentences(paragraph: &str) -> Vec<String> {
     let mut whole: Vec<String> = Vec::new();
     for piece in paragraph.split_sentence_bounds() {
         match whole.last_mut() {
-            Some(last) if stops_early(last) => last.push_str(piece),
+            Some(last) if stops_early(last) || ends_inside_address(last) => last.push_str(piece),
             _ => whole.push(piece.to_owned()),
         }
     }
     whole.iter().flat_map(|sentence| cut(sentence.trim())).filter(|sentence| !sentence.is_empty()).collect()
+}
+
+/// Unicode ends a sentence at the `?` of a web address.
+fn ends_inside_address(piece: &str) -> bool {
+    piece.rsplit(' ').next().is_some_and(|word| word.contains("://") || word.starts_with("www."))
 }
 
 fn stops_early(piece: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::fs;
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 28] = [
+const LAYERS: [&str; 29] = [
     "cli",
     "demo",
     "doctor",
@@ -24,6 +24,7 @@ const LAYERS: [&str; 28] = [
     "microsoft",
     "store",
     "config",
+    "version",
     "document",
     "access",
     "label",

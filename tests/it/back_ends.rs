@@ -29,9 +29,12 @@ fn direction(seed: u64) -> Vector {
 fn update(number: u64, class: i64, texts: &[&str]) -> Update {
     let document = DocumentId(Uuid::from_u128(number.into()));
     let entry = |text: &&str| {
-        let passage =
-            Passage { sentences: vec![Sentence { kind: Kind::Paragraph, text: (*text).into() }], ..Passage::default() };
+        let passage = Passage { sentences: vec![Sentence::new(Kind::Paragraph, *text)], ..Passage::default() };
         let entry = Entry {
+            source: String::new(),
+            path: String::new(),
+            markers: Default::default(),
+            position: 0,
             document,
             version: Fingerprint::default(),
             title: String::new(),
@@ -40,7 +43,7 @@ fn update(number: u64, class: i64, texts: &[&str]) -> Update {
         };
         (entry, Some((Pair::English, direction(number))))
     };
-    let contents = Contents { class: ClassId(class), name: String::new(), entries: texts.iter().map(entry).collect() };
+    let contents = Contents { class: ClassId(class), tags: vec![], entries: texts.iter().map(entry).collect() };
     Update { document, contents: Some(contents).filter(|_| !texts.is_empty()) }
 }
 

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     access::clear,
+    document::Status,
     models::Pair,
     source::Confirmed,
     text::{self, Language, word_count},
@@ -88,7 +89,7 @@ impl Llm {
         let prompt = format!("Passages:\n\n{passages}\n\n{}", asked(question));
         let mut answer = Answer::new(Voice::Phrased);
         for passage in &shown {
-            answer.add_source(Source::new(&passage.document, &pipeline.view.policy));
+            answer.add_source(Source::of(&passage.document, &passage.candidate, &pipeline.view.policy));
         }
         // Teams shows labels only on the final message, so labelled text has to wait for it. So does text that
         // may yet give way to closest passages.
@@ -119,6 +120,7 @@ impl Llm {
         let written: Result<Written, Failure> = written.await;
         let words_kept: usize = answer.lines.iter().map(|line| word_count(&line.text)).sum();
         let failure = match written {
+            Ok(Written::Refusal) if quoted.voice == Voice::Outline => return Some(quoted),
             Ok(Written::Refusal) => return quoted.is_sure().then(|| quoted.into_closest()),
             Ok(Written::Sentences) if words_kept > 0 && words_kept * 2 >= words_written => return Some(answer),
             Ok(Written::Sentences) => Failure::Unsupported,
@@ -146,7 +148,13 @@ async fn choose(quoted: &Answer, pipeline: &mut Pipeline<'_>) -> Vec<Shown> {
     let is_quoted = |candidate: &Candidate| {
         quoted.citations.iter().any(|citation| citation.context == candidate.entry.passage.text())
     };
-    let candidates = pipeline.considered.iter().filter(|candidate| candidate.is_relevant || is_quoted(candidate));
+    // A version that doesn't apply is never phrased together with the one that does.
+    let has_applicable = pipeline.considered.iter().any(|candidate| candidate.applies && is_quoted(candidate));
+    let candidates = pipeline
+        .considered
+        .iter()
+        .filter(|candidate| candidate.applies || !has_applicable)
+        .filter(|candidate| (candidate.is_relevant && candidate.applies) || is_quoted(candidate));
     let candidates = candidates
         .unique_by(|candidate| candidate.entry.passage.text())
         .sorted_by_key(|candidate| !is_quoted(candidate));
@@ -158,7 +166,10 @@ async fn choose(quoted: &Answer, pipeline: &mut Pipeline<'_>) -> Vec<Shown> {
             && label <= quoted.label()
             && pipeline.view.policy.llm_ceiling.allows(label)
         {
-            let text = super::without_markers(&candidate.entry.passage.in_context(Some(&candidate.entry.title)));
+            let status = Some(candidate.validity.status).filter(|status| *status != Status::Current);
+            let about = status.map(|status| status.to_string()).into_iter().chain(candidate.variant.clone());
+            let text = about.chain([candidate.context_for_models(), candidate.entry.passage.text()]).join(": ");
+            let text = super::without_markers(&text);
             shown.push(Shown { text: text::shorten(&text, PASSAGE_CHARACTERS), candidate, document });
         }
     }
@@ -184,12 +195,12 @@ async fn admit(claim: Claim, shown: &[Shown], pipeline: &Pipeline<'_>, answer: &
                 let passage = &shown.candidate.entry.passage;
                 let excerpt = verify::closest(&claim.text, passage);
                 answer.add_citation(
-                    Source::new(&shown.document, policy),
-                    Citation::new(&shown.document, passage, excerpt, policy),
+                    Source::of(&shown.document, &shown.candidate, policy),
+                    Citation::new(&shown.document, &shown.candidate, excerpt, policy),
                 )
             };
             let cites = passages.iter().map(cite).collect();
-            answer.lines.push(Line { kind: claim.kind, text: claim.text, is_key: false, cites });
+            answer.lines.push(Line { kind: claim.kind, text: claim.text, links: vec![], is_key: false, cites });
             return true;
         }
     }

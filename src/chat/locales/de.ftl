@@ -32,8 +32,40 @@ source =
         [one] Quelle:
        *[other] Quellen:
     }
-private-lead = Sie haben in einer gemeinsamen Unterhaltung gefragt. Diese Antwort ist nur für Sie.
+private-lead = Sie haben in einer gemeinsamen Unterhaltung gefragt: „{ $name }“ Diese Antwort ist nur für Sie.
 also-consulted = Ebenfalls herangezogen
+
+## About a source or a reply
+
+document =
+    { $number ->
+        [one] Hier ist das Dokument.
+       *[other] Diese Dokumente tragen diesen Namen.
+    }
+not-in-what-was-read = In dem, was ich lesen konnte, habe ich keine Antwort gefunden.
+unread = { $name } könnte dem Namen nach helfen. Ich konnte die Datei nicht lesen.
+outline = Dies ist die Gliederung des Dokuments, keine Zusammenfassung.
+variants = Die Dokumente geben verschiedene Antworten. Welche gilt für Sie?
+more-variants = Es gibt noch weitere. Nennen Sie die, die Sie meinen.
+from-draft = Dies stammt aus einem Entwurf, der nicht in Kraft ist.
+from-superseded = Dies stammt aus einem Dokument, das nicht mehr gilt.
+from-not-yet-in-force = Dies stammt aus einem Dokument, das noch nicht gilt.
+draft = Entwurf
+superseded = abgelöst
+not-yet-in-force = noch nicht in Kraft
+version = Version { $name }
+quoted-mail = aus einer früheren E-Mail zitiert
+items = { $number } von { $total } Einträgen
+say-more = Schreiben Sie „mehr“ für den Rest.
+end-of-section = Hier endet dieser Abschnitt.
+contact = Weitere Auskunft: { $name }.
+
+## Buttons
+
+more = Mehr
+something-else = Das meinte ich nicht
+show-outline = Gliederung zeigen
+summarise = Fasse { $name } zusammen
 
 ## In place of an answer
 

@@ -33,8 +33,41 @@ source =
         [one] Source:
        *[other] Sources:
     }
-private-lead = You asked in a shared conversation. This answer is for you only.
+private-lead = You asked in a shared conversation: “{ $name }” This answer is for you only.
 also-consulted = Also consulted
+
+## About a source or a reply
+
+document =
+    { $number ->
+        [one] Here is the document.
+       *[other] These documents have that name.
+    }
+not-in-what-was-read = I found no answer in what I could read.
+unread = { $name } may help, going by its name. I couldn't read it.
+outline = This is the document's outline, not a summary.
+variants = The documents give different answers. Which applies to you?
+more-variants = There are others too. Name the one that you mean.
+from-draft = This is from a draft, which is not in force.
+from-superseded = This is from a document that is no longer in force.
+from-not-yet-in-force = This is from a document that is not yet in force.
+draft = draft
+superseded = superseded
+not-yet-in-force = not yet in force
+version = version { $name }
+quoted-mail = quoted from an earlier mail
+items = { $number } of { $total } items
+say-more = Say “more” for the rest.
+end-of-section = That is the end of this section.
+contact = You can also ask { $name }.
+
+## Buttons
+
+# Citewell must understand these when they come back as messages: see `answer/intent.rs`.
+more = More
+something-else = That's not what I meant
+show-outline = Show its outline
+summarise = Summarise { $name }
 
 ## In place of an answer
 ## None of these may hint at whether a document exists.

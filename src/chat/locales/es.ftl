@@ -32,8 +32,40 @@ source =
         [one] Fuente:
        *[other] Fuentes:
     }
-private-lead = Preguntó en una conversación compartida. Esta respuesta es solo para usted.
+private-lead = Preguntó en una conversación compartida: «{ $name }» Esta respuesta es solo para usted.
 also-consulted = También consultado
+
+## About a source or a reply
+
+document =
+    { $number ->
+        [one] Aquí tiene el documento.
+       *[other] Estos documentos tienen ese nombre.
+    }
+not-in-what-was-read = No encontré ninguna respuesta en lo que pude leer.
+unread = { $name } podría servirle, a juzgar por su nombre. No pude leerlo.
+outline = Este es el esquema del documento, no un resumen.
+variants = Los documentos dan respuestas distintas. ¿Cuál le corresponde?
+more-variants = Hay más. Indique a cuál se refiere.
+from-draft = Esto procede de un borrador, que no está en vigor.
+from-superseded = Esto procede de un documento que ya no está en vigor.
+from-not-yet-in-force = Esto procede de un documento que aún no está en vigor.
+draft = borrador
+superseded = sustituido
+not-yet-in-force = aún no en vigor
+version = versión { $name }
+quoted-mail = citado de un correo anterior
+items = { $number } de { $total } elementos
+say-more = Escriba «más» para ver el resto.
+end-of-section = Aquí termina esta sección.
+contact = También puede consultar a: { $name }.
+
+## Buttons
+
+more = Más
+something-else = No me refería a eso
+show-outline = Ver su esquema
+summarise = Resume { $name }
 
 ## In place of an answer
 

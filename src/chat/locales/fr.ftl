@@ -33,8 +33,40 @@ source =
         [one] Source :
        *[other] Sources :
     }
-private-lead = Vous avez posé votre question dans une conversation partagée. Cette réponse vous est réservée.
+private-lead = Vous avez demandé dans une conversation partagée : « { $name } » Cette réponse vous est réservée.
 also-consulted = Également consulté
+
+## About a source or a reply
+
+document =
+    { $number ->
+        [one] Voici le document.
+       *[other] Ces documents portent ce nom.
+    }
+not-in-what-was-read = Je n’ai pas trouvé de réponse dans ce que j’ai pu lire.
+unread = { $name } pourrait vous aider, d’après son nom. Je n’ai pas pu le lire.
+outline = Voici le plan du document, et non un résumé.
+variants = Les documents donnent des réponses différentes. Laquelle vous concerne ?
+more-variants = Il y en a d’autres. Précisez celle que vous cherchez.
+from-draft = Ceci provient d’un brouillon, qui n’est pas en vigueur.
+from-superseded = Ceci provient d’un document qui n’est plus en vigueur.
+from-not-yet-in-force = Ceci provient d’un document qui n’est pas encore en vigueur.
+draft = brouillon
+superseded = remplacé
+not-yet-in-force = pas encore en vigueur
+version = version { $name }
+quoted-mail = cité d’un message antérieur
+items = { $number } éléments sur { $total }
+say-more = Écrivez « la suite » pour voir le reste.
+end-of-section = C’est la fin de cette section.
+contact = Vous pouvez aussi contacter : { $name }.
+
+## Buttons
+
+more = La suite
+something-else = Ce n’est pas ce que je voulais dire
+show-outline = Voir son plan
+summarise = Résume { $name }
 
 ## In place of an answer
 

@@ -20,7 +20,7 @@ pub struct Package<'a> {
     bytes_left: u64,
 }
 
-/// Id, kind and the path of the part that each leads to.
+/// Id, kind and the part or the web address that each leads to.
 #[derive(Default)]
 pub struct Links(Vec<(String, String, String)>);
 
@@ -81,7 +81,9 @@ impl<'a> Package<'a> {
         let list = xml::parse(&list)?;
         let link = |link: roxmltree::Node| {
             let kind = link.attribute("Type")?.rsplit('/').next()?;
-            Some((link.attribute("Id")?.to_owned(), kind.to_owned(), resolve(folder, link.attribute("Target")?)))
+            let target = link.attribute("Target")?;
+            let target = if kind == "hyperlink" { target.to_owned() } else { resolve(folder, target) };
+            Some((link.attribute("Id")?.to_owned(), kind.to_owned(), target))
         };
         Ok(Links(list.root_element().children().filter_map(link).collect()))
     }

@@ -11,9 +11,9 @@ use super::{
     xml,
 };
 use crate::{
-    document::{Hold, Kind},
+    document::{Hold, Kind, Link},
     extract::{
-        BLACKED_OUT, Outline,
+        BLACKED_OUT, Outline, limits,
         table::{self, Header, Row},
     },
     text::word_count,
@@ -39,7 +39,7 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
     let notes = footnotes.children().chain(endnotes.children());
     let notes = notes.filter_map(|note| Some(((xml::name(note), xml::attribute(note, "id")?), note))).collect();
     outline.page = Some(1);
-    Reader { styles: Styles::new(styles, numbering), notes, outline, page_has_text: false }.blocks(document);
+    Reader { styles: Styles::new(styles, numbering), notes, links, outline, page_has_text: false }.blocks(document);
 
     let laid_out = document.descendants().any(|node| xml::name(node) == "lastRenderedPageBreak");
     let words =
@@ -53,6 +53,7 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
 struct Reader<'a, 'o> {
     styles: Styles<'a>,
     notes: HashMap<(&'a str, &'a str), Node<'a, 'a>>,
+    links: &'o Links,
     outline: &'o mut Outline,
     page_has_text: bool,
 }
@@ -62,6 +63,7 @@ struct Reader<'a, 'o> {
 struct Gathered<'a> {
     text: String,
     has_plain_run: bool,
+    links: Vec<Link>,
     /// Text boxes and notes, which follow it.
     asides: Vec<Node<'a, 'a>>,
 }
@@ -81,6 +83,7 @@ impl<'a> Reader<'a, '_> {
     fn paragraph(&mut self, paragraph: Node<'a, 'a>) {
         let mut found = Gathered::default();
         self.gather(paragraph, paragraph, &mut found);
+        self.outline.links = std::mem::take(&mut found.links);
         if xml::switch(paragraph, &["pPr", "pageBreakBefore"]) == Some(true) {
             self.turn_page(NATURAL_BREAK);
         }
@@ -107,6 +110,7 @@ impl<'a> Reader<'a, '_> {
             self.page_has_text |= !piece.trim().is_empty();
             self.turn_page(piece.chars().next_back().unwrap_or_default());
         }
+        self.outline.links.clear();
         found.asides.into_iter().for_each(|aside| self.blocks(aside));
         if xml::at(paragraph, &["pPr", "sectPr"]).is_some() && next_section_starts_a_page(paragraph) {
             self.turn_page(NATURAL_BREAK);
@@ -146,6 +150,16 @@ impl<'a> Reader<'a, '_> {
                 "lastRenderedPageBreak" => found.text.push(NATURAL_BREAK),
                 "br" | "cr" | "tab" | "ptab" => found.text.push(' '),
                 "noBreakHyphen" => found.text.push('-'),
+                "hyperlink" if found.links.len() < limits::LINKS_IN_A_BLOCK => {
+                    let start = found.text.len();
+                    self.gather(child, paragraph, found);
+                    // A note's links are listed in a part of its own, under ids that mean something else here.
+                    let is_in_body = child.ancestors().any(|above| xml::name(above) == "body");
+                    let address =
+                        xml::attribute(child, "id").filter(|_| is_in_body).and_then(|id| self.links.with_id(id));
+                    let words = found.text.get(start..).unwrap_or_default();
+                    found.links.extend(address.and_then(|address| Link::new(words, address)));
+                }
                 "txbxContent" => found.asides.push(child),
                 reference @ ("footnoteReference" | "endnoteReference") => {
                     let key =

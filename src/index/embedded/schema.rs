@@ -62,7 +62,7 @@ impl Fields {
         entry: &Entry,
         vector: Option<&(Pair, Vector)>,
     ) -> Result<TantivyDocument> {
-        let terms = Terms::of(entry, &contents.name);
+        let terms = Terms::of(entry, &contents.tags);
         let mut document = TantivyDocument::new();
         document.add_text(self.document, entry.document.to_string());
         document.add_text(self.stems, terms.stems);

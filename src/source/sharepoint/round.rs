@@ -31,7 +31,7 @@ const SWEPT_PER_ROUND: i64 = 40;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Bookmark {
-    /// What it was made for. Under another address or reader the sync starts afresh.
+    /// What it was made for. Under another address, reader or `exclude` the sync starts afresh.
     made_for: String,
     resolved_at: Timestamp,
     drives: Vec<Drive>,
@@ -48,7 +48,8 @@ struct Syncer<'a> {
 pub async fn sync(library: &Library, source: &Source, site: &Site, pace: &Pace) -> Result<Round> {
     let (store, graph) = (&library.store, library.tenant()?.graph.patient());
     let syncer = Syncer { library, source, client: Client::of(library).await?, graph, workers: Workers::default() };
-    let made_for = format!("{} {}", site.url, extract::VERSION);
+    let excluded: Vec<_> = source.exclude.iter().map(|glob| &glob.written).collect();
+    let made_for = format!("{} {} {excluded:?}", site.url, extract::VERSION);
     let saved = store.bookmark(&source.name).await?.and_then(|saved| serde_json::from_str::<Bookmark>(&saved).ok());
     let saved = saved.filter(|saved| saved.made_for == made_for).unwrap_or_default();
     let mut bookmark = Bookmark { made_for, ..saved.clone() };
@@ -120,7 +121,9 @@ impl Syncer<'_> {
             let file = drive.pending.get(id).cloned().unwrap_or_else(|| as_pending(&document));
             let is_listed =
                 !changes.deleted.contains(id) && changes.everything.as_ref().is_none_or(|all| all.contains(id));
-            let Some(path) = drive.path(&file.folder, &file.name).filter(|_| is_listed) else {
+            let Some(path) =
+                drive.path(&file.folder, &file.name).filter(|path| is_listed && !self.source.excludes(path))
+            else {
                 edits.push(Edit::removal(document, Presence::Deleted));
                 continue;
             };
@@ -136,8 +139,9 @@ impl Syncer<'_> {
             let pending = std::mem::take(&mut drive.pending).into_iter();
             let placed =
                 pending.filter_map(|(id, file)| drive.path(&file.folder, &file.name).map(|path| (path, (id, file))));
-            let (pending_paths, pending): (Vec<_>, _) = placed.unzip();
-            drive.pending = pending;
+            let (pending_paths, pending): (Vec<_>, Vec<_>) = placed.unzip();
+            let wanted = pending_paths.iter().zip(pending).filter(|(path, _)| !self.source.excludes(path));
+            drive.pending = wanted.map(|(_, file)| file).collect();
             paths.extend(pending_paths);
             // Until its turn comes, a changed file has its grants read before it is cited.
             let keys = drive

@@ -33,6 +33,8 @@ fn answers() -> impl Strategy<Value = Answer> {
             title,
             format: Format::Pdf,
             url: None,
+            validity: Default::default(),
+            is_unread: false,
             protection: Protection {
                 readers: Readers::new([Reader::Anyone]),
                 label: label.map(|n| catalog.labels()[n].clone()),
@@ -48,8 +50,10 @@ fn answers() -> impl Strategy<Value = Answer> {
                 url: None,
                 excerpt: text.clone(),
                 context: text.repeat(30),
+                variant: Some(text.clone()),
+                ..Citation::default()
             });
-            answer.lines.push(Line { kind: Kind::More, text, is_key, cites: vec![place] });
+            answer.lines.push(Line { kind: Kind::More, text, links: vec![], is_key, cites: vec![place] });
         }
         answer
     })
@@ -67,11 +71,14 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 64, ..crate::text::seeded() })]
 
     #[test]
-    fn teams_has_no_reason_to_refuse_a_message(whole in answers(), cards: bool, rung in 0..3usize, halvings in 0..3u32) {
+    fn teams_has_no_reason_to_refuse_a_message(whole in answers(), voice in 0..6usize, question in TEXT, cards: bool, rung in 0..3usize, halvings in 0..3u32) {
+        let voice = [Voice::Phrased, Voice::Quoted, Voice::Closest, Voice::Clause, Voice::Document, Voice::Outline][voice];
+        let whole = Answer { voice, ..whole };
+        let framing = Framing { contact: Some(&question), asked_elsewhere: Some(&question), buttons_for: Some(&question) };
         let cleared = clear(whole.clone(), &Audience::alone(Person::Operator)).unwrap();
         let labels = [Labels::All, Labels::OnlyTheMessages, Labels::MessageByName][rung];
-        let style = Style { labels, cards, halvings, is_aside: false };
-        let message = answer(&cleared, &Phrases::load().unwrap().spoken_in(Locale::French), style);
+        let style = Style { labels, cards, halvings };
+        let message = answer(&cleared, &Phrases::load().unwrap().spoken_in(Locale::French), framing, style);
 
         let [entity] = message["entities"].as_array().unwrap().as_slice() else { panic!("not one entity") };
         let claims = entity["citation"].as_array().unwrap();

@@ -115,6 +115,11 @@ impl Stage {
         self.run(&["ask", "--json", question].into_iter().chain(user.as_deref()).collect::<Vec<_>>()).await.json()
     }
 
+    /// The whole reply that the operator gets.
+    pub async fn reply(&self, question: &str) -> String {
+        self.answer(None, question).await["text"].as_str().unwrap().to_owned()
+    }
+
     pub async fn index(&self) -> Value {
         self.run(&["index", "--json"]).await.json()
     }

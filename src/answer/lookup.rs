@@ -1,0 +1,183 @@
+//! Requests for a document, its outline or a numbered clause. Each gives nothing unless it finds just that.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{
+    Answer, Candidate, Citation, Line, Question, Source, Voice,
+    intent::is_clause_word,
+    pipeline::Pipeline,
+    question::{content_words, words},
+    reply::ItemCount,
+    select::Selection,
+    tuning::LIST_WORDS,
+};
+use crate::{
+    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
+    index::{DEPTH, Entry, Hit},
+    source::Confirmed,
+    text::{self, word_count},
+    version::{is_document_noun, subject_words},
+};
+
+const MAX_DOCUMENTS: usize = 3;
+const MAX_OUTLINE_LINES: usize = 15;
+/// "What does clause 2 say?" asks for nothing but the clause.
+const ASKING_WORDS: &[&str] = &["say", "says", "state", "states", "read", "show", "dice", "dit", "steht", "sagt"];
+
+/// "Where is the leave request form?"
+pub async fn document(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    let mut answer = Answer::new(Voice::Document);
+    for (candidate, document) in named(name, pipeline).await? {
+        cite_whole(&mut answer, &document, &candidate, pipeline);
+    }
+    Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
+}
+
+/// "Summarise the travel policy", or "summarise it" after a question.
+pub async fn outline(name: &str, question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    let earlier = question.without_commands().earlier_questions().last().cloned();
+    let found = match earlier {
+        Some(earlier) if content_words(name).iter().all(|word| is_document_noun(word)) => {
+            let (mut decision, _) = pipeline.decide(&Question::new(&earlier, vec![])).await?;
+            decision.passages().first().map(|judged| (judged.candidate.clone(), judged.document.clone()))
+        }
+        _ => named(name, pipeline).await?.into_iter().next(),
+    };
+    let Some((candidate, document)) = found else { return Ok(None) };
+    let passages = pipeline.library.store.passages_of_version(document.document.id, &candidate.entry.version).await?;
+    let mut answer = Answer::new(Voice::Outline);
+    let cited = cite_whole(&mut answer, &document, &candidate, pipeline);
+    let lines = outline_lines(&passages);
+    answer.lines = lines
+        .iter()
+        .take(MAX_OUTLINE_LINES)
+        .map(|text| Line::quoting(&Sentence::new(Kind::Bullet, text), cited))
+        .collect();
+    if let Some(citation) = answer.citations.first_mut().filter(|_| lines.len() > MAX_OUTLINE_LINES) {
+        citation.items = Some(ItemCount { shown: MAX_OUTLINE_LINES, total: lines.len() });
+    }
+    // A language model summarises the opening of each section.
+    let openings =
+        passages.into_iter().enumerate().unique_by(|(position, passage)| passage.heading.clone().ok_or(*position));
+    pipeline.considered = openings.map(|(position, passage)| opening(&candidate, position, passage)).collect();
+    Ok(Some(answer).filter(|answer| !answer.lines.is_empty()))
+}
+
+fn opening(of: &Candidate, position: usize, passage: Passage) -> Candidate {
+    let hit = Hit { entry: Entry { position, passage, ..of.entry.clone() }, score: 1.0 };
+    let mut candidate = Candidate::new(hit, &Default::default());
+    candidate.validity = of.validity.clone();
+    candidate.is_relevant = true;
+    candidate
+}
+
+/// The highest level of headings that has several, or else each passage's first sentence.
+fn outline_lines(passages: &[Passage]) -> Vec<String> {
+    let at_level = |level: usize| {
+        let headings =
+            passages.iter().filter_map(|passage| passage.heading.as_deref()?.split(HEADING_SEPARATOR).nth(level));
+        headings.unique().map(String::from).collect_vec()
+    };
+    let first_sentences =
+        || passages.iter().filter_map(|passage| Some(text::shorten(&passage.sentences.first()?.text, 160))).collect();
+    (0..2).map(at_level).find(|headings| headings.len() > 1).unwrap_or_else(first_sentences)
+}
+
+/// "What does clause 2.2 of the supplier terms say?"
+pub async fn clause(number: &str, question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    let is_own = |word: &String| word != number && !is_clause_word(word) && !ASKING_WORDS.contains(&word.as_str());
+    let rest = content_words(question.without_greeting()).into_iter().filter(is_own).join(" ");
+    let wanted = subject_words(&rest);
+    let (_, selection) = pipeline.search(&Question::new(&format!("{number} {rest}"), vec![]), DEPTH).await?;
+    let mut answer = Answer::new(Voice::Clause);
+    for candidate in in_force_or_else_others(selection, |candidate| {
+        !sentences_of_clause(&candidate.entry.passage, number).is_empty()
+    }) {
+        let entry = &candidate.entry;
+        let is_named = wanted
+            .is_subset(&name_words(entry).union(&subject_words(&entry.passage.in_context(None))).cloned().collect());
+        let is_new = answer.documents().all(|document| document != entry.document);
+        if is_named
+            && is_new
+            && answer.citations.len() < MAX_DOCUMENTS
+            && let Some(document) = pipeline.confirmer.confirm(entry).await
+        {
+            let sentences = sentences_of_clause(&entry.passage, number);
+            let policy = &pipeline.view.policy;
+            let citation =
+                Citation::new(&document, &candidate, sentences.first().map_or("", |first| &first.text), policy);
+            let cited = answer.add_citation(Source::of(&document, &candidate, policy), citation);
+            answer.lines.extend(sentences.iter().map(|sentence| Line::quoting(sentence, cited)));
+        }
+    }
+    Ok(Some(answer).filter(|answer| !answer.lines.is_empty()))
+}
+
+/// All that stands under a heading with the number, or the paragraph that begins with it and its list.
+fn sentences_of_clause<'a>(passage: &'a Passage, number: &str) -> &'a [Sentence] {
+    let begins_with_number = |text: &str| {
+        let mut pieces = text.split(' ').skip_while(|piece| words(piece).iter().all(|word| is_clause_word(word)));
+        pieces.next().is_some_and(|first| first.trim_end_matches(['.', ':', ')']) == number)
+    };
+    if passage.heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR)).any(begins_with_number) {
+        return &passage.sentences;
+    }
+    // "3 days are granted" is no clause 3.
+    let begins_clause = |sentence: &Sentence| {
+        let is_marked = number.contains('.') || !sentence.text.starts_with(&format!("{number} "));
+        sentence.kind != Kind::Row && is_marked && begins_with_number(&sentence.text)
+    };
+    let Some(start) = passage.sentences.iter().position(begins_clause) else { return &[] };
+    let rest = passage.sentences.get(start..).unwrap_or_default();
+    let mut length = 0;
+    let belongs = |sentence: &&Sentence| {
+        length += word_count(&sentence.text);
+        let is_next_clause = sentence.text.starts_with(|c: char| c.is_ascii_digit()) && sentence.kind != Kind::More;
+        (sentence.kind != Kind::Paragraph || sentence.text.starts_with('('))
+            && !is_next_clause
+            && length <= LIST_WORDS * 2
+    };
+    rest.get(..=rest.iter().skip(1).take_while(belongs).count()).unwrap_or_default()
+}
+
+/// The documents whose names have all the words and the fewest others. Several are variants of one.
+async fn named(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Vec<(Candidate, Confirmed)>> {
+    let wanted = subject_words(&content_words(name).join(" "));
+    let (_, selection) = pipeline.search(&Question::new(name, vec![]), DEPTH).await?;
+    let own_words = |entry: &Entry| [entry.location().next_back().unwrap_or_default(), &entry.title].map(subject_words);
+    let fits = |candidate: &Candidate| {
+        wanted.is_subset(&name_words(&candidate.entry))
+            && own_words(&candidate.entry).iter().any(|own| !own.is_disjoint(&wanted))
+    };
+    let other_words = |candidate: &Candidate| {
+        let named = own_words(&candidate.entry).into_iter().filter(|own| !own.is_disjoint(&wanted));
+        named.map(|own| own.difference(&wanted).count()).min()
+    };
+    let fitting = in_force_or_else_others(selection, fits).into_iter().unique_by(|candidate| candidate.entry.document);
+    let mut found = Vec::new();
+    for candidate in fitting.min_set_by_key(other_words).into_iter().take(MAX_DOCUMENTS) {
+        if let Some(document) = pipeline.confirmer.confirm(&candidate.entry).await {
+            found.push((candidate, document));
+        }
+    }
+    Ok(found)
+}
+
+fn name_words(entry: &Entry) -> BTreeSet<String> {
+    entry.location().chain([entry.title.as_str()]).flat_map(subject_words).collect()
+}
+
+fn in_force_or_else_others(selection: Selection, fits: impl Fn(&Candidate) -> bool) -> Vec<Candidate> {
+    let in_force = selection.applicable.into_iter().filter(&fits).collect_vec();
+    if in_force.is_empty() { selection.others.into_iter().filter(fits).collect() } else { in_force }
+}
+
+/// Returns the citation's place.
+fn cite_whole(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, pipeline: &Pipeline) -> usize {
+    let source = Source::of(document, candidate, &pipeline.view.policy);
+    let citation = Citation { variant: candidate.variant.clone(), ..Citation::of_whole(&source) };
+    answer.add_citation(source, citation)
+}

@@ -1,0 +1,51 @@
+//! Points to a file that couldn't be read, when there is no answer and its name fits the question.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{Answer, Citation, Question, Source, Voice, pipeline::Pipeline, question::content_words};
+use crate::{
+    document::{Document, Format},
+    version::subject_words,
+};
+
+/// How many of the question's words are looked for in names, the longest first.
+const WORDS_SEARCHED: usize = 3;
+/// Besides those that Citewell reads, the kinds of file that may answer a question. A picture or an archive seldom does.
+const DOCUMENT_ENDINGS: &[&str] =
+    &["doc", "ppt", "rtf", "odt", "ods", "odp", "pages", "one", "vsdx", "tif", "tiff", "pfile"];
+
+pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipeline<'_>) -> Result<Option<Answer>> {
+    if answer.as_ref().is_some_and(Answer::is_sure) {
+        return Ok(answer);
+    }
+    let asked = subject_words(&content_words(question.without_greeting()).join(" "));
+    let mut fitting = Vec::new();
+    for stem in asked.iter().sorted_by_key(|stem| std::cmp::Reverse(stem.len())).take(WORDS_SEARCHED) {
+        // A stem may end in a letter that its word lacks, as "salari" does.
+        let held = pipeline.library.store.unread_with(stem.trim_end_matches('i')).await?;
+        fitting.extend(held.into_iter().filter_map(|filed| Some((fit(&filed.document, &asked)?, filed.document.id))));
+    }
+    fitting.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
+    for (_, id) in fitting.into_iter().unique_by(|(_, id)| *id) {
+        if let Some(document) = pipeline.library.confirm_unread(id, pipeline.audience).await? {
+            let mut answer = answer.unwrap_or_else(|| Answer::new(Voice::Closest));
+            let source = Source { is_unread: true, ..Source::new(&document, &pipeline.view.policy) };
+            answer.add_citation(source.clone(), Citation::of_whole(&source));
+            return Ok(Some(answer));
+        }
+    }
+    Ok(answer)
+}
+
+/// How many words of its name the question has, if that is all of them or at least two and half.
+fn fit(document: &Document, asked: &BTreeSet<String>) -> Option<usize> {
+    let ending = document.path.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let is_document = Format::of_name(&document.path) != Format::Other || DOCUMENT_ENDINGS.contains(&ending.as_str());
+    let named = subject_words(document.name());
+    let shared = named.intersection(asked).count();
+    (is_document && shared > 0 && (shared == named.len() || (shared >= 2 && shared * 2 >= named.len())))
+        .then_some(shared)
+}

@@ -1,0 +1,294 @@
+//! One document's own status and date, and whether another is a later version of it.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    fmt,
+};
+
+use itertools::Itertools;
+
+use super::name::Name;
+use crate::{
+    document::{Format, Markers, PartialDate, Status, Validity, split_path},
+    id::Fingerprint,
+    text::{self, Language},
+};
+
+/// Stems. Each issue of these stands by itself: last year's report is not superseded by this year's.
+const PERIODICALS: &[&str] = &[
+    "report",
+    "minut",
+    "result",
+    "newslett",
+    "account",
+    "budget",
+    "agenda",
+    "note",
+    "survey",
+    "statement",
+    "meet",
+    "log",
+    "calendar",
+    "forecast",
+    "inform",
+    "acta",
+    "rapport",
+    "bericht",
+    "jahresbericht",
+    "protokol",
+];
+/// Words that are compared to tell how alike two texts are.
+const WORDS_COMPARED: usize = 3000;
+
+pub struct Profile {
+    pub validity: Validity,
+    pub evidence: Evidence,
+    source: String,
+    /// The subject words of its folders, of its file name and of its title.
+    folders: BTreeSet<String>,
+    name: BTreeSet<String>,
+    title: BTreeSet<String>,
+    has_effective_date: bool,
+    is_periodical: bool,
+    replaces: Option<Name>,
+}
+
+/// Why a document has its status.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Evidence {
+    None,
+    /// A rule in the configuration, by its glob.
+    Rule(String),
+    Words(String),
+    Name,
+    Folder(String),
+    Effective(PartialDate),
+    Expired(PartialDate),
+    /// A later version, by its path.
+    Successor(String),
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::None => write!(out, "nothing says otherwise"),
+            Self::Rule(glob) => write!(out, "the rule \"{glob}\" says so"),
+            Self::Words(words) => write!(out, "it says \"{words}\""),
+            Self::Name => write!(out, "its name or title says so"),
+            Self::Folder(folder) => write!(out, "it is in the folder \"{folder}\""),
+            Self::Effective(date) => write!(out, "it takes effect on {date}"),
+            Self::Expired(date) => write!(out, "it was valid until {date}"),
+            Self::Successor(path) => write!(out, "{path} is a later version"),
+        }
+    }
+}
+
+/// For the operator: the status and why, then the date and the version.
+impl fmt::Display for Profile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}, because {}", self.validity.status, self.evidence)?;
+        if let Some(date) = self.validity.date {
+            write!(out, "; {} {date}", if self.has_effective_date { "effective" } else { "dated" })?;
+        }
+        self.validity.version.iter().try_for_each(|version| write!(out, "; version {version}"))
+    }
+}
+
+/// Whether one document follows another, as far as their names and markers can tell.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Succession {
+    No,
+    Yes,
+    /// Only if their texts are alike, and both have each of these stems, which stand in only one's name.
+    IfAlike(BTreeSet<String>),
+}
+
+impl Profile {
+    pub fn new(source: &str, path: &str, title: &str, markers: &Markers, today: PartialDate) -> Self {
+        let (folder_path, file_name) = split_path(path);
+        let folders = folder_path.rsplit('/').map(|folder| (folder, Name::of_folder(folder))).collect_vec();
+        let is_mail = Format::of_name(path) == Format::Mail;
+        let (name, title) = (Name::of_document(file_name), Name::of_document(title));
+
+        let in_path = || name.date.or(title.date).or(folders.iter().find_map(|(_, folder)| folder.date));
+        let by_folder =
+            || folders.iter().find_map(|(written, folder)| Some((folder.status?, Evidence::Folder((*written).into()))));
+        let has_expired = markers.expires.filter(|end| today.is_after(*end));
+        let is_to_come = markers.effective.filter(|start| start.is_after(today));
+        // A mail about a draft is no draft.
+        let own_words = markers.status.clone().map(|(status, words)| (status, Evidence::Words(words)));
+        let by_name = name.status.or(title.status).map(|status| (status, Evidence::Name));
+        let (status, evidence) = own_words
+            .or(by_name)
+            .filter(|_| !is_mail)
+            .or_else(by_folder)
+            .or(has_expired.map(|end| (Status::Superseded, Evidence::Expired(end))))
+            .or(is_to_come.map(|start| (Status::NotYetInForce, Evidence::Effective(start))))
+            .unwrap_or((Status::Current, Evidence::None));
+        Self {
+            validity: Validity {
+                status,
+                date: markers.effective.or_else(in_path).or(markers.issued),
+                version: markers.version.clone().or(name.version.clone()).or(title.version.clone()),
+            },
+            evidence,
+            source: source.to_owned(),
+            folders: folders.iter().flat_map(|(_, folder)| folder.subject.clone()).collect(),
+            has_effective_date: markers.effective.is_some(),
+            is_periodical: is_mail
+                || name.subject.union(&title.subject).any(|word| PERIODICALS.contains(&word.as_str())),
+            name: name.subject,
+            title: title.subject,
+            replaces: markers.replaces.as_deref().map(replaced_name),
+        }
+    }
+
+    /// The index terms by which its earlier versions find it.
+    pub fn tags(&self) -> Vec<String> {
+        let replaced = self.replaces.iter().filter(|name| !name.subject.is_empty());
+        self.family_tag().into_iter().chain(replaced.map(|name| replacement_tag(&name.subject))).collect()
+    }
+
+    /// The index terms that its later versions have.
+    pub fn successor_tags(&self) -> Vec<String> {
+        let names = [&self.name, &self.title].into_iter().filter(|name| !name.is_empty()).dedup();
+        self.family_tag().into_iter().chain(names.map(replacement_tag)).collect()
+    }
+
+    /// Versions of one document share this. One with no date, no version number and nothing to replace has none.
+    fn family_tag(&self) -> Option<String> {
+        let has_order = self.validity.date.is_some() || self.validity.version.is_some() || self.replaces.is_some();
+        has_order.then(|| tag("family", &format!("{}\n{}", self.source, self.subject().iter().join(" "))))
+    }
+
+    fn subject(&self) -> BTreeSet<String> {
+        self.folders.iter().chain(&self.name).chain(&self.title).cloned().collect()
+    }
+
+    pub fn follows(&self, earlier: &Self) -> Succession {
+        if self.says_it_replaces(earlier) {
+            return Succession::Yes;
+        }
+        let differing: BTreeSet<_> = self.subject().symmetric_difference(&earlier.subject()).cloned().collect();
+        let is_another_issue =
+            (self.is_periodical || earlier.is_periodical) && self.validity.date != earlier.validity.date;
+        if self.source != earlier.source || is_another_issue || !self.is_later_than(earlier) {
+            return Succession::No;
+        }
+        let both_say_so = (self.has_effective_date && earlier.has_effective_date)
+            || (self.validity.version.is_some() && earlier.validity.version.is_some())
+            || self.replaces.is_some();
+        if differing.is_empty() && both_say_so {
+            Succession::Yes
+        } else if differing.is_empty() || (self.folders == earlier.folders && !self.title.is_disjoint(&earlier.title)) {
+            Succession::IfAlike(differing)
+        } else {
+            Succession::No
+        }
+    }
+
+    fn says_it_replaces(&self, other: &Self) -> bool {
+        let Some(replaced) = &self.replaces else { return false };
+        let is_named = !replaced.subject.is_empty() && [&other.name, &other.title].contains(&&replaced.subject);
+        // Poland's leave policy replaces "the leave policy" in Poland's folder, and not the one in France's.
+        let is_renamed = self.title != other.title
+            && self.title.is_disjoint(&other.folders)
+            && !self.title.is_superset(&other.title);
+        let is_beside = self.source == other.source && self.folders == other.folders;
+        let other_year = other.validity.date.map(|date| date.year);
+        let has_that_year = replaced.date.is_none_or(|date| other_year.is_none_or(|year| year == date.year));
+        let is_elsewhere = self.folders.is_empty() || other.folders.is_empty();
+        is_named
+            && (is_beside || is_elsewhere || is_renamed)
+            && has_that_year
+            && !other.is_later_than(self)
+            && (other.replaces.is_none() || self.is_later_than(other))
+    }
+
+    fn is_later_than(&self, other: &Self) -> bool {
+        let (own, others) = (&self.validity, &other.validity);
+        match (own.date.zip(others.date), own.version.as_ref().zip(others.version.as_ref())) {
+            (Some((own, others)), _) if own.is_after(others) || others.is_after(own) => own.is_after(others),
+            (_, Some((own, others))) => own > others,
+            _ => false,
+        }
+    }
+}
+
+/// Of "the Travel policy of 2024, which is withdrawn", the name and its date.
+fn replaced_name(words: &str) -> Name {
+    const ENDS: &[&str] = &["which", "that", "dated", "issued", "effective", "from", "with", "as", "published"];
+    const FILLERS: &[&str] = &["previous", "earlier", "former", "old", "existing", "la", "le", "el", "die", "das"];
+    let name =
+        words.split(' ').take_while(|word| !ENDS.contains(word)).filter(|word| !FILLERS.contains(word)).join(" ");
+    Name { date: Name::of_document(words).date, ..Name::of_document(&name) }
+}
+
+fn replacement_tag(subject: &BTreeSet<String>) -> String {
+    tag("replaces", &subject.iter().join(" "))
+}
+
+/// No word of a document or a question has a `#`, so a tag is never found by one.
+fn tag(kind: &str, key: &str) -> String {
+    format!("#{kind}{}", Fingerprint::of(key).as_str().chars().take(20).collect::<String>())
+}
+
+/// The share of two texts' words that both have, from 0 to 1. Figures don't count, since versions differ in them.
+pub fn likeness(a: &str, b: &str) -> f32 {
+    let vocabulary = |text: &str| -> HashSet<String> {
+        let opening = text.split(' ').take(WORDS_COMPARED).flat_map(text::tokens);
+        let words = opening
+            .filter(|token| !token.text.contains(char::is_numeric) && !Language::English.is_stop_word(&token.text));
+        words.map(|token| Language::English.stem(&token.text).into_owned()).collect()
+    };
+    let (a, b) = (vocabulary(a), vocabulary(b));
+    a.intersection(&b).count() as f32 / a.union(&b).count().max(1) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::version::read_markers;
+
+    fn profile(path: &str, opening: &str) -> Profile {
+        let today = PartialDate { year: 2026, month: Some(6), day: Some(15) };
+        Profile::new("drive", path, split_path(path).1, &read_markers(opening.lines()), today)
+    }
+
+    #[test]
+    fn a_status_comes_from_the_text_the_name_the_folder_or_the_dates() {
+        for (path, opening, status) in [
+            ("Travel.md", "Status: withdrawn", Status::Superseded),
+            ("Travel DRAFT.md", "", Status::Draft),
+            ("HR/Archive/Travel.md", "", Status::Superseded),
+            ("Travel.md", "Valid until 31 December 2025", Status::Superseded),
+            ("Travel.md", "Effective 1 July 2026", Status::NotYetInForce),
+            ("Annual report 2019.md", "", Status::Current),
+            ("RE Travel draft.eml", "", Status::Current),
+        ] {
+            assert_eq!(profile(path, opening).validity.status, status, "{path}: {opening}");
+        }
+    }
+
+    #[test]
+    fn a_later_version_follows_and_a_variant_or_a_later_report_does_not() {
+        let follows = |later: (&str, &str), earlier: (&str, &str)| {
+            profile(later.0, later.1).follows(&profile(earlier.0, earlier.1))
+        };
+        let (new, old) = ("Effective 1 May 2026", "Effective 1 May 2024");
+        assert_eq!(follows(("Travel final.md", new), ("Policies/Travel.md", old)), Succession::Yes);
+        assert_eq!(follows(("Travel v2.10.md", ""), ("Travel v2.9.md", "")), Succession::Yes);
+        assert_eq!(
+            follows(("Trips.md", "This policy replaces the Travel policy."), ("Travel.md", "")),
+            Succession::Yes
+        );
+        assert_eq!(follows(("Travel 2026.md", ""), ("Travel 2024.md", "")), Succession::IfAlike([].into()));
+        assert_eq!(follows(("Travel.md", old), ("Travel final.md", new)), Succession::No);
+        assert_eq!(follows(("Poland/Leave.md", new), ("France/Leave.md", old)), Succession::No);
+        assert_eq!(
+            follows(("Poland/Leave.md", "It replaces the leave policy."), ("France/Leave.md", "")),
+            Succession::No
+        );
+        assert_eq!(follows(("Annual report 2026.md", ""), ("Annual report 2024.md", "")), Succession::No);
+    }
+}

@@ -1,0 +1,195 @@
+//! The version in force, variants, and that what is hidden changes nothing.
+
+use serde_json::json;
+
+use crate::{
+    cloud::teams::Kind,
+    sample::*,
+    stage::{PERSONAL, Stage, only},
+};
+
+on_both_back_ends!(the_version_in_force_answers_unless_another_is_asked_for);
+
+const LIMIT: &str = "What is the hotel limit?";
+
+fn policy(opening: &str, limit: u32) -> String {
+    format!("# Hotel policy\n\n{opening}\n\n## Rooms\n\nThe hotel limit is £{limit} a night.\n")
+}
+
+async fn the_version_in_force_answers_unless_another_is_asked_for(stage: Stage) {
+    stage.write("staff/Hotels 2020.md", policy("Effective from 1 January 2020.", 120));
+    stage.write("staff/hotels_final.md", policy("Version 3; Effective date: 21/03/2024", 150));
+    stage.write("staff/Hotels 2090.md", policy("Effective from 1 January 2090.", 900));
+    stage.write("staff/Hotels DRAFT.md", policy("", 175));
+    stage.write("staff/Archive/Rooms.md", policy("", 80));
+    assert_eq!(
+        stage.reply(LIMIT).await,
+        "*Rooms*\n\n**The hotel limit is £150 a night.**\n\nSource: Hotel policy (2024-03-21, version 3) [1]"
+    );
+    for (question, limit, said) in [
+        ("What was the hotel limit in 2020?", "£120", "superseded"),
+        ("What is the hotel limit in the draft?", "£175", "draft"),
+        ("What is the hotel limit in 2090?", "£900", "not yet in force"),
+    ] {
+        let reply = stage.reply(question).await;
+        assert!(reply.contains(limit) && reply.contains(said) && reply.matches('£').count() == 1, "{reply}");
+    }
+    let explained = stage.run(&["explain", "--as", &object_id(ENGINEER).to_string(), "Hotels 2020.md"]).await.ok();
+    assert!(
+        explained.contains("superseded, because hotels_final.md is a later version; effective 2020-01-01"),
+        "{explained}"
+    );
+}
+
+#[tokio::test]
+async fn a_superseded_rule_is_the_answer_only_when_it_is_all_there_is() {
+    let stage = Stage::new().await;
+    stage.write("staff/Hotels v1.md", policy("SUPERSEDED", 120));
+    let alone = stage.reply(LIMIT).await;
+    assert!(
+        alone.starts_with("This is from a document that is no longer in force.") && alone.contains("**"),
+        "{alone}"
+    );
+    stage.write("staff/Hotels v2.md", "# Hotel policy\n\nBook through the desk.");
+    let dropped = stage.answer(None, LIMIT).await;
+    assert_eq!([&dropped["outcome"], &dropped["closest"][0]["status"]], ["no_answer", "superseded"], "{dropped}");
+}
+
+#[tokio::test]
+async fn a_rule_overrides_the_status_and_excluded_files_are_not_stored() {
+    let stage = Stage::new().await;
+    stage.write("staff/Archive/Hotels.md", policy("", 80));
+    stage.write("staff/Hotels.md", policy("", 150));
+    stage.write("staff/Kim/Personal/diary.md", "The hotel limit is £999 a night.");
+    stage.index().await;
+    stage.configure("url_base", "exclude = ['**/personal/**', 'nothing']\nurl_base");
+    let rules = "[[source.rule]]\nglob = 'Archive'\nstatus = 'current'\n[[source.rule]]\nglob = 'Hotels.md'\nstatus = 'draft'\n";
+    stage.configure("[[source.rule]]", &format!("{rules}[[source.rule]]"));
+    let reply = stage.reply(LIMIT).await;
+    assert!(reply.contains("**The hotel limit is £80") && reply.matches('£').count() == 1, "{reply}");
+    let store = citewell::store::Store::open(&stage.config()).await.unwrap();
+    assert!(store.documents_at("Kim/Personal/diary.md").await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn variants_are_each_given_with_a_button_and_a_named_one_alone() {
+    let mut stage = Stage::new().await;
+    for (country, days) in [("France", 27), ("Germany", 30), ("Poland", 26)] {
+        stage.write(
+            &format!("staff/{country}/Leave.md"),
+            format!("# Annual leave\n\nEmployees get {days} days of annual leave."),
+        );
+    }
+    stage.serve().await;
+    let all = only(stage.ask(ENGINEER, PERSONAL, "How many days of annual leave do employees get?").await);
+    assert!(all.text().starts_with("The documents give different answers."), "{all:?}");
+    assert!(all.text().contains("*Germany*\n\n**Employees get 30 days") && all.citations().len() == 3, "{all:?}");
+    let button = &all.activity["suggestedActions"]["actions"][2];
+    assert_eq!([&button["type"], &button["title"]], ["imBack", "Poland"]);
+    let chosen = only(stage.ask(ENGINEER, PERSONAL, button["value"].as_str().unwrap()).await);
+    assert_eq!(chosen.text(), "*Poland*\n\n**Employees get 26 days of annual leave.**\n\nSource: Annual leave [1]");
+}
+
+#[tokio::test]
+async fn reports_of_two_years_are_both_in_force_and_so_are_documents_that_disagree() {
+    let stage = Stage::new().await;
+    stage.write("staff/Annual report 2022.md", "Turnover was 9 million.");
+    stage.write("staff/Annual report 2023.md", "Turnover was 11 million.");
+    let reply = stage.answer(None, "What was the turnover in 2022?").await;
+    assert_eq!(
+        [&reply["citations"][0]["path"], &reply["citations"][0]["status"]],
+        ["Annual report 2022.md", "current"]
+    );
+    stage.write("staff/Welcome.md", "The notice period is 30 days.");
+    stage.write("staff/Contracts.md", "For all staff the notice period is 60 days.");
+    let both = stage.reply("What is the notice period?").await;
+    assert!(both.contains("30 days") && both.contains("60 days"), "{both}");
+}
+
+#[tokio::test]
+async fn a_reply_comes_before_the_mail_that_it_quotes() {
+    let stage = Stage::new().await;
+    let header = "From: kim@example.com\nDate: Tue, 10 Mar 2020 09:12:00 +0000\nSubject: RE: Timesheets\n";
+    let own = "Sorry, I was wrong below: make that Wednesday.";
+    for body in [
+        format!("\n{own}\n\nOn 9 March 2020, Kim wrote:\n> The timesheet deadline is Friday."),
+        format!(
+            "Content-Type: text/html\n\n<p>{own}</p><p>From: Kim<br>Sent: Monday</p><p>The timesheet deadline is Friday.</p>"
+        ),
+    ] {
+        stage.write("staff/reply.eml", format!("{header}{body}"));
+        let reply = stage.answer(None, "What is the timesheet deadline?").await;
+        assert_eq!(reply["closest"][0]["text"], own, "{reply}");
+        assert!(reply["text"].as_str().unwrap().contains("(2020-03-10, quoted from an earlier mail) [2]"), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn a_room_gets_the_version_that_all_may_read_and_the_asker_the_later_one_with_their_question() {
+    let mut stage = Stage::new().await;
+    stage.write("staff/Hotels.md", policy("Effective from 1 January 2020.", 120));
+    stage.write(
+        "staff/finance/Lodging.md",
+        "# Lodging\n\nThis policy replaces the Hotel policy.\n\n## Rooms\n\nThe hotel limit is £150.",
+    );
+    stage.serve().await;
+    let posts = stage.ask(ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]), LIMIT).await;
+    assert!(
+        posts[0].text().contains("**The hotel limit is £120") && !posts[0].text().contains("superseded"),
+        "{posts:?}"
+    );
+    assert!(posts[1].text().contains(&format!("“{LIMIT}”")) && posts[1].text().contains("£150"), "{posts:?}");
+}
+
+/// Each round adds hidden versions, drafts, variants, near-spellings and unreadable files, drawn at random.
+#[tokio::test]
+async fn documents_that_the_asker_may_not_read_change_no_reply() {
+    let stage = Stage::new().await;
+    // The folder's name is no part of a subject, so hidden files can be versions of readable ones.
+    stage.configure("glob = \"finance\"", "glob = '{finance,documents}'");
+    stage.write("staff/Hotels 2020.md", policy("Effective from 1 January 2020.", 120));
+    stage.write("staff/Archive/Taxis.md", "# Taxis\n\nThe taxi limit is £30.");
+    stage.write("staff/Spain/Leave.md", "# Leave\n\nEmployees get 23 days of leave.");
+    stage
+        .write("staff/Leave request form.md", "# Leave request form\n\n## Name\n\nWrite it.\n\n## Dates\n\nGive both.");
+    let questions = [
+        LIMIT,
+        "What was the hotel limit in 2023?",
+        "What is the hotel limit in the draft?",
+        "What is the taxi limit?",
+        "How many days of leave do employees get?",
+        "How many days of leave do employees get in Italy?",
+        "Where is the leave request form?",
+        "Summarise the leave request form",
+        "What is the bonnus scheme?",
+        "Where is the bonus scheme document?",
+    ];
+    let lines = questions.iter().flat_map(|question| {
+        let after = |command: &str| json!({ "question": command, "history": [question] });
+        [json!({ "question": question }), after("more"), after("that's not what I meant")]
+    });
+    stage.write("questions.jsonl", lines.map(|line| format!("{line}\n")).collect::<String>());
+    let replies = async |person| {
+        stage.run(&["ask", "--batch", "questions.jsonl", "--as", &object_id(person).to_string()]).await.lines()
+    };
+    let before = replies(ENGINEER).await;
+
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..6 {
+        for _ in 0..4 {
+            let (year, figure) = (random.u32(2018..2026), random.u32(200..999));
+            let (name, text) = match random.u8(0..7) {
+                0 => (format!("Hotels {year}.md"), policy(&format!("Effective from 1 May {year}."), figure)),
+                1 => (format!("Lodging {figure}.md"), "This policy replaces the Hotel policy.".into()),
+                2 => ("Hotels draft.md".into(), policy("", figure)),
+                3 => (format!("Taxis {year}.md"), format!("# Taxis\n\nThe taxi limit is £{figure}.")),
+                4 => ("Italy/Leave.md".into(), format!("# Leave\n\nEmployees get {figure} days of leave.")),
+                5 => (format!("Leave request form v{}.md", figure % 9), "The bonus scheme has a form.".into()),
+                _ => ("Bonus scheme.doc".into(), "unreadable".into()),
+            };
+            stage.write(&format!("staff/documents/{name}"), text);
+        }
+        assert_eq!(replies(ENGINEER).await, before);
+    }
+    assert_ne!(replies(ACCOUNTANT).await[0], before[0], "the hidden documents must matter to their readers");
+}
