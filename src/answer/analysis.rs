@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{
     Question, glossary,
-    keywords::{self, Keywords},
+    keywords::{self, Keywords, Mask},
     question::{Dependence, words},
     spelling,
     tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
@@ -31,6 +31,8 @@ pub struct Analysis {
     /// It asks how much, how long or when.
     pub seeks_figure: bool,
     pub wanted: Wanted,
+    /// The keywords that seem to name a place, a person or a group.
+    pub names: Mask,
 }
 
 /// Which version of a document a question asks about.
@@ -60,6 +62,7 @@ pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> R
     keywords.weigh(scope, index).await?;
     Ok(Analysis {
         wanted: wanted(&wording),
+        names: names(&wording, &keywords),
         keywords,
         wording,
         antecedent: antecedent.map(String::from),
@@ -97,29 +100,53 @@ fn subject_of(question: &str) -> String {
     last.split(' ').skip_while(is_small).join(" ").trim_end_matches(['?', '.', '!']).to_owned()
 }
 
+/// Words with a capital inside a sentence, and words after "in" that no document has.
+fn names(question: &str, keywords: &Keywords) -> Mask {
+    let mut names = 0;
+    for (before, piece) in question.split(' ').tuple_windows() {
+        let has_capital = piece.starts_with(char::is_uppercase) && !before.ends_with(['.', '?', '!', ':']);
+        let written = words(piece);
+        names |= keywords.mask(|keyword| {
+            written.contains(&keyword.word) && (has_capital || (before == "in" && keyword.passages == 0))
+        });
+    }
+    names & keywords.own
+}
+
 fn wanted(question: &str) -> Wanted {
-    const DRAFT: &[&str] = &["draft", "proposed", "proposal", "borrador", "brouillon", "entwurf"];
-    const EARLIER: &[&str] =
-        &["old", "previous", "former", "earlier", "antigua", "anterior", "ancienne", "alte", "alten"];
+    const DRAFT: &[&str] = &["draft", "proposed", "borrador", "brouillon", "entwurf"];
+    const EARLIER: &[&str] = &[
+        "old",
+        "previous",
+        "former",
+        "earlier",
+        "superseded",
+        "archived",
+        "antigua",
+        "anterior",
+        "ancienne",
+        "alte",
+        "alten",
+    ];
     let words = words(question);
     let words = words.iter().map(String::as_str).collect_vec();
-    // "How do I draft a contract?" and "How old must I be?" ask for no version.
-    let asks_for_draft = words
-        .windows(2)
-        .any(|pair| matches!(pair, [before, word] if DRAFT.contains(word) && !["to", "i", "we"].contains(before)));
     let names_document = |word: &&str| is_document_noun(word) || ["version", "rule", "rules"].contains(word);
-    let mut after_earlier = words.iter().skip_while(|word| !EARLIER.contains(word)).skip(1).take(3);
-    let is_past = words.iter().any(|word| ["was", "were", "did"].contains(word));
+    let qualifies_document =
+        |list: &[&str]| words.iter().skip_while(|word| !list.contains(word)).skip(1).take(3).any(names_document);
+    // "How do I draft a contract?" and "Who reviews a draft?" ask for no version.
+    let is_the_draft = |pair: &[&str]| matches!(pair, [before, word] if DRAFT.contains(word) && !["to", "i", "we", "a"].contains(before));
+    let asks_for_draft = words.windows(2).any(is_the_draft) || words.first().is_some_and(|first| DRAFT.contains(first));
     let says = |phrase: [&str; 2]| words.windows(2).any(|pair| pair == phrase);
+    let is_carried_over = says(["from", "last"]) || says(["since", "last"]);
     if asks_for_draft {
         Wanted::Status(Status::Draft)
     } else if let Some(year) = year_in(question) {
         Wanted::Year(year)
-    } else if says(["last", "year"]) && (is_past || says(["year", "s"])) {
+    } else if says(["last", "year"]) && !is_carried_over {
         Wanted::Year(today().year - 1)
     } else if says(["next", "year"]) && (words.contains(&"will") || says(["year", "s"])) {
         Wanted::Year(today().year + 1)
-    } else if after_earlier.any(names_document) || words.iter().any(|word| ["superseded", "archived"].contains(word)) {
+    } else if qualifies_document(EARLIER) {
         Wanted::Status(Status::Superseded)
     } else {
         Wanted::InForce
@@ -147,6 +174,7 @@ mod tests {
             ("What does the 2031 draft say?", Wanted::Status(Status::Draft)),
             ("What did the old travel policy allow?", Wanted::Status(Status::Superseded)),
             ("How do I draft a contract?", Wanted::InForce),
+            ("Where are archived emails kept?", Wanted::InForce),
             ("How old must a child be?", Wanted::InForce),
             ("Can I carry days over to next year?", Wanted::InForce),
         ] {

@@ -8,8 +8,9 @@ use itertools::Itertools;
 use super::{
     Answer, Note, Voice,
     compose::{self, Decision},
-    intent::Continuation,
+    intent::{Continuation, Intent},
     judge::{self, Judged},
+    lookup,
     pipeline::{Pipeline, Ranking},
     quote::Quote,
     section::{Extent, Section},
@@ -18,6 +19,15 @@ use super::{
 use crate::{source::Policy, text::word_count};
 
 pub async fn reply(continuation: &Continuation, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    let Continuation { question, rejections, mores } = continuation;
+    let requested = match question.intent() {
+        Intent::Summarise(name) if *rejections == 0 => lookup::outline(&name, question, *mores, pipeline).await?,
+        Intent::Clause(number) if *rejections == 0 => lookup::clause(&number, question, *mores, pipeline).await?,
+        _ => None,
+    };
+    if requested.is_some() {
+        return Ok(requested);
+    }
     let (mut decision, mut ranking) = pipeline.decide(&continuation.question).await?;
     for _ in 0..continuation.rejections {
         decision = next_best(&mut decision, &mut ranking, pipeline).await?;
@@ -51,7 +61,8 @@ fn more(judged: &Judged, was_answer: bool, times: usize, policy: &Policy) -> Ans
     let mut parts = unseen_parts(&judged.section, &first).into_iter().skip(times - 1);
     let part = parts.next().unwrap_or_default();
     let note = if parts.next().is_some() { Note::SectionGoesOn } else { Note::EndOfSection };
-    let mut answer = Answer { note: Some(note), ..Answer::new(Voice::Quoted) };
+    let mut answer =
+        Answer { note: Some(note), ..Answer::new(if was_answer { Voice::Quoted } else { Voice::Closest }) };
     compose::add_quotation(&mut answer, judged, &Quote::of(&judged.section, part), policy);
     answer
 }

@@ -25,7 +25,7 @@ pub async fn apply(
         let acronym = Keyword::new(token, scope);
         let meaning = keywords::read(long, scope);
         let is_keyword = |wanted: &Keyword| keywords.iter().any(|keyword| keyword.word == wanted.word);
-        // "IT" is a stop word unless it is written as an acronym.
+        // "WHO" is a stop word unless it is written as an acronym.
         let has_acronym =
             is_keyword(&acronym) || question.split(|c: char| !c.is_alphanumeric()).contains(&short.as_str());
         if meaning.is_empty() || !(has_acronym || meaning.iter().all(is_keyword)) {

@@ -18,7 +18,7 @@ use super::{
     variants::are_parallel,
 };
 use crate::{
-    document::Sentence,
+    document::{Kind, Sentence},
     models::{Judge, Models},
     source::Confirmed,
     text::Language,
@@ -165,9 +165,18 @@ fn lead(candidates: &[Candidate]) -> f32 {
     let Some((first, rest)) = candidates.split_first() else { return 0.0 };
     let is_variant = |other: &Candidate| {
         let is_namesake = other.entry.document != first.entry.document && other.entry.title == first.entry.title;
-        is_namesake || are_parallel(first, other)
+        is_namesake || are_of_one_table(first, other) || are_parallel(first, other)
     };
     rest.iter().find(|other| !is_variant(other)).map_or(f32::MAX, |next| first.rank - next.rank)
+}
+
+fn are_of_one_table(a: &Candidate, b: &Candidate) -> bool {
+    let has_rows =
+        |candidate: &Candidate| candidate.entry.passage.sentences.iter().any(|sentence| sentence.kind == Kind::Row);
+    a.entry.document == b.entry.document
+        && a.entry.passage.heading == b.entry.passage.heading
+        && has_rows(a)
+        && has_rows(b)
 }
 
 async fn by_judge(candidate: &Candidate, analysis: &Analysis, judge: &Arc<Judge>) -> Result<Judgement> {

@@ -2,7 +2,12 @@
 
 use itertools::Itertools;
 
-use super::{Candidate, analysis::Analysis, keywords::Mask, question::words};
+use super::{
+    Candidate,
+    analysis::Analysis,
+    keywords::Mask,
+    question::{content_words, words},
+};
 use crate::document::{Kind, Sentence};
 
 /// The place of the sentence with the largest share, and of the earliest among equals.
@@ -15,24 +20,26 @@ pub fn all_on(key: usize, candidate: &Candidate) -> Vec<f32> {
     (0..candidate.matches.len()).map(|place| f32::from(place == key)).collect()
 }
 
-/// Moves the shares from questions to their answers, and from rows to the rows that fit better.
+/// Moves the shares from questions and captions to what follows them, and from rows to the rows that fit better.
 pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     let sentences = &candidate.entry.passage.sentences;
     for (place, sentence) in sentences.iter().enumerate() {
-        if is_question(sentence)
+        if (is_question(sentence) || is_bare_caption(candidate, place))
             && let Ok([question, answer]) = shares.get_disjoint_mut([place, place + 1])
         {
             *answer += std::mem::take(question);
         }
     }
     let key = key(shares);
-    let mut chosen = fitting_rows(candidate, analysis);
-    if chosen.is_empty() {
-        chosen.extend(catch_all_row(candidate, key, analysis));
-    } else if !is_row(candidate, key) {
-        return;
-    }
-    if !chosen.is_empty() {
+    let chosen = fitting_rows(candidate, analysis);
+    if let Some(row) = catch_all_row(candidate, key, analysis).filter(|_| chosen.is_empty()) {
+        // The other rows share the rest, since "NYC" may be one of them under another name.
+        let each = 0.8 / rows(candidate).count() as f32;
+        for (place, share) in shares.iter_mut().enumerate() {
+            *share = if is_row(candidate, place) { each } else { 0.0 };
+            *share += if place == row { 0.2 } else { 0.0 };
+        }
+    } else if !chosen.is_empty() && is_row(candidate, key) {
         // Each gets a share, and the model's choice among them stays first.
         let weights = chosen.iter().map(|&place| 1.0 + shares.get(place).unwrap_or(&0.0)).collect_vec();
         let total: f32 = weights.iter().sum();
@@ -60,9 +67,13 @@ pub fn can_answer(candidate: &Candidate, key: usize, analysis: &Analysis) -> boo
         && (asks_for_a_place || !is_pointer(&sentence.text))
 }
 
-/// Whether the key is one row among several, and no word of the question chooses it.
+/// Whether the key is one row among several, and the question's words don't choose it: no row has any of them, or
+/// another row has one that this lacks.
 pub fn is_guessed_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
-    is_row(candidate, key) && rows(candidate).count() > 1 && fitting_rows(candidate, analysis).is_empty()
+    let in_some_row = rows(candidate).fold(0, |all, (_, found)| all | found) & analysis.keywords.own;
+    let lacks_one =
+        candidate.matches.get(key).is_some_and(|row| in_some_row & !(row.keywords | candidate.context) != 0);
+    is_row(candidate, key) && rows(candidate).count() > 1 && (lacks_one || fitting_rows(candidate, analysis).is_empty())
 }
 
 /// The rows with the most of the keywords that tell the rows apart. None if no keyword does.
@@ -99,6 +110,15 @@ fn rows(candidate: &Candidate) -> impl Iterator<Item = (usize, Mask)> {
 
 fn is_row(candidate: &Candidate, place: usize) -> bool {
     candidate.entry.passage.sentences.get(place).is_some_and(|sentence| sentence.kind == Kind::Row)
+}
+
+/// A line such as "Mileage rates", which has the question's words and nothing else.
+fn is_bare_caption(candidate: &Candidate, place: usize) -> bool {
+    let (Some(line), Some(found)) = (candidate.entry.passage.sentences.get(place), candidate.matches.get(place)) else {
+        return false;
+    };
+    let is_unpunctuated = line.kind == Kind::Paragraph && line.text.ends_with(char::is_alphabetic);
+    is_unpunctuated && found.keywords != 0 && content_words(&line.text).len() <= found.keywords.count_ones() as usize
 }
 
 fn is_question(sentence: &Sentence) -> bool {

@@ -6,11 +6,11 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    Answer, Candidate, Citation, Line, Question, Source, Voice,
+    Answer, Candidate, Citation, Line, Note, Question, Source, Voice,
     intent::is_clause_word,
+    llm::SUMMARISED_PASSAGES,
     pipeline::Pipeline,
     question::{content_words, words},
-    reply::ItemCount,
     select::Selection,
     tuning::LIST_WORDS,
 };
@@ -19,7 +19,7 @@ use crate::{
     index::{DEPTH, Entry, Hit},
     source::Confirmed,
     text::{self, word_count},
-    version::{is_document_noun, subject_words},
+    version::subject_words,
 };
 
 const MAX_DOCUMENTS: usize = 3;
@@ -36,34 +36,48 @@ pub async fn document(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Option<
     Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
 }
 
-/// "Summarise the travel policy", or "summarise it" after a question.
-pub async fn outline(name: &str, question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+/// "Summarise the travel policy", or "summarise it" after a question. `part` counts from 0, and rises with each "more".
+pub async fn outline(
+    name: &str,
+    question: &Question,
+    part: usize,
+    pipeline: &mut Pipeline<'_>,
+) -> Result<Option<Answer>> {
     let earlier = question.without_commands().earlier_questions().last().cloned();
-    let found = match earlier {
-        Some(earlier) if content_words(name).iter().all(|word| is_document_noun(word)) => {
-            let (mut decision, _) = pipeline.decide(&Question::new(&earlier, vec![])).await?;
-            decision.passages().first().map(|judged| (judged.candidate.clone(), judged.document.clone()))
-        }
-        _ => named(name, pipeline).await?.into_iter().next(),
-    };
+    let mut found = named(name, pipeline).await?.into_iter().next();
+    if let Some(earlier) =
+        earlier.filter(|_| found.is_none() && subject_words(&content_words(name).join(" ")).is_empty())
+    {
+        let (mut decision, _) = pipeline.decide(&Question::new(&earlier, vec![])).await?;
+        found = decision.passages().first().map(|judged| (judged.candidate.clone(), judged.document.clone()));
+    }
     let Some((candidate, document)) = found else { return Ok(None) };
     let passages = pipeline.library.store.passages_of_version(document.document.id, &candidate.entry.version).await?;
     let mut answer = Answer::new(Voice::Outline);
     let cited = cite_whole(&mut answer, &document, &candidate, pipeline);
     let lines = outline_lines(&passages);
-    answer.lines = lines
+    let mut parts = lines.chunks(MAX_OUTLINE_LINES).skip(part);
+    answer.lines = parts
+        .next()
+        .unwrap_or_default()
         .iter()
-        .take(MAX_OUTLINE_LINES)
         .map(|text| Line::quoting(&Sentence::new(Kind::Bullet, text), cited))
         .collect();
-    if let Some(citation) = answer.citations.first_mut().filter(|_| lines.len() > MAX_OUTLINE_LINES) {
-        citation.items = Some(ItemCount { shown: MAX_OUTLINE_LINES, total: lines.len() });
-    }
-    // A language model summarises the opening of each section.
-    let openings =
-        passages.into_iter().enumerate().unique_by(|(position, passage)| passage.heading.clone().ok_or(*position));
-    pipeline.considered = openings.map(|(position, passage)| opening(&candidate, position, passage)).collect();
-    Ok(Some(answer).filter(|answer| !answer.lines.is_empty()))
+    answer.note = end_note(part, parts.next().is_some());
+    // A language model summarises the openings of sections from all through the document.
+    let openings = passages
+        .into_iter()
+        .enumerate()
+        .unique_by(|(position, passage)| passage.heading.clone().ok_or(*position))
+        .collect_vec();
+    let step = openings.len().div_ceil(SUMMARISED_PASSAGES).max(1);
+    pipeline.considered =
+        openings.into_iter().step_by(step).map(|(position, passage)| opening(&candidate, position, passage)).collect();
+    Ok(Some(answer).filter(|_| !lines.is_empty()))
+}
+
+fn end_note(part: usize, goes_on: bool) -> Option<Note> {
+    if goes_on { Some(Note::SectionGoesOn) } else { (part > 0).then_some(Note::EndOfSection) }
 }
 
 fn opening(of: &Candidate, position: usize, passage: Passage) -> Candidate {
@@ -87,7 +101,12 @@ fn outline_lines(passages: &[Passage]) -> Vec<String> {
 }
 
 /// "What does clause 2.2 of the supplier terms say?"
-pub async fn clause(number: &str, question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+pub async fn clause(
+    number: &str,
+    question: &Question,
+    part: usize,
+    pipeline: &mut Pipeline<'_>,
+) -> Result<Option<Answer>> {
     let is_own = |word: &String| word != number && !is_clause_word(word) && !ASKING_WORDS.contains(&word.as_str());
     let rest = content_words(question.without_greeting()).into_iter().filter(is_own).join(" ");
     let wanted = subject_words(&rest);
@@ -105,7 +124,10 @@ pub async fn clause(number: &str, question: &Question, pipeline: &mut Pipeline<'
             && answer.citations.len() < MAX_DOCUMENTS
             && let Some(document) = pipeline.confirmer.confirm(entry).await
         {
-            let sentences = sentences_of_clause(&entry.passage, number);
+            let passages = pipeline.library.store.passages_of_version(entry.document, &entry.version).await?;
+            let parts = in_parts(whole_clause(&passages, entry.position, number));
+            let sentences = parts.get(part).map_or(&[][..], Vec::as_slice);
+            answer.note = answer.note.or(end_note(part, parts.len() > part + 1));
             let policy = &pipeline.view.policy;
             let citation =
                 Citation::new(&document, &candidate, sentences.first().map_or("", |first| &first.text), policy);
@@ -113,32 +135,62 @@ pub async fn clause(number: &str, question: &Question, pipeline: &mut Pipeline<'
             answer.lines.extend(sentences.iter().map(|sentence| Line::quoting(sentence, cited)));
         }
     }
-    Ok(Some(answer).filter(|answer| !answer.lines.is_empty()))
+    Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
+}
+
+/// The clause that the passage at `position` has a part of.
+fn whole_clause(passages: &[Passage], position: usize, number: &str) -> Vec<Sentence> {
+    let Some(found) = passages.get(position) else { return vec![] };
+    let is_in_clause = |passage: &&Passage| passage.heading == found.heading || has_numbered_heading(passage, number);
+    let (before, after) = passages.split_at(position);
+    let start = position - before.iter().rev().take_while(is_in_clause).count();
+    let end = position + after.iter().take_while(is_in_clause).count();
+    let sentences = passages.get(start..end).unwrap_or_default().iter().flat_map(|passage| passage.sentences.clone());
+    sentences_of_clause(&Passage { sentences: sentences.collect(), ..found.clone() }, number).to_vec()
+}
+
+/// In parts of a reply's length.
+fn in_parts(sentences: Vec<Sentence>) -> Vec<Vec<Sentence>> {
+    let mut parts: Vec<Vec<Sentence>> = Vec::new();
+    let mut words = 0;
+    for sentence in sentences {
+        let length = word_count(&sentence.text);
+        match parts.last_mut() {
+            Some(part) if words + length <= LIST_WORDS * 2 => part.push(sentence),
+            _ => {
+                parts.push(vec![sentence]);
+                words = 0;
+            }
+        }
+        words += length;
+    }
+    parts
+}
+
+fn has_numbered_heading(passage: &Passage, number: &str) -> bool {
+    passage.heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR)).any(|heading| begins_with(heading, number))
+}
+
+fn begins_with(text: &str, number: &str) -> bool {
+    let mut pieces = text.split(' ').skip_while(|piece| words(piece).iter().all(|word| is_clause_word(word)));
+    pieces.next().is_some_and(|first| first.trim_end_matches(['.', ':', ')']) == number)
 }
 
 /// All that stands under a heading with the number, or the paragraph that begins with it and its list.
 fn sentences_of_clause<'a>(passage: &'a Passage, number: &str) -> &'a [Sentence] {
-    let begins_with_number = |text: &str| {
-        let mut pieces = text.split(' ').skip_while(|piece| words(piece).iter().all(|word| is_clause_word(word)));
-        pieces.next().is_some_and(|first| first.trim_end_matches(['.', ':', ')']) == number)
-    };
-    if passage.heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR)).any(begins_with_number) {
+    if has_numbered_heading(passage, number) {
         return &passage.sentences;
     }
     // "3 days are granted" is no clause 3.
     let begins_clause = |sentence: &Sentence| {
         let is_marked = number.contains('.') || !sentence.text.starts_with(&format!("{number} "));
-        sentence.kind != Kind::Row && is_marked && begins_with_number(&sentence.text)
+        sentence.kind != Kind::Row && is_marked && begins_with(&sentence.text, number)
     };
     let Some(start) = passage.sentences.iter().position(begins_clause) else { return &[] };
     let rest = passage.sentences.get(start..).unwrap_or_default();
-    let mut length = 0;
     let belongs = |sentence: &&Sentence| {
-        length += word_count(&sentence.text);
         let is_next_clause = sentence.text.starts_with(|c: char| c.is_ascii_digit()) && sentence.kind != Kind::More;
-        (sentence.kind != Kind::Paragraph || sentence.text.starts_with('('))
-            && !is_next_clause
-            && length <= LIST_WORDS * 2
+        (sentence.kind != Kind::Paragraph || sentence.text.starts_with('(')) && !is_next_clause
     };
     rest.get(..=rest.iter().skip(1).take_while(belongs).count()).unwrap_or_default()
 }

@@ -87,8 +87,8 @@ impl Answerer {
                 return pipeline.finish(answer);
             }
             Intent::Locate(name) => lookup::document(&name, &mut pipeline).await?,
-            Intent::Summarise(name) => lookup::outline(&name, question, &mut pipeline).await?,
-            Intent::Clause(number) => lookup::clause(&number, question, &mut pipeline).await?,
+            Intent::Summarise(name) => lookup::outline(&name, question, 0, &mut pipeline).await?,
+            Intent::Clause(number) => lookup::clause(&number, question, 0, &mut pipeline).await?,
         };
         let mut question = question.without_commands();
         let mut answer = requested;

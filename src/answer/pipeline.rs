@@ -3,10 +3,11 @@
 use std::{sync::Arc, time::Instant};
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 use tokio::sync::Semaphore;
 
 use super::{
-    Answer, Answerer, Candidate, Confidence, Finding, Question, Voice,
+    Answer, Answerer, Candidate, Confidence, Finding, Note, Question, Voice,
     analysis::{Analysis, analyse},
     compose::{self, Decision},
     confirm::Confirmer,
@@ -22,6 +23,8 @@ use super::{
 };
 use crate::{
     access::{Audience, clear},
+    document::Status,
+    index::Hit,
     models::{self, Models},
     source::{Library, Scope, View},
 };
@@ -115,9 +118,13 @@ impl<'a> Pipeline<'a> {
         Ok(!retrieve(&analysis, self.library, &self.scope, None).await?.is_empty())
     }
 
-    /// Clears the reply. Anything short of an answer is an outage if some document couldn't be searched.
+    /// Clears the reply. Anything short of a whole answer from a document in force is an outage if some document couldn't be searched.
     pub fn finish(self, answer: Option<Answer>) -> Result<Finding> {
-        if !answer.as_ref().is_some_and(Answer::is_sure) {
+        let is_settled = |answer: &Answer| {
+            let is_in_force = answer.sources.iter().all(|source| source.validity.status == Status::Current);
+            answer.is_sure() && is_in_force && answer.note != Some(Note::PartlyAnswered)
+        };
+        if !answer.as_ref().is_some_and(is_settled) {
             if let Some(outage) = self.confirmer.outage {
                 return Err(outage);
             }
@@ -140,10 +147,11 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The first three stages.
-    pub async fn search(&self, question: &Question, limit: usize) -> Result<(Analysis, Selection)> {
+    pub async fn search(&mut self, question: &Question, limit: usize) -> Result<(Analysis, Selection)> {
         let began = Instant::now();
         let analysis = analyse(question, self.library, &self.scope).await?;
-        let hits = retrieve(&analysis, self.library, &self.scope, self.models.as_ref()).await?;
+        let mut hits = retrieve(&analysis, self.library, &self.scope, self.models.as_ref()).await?;
+        self.confirm_variants(&mut hits, limit).await?;
         let entries = hits.iter().map(|hit| &hit.entry).collect();
         let versions = self.library.versions(entries, self.audience, &self.scope).await?;
         let selection = select(hits, &versions, &analysis, limit);
@@ -151,7 +159,25 @@ impl<'a> Pipeline<'a> {
         Ok((analysis, selection))
     }
 
-    async fn ranked(&self, question: &Question, effort: Effort) -> Result<Ranking> {
+    /// Variants show in each other's replies, so one that the audience may no longer read must go before they are compared.
+    async fn confirm_variants(&mut self, hits: &mut Vec<Hit>, limit: usize) -> Result<()> {
+        let labelled = variants::labels(hits, limit);
+        let titles = hits
+            .iter()
+            .filter(|hit| labelled.contains_key(&hit.entry.document))
+            .map(|hit| hit.entry.title.clone())
+            .collect_vec();
+        let mut gone = Vec::new();
+        for hit in hits.iter().take(limit).filter(|hit| titles.contains(&hit.entry.title)) {
+            if self.confirmer.require(&hit.entry).await?.is_none() {
+                gone.push(hit.entry.document);
+            }
+        }
+        hits.retain(|hit| !gone.contains(&hit.entry.document));
+        Ok(())
+    }
+
+    async fn ranked(&mut self, question: &Question, effort: Effort) -> Result<Ranking> {
         let (analysis, mut selection) = self.search(question, effort.ranked).await?;
         let began = Instant::now();
         let best = selection.applicable.first().or(selection.others.first());
@@ -180,7 +206,13 @@ impl<'a> Pipeline<'a> {
             && let Some(best) = answers.first()
         {
             let rivals = variants::rivals(best, &selection.applicable, analysis, method, confirmer).await?;
+            // Asked about Italy, the other countries' answers are only close.
+            let is_variant = best.candidate.variant.is_some() || !rivals.is_empty();
+            let is_about_another = is_variant && analysis.names & !best.candidate.keywords() != 0;
             answers.extend(rivals);
+            if is_about_another {
+                decision = Decision::closest(std::mem::take(answers));
+            }
         }
         record_time("judge", began);
         self.considered.extend(selection.applicable.iter().chain(&selection.others).cloned());

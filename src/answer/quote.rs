@@ -21,13 +21,15 @@ pub struct Quote<'a> {
     pub sentences: BTreeSet<usize>,
     /// The places of each item of the list that is quoted from, or of each row that fits.
     pub items: Vec<Range<usize>>,
+    /// For each sentence, whether it begins a list item or goes on with one.
+    in_list: Vec<bool>,
     words: usize,
 }
 
 impl<'a> Quote<'a> {
     pub fn new(section: &'a Section, length: Length) -> Self {
         let key = key(&section.shares);
-        let mut quote = Self { section, keys: [key].into(), sentences: BTreeSet::new(), items: vec![], words: 0 };
+        let mut quote = Self { keys: [key].into(), ..Self::of(section, BTreeSet::new()) };
         quote.add(key..key + 1, usize::MAX);
         if section.rows.contains(&key) {
             quote.add_fitting_rows(length);
@@ -40,7 +42,12 @@ impl<'a> Quote<'a> {
 
     /// Of just these sentences, none of which is given as the answer.
     pub fn of(section: &'a Section, sentences: BTreeSet<usize>) -> Self {
-        Self { section, keys: BTreeSet::new(), sentences, items: vec![], words: 0 }
+        let mut in_list: Vec<bool> = Vec::new();
+        for sentence in section.sentences() {
+            in_list
+                .push(sentence.kind.is_list_item() || (sentence.kind == Kind::More && in_list.last() == Some(&true)));
+        }
+        Self { section, keys: BTreeSet::new(), sentences, items: vec![], in_list, words: 0 }
     }
 
     pub fn words(&self) -> usize {
@@ -65,12 +72,17 @@ impl<'a> Quote<'a> {
     fn add_rivals(&mut self, length: Length) {
         let Section { shares, rows, .. } = self.section;
         let is_row_in_doubt = rows.is_empty() && self.kind(key(shares)) == Some(Kind::Row);
+        let entry = self.entry_around(key(shares));
         let mut covered = shares.get(key(shares)).copied().unwrap_or(1.0);
         let likeliest =
             shares.iter().enumerate().filter(|(_, share)| **share > 0.0).sorted_by(|a, b| b.1.total_cmp(a.1));
         for (place, share) in likeliest.skip(1) {
             let is_other_row = self.kind(place) == Some(Kind::Row) && !rows.contains(&place) && !is_row_in_doubt;
-            if covered < length.cover && !is_other_row && self.add(place..place + 1, length.words) {
+            if covered < length.cover
+                && !is_other_row
+                && entry.contains(&place)
+                && self.add(place..place + 1, length.words)
+            {
                 covered += share;
             }
         }
@@ -115,6 +127,10 @@ impl<'a> Quote<'a> {
         let is_quoted = is_whole || self.sentences.range(start..end).next().is_some();
         if let Some(lead_in) = lead_in.filter(|_| is_quoted) {
             self.add(lead_in..start, usize::MAX);
+        }
+        // One item in bold would pass for the whole answer.
+        if let Some(lead_in) = lead_in.filter(|&lead_in| is_whole && self.asks_only_of(lead_in, key)) {
+            self.keys = [lead_in].into();
         }
         if is_whole {
             self.add_items(length.words_with_list);
@@ -171,10 +187,18 @@ impl<'a> Quote<'a> {
         self.section.sentences().get(place).map(|sentence| sentence.kind)
     }
 
-    /// Whether a sentence begins a list item, or goes on with one.
     fn is_in_list(&self, place: usize) -> bool {
-        let opening = (0..=place).rev().map(|place| self.kind(place)).find(|kind| *kind != Some(Kind::More));
-        opening.flatten().is_some_and(Kind::is_list_item)
+        self.in_list.get(place) == Some(&true)
+    }
+
+    /// In a list of questions and answers, the answer that has a sentence at `place`. Elsewhere, everything.
+    fn entry_around(&self, place: usize) -> Range<usize> {
+        let count = self.section.sentences().len();
+        let is_question = |place: &usize| self.text(*place).ends_with('?');
+        match (0..place).rfind(is_question) {
+            Some(question) => question..(place + 1..count).find(is_question).unwrap_or(count),
+            None => 0..count,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Candidate;
 use crate::{
     access::{Derived, Protection},
-    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Validity},
+    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity},
     id::{DocumentId, Fingerprint},
     label::Label,
     source::{Confirmed, Policy},
@@ -205,7 +205,10 @@ impl Answer {
         let items = self.lines.iter().filter(|line| line.kind.is_list_item() || line.kind == Kind::Row).count();
         match self.voice {
             Voice::Quoted => self.note.is_none() && items <= 1,
-            Voice::Closest => self.citations.iter().all(|citation| !citation.is_quoted_mail),
+            // What is not in force is among the closest passages for a reason that a model can't see.
+            Voice::Closest => self
+                .cited()
+                .all(|(_, citation, source)| !citation.is_quoted_mail && source.validity.status == Status::Current),
             Voice::Outline => true,
             Voice::Phrased | Voice::Clause | Voice::Document => false,
         }

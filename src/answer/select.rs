@@ -11,10 +11,10 @@ use super::{
     variants,
 };
 use crate::{
-    document::Status,
+    document::{Format, Status},
     id::DocumentId,
     index::{Entry, Hit},
-    source::{Version, Versions},
+    source::{Version, Versions, today},
 };
 
 /// How many passages from versions that don't apply are kept, in case they are all there is.
@@ -27,8 +27,16 @@ pub struct Selection {
 }
 
 /// Keeps the order of the hits, and at most `limit` that apply.
-pub fn select(hits: Vec<Hit>, versions: &Versions, analysis: &Analysis, limit: usize) -> Selection {
-    let labels = variants::labels(&hits.iter().map(|hit| &hit.entry).collect_vec());
+pub fn select(mut hits: Vec<Hit>, versions: &Versions, analysis: &Analysis, limit: usize) -> Selection {
+    let labels = variants::labels(&hits, limit);
+    let quoted_mail =
+        hits.iter().filter(|hit| hit.entry.passage.is_quoted_mail).map(|hit| hit.entry.passage.text()).collect_vec();
+    // A mail that a later one quotes is no longer the last word.
+    let was_replied_to = |entry: &Entry| {
+        Format::of_name(&entry.path) == Format::Mail
+            && quoted_mail.iter().any(|quoted| quoted.contains(&entry.passage.text()))
+    };
+    hits.retain(|hit| hit.entry.passage.is_quoted_mail || !was_replied_to(&hit.entry));
     let candidate = |hit: Hit, applies: bool| {
         let mut candidate = Candidate::new(hit, &analysis.keywords);
         if let Some(version) = versions.get(&candidate.entry.document) {
@@ -70,11 +78,21 @@ fn available(wanted: Wanted, versions: &Versions) -> Wanted {
 fn applies(entry: &Entry, versions: &Versions, wanted: Wanted) -> bool {
     let Some(version) = versions.get(&entry.document) else { return false };
     let is_wanted = match wanted {
-        Wanted::Status(status) => version.profile.validity.status == status,
+        Wanted::Status(status) if has_version_with(status, version, versions) => {
+            version.profile.validity.status == status
+        }
         Wanted::Year(year) if is_one_of_several(version) => held_in(year, version, versions),
-        Wanted::Year(_) | Wanted::InForce => version.profile.validity.status == Status::Current,
+        _ => version.profile.validity.status == Status::Current,
     };
     is_wanted && !entry.passage.is_quoted_mail
+}
+
+/// Whether it has the status itself, or another version of it has.
+fn has_version_with(status: Status, version: &Version, versions: &Versions) -> bool {
+    let mut with_status = versions.values().filter(|other| other.profile.validity.status == status);
+    version.profile.validity.status == status
+        || (status == Status::Superseded && version.has_earlier)
+        || with_status.any(|other| other.profile.has_subject_of(&version.profile))
 }
 
 fn is_one_of_several(version: &Version) -> bool {
@@ -86,7 +104,8 @@ fn held_in(year: i16, version: &Version, versions: &Versions) -> bool {
     let began = |version: &Version| version.profile.validity.date.map(|date| date.year);
     let had_begun = |successor: &DocumentId| versions.get(successor).and_then(began).is_none_or(|began| began <= year);
     match (began(version), version.profile.validity.status) {
-        (None, _) | (_, Status::Draft) => false,
+        (None, _) => false,
+        (Some(began), Status::Draft) => began == year && year > today().year,
         // Nothing says for how long it held.
         (Some(began), Status::Superseded) if version.successors.is_empty() => began == year,
         (Some(began), _) => began <= year && !version.successors.iter().any(had_begun),

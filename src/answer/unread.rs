@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{Answer, Citation, Question, Source, Voice, pipeline::Pipeline, question::content_words};
 use crate::{
     document::{Document, Format},
-    version::subject_words,
+    version::{is_document_noun, subject_words},
 };
 
 /// How many of the question's words are looked for in names, the longest first.
@@ -22,11 +22,15 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
         return Ok(answer);
     }
     let asked = subject_words(&content_words(question.without_greeting()).join(" "));
+    // Beside closest passages, one word of a longer name is too little.
+    let fewest = if answer.is_some() { 2 } else { 1 };
     let mut fitting = Vec::new();
     for stem in asked.iter().sorted_by_key(|stem| std::cmp::Reverse(stem.len())).take(WORDS_SEARCHED) {
         // A stem may end in a letter that its word lacks, as "salari" does.
         let held = pipeline.library.store.unread_with(stem.trim_end_matches('i')).await?;
-        fitting.extend(held.into_iter().filter_map(|filed| Some((fit(&filed.document, &asked)?, filed.document.id))));
+        fitting.extend(
+            held.into_iter().filter_map(|filed| Some((fit(&filed.document, &asked, fewest)?, filed.document.id))),
+        );
     }
     fitting.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
     for (_, id) in fitting.into_iter().unique_by(|(_, id)| *id) {
@@ -40,12 +44,13 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
     Ok(answer)
 }
 
-/// How many words of its name the question has, if that is all of them or at least two and half.
-fn fit(document: &Document, asked: &BTreeSet<String>) -> Option<usize> {
+/// How many words of its name the question has, if that is all of them or at least `fewest` and half.
+fn fit(document: &Document, asked: &BTreeSet<String>, fewest: usize) -> Option<usize> {
     let ending = document.path.rsplit('.').next().unwrap_or_default().to_lowercase();
     let is_document = Format::of_name(&document.path) != Format::Other || DOCUMENT_ENDINGS.contains(&ending.as_str());
-    let named = subject_words(document.name());
+    let mut named = subject_words(document.name());
+    named.retain(|word| !is_document_noun(word));
     let shared = named.intersection(asked).count();
-    (is_document && shared > 0 && (shared == named.len() || (shared >= 2 && shared * 2 >= named.len())))
+    (is_document && shared > 0 && (shared == named.len() || (shared >= fewest && shared * 2 >= named.len())))
         .then_some(shared)
 }

@@ -17,14 +17,15 @@ use super::{
 use crate::{
     document::{HEADING_SEPARATOR, Kind, Sentence},
     id::DocumentId,
-    index::Entry,
+    index::Hit,
     text,
     version::{is_status_folder, likeness, subject_words},
 };
 
 /// For each document that shares its title with another: the folder, file name or source that only it has.
-pub fn labels(entries: &[&Entry]) -> HashMap<DocumentId, String> {
-    let documents = entries.iter().unique_by(|entry| entry.document);
+/// Only the best `limit` hits are compared.
+pub fn labels(hits: &[Hit], limit: usize) -> HashMap<DocumentId, String> {
+    let documents = hits.iter().take(limit).map(|hit| &hit.entry).unique_by(|entry| entry.document);
     let mut labels = HashMap::new();
     for namesakes in documents.into_group_map_by(|entry| &entry.title).into_values().filter(|group| group.len() > 1) {
         for entry in &namesakes {
@@ -48,10 +49,13 @@ pub fn labels(entries: &[&Entry]) -> HashMap<DocumentId, String> {
 pub fn keep_those_named(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
     let rules_out = |named: &Candidate, other: &Candidate| {
         let lacked = named.context & keywords.own & !other.keywords();
-        let is_named_itself = other.context & keywords.own & !named.keywords() != 0;
-        let is_sibling =
-            named.entry.title == other.entry.title && lacked & named.location != 0 && other.variant.is_some();
-        lacked != 0 && !is_named_itself && (is_sibling || are_parallel(named, other))
+        let chooses_other = |among: Mask| among & keywords.own & !named.keywords() != 0;
+        let is_sibling = named.entry.title == other.entry.title && other.variant.is_some();
+        if is_sibling && lacked & named.location != 0 {
+            !chooses_other(other.location)
+        } else {
+            lacked != 0 && !chooses_other(other.context) && are_parallel(named, other)
+        }
     };
     let kept = candidates.iter().map(|other| !candidates.iter().any(|named| rules_out(named, other))).collect_vec();
     let mut kept = kept.into_iter();
@@ -103,7 +107,7 @@ pub async fn rivals(
         let differs = best.key_sentence().zip(sentence).is_some_and(|(own, other)| give_different_answers(own, other));
         if judgement.confidence == Confidence::Sure
             && differs
-            && let Some(document) = confirmer.confirm(&candidate.entry).await
+            && let Some(document) = confirmer.require(&candidate.entry).await?
         {
             rivals.push(Judged::new(candidate.clone(), document, judgement, analysis));
         }
@@ -165,12 +169,21 @@ fn give_different_answers(a: &Sentence, b: &Sentence) -> bool {
 }
 
 fn figures(sentence: &str) -> BTreeSet<String> {
-    text::tokens(sentence).into_iter().map(|token| token.text).filter(|word| word.contains(char::is_numeric)).collect()
+    with_digits(sentence).filter(|word| word.contains(char::is_numeric)).collect()
+}
+
+/// A sentence's words, with "six" as "6".
+fn with_digits(sentence: &str) -> impl Iterator<Item = String> {
+    const NUMBERS: [&str; 11] =
+        ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+    text::tokens(sentence).into_iter().map(|token| {
+        NUMBERS.iter().position(|number| *number == token.text).map_or(token.text, |place| (place + 2).to_string())
+    })
 }
 
 /// The word after each figure, and each sign of a currency or a percentage.
 fn units(sentence: &str) -> BTreeSet<String> {
-    let words = text::tokens(sentence).into_iter().map(|token| token.text).tuple_windows();
+    let words = with_digits(sentence).tuple_windows();
     let is_unit = |(figure, word): &(String, String)| {
         figure.starts_with(char::is_numeric)
             && word.starts_with(char::is_alphabetic)

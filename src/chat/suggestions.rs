@@ -24,7 +24,8 @@ pub fn suggestions(answer: &Answer, question: &str, words: &Words) -> Vec<Sugges
             let names = quotations.iter().filter_map(|quotation| telling_name(quotation, &quotations)).unique();
             names.map(|name| Suggestion { message: format!("{name}: {question}"), title: name }).collect()
         }
-        (Voice::Quoted, Some(Note::SectionGoesOn)) => vec![saying(Phrase::More)],
+        (_, Some(Note::SectionGoesOn)) => vec![saying(Phrase::More)],
+        (_, Some(Note::EndOfSection)) => vec![],
         (Voice::Quoted, None) if is_cut_short => vec![saying(Phrase::More)],
         (Voice::Closest, _) if !answer.lines.is_empty() => vec![saying(Phrase::More), saying(Phrase::SomethingElse)],
         (Voice::Document, _) => {

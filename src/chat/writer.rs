@@ -67,6 +67,7 @@ impl<'a> Writer<'a> {
     fn lead(&self, answer: &Answer) -> Option<String> {
         let quoted = answer.quotations().filter(|quotation| !quotation.lines.is_empty()).count() as u32;
         match (answer.voice, answer.note) {
+            (_, Some(Note::EndOfSection)) if quoted == 0 => None,
             (Voice::Closest, _) if quoted == 0 => Some(self.words.say(Phrase::NotInWhatWasRead)),
             (Voice::Closest, _) => Some(self.words.numbered(Phrase::NotSure, quoted)),
             (Voice::Outline, _) => Some(self.words.say(Phrase::Outline)),

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::{
     access::{Audience, Cleared, Person},
     answer::{Answer, Answerer, Citation, Question, Source},
-    chat::{Phrase, Phrases, Writer},
+    chat::{Phrase, Phrases, Writer, small_talk},
     config::{Config, Mistake},
     document::Status,
     eval::{Case, read_cases},
@@ -53,12 +53,16 @@ impl Ask {
         let asker = Asker::new(config, self.user.as_deref()).await?;
         let words = Phrases::english();
         let writer = Writer::plain(&words).with_contact(asker.answerer.library.config.bot.contact.as_deref());
-        let mut answers = stream::iter(&cases).map(|case| asker.ask(case)).buffered(models::cores());
-        while let Some(answer) = answers.next().await {
-            match answer? {
-                answer if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref(), &writer)),
+        let reply = async |case: &Case| match small_talk(&case.question) {
+            Some(phrase) => Ok((None, words.say(phrase))),
+            None => asker.ask(case).await.map(|answer| (answer, writer.nothing(Phrase::NoAnswer))),
+        };
+        let mut replies = stream::iter(&cases).map(|case| reply(case)).buffered(models::cores());
+        while let Some((answer, otherwise)) = replies.try_next().await? {
+            match answer {
+                _ if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref(), &otherwise, &writer)),
                 Some(answer) => say!("{}", as_text(&answer, &writer)),
-                None => say!("{}", writer.nothing(Phrase::NoAnswer)),
+                None => say!("{otherwise}"),
             }
         }
         Ok(())
@@ -124,9 +128,9 @@ async fn ready_library(config: Config) -> Result<Arc<Library>> {
     Ok(library)
 }
 
-fn as_json(answer: Option<&Cleared<Answer>>, writer: &Writer) -> Value {
+fn as_json(answer: Option<&Cleared<Answer>>, otherwise: &str, writer: &Writer) -> Value {
     let Some(answer) = answer else {
-        return json!({ "outcome": "no_answer", "text": writer.nothing(Phrase::NoAnswer), "label": null, "citations": [], "closest": [] });
+        return json!({ "outcome": "no_answer", "text": otherwise, "label": null, "citations": [], "closest": [] });
     };
     let mut citations = Vec::new();
     let mut closest = Vec::new();

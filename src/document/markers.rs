@@ -76,15 +76,29 @@ impl fmt::Display for PartialDate {
     }
 }
 
-/// Such as 2.10, which comes after 2.9.
+/// Such as 2.10, which comes after 2.9, or revision B.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct VersionNumber(Vec<u16>);
 
 impl VersionNumber {
+    /// A letter is kept as a number from here on, above any that `parse` gives.
+    const LETTERS: u16 = 1000;
+
+    pub fn of_letter(text: &str) -> Option<Self> {
+        let [letter @ b'a'..=b'z'] = text.as_bytes() else { return None };
+        Some(Self(vec![Self::LETTERS + u16::from(letter.to_ascii_uppercase())]))
+    }
+
+    pub fn is_after_the_first(&self) -> bool {
+        *self > Self(vec![1]) && Some(self) != Self::of_letter("a").as_ref()
+    }
+
     /// Takes `2`, `2.1` or `v2.1`. A year is no version number.
     pub fn parse(text: &str) -> Option<Self> {
-        let parts =
-            text.trim_start_matches(['v', 'V']).split('.').map(|part| part.parse().ok().filter(|part| *part < 1000));
+        let parts = text
+            .trim_start_matches(['v', 'V'])
+            .split('.')
+            .map(|part| part.parse().ok().filter(|part| *part < Self::LETTERS));
         let mut parts: Vec<u16> = parts.collect::<Option<_>>()?;
         // 2.0 is 2.
         while parts.len() > 1 && parts.last() == Some(&0) {
@@ -96,7 +110,9 @@ impl VersionNumber {
 
 impl fmt::Display for VersionNumber {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.0.iter().map(u16::to_string).collect::<Vec<_>>().join("."))
+        let letter = |part: u16| u8::try_from(part.checked_sub(Self::LETTERS)?).ok().map(char::from);
+        let parts = self.0.iter().map(|&part| letter(part).map_or_else(|| part.to_string(), String::from));
+        out.write_str(&parts.collect::<Vec<_>>().join("."))
     }
 }
 

@@ -40,7 +40,8 @@ pub fn remove(sections: &mut Vec<Section>) {
             let run = run.collect_vec();
             let count: usize =
                 run.iter().map(|block| block.text.split("...").filter(|part| !words(part).is_empty()).count()).sum();
-            let has_pages = run.iter().all(|block| block.text.ends_with(|c: char| c.is_ascii_digit()));
+            let pages: Option<Vec<_>> = run.iter().map(|block| page_number(&block.text)).collect();
+            let has_pages = pages.is_some_and(|pages| pages.is_sorted());
             if !(are_entries && (is_headed || (has_pages && count >= SHORTEST))) {
                 is_headed = run.last().is_some_and(|last| is_contents_heading(&words(&last.text)));
                 section.blocks.extend(run);
@@ -48,6 +49,11 @@ pub fn remove(sections: &mut Vec<Section>) {
         }
         !(had_text && section.blocks.is_empty())
     });
+}
+
+/// "Annual leave: 25" gives a figure, and no page.
+fn page_number(line: &str) -> Option<u16> {
+    line.rsplit([' ', '.']).next().filter(|_| !line.contains(':'))?.parse().ok()
 }
 
 /// Without numbering and page numbers.

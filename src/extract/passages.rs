@@ -16,6 +16,7 @@ const MAX_LIST_WORDS: usize = 150;
 /// A longer row holds prose, and is split like a paragraph.
 const MAX_ROW_WORDS: usize = 200;
 
+const MARKER_PASSAGES: usize = 5;
 const MARKER_LINES: usize = 15;
 
 impl Extraction {
@@ -49,12 +50,19 @@ impl Extraction {
 
 /// Where a document says what its status and date are: its first sentences, and the headings above them.
 fn marker_lines(passages: &[Passage]) -> impl Iterator<Item = &str> {
-    let own = passages.iter().filter(|passage| !passage.is_quoted_mail);
+    let own = passages.iter().take(MARKER_PASSAGES).filter(|passage| !passage.is_quoted_mail);
     let lines = own.enumerate().flat_map(|(place, passage)| {
         // Further down, "Drafts" is the subject of a section.
         let headings =
             passage.heading.iter().filter(move |_| place == 0).flat_map(|trail| trail.split(HEADING_SEPARATOR));
-        headings.chain(passage.sentences.iter().map(|sentence| sentence.text.as_str()))
+        // The status in a register's row, or a list's item "Draft", is not the document's.
+        let rows = passage.sentences.iter().filter(|sentence| sentence.kind == Kind::Row).count();
+        let is_about_document = move |sentence: &&Sentence| match sentence.kind {
+            Kind::Row => rows == 1 || !sentence.text.contains(';'),
+            Kind::Bullet | Kind::Step(_) => sentence.text.contains(':'),
+            Kind::Paragraph | Kind::More => true,
+        };
+        headings.chain(passage.sentences.iter().filter(is_about_document).map(|sentence| sentence.text.as_str()))
     });
     lines.take(MARKER_LINES)
 }

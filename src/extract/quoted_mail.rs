@@ -3,7 +3,10 @@
 use itertools::Itertools;
 
 use super::{Outline, Section, plain};
-use crate::text::{self, word_count};
+use crate::{
+    document::Sentence,
+    text::{self, word_count},
+};
 
 /// A reply with fewer words of its own, such as "Thanks!", corrects nothing.
 const FEWEST_OWN_WORDS: usize = 5;
@@ -30,7 +33,13 @@ pub fn mark(outline: &mut Outline) {
     if let Some((place, block)) = start
         && let Some(section) = sections.get_mut(place)
     {
-        let blocks = section.blocks.split_off(block);
+        let is_header = |block: &Sentence| {
+            let line = text::fold(&block.text);
+            let is_field =
+                ["--", "from:", "sent:", "date:", "to:", "cc:", "subject:"].iter().any(|start| line.starts_with(start));
+            is_field && !line.ends_with('.')
+        };
+        let blocks = section.blocks.split_off(block).into_iter().skip_while(is_header).collect_vec();
         let history = Section { page: section.page, heading: section.heading.clone(), blocks, is_quoted_mail: true };
         sections.insert(place + 1, history);
         // With `>` marks, the reply may go on between and below the quoted lines.

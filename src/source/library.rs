@@ -119,19 +119,19 @@ impl Library {
         let Some(filed) = self.store.document(id).await? else { return Ok(None) };
         let (mut document, view) = (filed.document, self.view());
         let Placement::Held(hold) = view.policy.place(&document) else { return Ok(None) };
-        let is_stale = Timestamp::now().duration_since(filed.grants_at) > sharepoint::GRANTS_GOOD_FOR;
-        let is_confirmed =
-            document.item.is_none() || !is_stale || sharepoint::refresh_grants(self, &mut document).await.is_ok();
-        let is_unpublished = document.item.as_ref().is_some_and(|item| item.edition == Edition::Unpublished);
-        let Ok(protection) = view.policy.protection(&document) else { return Ok(None) };
         // A file that wasn't opened may have a label inside it, which might be above a room's ceiling.
         let is_label_settled = hold.reason == Reason::NoText || matches!(audience.ceiling(), Ceiling::Unlimited);
-        let may_know = is_confirmed
-            && is_label_settled
-            && !is_unpublished
-            && !view.withheld.contains(&document.source)
-            && decide(&protection, audience).is_ok();
-        Ok(may_know.then_some(Confirmed { document, protection }))
+        let cleared =
+            |document: &Document| view.policy.protection(document).ok().filter(|found| decide(found, audience).is_ok());
+        // What is stored is asked first, so that files which are hidden cost no call and can cause no outage.
+        if !is_label_settled || view.withheld.contains(&document.source) || cleared(&document).is_none() {
+            return Ok(None);
+        }
+        if document.item.is_some() && Timestamp::now().duration_since(filed.grants_at) > sharepoint::GRANTS_GOOD_FOR {
+            sharepoint::refresh_grants(self, &mut document).await.context("a document's permissions can't be read")?;
+        }
+        let is_published = document.item.as_ref().is_none_or(|item| item.edition != Edition::Unpublished);
+        Ok(cleared(&document).filter(|_| is_published).map(|protection| Confirmed { document, protection }))
     }
 
     /// The document as it is now, if it is indexed and (given a `version`) unchanged. An error means that nobody can tell.

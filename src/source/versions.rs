@@ -1,6 +1,6 @@
 //! Finds the later versions of some documents, among those that an audience may read.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -11,8 +11,7 @@ use crate::{
     document::{Document, Passage, Status},
     id::DocumentId,
     index::{DEPTH, Entry, Query},
-    text::{self, Language},
-    version::{Evidence, Profile, Succession, likeness},
+    version::{Evidence, Profile, Succession, Vocabulary},
 };
 
 /// The share of their words that two versions have in common, at least. Set by hand.
@@ -21,7 +20,7 @@ const ALIKE: f32 = 0.35;
 /// What is known of one document once its other versions are counted in.
 pub struct Version {
     pub profile: Profile,
-    /// The later versions, in force or not, but for drafts.
+    /// The latest version that has taken effect, and the next one after this. A draft is neither.
     pub successors: Vec<DocumentId>,
     pub has_earlier: bool,
 }
@@ -55,15 +54,20 @@ impl Library {
             order(second).cmp(&order(first)).then(a.path.cmp(&b.path))
         });
 
-        let mut comparer = Comparer { library: self, audience, texts: HashMap::new(), readable: HashMap::new() };
+        let mut comparer = Comparer { library: self, audience, vocabularies: HashMap::new(), readable: HashMap::new() };
         let mut successors = Vec::new();
         for earlier in &known {
-            let mut later_ones = Vec::new();
-            for later in known.iter().filter(|(entry, _)| entry.document != earlier.0.document) {
-                if later.1.validity.status != Status::Draft && comparer.follows(later, earlier).await? {
-                    later_ones.push((later.0, has_begun(&later.1)));
-                }
-            }
+            let possible = known.iter().filter(|(entry, profile)| {
+                entry.document != earlier.0.document
+                    && profile.validity.status != Status::Draft
+                    && profile.follows(&earlier.1) != Succession::No
+            });
+            let possible = possible.collect_vec();
+            let latest = comparer
+                .first_that_follows(possible.iter().copied().filter(|later| has_begun(&later.1)).collect(), earlier)
+                .await?;
+            let next = comparer.first_that_follows(possible.iter().copied().rev().collect(), earlier).await?;
+            let later_ones = latest.into_iter().chain(next).map(|later| (later.0, has_begun(&later.1))).collect_vec();
             successors.push(later_ones);
         }
         let with_earlier: Vec<_> = successors.iter().flatten().map(|(entry, _)| entry.document).collect();
@@ -111,42 +115,51 @@ fn settle(mut profile: Profile, later: &[(&Entry, bool)], has_earlier: bool) -> 
     Version { profile, has_earlier, successors: later.iter().map(|(entry, _)| entry.document).collect() }
 }
 
+type Known<'a> = (&'a Entry, Profile);
+
 /// Reads each document from the store at most once.
 struct Comparer<'a> {
     library: &'a Library,
     audience: &'a Audience,
-    texts: HashMap<DocumentId, String>,
+    vocabularies: HashMap<DocumentId, Arc<Vocabulary>>,
     readable: HashMap<DocumentId, bool>,
 }
 
 impl Comparer<'_> {
-    async fn follows(&mut self, later: &(&Entry, Profile), earlier: &(&Entry, Profile)) -> Result<bool> {
+    async fn first_that_follows<'k, 'e>(
+        &mut self,
+        candidates: Vec<&'k Known<'e>>,
+        earlier: &Known<'_>,
+    ) -> Result<Option<&'k Known<'e>>> {
+        for later in candidates {
+            if self.follows(later, earlier).await? {
+                return Ok(Some(later));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn follows(&mut self, later: &Known<'_>, earlier: &Known<'_>) -> Result<bool> {
         let follows = match later.1.follows(&earlier.1) {
             Succession::No => false,
             Succession::Yes => true,
             Succession::IfAlike(stems) => {
-                let texts = [self.text(later.0).await?, self.text(earlier.0).await?];
-                let has_stems = |text: &String| {
-                    let tokens = text::tokens(text);
-                    stems.iter().all(|stem| tokens.iter().any(|token| Language::English.stem(&token.text) == *stem))
-                };
-                let [a, b] = &texts;
-                likeness(a, b) >= ALIKE && texts.iter().all(has_stems)
+                let own = self.vocabulary(later.0).await?;
+                let others = self.vocabulary(earlier.0).await?;
+                stems.iter().all(|stem| own.has(stem) && others.has(stem)) && own.likeness(&others) >= ALIKE
             }
         };
         Ok(follows && self.is_readable(later.0).await?)
     }
 
-    /// Its opening, which is enough to compare.
-    async fn text(&mut self, entry: &Entry) -> Result<String> {
+    async fn vocabulary(&mut self, entry: &Entry) -> Result<Arc<Vocabulary>> {
         const PASSAGES: usize = 30;
-        if let Some(text) = self.texts.get(&entry.document) {
-            return Ok(text.clone());
+        if let Some(known) = self.vocabularies.get(&entry.document) {
+            return Ok(known.clone());
         }
         let passages = self.library.store.passages(entry.document).await?;
-        let text = passages.iter().take(PASSAGES).map(|passage| passage.in_context(None)).join(" ");
-        self.texts.insert(entry.document, text.clone());
-        Ok(text)
+        let opening = passages.iter().take(PASSAGES).map(|passage| passage.in_context(None)).join(" ");
+        Ok(self.vocabularies.entry(entry.document).or_insert(Arc::new(Vocabulary::of(&opening))).clone())
     }
 
     /// The index may be behind the store, and a version that is hidden must change nothing.

@@ -24,6 +24,7 @@ use crate::{
     chat::{Locale, Phrase},
     document::{Edition, Placement, Presence, Reason},
     id::DocumentId,
+    label::Ceiling,
     microsoft::Detail,
     store::{Due, Listeners, Standing, Store},
 };
@@ -264,6 +265,7 @@ impl Bot {
         let unchanged = Protection { readers: source.protection.readers.clone(), label: before.clone() };
         let Some(filed) = self.store().document(source.document).await? else { return Ok(Ok(unchanged)) };
         let document = &filed.document;
+        let is_still_only_named = source.is_unread && matches!(policy.room_ceiling, Ceiling::Unlimited);
         let was_changed = document.content.version != source.version || document.item.is_some();
         Ok(match policy.place(document) {
             Placement::Gone if document.presence == Presence::Deleted => {
@@ -275,7 +277,7 @@ impl Bot {
             }
             Placement::Held(hold)
                 if was_changed
-                    && !source.is_unread
+                    && !is_still_only_named
                     && matches!(hold.reason, Reason::Encrypted | Reason::UnknownLabel) =>
             {
                 Err(Verdict::Recall(format!("is held: {hold}")))

@@ -1,5 +1,7 @@
 //! Words as search sees them: without case or accents, codes kept whole, Chinese and Japanese in pairs.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -52,7 +54,7 @@ pub fn word_count(text: &str) -> usize {
 }
 
 pub fn tokens(text: &str) -> Vec<Token> {
-    let folded = fold(text);
+    let folded = fold(&keeping_acronyms(text));
     let mut found = Vec::new();
     let in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
     for run in folded.split(|c| !in_word(c) && !matches!(c, '-' | '_' | '.' | ',')) {
@@ -72,6 +74,19 @@ pub fn tokens(text: &str) -> Vec<Token> {
     }
     found.retain(|token| token.text.len() <= MAX_WORD_BYTES);
     found
+}
+
+/// Folded, "IT" and "US" would be stop words, so each becomes a word of its own.
+fn keeping_acronyms(text: &str) -> Cow<'_, str> {
+    if !text.contains("IT") && !text.contains("US") {
+        return text.into();
+    }
+    let keep = |piece: &str| match piece.trim_end_matches(|c: char| !c.is_alphanumeric()) {
+        "IT" => piece.replace("IT", "infotech"),
+        "US" => piece.replace("US", "usa"),
+        _ => piece.to_owned(),
+    };
+    text.split_inclusive(|c: char| !c.is_alphanumeric()).map(keep).collect()
 }
 
 fn word(text: String) -> Token {

@@ -43,7 +43,8 @@ const ISSUED: &[&str] = &[
 const REPLACES: &[&str] = &["replaces", "supersedes", "supercedes", "sustituye", "reemplaza", "remplace", "ersetzt"];
 /// Begin a sentence that is about the document itself.
 const THIS: &[&str] = &["this", "these", "este", "esta", "ce", "cette", "diese", "dieses", "dieser"];
-const ITSELF: &[&str] = &["version", "page", "rules", "edition", "fassung", "guidance", "guidelines"];
+const ITSELF: &[&str] =
+    &["version", "page", "rules", "edition", "fassung", "guidance", "guidelines", "standard", "code", "terms"];
 /// How many pieces may stand between a marker and its date: "effective [as from the] 1 May 2026".
 const NEAR: usize = 3;
 
@@ -57,7 +58,7 @@ pub fn read_markers<'a>(lines: impl Iterator<Item = &'a str>) -> Markers {
         let is_about_itself = is_about_itself(&pieces);
         // What follows "replaces" is about another document.
         let (own, replaced) = pieces.split_at(replaces.unwrap_or(pieces.len()));
-        if (is_about_itself || own.is_empty() || own.first().is_some_and(|first| first == "it")) && replaced.len() > 1 {
+        if is_said_of_itself(own) && replaced.len() > 1 {
             markers.replaces.get_or_insert_with(|| replaced.get(1..).unwrap_or_default().join(" "));
         }
         read_dates(own, is_about_itself, &mut markers);
@@ -68,6 +69,13 @@ pub fn read_markers<'a>(lines: impl Iterator<Item = &'a str>) -> Markers {
         }
     }
     markers
+}
+
+/// Takes what stands before "replaces": nothing, "it", or "this standard".
+fn is_said_of_itself(subject: &[String]) -> bool {
+    let is_short_subject =
+        subject.len() <= 4 && subject.first().is_none_or(|first| first == "it" || THIS.contains(&first.as_str()));
+    is_short_subject || is_about_itself(subject)
 }
 
 /// It begins "This policy", or "This travel policy".

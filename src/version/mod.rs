@@ -4,10 +4,12 @@ mod date;
 mod markers;
 mod name;
 mod profile;
+mod vocabulary;
 
 pub use self::{
     date::year_in,
     markers::read_markers,
     name::{is_document_noun, is_status_folder, subject_words},
-    profile::{Evidence, Profile, Succession, likeness},
+    profile::{Evidence, Profile, Succession},
+    vocabulary::{Vocabulary, likeness},
 };

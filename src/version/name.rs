@@ -34,6 +34,7 @@ const OLD: &[&str] = &[
     "anciens", "ancienne", "alt", "archiv",
 ];
 const VERSION: &[&str] = &["version", "ver", "rev", "revision", "v", "issue", "edition", "fassung", "stand"];
+const REVISED: &[&str] = &["new", "updated", "revised", "latest", "neu"];
 /// People add these to a name to tell one version from another.
 const NO_SUBJECT: &[&str] = &[
     "final", "copy", "new", "latest", "current", "updated", "revised", "approved", "signed", "versions", "copia",
@@ -86,6 +87,8 @@ pub struct Name {
     pub status: Option<Status>,
     pub date: Option<PartialDate>,
     pub version: Option<VersionNumber>,
+    /// It ends in "new" or "updated".
+    pub is_revised: bool,
 }
 
 impl Name {
@@ -98,6 +101,7 @@ impl Name {
             words.drain(place..place + 3);
             name.status = Some(Status::Superseded);
         }
+        name.is_revised = words.len() > 1 && words.last().is_some_and(|last| is_in(REVISED, last));
         let last = words.len().saturating_sub(1);
         for (place, word) in words.iter().enumerate() {
             let stands_out = (place == last && last > 0)
@@ -174,7 +178,9 @@ pub fn find_version(pieces: &[String]) -> Option<(VersionNumber, std::ops::Range
         if is_in(VERSION, piece) {
             let is_a_date =
                 date::find(pieces.get(place + 1..)?).is_some_and(|(_, span)| span.start == 0 && span.len() > 2);
-            let number = VersionNumber::parse(pieces.get(place + 1).filter(|_| !is_a_date)?)?;
+            let written = pieces.get(place + 1).filter(|_| !is_a_date)?;
+            let letter = || VersionNumber::of_letter(written).filter(|_| piece.starts_with("rev"));
+            let number = VersionNumber::parse(written).or_else(letter)?;
             Some((number, place..place + 2))
         } else {
             Some((VersionNumber::parse(piece.strip_prefix('v')?)?, place..place + 1))

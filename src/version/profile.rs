@@ -1,17 +1,13 @@
 //! One document's own status and date, and whether another is a later version of it.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    fmt,
-};
+use std::{collections::BTreeSet, fmt};
 
 use itertools::Itertools;
 
 use super::name::Name;
 use crate::{
-    document::{Format, Markers, PartialDate, Status, Validity, split_path},
+    document::{Format, Markers, PartialDate, Status, Validity, VersionNumber, split_path},
     id::Fingerprint,
-    text::{self, Language},
 };
 
 /// Stems. Each issue of these stands by itself: last year's report is not superseded by this year's.
@@ -37,8 +33,6 @@ const PERIODICALS: &[&str] = &[
     "jahresbericht",
     "protokol",
 ];
-/// Words that are compared to tell how alike two texts are.
-const WORDS_COMPARED: usize = 3000;
 
 pub struct Profile {
     pub validity: Validity,
@@ -50,6 +44,7 @@ pub struct Profile {
     title: BTreeSet<String>,
     has_effective_date: bool,
     is_periodical: bool,
+    is_revised: bool,
     replaces: Option<Name>,
 }
 
@@ -137,28 +132,36 @@ impl Profile {
             has_effective_date: markers.effective.is_some(),
             is_periodical: is_mail
                 || name.subject.union(&title.subject).any(|word| PERIODICALS.contains(&word.as_str())),
+            is_revised: name.is_revised,
             name: name.subject,
             title: title.subject,
-            replaces: markers.replaces.as_deref().map(replaced_name),
+            replaces: markers.replaces.as_deref().filter(|_| !is_mail).map(replaced_name),
         }
     }
 
     /// The index terms by which its earlier versions find it.
     pub fn tags(&self) -> Vec<String> {
         let replaced = self.replaces.iter().filter(|name| !name.subject.is_empty());
-        self.family_tag().into_iter().chain(replaced.map(|name| replacement_tag(&name.subject))).collect()
+        let Validity { date, version, .. } = &self.validity;
+        let may_follow = date.is_some() || version.is_some() || self.is_revised || self.replaces.is_some();
+        let family = may_follow.then(|| self.family_tag());
+        family.into_iter().chain(replaced.map(|name| replacement_tag(&name.subject))).collect()
     }
 
     /// The index terms that its later versions have.
     pub fn successor_tags(&self) -> Vec<String> {
         let names = [&self.name, &self.title].into_iter().filter(|name| !name.is_empty()).dedup();
-        self.family_tag().into_iter().chain(names.map(replacement_tag)).collect()
+        [self.family_tag()].into_iter().chain(names.map(replacement_tag)).collect()
     }
 
-    /// Versions of one document share this. One with no date, no version number and nothing to replace has none.
-    fn family_tag(&self) -> Option<String> {
-        let has_order = self.validity.date.is_some() || self.validity.version.is_some() || self.replaces.is_some();
-        has_order.then(|| tag("family", &format!("{}\n{}", self.source, self.subject().iter().join(" "))))
+    /// Versions of one document share this.
+    fn family_tag(&self) -> String {
+        tag("family", &format!("{}\n{}", self.source, self.subject().iter().join(" ")))
+    }
+
+    /// Whether its name or title is about the same thing as the other's, wherever they are kept.
+    pub fn has_subject_of(&self, other: &Self) -> bool {
+        [&self.name, &self.title].iter().any(|own| !own.is_empty() && [&other.name, &other.title].contains(own))
     }
 
     fn subject(&self) -> BTreeSet<String> {
@@ -190,19 +193,13 @@ impl Profile {
     fn says_it_replaces(&self, other: &Self) -> bool {
         let Some(replaced) = &self.replaces else { return false };
         let is_named = !replaced.subject.is_empty() && [&other.name, &other.title].contains(&&replaced.subject);
-        // Poland's leave policy replaces "the leave policy" in Poland's folder, and not the one in France's.
-        let is_renamed = self.title != other.title
-            && self.title.is_disjoint(&other.folders)
-            && !self.title.is_superset(&other.title);
-        let is_beside = self.source == other.source && self.folders == other.folders;
+        // Poland's leave policy replaces "the leave policy" in Poland's folder, and not France's or the general one.
+        let covers_it = self.source == other.source && self.folders.is_subset(&other.folders);
         let other_year = other.validity.date.map(|date| date.year);
         let has_that_year = replaced.date.is_none_or(|date| other_year.is_none_or(|year| year == date.year));
-        let is_elsewhere = self.folders.is_empty() || other.folders.is_empty();
-        is_named
-            && (is_beside || is_elsewhere || is_renamed)
-            && has_that_year
-            && !other.is_later_than(self)
-            && (other.replaces.is_none() || self.is_later_than(other))
+        // Two versions may each say that they replace "the leave policy".
+        let is_in_order = if other.replaces.is_some() { self.is_later_than(other) } else { !other.is_later_than(self) };
+        is_named && (covers_it || other.validity.status == Status::Superseded) && has_that_year && is_in_order
     }
 
     fn is_later_than(&self, other: &Self) -> bool {
@@ -210,7 +207,12 @@ impl Profile {
         match (own.date.zip(others.date), own.version.as_ref().zip(others.version.as_ref())) {
             (Some((own, others)), _) if own.is_after(others) || others.is_after(own) => own.is_after(others),
             (_, Some((own, others))) => own > others,
-            _ => false,
+            // The first version of a document seldom has a number.
+            _ => {
+                let is_revision =
+                    self.is_revised || own.version.as_ref().is_some_and(VersionNumber::is_after_the_first);
+                is_revision && !other.is_revised && others.version.is_none() && others.date.is_none()
+            }
         }
     }
 }
@@ -231,18 +233,6 @@ fn replacement_tag(subject: &BTreeSet<String>) -> String {
 /// No word of a document or a question has a `#`, so a tag is never found by one.
 fn tag(kind: &str, key: &str) -> String {
     format!("#{kind}{}", Fingerprint::of(key).as_str().chars().take(20).collect::<String>())
-}
-
-/// The share of two texts' words that both have, from 0 to 1. Figures don't count, since versions differ in them.
-pub fn likeness(a: &str, b: &str) -> f32 {
-    let vocabulary = |text: &str| -> HashSet<String> {
-        let opening = text.split(' ').take(WORDS_COMPARED).flat_map(text::tokens);
-        let words = opening
-            .filter(|token| !token.text.contains(char::is_numeric) && !Language::English.is_stop_word(&token.text));
-        words.map(|token| Language::English.stem(&token.text).into_owned()).collect()
-    };
-    let (a, b) = (vocabulary(a), vocabulary(b));
-    a.intersection(&b).count() as f32 / a.union(&b).count().max(1) as f32
 }
 
 #[cfg(test)]
@@ -283,6 +273,12 @@ mod tests {
             Succession::Yes
         );
         assert_eq!(follows(("Travel 2026.md", ""), ("Travel 2024.md", "")), Succession::IfAlike([].into()));
+        assert_eq!(follows(("Travel rev B.md", ""), ("Travel rev A.md", "")), Succession::Yes);
+        assert_eq!(follows(("Travel final v2.md", ""), ("Travel final.md", "")), Succession::IfAlike([].into()));
+        assert_eq!(
+            follows(("Poland/Time off.md", "It replaces the leave policy."), ("France/Leave.md", "")),
+            Succession::No
+        );
         assert_eq!(follows(("Travel.md", old), ("Travel final.md", new)), Succession::No);
         assert_eq!(follows(("Poland/Leave.md", new), ("France/Leave.md", old)), Succession::No);
         assert_eq!(

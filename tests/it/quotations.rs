@@ -45,6 +45,16 @@ async fn all_the_rows_that_fit_are_given_however_far_apart() {
 }
 
 #[tokio::test]
+async fn a_department_called_it_chooses_its_row() {
+    let stage = Stage::new().await;
+    stage.write("staff/people.csv", "Name,Team,Office\nAsh,IT,Leeds\nBirch,HR,Leeds\nCedar,IT,Porto\n");
+    assert!(
+        stage.reply("Who is in IT in Leeds?").await.starts_with("**Name: Ash; Team: IT; Office: Leeds**\n\nSource")
+    );
+    assert_eq!(stage.answer(None, "Who is in HR in Porto?").await["outcome"], "no_answer");
+}
+
+#[tokio::test]
 async fn a_question_or_a_table_of_contents_is_never_the_answer() {
     let stage = Stage::new().await;
     let contents = "## Contents\n\n- Parking permits\n- Dogs\n\n## Parking permits\n\nAsk at reception.";

@@ -52,7 +52,7 @@ async fn a_superseded_rule_is_the_answer_only_when_it_is_all_there_is() {
     );
     stage.write("staff/Hotels v2.md", "# Hotel policy\n\nBook through the desk.");
     let dropped = stage.answer(None, LIMIT).await;
-    assert_eq!([&dropped["outcome"], &dropped["closest"][0]["status"]], ["no_answer", "superseded"], "{dropped}");
+    assert_eq!([&dropped["outcome"], &dropped["closest"][1]["status"]], ["no_answer", "superseded"], "{dropped}");
 }
 
 #[tokio::test]
@@ -88,6 +88,10 @@ async fn variants_are_each_given_with_a_button_and_a_named_one_alone() {
     assert_eq!([&button["type"], &button["title"]], ["imBack", "Poland"]);
     let chosen = only(stage.ask(ENGINEER, PERSONAL, button["value"].as_str().unwrap()).await);
     assert_eq!(chosen.text(), "*Poland*\n\n**Employees get 26 days of annual leave.**\n\nSource: Annual leave [1]");
+    assert_eq!(
+        stage.answer(None, "How many days of annual leave do employees get in Italy?").await["outcome"],
+        "no_answer"
+    );
 }
 
 #[tokio::test]
@@ -192,4 +196,14 @@ async fn documents_that_the_asker_may_not_read_change_no_reply() {
         assert_eq!(replies(ENGINEER).await, before);
     }
     assert_ne!(replies(ACCOUNTANT).await[0], before[0], "the hidden documents must matter to their readers");
+}
+
+#[tokio::test]
+async fn a_named_site_is_not_answered_for_by_another_and_a_register_has_no_status() {
+    let stage = Stage::new().await;
+    stage.write("staff/Site - Leeds.md", "# Site guide\n\n## Parking\n\nParking costs £3 a day.");
+    stage.write("staff/Site - Porto.md", "# Site guide\n\n## Hours\n\nThe office opens at 8.");
+    assert!(!stage.reply("How much does parking cost in Porto?").await.contains("£3"));
+    stage.write("staff/assets.csv", "Asset,Status\nPlotter,Retired\nScanner,In use\n");
+    assert_eq!(stage.answer(None, "What is the status of the scanner?").await["citations"][0]["status"], "current");
 }

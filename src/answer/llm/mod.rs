@@ -22,6 +22,7 @@ use crate::{
 };
 
 const MAX_PASSAGES: usize = 4;
+pub const SUMMARISED_PASSAGES: usize = 8;
 const PASSAGE_CHARACTERS: usize = 1500;
 const EARLIER_QUESTIONS: usize = 3;
 const QUESTION_CHARACTERS: usize = 300;
@@ -158,9 +159,10 @@ async fn choose(quoted: &Answer, pipeline: &mut Pipeline<'_>) -> Vec<Shown> {
     let candidates = candidates
         .unique_by(|candidate| candidate.entry.passage.text())
         .sorted_by_key(|candidate| !is_quoted(candidate));
+    let limit = if quoted.voice == Voice::Outline { SUMMARISED_PASSAGES } else { MAX_PASSAGES };
     let mut shown = Vec::new();
     for candidate in candidates.cloned().collect_vec() {
-        if shown.len() < MAX_PASSAGES
+        if shown.len() < limit
             && let Some(document) = pipeline.confirmer.confirm(&candidate.entry).await
             && let label = document.protection.label.as_ref()
             && label <= quoted.label()

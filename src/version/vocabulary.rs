@@ -1,0 +1,33 @@
+//! How alike two texts are in their words.
+
+use std::collections::HashSet;
+
+use crate::text::{self, Language};
+
+/// The opening of a text is enough to go by.
+const WORDS_COMPARED: usize = 3000;
+
+/// A text's stems, without stop words. Figures are left out too, since versions and variants differ in them.
+pub struct Vocabulary(HashSet<String>);
+
+impl Vocabulary {
+    pub fn of(text: &str) -> Self {
+        let words = text.split(' ').take(WORDS_COMPARED).flat_map(text::tokens).map(|token| token.text);
+        let wanted = words.filter(|word| !word.contains(char::is_numeric) && !Language::English.is_stop_word(word));
+        Self(wanted.map(|word| Language::English.stem(&word).into_owned()).collect())
+    }
+
+    pub fn has(&self, stem: &str) -> bool {
+        self.0.contains(stem)
+    }
+
+    /// The share of all their words that both have, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let shared = self.0.intersection(&other.0).count();
+        shared as f32 / (self.0.len() + other.0.len() - shared).max(1) as f32
+    }
+}
+
+pub fn likeness(a: &str, b: &str) -> f32 {
+    Vocabulary::of(a).likeness(&Vocabulary::of(b))
+}
