@@ -120,7 +120,8 @@ fn closest(judged: &[Judged], policy: &Policy) -> Answer {
         let quote = Quote::new(&judged.section, judged.judgement.lengths.closest);
         let length = quote.words() + judged.candidate.entry.passage.heading.as_deref().map_or(0, word_count);
         // Two passages may be parts of one list.
-        let is_shown = judged.key_sentence().is_some_and(|key| answer.lines.iter().any(|line| line.text == key.text));
+        let mut quoted = quote.sentences.iter().filter_map(|place| judged.section.sentences().get(*place));
+        let is_shown = quoted.any(|sentence| answer.lines.iter().any(|line| line.text == sentence.text));
         if answer.lines.is_empty() || (words + length <= CLOSEST_WORDS && !is_shown) {
             add_quotation(&mut answer, judged, &quote, policy);
             words += length;
