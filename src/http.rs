@@ -19,7 +19,11 @@ pub fn client() -> ClientBuilder {
 
 /// What is meant for this machine never goes to a proxy, whatever the environment says.
 pub fn client_for(address: &str) -> ClientBuilder {
-    if address.parse().is_ok_and(|url| is_loopback(&url)) { client().no_proxy() } else { client() }
+    if address.parse().is_ok_and(|url| is_loopback(&url)) {
+        client().no_proxy()
+    } else {
+        client()
+    }
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -32,32 +36,51 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 /// Growing pauses with jitter, from about half a second, for `retries` further tries.
-pub fn backoff(retries: usize) -> impl Iterator<Item = Duration> + Send {
-    let pauses =
-        ExponentialBuilder::new().with_min_delay(Duration::from_millis(400)).with_max_delay(Duration::from_secs(20));
-    pauses.with_jitter().with_max_times(retries).build()
+pub fn backoff(retries: usize) -> ExponentialBuilder {
+    let pauses = ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(400))
+        .with_max_delay(Duration::from_secs(20));
+    pauses.with_jitter().with_max_times(retries)
+}
+
+/// The same pauses without end, for a loop that does more than repeat a call.
+pub fn pauses() -> impl Iterator<Item = Duration> + Send {
+    backoff(usize::MAX).build()
 }
 
 pub fn retry_after(response: &Response) -> Option<Duration> {
-    response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim().parse().ok().map(Duration::from_secs)
+    response
+        .headers()
+        .get(RETRY_AFTER)?
+        .to_str()
+        .ok()?
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
 }
 
 /// `rate` a second on average, of which `burst` may come at once.
 pub fn quota(rate: f64, burst: u32) -> governor::Quota {
     let one = std::num::NonZeroU32::MIN;
     let steady = governor::Quota::with_period(Duration::from_secs_f64(1.0 / rate.max(0.001)));
-    steady.unwrap_or(governor::Quota::per_second(one)).allow_burst(burst.try_into().unwrap_or(one))
+    steady
+        .unwrap_or(governor::Quota::per_second(one))
+        .allow_burst(burst.try_into().unwrap_or(one))
 }
 
 /// A network error with its causes and without its address, which may hold a secret or a file name.
-pub fn describe(fault: reqwest::Error) -> String {
-    format!("{:#}", anyhow::Error::new(fault.without_url()))
+pub fn describe(error: reqwest::Error) -> String {
+    format!("{:#}", anyhow::Error::new(error.without_url()))
 }
 
 /// Makes any text one segment of a path.
 pub fn segment(text: &str) -> percent_encoding::PercentEncode<'_> {
-    const RESERVED: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    const RESERVED: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'~');
     percent_encoding::utf8_percent_encode(text, RESERVED)
 }
 

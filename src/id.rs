@@ -65,7 +65,9 @@ impl TurnId {
 
     /// Sorts before every turn that began at `time` or later.
     pub fn first_at(time: jiff::Timestamp) -> Self {
-        Self(Uuid::from_u128(u128::try_from(time.as_millisecond()).unwrap_or(0) << 80))
+        Self(Uuid::from_u128(
+            u128::try_from(time.as_millisecond()).unwrap_or(0) << 80,
+        ))
     }
 }
 
@@ -89,7 +91,12 @@ pub struct Fingerprint(String);
 
 impl Fingerprint {
     pub fn of(content: impl AsRef<[u8]>) -> Self {
-        Self(hex::encode(digest(&SHA256, content.as_ref())).chars().take(32).collect())
+        Self(
+            hex::encode(digest(&SHA256, content.as_ref()))
+                .chars()
+                .take(32)
+                .collect(),
+        )
     }
 
     pub fn as_str(&self) -> &str {

@@ -6,10 +6,10 @@
 
 pub mod access;
 pub mod answer;
-pub mod batcher;
 pub mod chat;
 pub mod cli;
 pub mod config;
+pub mod connector;
 pub mod console;
 pub mod copilot;
 pub mod demo;
@@ -20,13 +20,14 @@ pub mod extract;
 pub mod http;
 pub mod id;
 pub mod index;
+pub mod ingest;
 pub mod label;
+pub mod library;
 pub mod microsoft;
 pub mod models;
 pub mod operator;
 pub mod package;
 pub mod server;
-pub mod source;
 pub mod store;
 pub mod teams;
 pub mod text;

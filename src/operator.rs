@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     access::Person,
-    config::Mistake,
+    config::ConfigError,
     id::{DocumentId, LabelId, UserId},
+    library::Library,
     microsoft::Detail,
-    source::Library,
-    store::{AuditFilter, Delivery, Front, Outcome, SourceRecord, Store},
+    store::{AuditFilter, Front, NewEntry, Outcome, SourceRecord, Store},
 };
 
 /// Filters on the audit, as a person writes them. Empty ones match everything.
@@ -60,23 +60,40 @@ fn given(field: &Option<String>) -> Option<&str> {
 }
 
 /// An id will do even for a label that has left the catalogue.
-fn label(library: &Library, name: &str) -> Result<LabelId, Mistake> {
-    let by_name = |_| library.view().policy.catalog.find(name).map(|label| label.id);
-    name.parse().or_else(by_name).map_err(|fault| Mistake(fault.to_string()))
+fn label(library: &Library, name: &str) -> Result<LabelId, ConfigError> {
+    let by_name = |_| library.snapshot().policy.catalog.find(name).map(|label| label.id);
+    name.parse()
+        .or_else(by_name)
+        .map_err(|error| ConfigError(error.to_string()))
 }
 
 /// A bare day means `hour` of that day.
-fn moment(text: &str, hour: i64) -> Result<Timestamp, Mistake> {
-    let day = || text.parse::<Date>().ok().filter(|_| !text.contains(':'))?.to_zoned_datetime(TimeZone::UTC).ok();
-    let moment = text.parse().ok().or_else(|| day()?.timestamp().checked_add(SignedDuration::from_hours(hour)).ok());
+fn moment(text: &str, hour: i64) -> Result<Timestamp, ConfigError> {
+    let day = || {
+        text.parse::<Date>()
+            .ok()
+            .filter(|_| !text.contains(':'))?
+            .to_zoned_datetime(TimeZone::UTC)
+            .ok()
+    };
+    let moment = text
+        .parse()
+        .ok()
+        .or_else(|| day()?.timestamp().checked_add(SignedDuration::from_hours(hour)).ok());
     moment.ok_or_else(|| {
-        Mistake(format!("`{text}` is not a time: write a day, as 2026-03-31, or a moment, as 2026-03-31T09:00Z"))
+        ConfigError(format!(
+            "`{text}` is not a time: write a day, as 2026-03-31, or a moment, as 2026-03-31T09:00Z"
+        ))
     })
 }
 
 /// A path as the store has it, however it was typed.
 pub fn stored_path(typed: &str) -> String {
-    typed.trim().split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).join("/")
+    typed
+        .trim()
+        .split(['/', '\\'])
+        .filter(|name| !matches!(*name, "" | "."))
+        .join("/")
 }
 
 /// Every document that has or had this path. Finding none is an error, lest a typo read as "nobody saw it".
@@ -110,20 +127,34 @@ pub async fn record(
     question: Option<&str>,
     documents: Vec<SourceRecord>,
 ) -> Result<()> {
-    let mut delivery =
-        Delivery { question: question.map(String::from), ..Delivery::new(front, Outcome::Operator, None) };
-    (delivery.record.reasons, delivery.record.documents) = (vec![what], documents);
-    store.record(&delivery).await
+    let mut entry = NewEntry {
+        question: question.map(String::from),
+        ..NewEntry::new(front, Outcome::Operator, None)
+    };
+    entry.record.reasons = vec![what];
+    entry.record.documents = documents;
+    store.record(&entry).await
 }
 
 /// The labels in files that may be this tenant's and that the catalogue lacks, each with its number of documents.
 pub async fn unknown_labels(library: &Library) -> Result<BTreeMap<String, usize>> {
-    let (view, ours, mut found) = (library.view(), library.config.microsoft.tenant_id, BTreeMap::new());
+    let snapshot = library.snapshot();
+    let ours = library.config().microsoft.tenant_id;
+    let mut found = BTreeMap::new();
     for document in library.store.labelled_documents().await? {
-        let carried = document.content.labels.iter().chain(document.item.iter().flat_map(|item| &item.labels));
+        let carried = document
+            .content
+            .labels
+            .iter()
+            .chain(document.item.iter().flat_map(|item| &item.labels));
         let own = carried.filter(|label| ours.zip(label.tenant_id).is_none_or(|(ours, theirs)| ours == theirs));
-        let names = own.map(|label| label.label_id.to_string()).chain(document.content.label_name.clone());
-        for name in names.unique().filter(|name| view.policy.catalog.find(name).is_err()) {
+        let names = own
+            .map(|label| label.label_id.to_string())
+            .chain(document.content.label_name.clone());
+        for name in names
+            .unique()
+            .filter(|name| snapshot.policy.catalog.find(name).is_err())
+        {
             *found.entry(crate::text::tidy(&name)).or_default() += 1;
         }
     }

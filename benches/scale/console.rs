@@ -5,9 +5,10 @@ use std::{sync::Arc, time::Instant};
 use anyhow::{Result, ensure};
 use citewell::{
     answer::Answerer,
-    console, server,
-    source::Library,
-    store::{DocumentFilter, Pass, Store},
+    console,
+    library::Library,
+    server,
+    store::{ConsoleToken, DocumentFilter, Store},
 };
 use sqlx::Connection;
 
@@ -15,7 +16,7 @@ use crate::{spread, synthetic};
 
 /// In SQL, because recording each would wait for the disk a million times. 2,000 people ask, in rooms of 50, about
 /// 1,000 documents, and one question in ten finds nothing.
-const DELIVERIES: &str = r#"
+const AUDIT: &str = r#"
     CREATE TEMP TABLE number AS WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 999999) SELECT n FROM up;
     CREATE TEMP TABLE cited AS SELECT id, path FROM document ORDER BY path LIMIT 1000;
     CREATE TEMP TABLE turn AS
@@ -24,13 +25,13 @@ const DELIVERIES: &str = r#"
     INSERT INTO audience SELECT n % 40, json_object('people', json_group_array(person), 'unknown', json('false'), 'all_members', json('false'))
         FROM turn WHERE n < 2000 GROUP BY n % 40;
     INSERT INTO audience_member SELECT person, n % 40 FROM turn WHERE n < 2000;
-    INSERT INTO delivery (id, sent_at, outcome, millis, asker, question, message, audience, record)
+    INSERT INTO audit (id, sent_at, outcome, millis, asker, question, message, audience, record)
         SELECT turn.id, at, iif(n % 10 = 0, 'none', iif(n % 3 = 0, 'room', 'private')), 200, person,
             printf('Where is form f%d for the t%d team?', n % 977, n % 31), n, iif(n % 3 = 0, n % 40, NULL),
             json_object('front', 'teams', 'route', 'room', 'reasons', json_array(), 'amendments', json_array(), 'documents',
                 json_array(json_object('document', cited.id, 'source', 'site', 'path', path, 'version', '')))
         FROM turn CROSS JOIN cited ON cited.rowid = n % 1000 + 1;
-    INSERT INTO delivery_source
+    INSERT INTO audit_source
         SELECT cited.id, turn.id, printf('00000000-0000-0000-0000-%012x', iif(n % 10000 = 0, 2, 1)) FROM turn CROSS JOIN cited ON cited.rowid = n % 1000 + 1;
 "#;
 
@@ -38,10 +39,12 @@ pub async fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let library = Library::open(synthetic::config(folder.path())?, None).await?;
     synthetic::fill(&library, 100_000, 1, false).await?;
-    let mut database =
-        sqlx::SqliteConnection::connect(&format!("sqlite:{}", Store::sqlite_file(&library.config.state_dir).display()))
-            .await?;
-    sqlx::raw_sql(DELIVERIES).execute(&mut database).await?;
+    let mut database = sqlx::SqliteConnection::connect(&format!(
+        "sqlite:{}",
+        Store::sqlite_file(&library.config().state_dir).display()
+    ))
+    .await?;
+    sqlx::raw_sql(AUDIT).execute(&mut database).await?;
 
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     let address = listener.local_addr()?;
@@ -50,9 +53,19 @@ pub async fn run() -> Result<()> {
         console::routes(Arc::new(Answerer::new(library.clone())?)),
         Default::default(),
     ));
-    let cookie = format!("citewell_{}={}", address.port(), library.store.issue_pass(Pass::Session).await?);
-    let document = library.store.find_documents(&DocumentFilter::default(), 0, 1).await?.remove(0).document;
-    let (http, id) = (reqwest::Client::builder().no_proxy().build()?, |number| uuid::Uuid::from_u128(number));
+    let cookie = format!(
+        "citewell_{}={}",
+        address.port(),
+        library.store.issue_token(ConsoleToken::Session).await?
+    );
+    let document = library
+        .store
+        .find_documents(&DocumentFilter::default(), 0, 1)
+        .await?
+        .remove(0)
+        .document;
+    let http = reqwest::Client::builder().no_proxy().build()?;
+    let id = |number| uuid::Uuid::from_u128(number);
     let pages = [
         "/",
         "/documents",
@@ -81,8 +94,13 @@ pub async fn run() -> Result<()> {
                 .text()
                 .await?;
             times.push(began.elapsed());
-            let is_empty = ["role=\"alert\"", "Nothing is on record"].iter().any(|sign| html.contains(sign));
-            ensure!(!is_empty && html.len() < 200_000, "{page} found nothing, or isn't paged");
+            let is_empty = ["role=\"alert\"", "Nothing is on record"]
+                .iter()
+                .any(|sign| html.contains(sign));
+            ensure!(
+                !is_empty && html.len() < 200_000,
+                "{page} found nothing, or isn't paged"
+            );
         }
         println!("{page}: {}", spread(times));
     }

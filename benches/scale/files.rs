@@ -14,7 +14,8 @@ use crate::{fixtures, memory, synthetic};
 
 pub async fn run() -> Result<()> {
     for count in [1000, 10_000] {
-        let (folder, random) = (tempfile::tempdir()?, &mut fastrand::Rng::with_seed(3));
+        let folder = tempfile::tempdir()?;
+        let random = &mut fastrand::Rng::with_seed(3);
         fs::write(
             folder.path().join("citewell.toml"),
             "answers.engine = 'keyword'\n[[source]]\nname = 'all'\nfolder = '.'\nreaders = ['anyone']",
@@ -41,14 +42,21 @@ pub async fn run() -> Result<()> {
 
 /// The time, and the main process's peak memory.
 fn index(folder: &Path, report: &str) -> Result<(Duration, u64)> {
-    let (began, mut peak) = (Instant::now(), 0);
-    let mut process =
-        Command::new(env!("CARGO_BIN_EXE_citewell")).arg("index").current_dir(folder).stdout(Stdio::piped()).spawn()?;
+    let began = Instant::now();
+    let mut peak = 0;
+    let mut process = Command::new(env!("CARGO_BIN_EXE_citewell"))
+        .arg("index")
+        .current_dir(folder)
+        .stdout(Stdio::piped())
+        .spawn()?;
     while process.try_wait()?.is_none() {
         peak = memory(&process.id().to_string(), "VmHWM").unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(5));
     }
     let took = began.elapsed();
-    ensure!(process.wait_with_output()?.stdout.starts_with(report.as_bytes()), "expected {report}");
+    ensure!(
+        process.wait_with_output()?.stdout.starts_with(report.as_bytes()),
+        "expected {report}"
+    );
     Ok((took, peak))
 }

@@ -1,6 +1,10 @@
 //! How Citewell copes with size. `cargo bench -- NAME` runs one of `files`, `retrieval` and `console`.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a benchmark fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    reason = "a benchmark fails by panicking"
+)]
 
 mod console;
 mod files;
@@ -17,7 +21,10 @@ use std::{path::Path, time::Duration};
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     let is_wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|argument| argument == name);
     if let [step, folder] = arguments.as_slice()
         && step == retrieval::MEASURE
@@ -39,10 +46,23 @@ async fn main() -> anyhow::Result<()> {
 /// A figure such as `VmHWM` of a process, in MB. Linux only.
 fn memory(process: &str, figure: &str) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    Some(status.lines().find(|line| line.starts_with(figure))?.split_whitespace().nth(1)?.parse::<u64>().ok()? / 1024)
+    Some(
+        status
+            .lines()
+            .find(|line| line.starts_with(figure))?
+            .split_whitespace()
+            .nth(1)?
+            .parse::<u64>()
+            .ok()?
+            / 1024,
+    )
 }
 
 fn spread(mut times: Vec<Duration>) -> String {
     times.sort();
-    format!("median {:.1?}, 95th percentile {:.1?}", times[times.len() / 2], times[times.len() * 95 / 100])
+    format!(
+        "median {:.1?}, 95th percentile {:.1?}",
+        times[times.len() / 2],
+        times[times.len() * 95 / 100]
+    )
 }

@@ -8,8 +8,9 @@ use citewell::{
     answer::{Answerer, Question},
     id::UserId,
     index::Query,
+    ingest::{Indexer, StateLock},
+    library::Library,
     models::Pair,
-    source::{Keeper, Library, StateLock},
     text::{self, Language},
 };
 use itertools::Itertools;
@@ -27,14 +28,23 @@ pub async fn run() -> Result<()> {
         let config = synthetic::config(&folder)?;
         let lock = StateLock::take(&config)?.unwrap();
         let library = Library::open(config, None).await?;
-        if library.view().classes.is_empty() {
+        if library.snapshot().classes.is_empty() {
             synthetic::fill(&library, synthetic::CLASSES, passages / synthetic::CLASSES, true).await?;
         }
         let began = Instant::now();
-        Keeper::new(library.clone(), lock).prepare().await?;
+        Indexer::new(library.clone(), lock).prepare().await?;
         library.index.settle().await?;
-        println!("{passages} passages (index brought up to date in {:.0?})", began.elapsed());
-        ensure!(Command::new(std::env::current_exe()?).arg(MEASURE).arg(&folder).status()?.success());
+        println!(
+            "{passages} passages (index brought up to date in {:.0?})",
+            began.elapsed()
+        );
+        ensure!(
+            Command::new(std::env::current_exe()?)
+                .arg(MEASURE)
+                .arg(&folder)
+                .status()?
+                .success()
+        );
     }
     Ok(())
 }
@@ -44,11 +54,17 @@ pub async fn measure(folder: &Path) -> Result<()> {
     let library = Library::open(synthetic::config(folder)?, None).await?;
     library.load_models().await?;
     println!("  opened, with the models, in {:.1?}", began.elapsed());
-    let (random, answerer) = (&mut fastrand::Rng::with_seed(2), Answerer::new(library.clone())?);
+    let random = &mut fastrand::Rng::with_seed(2);
+    let answerer = Answerer::new(library.clone())?;
     for one_in in [1, 10, 100] {
         let groups = (0..synthetic::CLASSES).step_by(one_in).map(synthetic::group).collect();
-        let audience = Audience::alone(Person::Account { id: UserId(uuid::Uuid::nil()), is_member: true, groups });
-        let (mut retrievals, mut answers) = (Vec::new(), Vec::new());
+        let audience = Audience::alone(Person::Account {
+            id: UserId(uuid::Uuid::nil()),
+            is_member: true,
+            groups,
+        });
+        let mut retrievals = Vec::new();
+        let mut answers = Vec::new();
         for number in 0..QUERIES {
             let question = synthetic::sentence(random).split(' ').take(6).join(" ");
             let stems = text::tokens(&question)
@@ -56,8 +72,9 @@ pub async fn measure(folder: &Path) -> Result<()> {
                 .skip(1)
                 .map(|token| Language::English.stem(&token.text).into_owned())
                 .collect_vec();
-            let (meaning, began) = (Some((Pair::English, synthetic::vector(random))), Instant::now());
-            let classes = library.view().scope(&audience).classes;
+            let meaning = Some((Pair::English, synthetic::vector(random)));
+            let began = Instant::now();
+            let classes = library.snapshot().scope(&audience).classes;
             library.index.frequencies(stems.clone(), classes.clone()).await?;
             let hits = library
                 .index
@@ -77,7 +94,11 @@ pub async fn measure(folder: &Path) -> Result<()> {
                 answers.push(began.elapsed());
             }
         }
-        println!("  1 in {one_in} readable: retrieval {}; whole answer {}", spread(retrievals), spread(answers));
+        println!(
+            "  1 in {one_in} readable: retrieval {}; whole answer {}",
+            spread(retrievals),
+            spread(answers)
+        );
     }
     let [peak, own] = ["VmHWM", "RssAnon"].map(|figure| memory("self", figure).unwrap_or(0));
     println!("  memory: peak {peak} MB with mapped files, {own} MB of its own");

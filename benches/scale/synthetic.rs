@@ -8,8 +8,8 @@ use citewell::{
     config::Config,
     document::{Document, Grants, Item, Kind, Passage, Sentence},
     id::GroupId,
+    library::{self, Library},
     models::{DIMENSIONS, Pair, Vector},
-    source::{self, Library},
     store::Change,
 };
 use fastrand::Rng;
@@ -31,7 +31,11 @@ fn word(random: &mut Rng) -> String {
 }
 
 pub fn sentence(random: &mut Rng) -> String {
-    format!("The {} of {}.", (0..6).map(|_| word(random)).join(" "), (0..6).map(|_| word(random)).join(" and "))
+    format!(
+        "The {} of {}.",
+        (0..6).map(|_| word(random)).join(" "),
+        (0..6).map(|_| word(random)).join(" and ")
+    )
 }
 
 pub fn vector(random: &mut Rng) -> Vector {
@@ -50,13 +54,22 @@ pub fn config(folder: &Path) -> Result<Config> {
 
 /// Passages have about 80 words, 48 of them indexed.
 pub async fn fill(library: &Library, documents: usize, passages_each: usize, with_vectors: bool) -> Result<()> {
-    let (random, policy) = (&mut Rng::with_seed(1), library.view().policy.clone());
+    let random = &mut Rng::with_seed(1);
+    let policy = library.snapshot().policy.clone();
     for numbers in (0..documents).collect_vec().chunks(200) {
         let change = |&number: &usize| {
             let mut document = Document::new("site", &format!("folder {}/document {number}.docx", number % 500));
-            let grants = Grants { readers: [Reader::Group(group(number % CLASSES))].into(), ..Grants::default() };
-            (document.item, document.content.passages) =
-                (Some(Item { grants: Some(grants), ..Item::default() }), passages_each as u32);
+            let grants = Grants {
+                readers: [Reader::Group(group(number % CLASSES))].into(),
+                ..Grants::default()
+            };
+            (document.item, document.content.passages) = (
+                Some(Item {
+                    grants: Some(grants),
+                    ..Item::default()
+                }),
+                passages_each as u32,
+            );
             let passage = |_| Passage {
                 sentences: (0..4).map(|_| Sentence::new(Kind::More, sentence(random))).collect(),
                 is_quoted_mail: false,
@@ -70,12 +83,22 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
         };
         let changes = numbers.iter().map(change).collect_vec();
         library.store.save(&changes).await?;
-        let confirmed = changes.iter().map(|change| (change.document.key.clone(), jiff::Timestamp::MAX)).collect_vec();
+        let confirmed = changes
+            .iter()
+            .map(|change| (change.document.key.clone(), jiff::Timestamp::MAX))
+            .collect_vec();
         library.store.date_grants("site", &confirmed).await?;
         for Change { document, passages, .. } in changes.iter().filter(|_| with_vectors) {
-            let embedded =
-                |passage| (source::vector_key(Pair::English, document, passage), vector(random).bytes().to_vec());
-            library.store.add_vectors(document.id, &passages.iter().flatten().map(embedded).collect_vec()).await?;
+            let embedded = |passage| {
+                (
+                    library::vector_key(Pair::English, document, passage),
+                    vector(random).bytes().to_vec(),
+                )
+            };
+            library
+                .store
+                .add_vectors(document.id, &passages.iter().flatten().map(embedded).collect_vec())
+                .await?;
         }
     }
     library.refresh().await

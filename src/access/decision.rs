@@ -20,6 +20,8 @@ pub enum Refusal {
     AboveCeiling,
     #[error("someone who would see it may not read it")]
     NotAReader,
+    #[error("it names no document that it comes from")]
+    NoSource,
 }
 
 pub fn decide(document: &Protection, audience: &Audience) -> Result<(), Refusal> {
@@ -38,19 +40,36 @@ pub trait Derived {
     fn protections(&self) -> impl Iterator<Item = &Protection>;
 }
 
-/// A value that its audience may see. Only [`clear`] makes one, and renderers take nothing else.
+/// A value, and the audience that may see it. Only [`clear`] makes one, and renderers take nothing else.
 #[derive(Clone, Debug)]
-pub struct Cleared<T>(T);
+pub struct Cleared<T> {
+    value: Box<T>,
+    audience: Audience,
+}
 
 pub fn clear<T: Derived>(value: T, audience: &Audience) -> Result<Cleared<T>, Refusal> {
-    value.protections().try_for_each(|document| decide(document, audience))?;
-    Ok(Cleared(value))
+    if value.protections().next().is_none() {
+        return Err(Refusal::NoSource);
+    }
+    value
+        .protections()
+        .try_for_each(|document| decide(document, audience))?;
+    Ok(Cleared {
+        value: Box::new(value),
+        audience: audience.clone(),
+    })
+}
+
+impl<T> Cleared<T> {
+    pub fn audience(&self) -> &Audience {
+        &self.audience
+    }
 }
 
 impl<T> Deref for Cleared<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.value
     }
 }

@@ -7,7 +7,7 @@ mod readers;
 mod tests;
 
 pub use self::{
-    audience::{Audience, Person},
+    audience::{Audience, Person, Recipient},
     decision::{Cleared, Derived, Protection, Refusal, clear, decide},
     readers::{Reader, Readers},
 };

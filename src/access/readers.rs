@@ -87,7 +87,11 @@ impl Readers {
     }
 
     pub fn admit(&self, person: &Person) -> bool {
-        *person == Person::Operator || self.0.iter().all(|list| list.iter().any(|reader| reader.admits(person)))
+        *person == Person::Operator
+            || self
+                .0
+                .iter()
+                .all(|list| list.iter().any(|reader| reader.admits(person)))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Reader> + '_ {
@@ -97,7 +101,13 @@ impl Readers {
 
 impl fmt::Display for Readers {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let list = |list: &BTreeSet<Reader>| if list.is_empty() { "nobody".into() } else { list.iter().join(" or ") };
+        let list = |list: &BTreeSet<Reader>| {
+            if list.is_empty() {
+                "nobody".into()
+            } else {
+                list.iter().join(" or ")
+            }
+        };
         self.0.iter().map(list).format("; and also ").fmt(out)
     }
 }

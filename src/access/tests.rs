@@ -25,11 +25,17 @@ struct Case {
 
 fn person(number: u128) -> Person {
     let id = UserId(Uuid::from_u128(number));
-    let groups = (0..3).filter(|&g| GROUPS[g].contains(&number)).map(|g| GroupId(Uuid::from_u128(g as u128)));
+    let groups = (0..3)
+        .filter(|&g| GROUPS[g].contains(&number))
+        .map(|g| GroupId(Uuid::from_u128(g as u128)));
     match number {
         6 => Person::Unknown(Some(id)),
         7 => Person::AnyMember,
-        _ => Person::Account { id, is_member: number < 4, groups: groups.collect() },
+        _ => Person::Account {
+            id,
+            is_member: number < 4,
+            groups: groups.collect(),
+        },
     }
 }
 
@@ -51,13 +57,28 @@ impl Case {
     }
 
     fn real(&self) -> bool {
-        let rows: String = (0..3).map(|n| format!("{},L{n},{n}\n", Uuid::from_u128(n + 1))).collect();
+        let rows: String = (0..3)
+            .map(|n| format!("{},L{n},{n}\n", Uuid::from_u128(n + 1)))
+            .collect();
         let catalog = Catalog::parse(format!("id,name,priority\n{rows}").as_bytes()).unwrap();
         let label = |n: usize| catalog.labels()[n].clone();
-        let readers = self.lists[1..].iter().cloned().fold(Readers::new(self.lists[0].clone()), Readers::narrowed);
-        let audience =
-            Audience::room(self.room.iter().copied().map(person).collect(), Ceiling::UpTo(label(self.ceiling)));
-        decide(&Protection { readers, label: self.label.map(label) }, &audience).is_ok()
+        let readers = self.lists[1..]
+            .iter()
+            .cloned()
+            .fold(Readers::new(self.lists[0].clone()), Readers::narrowed);
+        let audience = Audience::room(
+            "room",
+            self.room.iter().copied().map(person).collect(),
+            Ceiling::UpTo(label(self.ceiling)),
+        );
+        decide(
+            &Protection {
+                readers,
+                label: self.label.map(label),
+            },
+            &audience,
+        )
+        .is_ok()
     }
 }
 
@@ -68,8 +89,18 @@ fn cases() -> impl Strategy<Value = Case> {
         (0..3u128).prop_map(|n| Reader::Group(GroupId(Uuid::from_u128(n)))),
         (0..8u128).prop_map(|n| Reader::User(UserId(Uuid::from_u128(n)))),
     ];
-    (vec(vec(reader, 0..5), 1..3), proptest::option::of(0..3usize), 0..3usize, vec(0..8u128, 1..4))
-        .prop_map(|(lists, label, ceiling, room)| Case { lists, label, ceiling, room })
+    (
+        vec(vec(reader, 0..5), 1..3),
+        proptest::option::of(0..3usize),
+        0..3usize,
+        vec(0..8u128, 1..4),
+    )
+        .prop_map(|(lists, label, ceiling, room)| Case {
+            lists,
+            label,
+            ceiling,
+            room,
+        })
 }
 
 proptest! {

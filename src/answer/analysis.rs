@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     document::Status,
-    source::{Library, Scope, today},
+    library::{Library, Scope, today},
     text::{self, Language},
     version::{is_document_noun, year_in},
 };
@@ -49,7 +49,8 @@ pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> R
     if scope.classes.is_empty() {
         return Ok(Analysis::default());
     }
-    let (index, terms) = (&*library.index, &library.config.answers.glossary);
+    let index = &*library.index;
+    let terms = &library.config().answers.glossary;
     let mut wording = spelling::correct(question.without_greeting(), library, scope).await?;
     let mut own = keywords::read(&wording, scope);
     let seeks_figure = seeks_figure(&wording);
@@ -57,7 +58,9 @@ pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> R
     glossary::apply(terms, &mut own, &mut wording, scope, index).await?;
 
     let antecedent = question.antecedent();
-    let subject = antecedent.map(|antecedent| keywords::read(antecedent, scope)).unwrap_or_default();
+    let subject = antecedent
+        .map(|antecedent| keywords::read(antecedent, scope))
+        .unwrap_or_default();
     let mut keywords = Keywords::new(own, subject);
     keywords.weigh(scope, index).await?;
     Ok(Analysis {
@@ -77,7 +80,11 @@ impl Analysis {
     /// The texts whose vectors are added up for the search by meaning, with their weights.
     pub fn for_embedder(&self) -> Vec<(String, f32)> {
         let antecedent = self.antecedent.clone().map(|antecedent| (antecedent, SUBJECT_WEIGHT));
-        [(self.wording.clone(), 1.0)].into_iter().chain(self.history.clone()).chain(antecedent).collect()
+        [(self.wording.clone(), 1.0)]
+            .into_iter()
+            .chain(self.history.clone())
+            .chain(antecedent)
+            .collect()
     }
 
     /// The question for the reranker and the judge. A follow-up gets the earlier question's subject: given that question
@@ -95,9 +102,16 @@ impl Analysis {
 fn subject_of(question: &str) -> String {
     let last = text::sentences(question).pop().unwrap_or_default();
     let measures = keywords::measures(&words(&last));
-    let is_small =
-        |piece: &&str| words(piece).iter().all(|word| Language::English.is_stop_word(word) || measures.contains(word));
-    last.split(' ').skip_while(is_small).join(" ").trim_end_matches(['?', '.', '!']).to_owned()
+    let is_small = |piece: &&str| {
+        words(piece)
+            .iter()
+            .all(|word| Language::English.is_stop_word(word) || measures.contains(word))
+    };
+    last.split(' ')
+        .skip_while(is_small)
+        .join(" ")
+        .trim_end_matches(['?', '.', '!'])
+        .to_owned()
 }
 
 /// Words with a capital inside a sentence, and words after "in" that no document has.
@@ -131,8 +145,14 @@ fn wanted(question: &str) -> Wanted {
     let words = words(question);
     let words = words.iter().map(String::as_str).collect_vec();
     let names_document = |word: &&str| is_document_noun(word) || ["version", "rule", "rules"].contains(word);
-    let qualifies_document =
-        |list: &[&str]| words.iter().skip_while(|word| !list.contains(word)).skip(1).take(3).any(names_document);
+    let qualifies_document = |list: &[&str]| {
+        words
+            .iter()
+            .skip_while(|word| !list.contains(word))
+            .skip(1)
+            .take(3)
+            .any(names_document)
+    };
     // "How do I draft a contract?" and "Who reviews a draft?" ask for no version.
     let is_the_draft = |pair: &[&str]| matches!(pair, [before, word] if DRAFT.contains(word) && !["to", "i", "we", "a"].contains(before));
     let asks_for_draft = words.windows(2).any(is_the_draft) || words.first().is_some_and(|first| DRAFT.contains(first));
@@ -172,7 +192,10 @@ mod tests {
         for (question, expected) in [
             ("What was the limit in 2024?", Wanted::Year(2024)),
             ("What does the 2031 draft say?", Wanted::Status(Status::Draft)),
-            ("What did the old travel policy allow?", Wanted::Status(Status::Superseded)),
+            (
+                "What did the old travel policy allow?",
+                Wanted::Status(Status::Superseded),
+            ),
             ("How do I draft a contract?", Wanted::InForce),
             ("Where are archived emails kept?", Wanted::InForce),
             ("How old must a child be?", Wanted::InForce),

@@ -102,7 +102,9 @@ impl Candidate {
 
     /// The keywords anywhere in it.
     pub(super) fn keywords(&self) -> Mask {
-        self.matches.iter().fold(self.context, |all, sentence| all | sentence.keywords)
+        self.matches
+            .iter()
+            .fold(self.context, |all, sentence| all | sentence.keywords)
     }
 
     /// For each sentence, the share of the question's own keywords that it has, from 0 to 1.
@@ -134,7 +136,9 @@ fn keywords_in(tokens: &[Token], language: Language, keywords: &Keywords) -> Mas
 /// Whether a token differs from a code in the question by its digits alone.
 fn has_code_like(tokens: &[Token], keywords: &Keywords) -> bool {
     let pattern = |code: &str| code.replace(|c: char| c.is_ascii_digit(), "#");
-    keywords.among(keywords.codes()).any(|code| tokens.iter().any(|token| pattern(&token.text) == pattern(&code.word)))
+    keywords
+        .among(keywords.codes())
+        .any(|code| tokens.iter().any(|token| pattern(&token.text) == pattern(&code.word)))
 }
 
 /// In digits, or in the commonest English words for one.
@@ -145,7 +149,9 @@ pub fn has_figure(sentence: &str) -> bool {
         "daily", "weekly", "monthly", "quarterly", "annually", "yearly",
     ];
     sentence.contains(|c: char| c.is_ascii_digit())
-        || sentence.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.contains(&word))
+        || sentence
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| WORDS.contains(&word))
 }
 
 /// Whether a sentence can't be understood without the one before it.
@@ -156,5 +162,8 @@ pub fn refers_back(sentence: &str) -> bool {
         "Otherwise", "Therefore", "Then", "Both",
     ];
     sentence.starts_with(char::is_lowercase)
-        || sentence.split([' ', ',']).next().is_some_and(|first| OPENERS.contains(&first))
+        || sentence
+            .split([' ', ','])
+            .next()
+            .is_some_and(|first| OPENERS.contains(&first))
 }

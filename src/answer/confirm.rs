@@ -6,7 +6,7 @@ use crate::{
     access::{Audience, decide},
     id::DocumentId,
     index::Entry,
-    source::{Confirmed, Library},
+    library::{Confirmed, Library},
 };
 
 pub struct Confirmer<'a> {
@@ -20,7 +20,13 @@ pub struct Confirmer<'a> {
 
 impl<'a> Confirmer<'a> {
     pub fn new(library: &'a Library, audience: &'a Audience) -> Self {
-        Self { library, audience, known: HashMap::new(), unchecked: vec![], outage: None }
+        Self {
+            library,
+            audience,
+            known: HashMap::new(),
+            unchecked: vec![],
+            outage: None,
+        }
     }
 
     /// The entry's document, if the store still has that version and the audience may read it.
@@ -47,7 +53,7 @@ impl<'a> Confirmer<'a> {
         match self.library.confirm(document, None).await {
             Ok(found) => found.filter(|found| decide(&found.protection, self.audience).is_ok()),
             Err(outage) => {
-                tracing::warn!(%document, fault = format!("{outage:#}"), "a document is withheld");
+                tracing::warn!(%document, error = format!("{outage:#}"), "a document is withheld");
                 self.unchecked.push(document);
                 self.outage = Some(outage);
                 None

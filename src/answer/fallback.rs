@@ -26,14 +26,25 @@ pub async fn combine(
         Decision::Answer(judged) | Decision::Closest(judged) => judged,
         Decision::Nothing => vec![],
     };
-    let Some(best) = others.first().map(|best| &best.candidate) else { return Ok(in_force) };
-    let mut first = if let Decision::Closest(judged) = in_force { judged } else { vec![] };
+    let Some(best) = others.first().map(|best| &best.candidate) else {
+        return Ok(in_force);
+    };
+    let mut first = if let Decision::Closest(judged) = in_force {
+        judged
+    } else {
+        vec![]
+    };
 
     let is_corrected_mail = best.entry.passage.is_quoted_mail
-        && (is_sure || first.iter().all(|judged| judged.candidate.entry.document == best.entry.document));
+        && (is_sure
+            || first
+                .iter()
+                .all(|judged| judged.candidate.entry.document == best.entry.document));
     // A reply that corrects a mail seldom repeats its words: "Sorry, make that Wednesday."
-    let own_text =
-        applicable.iter().filter(|own| own.entry.document == best.entry.document).min_by_key(|own| own.entry.position);
+    let own_text = applicable
+        .iter()
+        .filter(|own| own.entry.document == best.entry.document)
+        .min_by_key(|own| own.entry.position);
     if let Some(own) = own_text.filter(|_| is_corrected_mail)
         && let Some(document) = confirmer.confirm(&own.entry).await
     {

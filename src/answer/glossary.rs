@@ -9,7 +9,7 @@ use super::{
     keywords::{self, Keyword},
     spelling::replace_word,
 };
-use crate::{index::Index, source::Scope, text};
+use crate::{index::Index, library::Scope, text};
 
 /// Gives the keywords of either form the stems of both, and puts both forms in the wording.
 pub async fn apply(
@@ -21,7 +21,9 @@ pub async fn apply(
 ) -> Result<()> {
     let question = wording.clone();
     for (short, long) in glossary {
-        let Some(token) = text::tokens(short).into_iter().next() else { continue };
+        let Some(token) = text::tokens(short).into_iter().next() else {
+            continue;
+        };
         let acronym = Keyword::new(token, scope);
         let meaning = keywords::read(long, scope);
         let is_keyword = |wanted: &Keyword| keywords.iter().any(|keyword| keyword.word == wanted.word);
@@ -33,11 +35,19 @@ pub async fn apply(
         }
         keywords.retain(|keyword| keyword.word != acronym.word && meaning.iter().all(|word| word.word != keyword.word));
         for word in meaning {
-            keywords.push(Keyword { stems: [word.stems, acronym.stems.clone()].concat(), ..word });
+            keywords.push(Keyword {
+                stems: [word.stems, acronym.stems.clone()].concat(),
+                ..word
+            });
         }
         *wording = if !has_acronym {
             format!("{wording} ({short})")
-        } else if index.frequencies(acronym.stems, scope.classes.clone()).await?.iter().any(|&count| count > 0) {
+        } else if index
+            .frequencies(acronym.stems, scope.classes.clone())
+            .await?
+            .iter()
+            .any(|&count| count > 0)
+        {
             format!("{wording} ({long})")
         } else {
             // To the reranker, a word that the passage lacks counts against it, even with its meaning beside it.

@@ -78,7 +78,11 @@ impl Question {
             return Intent::Locate(name.to_owned());
         }
         let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-        match said.split(' ').tuple_windows().find(|(kind, number)| is_clause_word(kind) && is_number(number)) {
+        match said
+            .split(' ')
+            .tuple_windows()
+            .find(|(kind, number)| is_clause_word(kind) && is_number(number))
+        {
             Some((_, number)) => Intent::Clause(number.to_owned()),
             None => Intent::Ask,
         }
@@ -86,7 +90,12 @@ impl Question {
 
     /// "More" says nothing of what a later follow-up is about.
     pub(super) fn without_commands(&self) -> Self {
-        self.with_earlier(self.earlier_questions().filter(|earlier| command(earlier).is_none()).cloned().collect())
+        self.with_earlier(
+            self.earlier_questions()
+                .filter(|earlier| command(earlier).is_none())
+                .cloned()
+                .collect(),
+        )
     }
 
     fn continuation(&self) -> Option<Continuation> {
@@ -98,8 +107,15 @@ impl Question {
         }
         let question = Self::new(&history.pop()?, history).without_commands();
         let mores = commands.iter().take_while(|command| **command == Command::More).count();
-        let rejections = commands.iter().filter(|command| **command == Command::SomethingElse).count();
-        Some(Continuation { question, rejections, mores })
+        let rejections = commands
+            .iter()
+            .filter(|command| **command == Command::SomethingElse)
+            .count();
+        Some(Continuation {
+            question,
+            rejections,
+            mores,
+        })
     }
 }
 
@@ -109,7 +125,10 @@ pub fn is_clause_word(word: &str) -> bool {
 
 fn command(message: &str) -> Option<Command> {
     let whole = words(text::split_courtesies(message).1).join(" ");
-    let is = |list: &str| list.split(',').any(|phrase| phrase == whole || phrase == plain(message));
+    let is = |list: &str| {
+        list.split(',')
+            .any(|phrase| phrase == whole || phrase == plain(message))
+    };
     [(MORE, Command::More), (SOMETHING_ELSE, Command::SomethingElse)]
         .into_iter()
         .find(|(list, _)| is(list))
@@ -118,13 +137,19 @@ fn command(message: &str) -> Option<Command> {
 
 /// Folded words, without what is only polite.
 fn plain(message: &str) -> String {
-    let said = words(text::split_courtesies(message).1).into_iter().filter(|word| word != "please").join(" ");
+    let said = words(text::split_courtesies(message).1)
+        .into_iter()
+        .filter(|word| word != "please")
+        .join(" ");
     after(POLITE, &said).unwrap_or(&said).to_owned()
 }
 
 /// What follows the longest of the phrases that `said` begins with.
 fn after<'a>(phrases: &str, said: &'a str) -> Option<&'a str> {
-    phrases.split(',').filter_map(|phrase| said.strip_prefix(phrase)?.strip_prefix(' ')).min_by_key(|rest| rest.len())
+    phrases
+        .split(',')
+        .filter_map(|phrase| said.strip_prefix(phrase)?.strip_prefix(' '))
+        .min_by_key(|rest| rest.len())
 }
 
 #[cfg(test)]
@@ -137,24 +162,45 @@ mod tests {
 
     #[test]
     fn a_request_is_told_from_a_question_in_each_language() {
-        for text in
-            ["Where is the leave form?", "¿Dónde está el formulario de viaje?", "Wo finde ich den Urlaubsantrag?"]
-        {
+        for text in [
+            "Where is the leave form?",
+            "¿Dónde está el formulario de viaje?",
+            "Wo finde ich den Urlaubsantrag?",
+        ] {
             assert!(matches!(intent(&[], text), Intent::Locate(_)), "{text}");
         }
-        for text in ["Can you summarise the travel policy?", "Résume la politique", "Fasse die Richtlinie zusammen"] {
+        for text in [
+            "Can you summarise the travel policy?",
+            "Résume la politique",
+            "Fasse die Richtlinie zusammen",
+        ] {
             assert!(matches!(intent(&[], text), Intent::Summarise(_)), "{text}");
         }
         assert!(matches!(intent(&[], "What does clause 2.2 say?"), Intent::Clause(number) if number == "2.2"));
-        for text in ["Where is the bike shed?", "more", "Is there more leave after five years?"] {
+        for text in [
+            "Where is the bike shed?",
+            "more",
+            "Is there more leave after five years?",
+        ] {
             assert!(matches!(intent(&[], text), Intent::Ask), "{text}");
         }
     }
 
     #[test]
     fn commands_are_counted_back_to_the_last_question() {
-        let history = ["Who is the owner?", "How do I claim?", "more", "No, that's not what I meant", "Mehr"];
-        let Intent::Continue(found) = intent(&history, "More, please") else { panic!() };
-        assert_eq!((found.question.text.as_str(), found.rejections, found.mores), ("How do I claim?", 1, 2));
+        let history = [
+            "Who is the owner?",
+            "How do I claim?",
+            "more",
+            "No, that's not what I meant",
+            "Mehr",
+        ];
+        let Intent::Continue(found) = intent(&history, "More, please") else {
+            panic!()
+        };
+        assert_eq!(
+            (found.question.text.as_str(), found.rejections, found.mores),
+            ("How do I claim?", 1, 2)
+        );
     }
 }

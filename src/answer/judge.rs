@@ -19,8 +19,8 @@ use super::{
 };
 use crate::{
     document::{Kind, Sentence},
+    library::Confirmed,
     models::{Judge, Models},
-    source::Confirmed,
     text::Language,
 };
 
@@ -60,7 +60,12 @@ pub struct Judged {
 impl Judged {
     pub fn new(candidate: Candidate, document: Confirmed, judgement: Judgement, analysis: &Analysis) -> Self {
         let section = Section::new(candidate.clone(), judgement.shares.clone(), analysis);
-        Self { candidate, document, judgement, section }
+        Self {
+            candidate,
+            document,
+            judgement,
+            section,
+        }
     }
 
     pub fn key_sentence(&self) -> Option<&Sentence> {
@@ -128,7 +133,13 @@ impl Method {
         let (Self::Judge(judge), Some(row)) = (self, candidate.entry.passage.sentences.get(key)) else {
             return Ok(false);
         };
-        let reading = judge.read(analysis.for_models(), candidate.context_for_models(), vec![row.text.clone()]).await?;
+        let reading = judge
+            .read(
+                analysis.for_models(),
+                candidate.context_for_models(),
+                vec![row.text.clone()],
+            )
+            .await?;
         Ok(reading.verdict >= tuning::judge(judge.size()).thresholds.sure)
     }
 }
@@ -147,8 +158,12 @@ pub async fn best(
         if !method.is_worth_judging(candidate, analysis) {
             continue;
         }
-        let Some(document) = confirmer.confirm(&candidate.entry).await else { continue };
-        let judgement = method.judge(candidate, if place == 0 { lead } else { 0.0 }, analysis).await?;
+        let Some(document) = confirmer.confirm(&candidate.entry).await else {
+            continue;
+        };
+        let judgement = method
+            .judge(candidate, if place == 0 { lead } else { 0.0 }, analysis)
+            .await?;
         let is_settled = effort.stops_when_sure && judgement.confidence == Confidence::Sure;
         candidate.judgement = Some(judgement.clone());
         judged.push(Judged::new(candidate.clone(), document, judgement, analysis));
@@ -162,17 +177,27 @@ pub async fn best(
 
 /// How far the first candidate's rank is above that of the next that isn't a variant of it.
 fn lead(candidates: &[Candidate]) -> f32 {
-    let Some((first, rest)) = candidates.split_first() else { return 0.0 };
+    let Some((first, rest)) = candidates.split_first() else {
+        return 0.0;
+    };
     let is_variant = |other: &Candidate| {
         let is_namesake = other.entry.document != first.entry.document && other.entry.title == first.entry.title;
         is_namesake || are_of_one_table(first, other) || are_parallel(first, other)
     };
-    rest.iter().find(|other| !is_variant(other)).map_or(f32::MAX, |next| first.rank - next.rank)
+    rest.iter()
+        .find(|other| !is_variant(other))
+        .map_or(f32::MAX, |next| first.rank - next.rank)
 }
 
 fn are_of_one_table(a: &Candidate, b: &Candidate) -> bool {
-    let has_rows =
-        |candidate: &Candidate| candidate.entry.passage.sentences.iter().any(|sentence| sentence.kind == Kind::Row);
+    let has_rows = |candidate: &Candidate| {
+        candidate
+            .entry
+            .passage
+            .sentences
+            .iter()
+            .any(|sentence| sentence.kind == Kind::Row)
+    };
     a.entry.document == b.entry.document
         && a.entry.passage.heading == b.entry.passage.heading
         && has_rows(a)
@@ -181,8 +206,15 @@ fn are_of_one_table(a: &Candidate, b: &Candidate) -> bool {
 
 async fn by_judge(candidate: &Candidate, analysis: &Analysis, judge: &Arc<Judge>) -> Result<Judgement> {
     let entry = &candidate.entry;
-    let sentences = entry.passage.sentences.iter().map(|sentence| sentence.text.clone()).collect_vec();
-    let reading = judge.read(analysis.for_models(), candidate.context_for_models(), sentences).await?;
+    let sentences = entry
+        .passage
+        .sentences
+        .iter()
+        .map(|sentence| sentence.text.clone())
+        .collect_vec();
+    let reading = judge
+        .read(analysis.for_models(), candidate.context_for_models(), sentences)
+        .await?;
     let tuning = tuning::judge(judge.size());
     let score = reading.verdict + tuning.relevance_weight * candidate.relevance.unwrap_or_default();
     Ok(Judgement {
@@ -219,17 +251,35 @@ async fn by_reranker(candidate: &Candidate, analysis: &Analysis, models: &Arc<Mo
 fn by_words(candidate: &Candidate, lead: f32, analysis: &Analysis) -> Judgement {
     let shares = softmax(&sentence_scores(candidate, analysis), WORDS.sharpness);
     let key = key(&shares);
-    let overlap = candidate.overlaps(&analysis.keywords).get(key).copied().unwrap_or_default();
-    let gives_figure = candidate.entry.passage.sentences.get(key).is_some_and(|sentence| has_figure(&sentence.text));
+    let overlap = candidate
+        .overlaps(&analysis.keywords)
+        .get(key)
+        .copied()
+        .unwrap_or_default();
+    let gives_figure = candidate
+        .entry
+        .passage
+        .sentences
+        .get(key)
+        .is_some_and(|sentence| has_figure(&sentence.text));
     let lacks_figure = analysis.seeks_figure && !gives_figure && candidate.entry.language == Language::English;
     let is_sure = overlap >= WORDS.sure && lead >= WORDS.lead && !lacks_figure;
     let confidence = if is_sure { Confidence::Sure } else { Confidence::Close };
-    Judgement { confidence, verdict: None, order: candidate.rank, shares, lengths: WORDS.lengths }
+    Judgement {
+        confidence,
+        verdict: None,
+        order: candidate.rank,
+        shares,
+        lengths: WORDS.lengths,
+    }
 }
 
 fn softmax(scores: &[f32], sharpness: f32) -> Vec<f32> {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    let weights = scores.iter().map(|score| ((score - highest) * sharpness).exp()).collect_vec();
+    let weights = scores
+        .iter()
+        .map(|score| ((score - highest) * sharpness).exp())
+        .collect_vec();
     let total: f32 = weights.iter().sum();
     weights.into_iter().map(|weight| weight / total).collect()
 }

@@ -17,7 +17,9 @@ pub fn key(shares: &[f32]) -> usize {
 
 /// Shares that leave no doubt.
 pub fn all_on(key: usize, candidate: &Candidate) -> Vec<f32> {
-    (0..candidate.matches.len()).map(|place| f32::from(place == key)).collect()
+    (0..candidate.matches.len())
+        .map(|place| f32::from(place == key))
+        .collect()
 }
 
 /// Moves the shares from questions and captions to what follows them, and from rows to the rows that fit better.
@@ -41,11 +43,17 @@ pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
         }
     } else if !chosen.is_empty() && is_row(candidate, key) {
         // Each gets a share, and the model's choice among them stays first.
-        let weights = chosen.iter().map(|&place| 1.0 + shares.get(place).unwrap_or(&0.0)).collect_vec();
+        let weights = chosen
+            .iter()
+            .map(|&place| 1.0 + shares.get(place).unwrap_or(&0.0))
+            .collect_vec();
         let total: f32 = weights.iter().sum();
         shares.fill(0.0);
         for (place, weight) in chosen.into_iter().zip(weights) {
-            shares.get_mut(place).into_iter().for_each(|share| *share = weight / total);
+            shares
+                .get_mut(place)
+                .into_iter()
+                .for_each(|share| *share = weight / total);
         }
     }
 }
@@ -59,7 +67,9 @@ pub fn can_answer(candidate: &Candidate, key: usize, analysis: &Analysis) -> boo
     // "And in Spain?" isn't answered by the sentence that answered the question before it.
     let has_what_is_new = (found.keywords | found.inherited | candidate.context) & keywords.own != 0;
     let has_subject = keywords.subject == 0 || candidate.keywords() & keywords.subject != 0;
-    let asks_for_a_place = words(&analysis.wording).iter().any(|word| word == "where" || word == "which");
+    let asks_for_a_place = words(&analysis.wording)
+        .iter()
+        .any(|word| word == "where" || word == "which");
     !found.has_other_code
         && !is_question(sentence)
         && has_subject
@@ -71,8 +81,10 @@ pub fn can_answer(candidate: &Candidate, key: usize, analysis: &Analysis) -> boo
 /// another row has one that this lacks.
 pub fn is_guessed_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
     let in_some_row = rows(candidate).fold(0, |all, (_, found)| all | found) & analysis.keywords.own;
-    let lacks_one =
-        candidate.matches.get(key).is_some_and(|row| in_some_row & !(row.keywords | candidate.context) != 0);
+    let lacks_one = candidate
+        .matches
+        .get(key)
+        .is_some_and(|row| in_some_row & !(row.keywords | candidate.context) != 0);
     is_row(candidate, key) && rows(candidate).count() > 1 && (lacks_one || fitting_rows(candidate, analysis).is_empty())
 }
 
@@ -82,7 +94,9 @@ pub fn fitting_rows(candidate: &Candidate, analysis: &Analysis) -> Vec<usize> {
     let in_every_row = rows(candidate).fold(Mask::MAX, |common, (_, found)| common & found);
     let telling = keywords.own & !in_every_row;
     let fit = |(_, found): &(usize, Mask)| keywords.share(*found, telling);
-    let fitting = rows(candidate).filter(|row| fit(row) > 0.0).max_set_by(|a, b| fit(a).total_cmp(&fit(b)));
+    let fitting = rows(candidate)
+        .filter(|row| fit(row) > 0.0)
+        .max_set_by(|a, b| fit(a).total_cmp(&fit(b)));
     fitting.into_iter().map(|(place, _)| place).collect()
 }
 
@@ -92,14 +106,32 @@ pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> 
     let asked = words(&analysis.wording);
     let is_other_name =
         |piece: &str| piece.starts_with(char::is_uppercase) && words(piece).iter().all(|word| !asked.contains(word));
-    let names_another = candidate.entry.passage.sentences.get(key)?.text.split(' ').skip(1).any(is_other_name);
+    let names_another = candidate
+        .entry
+        .passage
+        .sentences
+        .get(key)?
+        .text
+        .split(' ')
+        .skip(1)
+        .any(is_other_name);
     let is_catch_all = |place: &usize| {
-        let text = candidate.entry.passage.sentences.get(*place).map_or("", |row| &row.text);
+        let text = candidate
+            .entry
+            .passage
+            .sentences
+            .get(*place)
+            .map_or("", |row| &row.text);
         let first_cell = words(text.split(';').next().unwrap_or_default());
-        first_cell.iter().any(|word| ["else", "elsewhere", "other", "others", "rest"].contains(&word.as_str()))
+        first_cell
+            .iter()
+            .any(|word| ["else", "elsewhere", "other", "others", "rest"].contains(&word.as_str()))
     };
     let has_unmatched_word = analysis.keywords.own & !candidate.keywords() != 0;
-    rows(candidate).map(|(place, _)| place).filter(|_| has_unmatched_word && names_another).find(is_catch_all)
+    rows(candidate)
+        .map(|(place, _)| place)
+        .filter(|_| has_unmatched_word && names_another)
+        .find(is_catch_all)
 }
 
 /// Each row's place and keywords.
@@ -109,12 +141,20 @@ fn rows(candidate: &Candidate) -> impl Iterator<Item = (usize, Mask)> {
 }
 
 fn is_row(candidate: &Candidate, place: usize) -> bool {
-    candidate.entry.passage.sentences.get(place).is_some_and(|sentence| sentence.kind == Kind::Row)
+    candidate
+        .entry
+        .passage
+        .sentences
+        .get(place)
+        .is_some_and(|sentence| sentence.kind == Kind::Row)
 }
 
 /// A line such as "Mileage rates", which has the question's words and nothing else.
 fn is_bare_caption(candidate: &Candidate, place: usize) -> bool {
-    let (Some(line), Some(found)) = (candidate.entry.passage.sentences.get(place), candidate.matches.get(place)) else {
+    let (Some(line), Some(found)) = (
+        candidate.entry.passage.sentences.get(place),
+        candidate.matches.get(place),
+    ) else {
         return false;
     };
     let is_unpunctuated = line.kind == Kind::Paragraph && line.text.ends_with(char::is_alphabetic);
@@ -157,14 +197,24 @@ mod tests {
 
     #[test]
     fn a_row_is_chosen_by_its_words_whatever_the_attention_says() {
-        assert_eq!(corrected_key("What may a hotel in Oslo cost?", &HOTELS, vec![0.8, 0.1, 0.1]), 1);
-        assert_eq!(corrected_key("What may a hotel in Paris cost?", &HOTELS, vec![0.8, 0.1, 0.1]), 2);
+        assert_eq!(
+            corrected_key("What may a hotel in Oslo cost?", &HOTELS, vec![0.8, 0.1, 0.1]),
+            1
+        );
+        assert_eq!(
+            corrected_key("What may a hotel in Paris cost?", &HOTELS, vec![0.8, 0.1, 0.1]),
+            2
+        );
     }
 
     #[test]
     fn of_a_question_and_its_answer_the_answer_is_the_key() {
         assert_eq!(
-            corrected_key("Can I bring a dog?", &["Q: Can I bring a dog?", "A: On Fridays."], vec![0.9, 0.1]),
+            corrected_key(
+                "Can I bring a dog?",
+                &["Q: Can I bring a dog?", "A: On Fridays."],
+                vec![0.9, 0.1]
+            ),
             1
         );
     }
@@ -179,6 +229,9 @@ mod tests {
         assert!(!can("How do I claim?", "POL-7 explains how to claim."));
         assert!(!can("Can I bring a dog?", "Can I bring a dog?"));
         assert!(can("Where is leave explained?", "See the leave policy for details."));
-        assert!(can("How long is leave?", "Leave is 20 days; see the policy for details."));
+        assert!(can(
+            "How long is leave?",
+            "Leave is 20 days; see the policy for details."
+        ));
     }
 }

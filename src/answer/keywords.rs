@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::question::words;
 use crate::{
     index::{COMMON, Index},
-    source::Scope,
+    library::Scope,
     text::{self, Language, Token},
 };
 
@@ -43,7 +43,12 @@ impl Keyword {
             && token.text.bytes().all(|byte| byte.is_ascii_digit())
             && !token.text.ends_with("00");
         Self {
-            stems: scope.languages.iter().map(|language| language.stem(&token.text).into_owned()).unique().collect(),
+            stems: scope
+                .languages
+                .iter()
+                .map(|language| language.stem(&token.text).into_owned())
+                .unique()
+                .collect(),
             is_code: token.is_code || is_reference,
             word: token.text,
             passages: 0,
@@ -58,12 +63,23 @@ impl Keywords {
         let own = first_bits(list.len());
         for keyword in subject {
             if list.len() < Mask::BITS as usize && !list.iter().any(|known| known.stems == keyword.stems) {
-                list.push(Keyword { is_code: false, ..keyword });
+                list.push(Keyword {
+                    is_code: false,
+                    ..keyword
+                });
             }
         }
         let subject = first_bits(list.len()) & !own;
         // "Up to how much?" has no word of its own to search for.
-        if own == 0 { Self { list, own: subject, subject: 0 } } else { Self { list, own, subject } }
+        if own == 0 {
+            Self {
+                list,
+                own: subject,
+                subject: 0,
+            }
+        } else {
+            Self { list, own, subject }
+        }
     }
 
     /// Gives each keyword its inverse document frequency.
@@ -78,11 +94,19 @@ impl Keywords {
     }
 
     pub fn among(&self, mask: Mask) -> impl Iterator<Item = &Keyword> {
-        self.list.iter().enumerate().filter(move |(bit, _)| mask >> bit & 1 == 1).map(|(_, keyword)| keyword)
+        self.list
+            .iter()
+            .enumerate()
+            .filter(move |(bit, _)| mask >> bit & 1 == 1)
+            .map(|(_, keyword)| keyword)
     }
 
     pub fn mask(&self, wanted: impl Fn(&Keyword) -> bool) -> Mask {
-        self.list.iter().enumerate().map(|(bit, keyword)| Mask::from(wanted(keyword)) << bit).sum()
+        self.list
+            .iter()
+            .enumerate()
+            .map(|(bit, keyword)| Mask::from(wanted(keyword)) << bit)
+            .sum()
     }
 
     pub fn codes(&self) -> Mask {
@@ -113,9 +137,19 @@ pub async fn count_passages(keywords: &mut [Keyword], scope: &Scope, index: &dyn
 pub fn language_of(question: &str, scope: &Scope) -> Language {
     let words = words(question);
     let stop_words = |language: &Language| words.iter().filter(|word| language.is_stop_word(word)).count();
-    let likeliest = scope.languages.iter().copied().chain(Language::SPOKEN).max_by_key(stop_words).unwrap_or_default();
+    let likeliest = scope
+        .languages
+        .iter()
+        .copied()
+        .chain(Language::SPOKEN)
+        .max_by_key(stop_words)
+        .unwrap_or_default();
     let is_latin = words.iter().filter(|word| word.is_ascii()).count() * 2 >= words.len();
-    if likeliest == Language::English && !is_latin { Language::Other } else { likeliest }
+    if likeliest == Language::English && !is_latin {
+        Language::Other
+    } else {
+        likeliest
+    }
 }
 
 /// A text's words without its stop words.
@@ -133,7 +167,18 @@ pub fn read(text: &str, scope: &Scope) -> Vec<Keyword> {
 /// The "long" of "how long", and its like. It asks for a figure, and the sentence that gives one seldom has the word.
 pub fn measures(words: &[String]) -> Vec<String> {
     let is_measure = |&(before, word): &(&String, &String)| match before.as_str() {
-        "how" => ["many", "much", "long", "old", "far", "often", "frequently", "soon", "big"].contains(&word.as_str()),
+        "how" => [
+            "many",
+            "much",
+            "long",
+            "old",
+            "far",
+            "often",
+            "frequently",
+            "soon",
+            "big",
+        ]
+        .contains(&word.as_str()),
         "wie" => ["viel", "viele", "lang", "lange", "alt", "weit", "oft", "hoch"].contains(&word.as_str()),
         "cuanto" => word == "tiempo",
         "combien" => word == "temps",
@@ -141,5 +186,9 @@ pub fn measures(words: &[String]) -> Vec<String> {
     };
     // As in "combien de temps".
     let words = words.iter().filter(|word| *word != "de");
-    words.tuple_windows().filter(is_measure).map(|(_, word)| word.clone()).collect()
+    words
+        .tuple_windows()
+        .filter(is_measure)
+        .map(|(_, word)| word.clone())
+        .collect()
 }

@@ -26,7 +26,7 @@ mod section;
 mod select;
 mod spelling;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 mod tuning;
 mod unread;
 mod variants;
@@ -41,13 +41,13 @@ pub use self::{
     judge::Confidence,
     llm::{Llm, is_supported},
     question::Question,
-    reply::{Answer, Citation, Line, Note, Quotation, Source, Voice, without_markers},
+    reply::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
 };
 use self::{intent::Intent, pipeline::Pipeline};
 use crate::{
     access::{Audience, Cleared, clear},
     config::Engine,
-    source::Library,
+    library::Library,
 };
 
 /// Where the checked start of an answer is put while the rest is still being written.
@@ -69,7 +69,12 @@ pub struct Finding {
 
 impl Answerer {
     pub fn new(library: Arc<Library>) -> Result<Self> {
-        let settings = library.config.answers.llm.as_ref().filter(|_| library.config.answers.engine == Engine::Llm);
+        let config = library.config();
+        let settings = config
+            .answers
+            .llm
+            .as_ref()
+            .filter(|_| config.answers.engine == Engine::Llm);
         Ok(Self {
             llm: settings.map(Llm::new).transpose()?,
             library,

@@ -25,8 +25,8 @@ use crate::{
     access::{Audience, clear},
     document::Status,
     index::Hit,
+    library::{Library, Scope, Snapshot},
     models::{self, Models},
-    source::{Library, Scope, View},
 };
 
 /// With more model runs than this waiting for each core, a question gets less of the models.
@@ -35,7 +35,7 @@ const OVERLOADED: usize = 8;
 pub struct Pipeline<'a> {
     pub library: &'a Library,
     pub audience: &'a Audience,
-    pub view: Arc<View>,
+    pub snapshot: Arc<Snapshot>,
     pub models: Option<Arc<Models>>,
     pub confirmer: Confirmer<'a>,
     pub considered: Vec<Candidate>,
@@ -52,12 +52,12 @@ pub struct Ranking {
 
 impl<'a> Pipeline<'a> {
     pub fn new(Answerer { library, searches, .. }: &'a Answerer, audience: &'a Audience) -> Self {
-        let view = library.view();
+        let snapshot = library.snapshot();
         Self {
             library,
             audience,
-            scope: view.scope(audience),
-            view,
+            scope: snapshot.scope(audience),
+            snapshot,
             models: library.models(),
             confirmer: Confirmer::new(library, audience),
             considered: vec![],
@@ -69,18 +69,21 @@ impl<'a> Pipeline<'a> {
     pub async fn answer(&mut self, question: &Question) -> Result<Option<Answer>> {
         if let Some([first, second]) = question.parts() {
             let parts = [self.quotable(&first).await?, self.quotable(&second).await?];
-            if let Some(answer) = compose::from_parts(&parts, &self.view.policy) {
+            if let Some(answer) = compose::from_parts(&parts, &self.snapshot.policy) {
                 return Ok(Some(answer));
             }
         }
-        Ok(compose::reply(&self.quotable(question).await?, &self.view.policy))
+        Ok(compose::reply(&self.quotable(question).await?, &self.snapshot.policy))
     }
 
     /// The decision, with each of its passages widened to its list or table.
     async fn quotable(&mut self, question: &Question) -> Result<Decision> {
         let (mut decision, ranking) = self.decide(question).await?;
         for judged in decision.passages() {
-            judged.section.widen(Extent::ListOrTable, &ranking.analysis, &self.library.store).await?;
+            judged
+                .section
+                .widen(Extent::ListOrTable, &ranking.analysis, &self.library.store)
+                .await?;
         }
         Ok(decision)
     }
@@ -103,11 +106,15 @@ impl<'a> Pipeline<'a> {
         let ranking = self.ranked(question, self.effort()).await?;
         let mut answer = Answer::new(Voice::Quoted);
         let Selection { applicable, others } = &ranking.selection;
-        for candidate in applicable.iter().chain(others).filter(|candidate| candidate.is_relevant) {
+        for candidate in applicable
+            .iter()
+            .chain(others)
+            .filter(|candidate| candidate.is_relevant)
+        {
             if answer.citations.len() < limit
                 && let Some(document) = self.confirmer.confirm(&candidate.entry).await
             {
-                answer.add_passage(&document, candidate, &self.view.policy);
+                answer.add_passage(&document, candidate, &self.snapshot.policy);
             }
         }
         Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
@@ -121,7 +128,10 @@ impl<'a> Pipeline<'a> {
     /// Clears the reply. Anything short of a whole answer from a document in force is an outage if some document couldn't be searched.
     pub fn finish(self, answer: Option<Answer>) -> Result<Finding> {
         let is_settled = |answer: &Answer| {
-            let is_in_force = answer.sources.iter().all(|source| source.validity.status == Status::Current);
+            let is_in_force = answer
+                .sources
+                .iter()
+                .all(|source| source.validity.status == Status::Current);
             answer.is_sure() && is_in_force && answer.note != Some(Note::PartlyAnswered)
         };
         if !answer.as_ref().is_some_and(is_settled) {
@@ -133,11 +143,14 @@ impl<'a> Pipeline<'a> {
             }
         }
         let answer = answer.map(|answer| clear(answer, self.audience)).transpose()?;
-        Ok(Finding { answer, considered: self.considered })
+        Ok(Finding {
+            answer,
+            considered: self.considered,
+        })
     }
 
     fn effort(&self) -> Effort {
-        if self.library.config.answers.thorough {
+        if self.library.config().answers.thorough {
             Effort::THOROUGH
         } else if models::backlog() > OVERLOADED {
             Effort::UNDER_LOAD
@@ -186,14 +199,22 @@ impl<'a> Pipeline<'a> {
         rank::rank(&mut selection.others, &analysis, &scorer).await?;
         record_time("rank", began);
         let best = selection.applicable.first().or(selection.others.first());
-        Ok(Ranking { method: Method::choose(scorer, self.library.judge(), &analysis, best), analysis, selection })
+        Ok(Ranking {
+            method: Method::choose(scorer, self.library.judge(), &analysis, best),
+            analysis,
+            selection,
+        })
     }
 
     async fn decide_once(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
         let _permit = self.searches.acquire().await?;
         let effort = self.effort();
         let mut ranking = self.ranked(question, effort).await?;
-        let Ranking { analysis, method, selection } = &mut ranking;
+        let Ranking {
+            analysis,
+            method,
+            selection,
+        } = &mut ranking;
 
         let began = Instant::now();
         let confirmer = &mut self.confirmer;
@@ -215,7 +236,8 @@ impl<'a> Pipeline<'a> {
             }
         }
         record_time("judge", began);
-        self.considered.extend(selection.applicable.iter().chain(&selection.others).cloned());
+        self.considered
+            .extend(selection.applicable.iter().chain(&selection.others).cloned());
         Ok((decision, ranking))
     }
 }

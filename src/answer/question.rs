@@ -42,7 +42,11 @@ impl Question {
     pub const MAX_CHARACTERS: usize = 2000;
 
     pub fn new(text: &str, history: Vec<String>) -> Self {
-        Self { text: text::shorten(&text::tidy(text), Self::MAX_CHARACTERS * 2), history, has_quotation: false }
+        Self {
+            text: text::shorten(&text::tidy(text), Self::MAX_CHARACTERS * 2),
+            history,
+            has_quotation: false,
+        }
     }
 
     /// A quotation can say what "it" is, and is never evidence.
@@ -57,13 +61,19 @@ impl Question {
     }
 
     pub(super) fn reworded(&self, text: &str) -> Self {
-        Self { text: Self::new(text, vec![]).text, ..self.clone() }
+        Self {
+            text: Self::new(text, vec![]).text,
+            ..self.clone()
+        }
     }
 
     /// The same question and quotation, after other earlier questions.
     pub(super) fn with_earlier(&self, mut history: Vec<String>) -> Self {
         history.extend(self.history.last().filter(|_| self.has_quotation).cloned());
-        Self { history, ..self.clone() }
+        Self {
+            history,
+            ..self.clone()
+        }
     }
 
     pub(super) fn alone(&self) -> Self {
@@ -80,7 +90,11 @@ impl Question {
     }
 
     pub(super) fn dependence(&self) -> Dependence {
-        if self.history.is_empty() { Dependence::None } else { dependence(self.without_greeting()) }
+        if self.history.is_empty() {
+            Dependence::None
+        } else {
+            dependence(self.without_greeting())
+        }
     }
 
     /// For a follow-up, the last earlier question that named its own subject.
@@ -89,7 +103,10 @@ impl Question {
             return None;
         }
         let mut earlier = self.history.iter().map(|earlier| text::split_courtesies(earlier).1);
-        earlier.clone().rfind(|earlier| names_its_subject(earlier)).or_else(|| earlier.next())
+        earlier
+            .clone()
+            .rfind(|earlier| names_its_subject(earlier))
+            .or_else(|| earlier.next())
     }
 
     /// The two questions that it is made of, if it is two.
@@ -128,8 +145,16 @@ fn two_objects(pieces: &[&str]) -> Option<[String; 2]> {
     }
     let (first, rest) = rest.split_at(rest.windows(2).position(|pair| pair == ["and", "the"])?);
     let rest = rest.get(2..)?;
-    let (second, shared) = rest.split_at(rest.iter().position(|piece| ["of", "for", "in", "at"].contains(piece))?);
-    if first.iter().chain(second).any(|piece| Language::English.is_stop_word(piece)) || first.len() > 2 {
+    let (second, shared) = rest.split_at(
+        rest.iter()
+            .position(|piece| ["of", "for", "in", "at"].contains(piece))?,
+    );
+    if first
+        .iter()
+        .chain(second)
+        .any(|piece| Language::English.is_stop_word(piece))
+        || first.len() > 2
+    {
         return None;
     }
     Some([first, second].map(|object| format!("{asks} is the {} {}", object.join(" "), shared.join(" "))))
@@ -146,9 +171,18 @@ pub(super) fn words(text: &str) -> Vec<String> {
 /// Without the stop words of whichever spoken language leaves the fewest.
 pub(super) fn content_words(text: &str) -> Vec<String> {
     let words = words(text);
-    let in_language =
-        |language: Language| words.iter().filter(|word| !language.is_stop_word(word)).cloned().collect_vec();
-    Language::SPOKEN.into_iter().map(in_language).min_by_key(Vec::len).unwrap_or_default()
+    let in_language = |language: Language| {
+        words
+            .iter()
+            .filter(|word| !language.is_stop_word(word))
+            .cloned()
+            .collect_vec()
+    };
+    Language::SPOKEN
+        .into_iter()
+        .map(in_language)
+        .min_by_key(Vec::len)
+        .unwrap_or_default()
 }
 
 fn dependence(text: &str) -> Dependence {
@@ -157,11 +191,15 @@ fn dependence(text: &str) -> Dependence {
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     let is_elliptical = match words.as_slice() {
         [first, ..] if CONJUNCTIONS.contains(&first.as_str()) && !has(QUESTION_WORDS) => true,
-        _ => {
-            words.iter().take(3).tuple_windows().any(|(asks, about)| about == "about" && is_among(QUESTION_WORDS, asks))
-        }
+        _ => words
+            .iter()
+            .take(3)
+            .tuple_windows()
+            .any(|(asks, about)| about == "about" && is_among(QUESTION_WORDS, asks)),
     };
-    let goes_on = words.first().is_some_and(|first| CONJUNCTIONS.contains(&first.as_str()));
+    let goes_on = words
+        .first()
+        .is_some_and(|first| CONJUNCTIONS.contains(&first.as_str()));
     match count {
         0 => Dependence::Subject,
         _ if count > WORDS_OF_A_FOLLOW_UP => Dependence::None,
@@ -179,10 +217,20 @@ fn names_its_subject(text: &str) -> bool {
         Dependence::Unclear => {
             let content = content_words(text);
             let words = words(text);
-            let before = words.iter().take_while(|word| !content.contains(word)).map(String::as_str).collect_vec();
-            let has_name =
-                text.split(' ').skip(1).any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
-            has_name || matches!(before.as_slice(), [] | ["what", _] | [.., "a" | "an" | "the" | "my" | "our"])
+            let before = words
+                .iter()
+                .take_while(|word| !content.contains(word))
+                .map(String::as_str)
+                .collect_vec();
+            let has_name = text
+                .split(' ')
+                .skip(1)
+                .any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
+            has_name
+                || matches!(
+                    before.as_slice(),
+                    [] | ["what", _] | [.., "a" | "an" | "the" | "my" | "our"]
+                )
         }
         Dependence::Subject | Dependence::Elliptical => false,
     }
@@ -200,7 +248,10 @@ mod tests {
     fn a_follow_up_goes_back_to_the_last_question_that_named_a_subject() {
         let history = ["How long is annual leave?", "What is FMLA?", "Who's eligible?"];
         assert_eq!(after(&history, "is it paid?").antecedent(), Some("What is FMLA?"));
-        assert_eq!(after(&history, "Thanks. Where are parking permits issued?").antecedent(), None);
+        assert_eq!(
+            after(&history, "Thanks. Where are parking permits issued?").antecedent(),
+            None
+        );
     }
 
     #[test]
@@ -222,7 +273,10 @@ mod tests {
         let parts = |text: &str| after(&[], text).parts().map(|parts| parts.map(|part| part.text));
         assert_eq!(
             parts("What are the venue and the budget of Project Osprey?").unwrap(),
-            ["What is the venue of Project Osprey?", "What is the budget of Project Osprey?"]
+            [
+                "What is the venue of Project Osprey?",
+                "What is the budget of Project Osprey?"
+            ]
         );
         assert_eq!(
             parts("When is the fire drill and who runs it?").unwrap(),

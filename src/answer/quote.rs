@@ -29,7 +29,10 @@ pub struct Quote<'a> {
 impl<'a> Quote<'a> {
     pub fn new(section: &'a Section, length: Length) -> Self {
         let key = key(&section.shares);
-        let mut quote = Self { keys: [key].into(), ..Self::of(section, BTreeSet::new()) };
+        let mut quote = Self {
+            keys: [key].into(),
+            ..Self::of(section, BTreeSet::new())
+        };
         quote.add(key..key + 1, usize::MAX);
         if section.rows.contains(&key) {
             quote.add_fitting_rows(length);
@@ -47,7 +50,14 @@ impl<'a> Quote<'a> {
             in_list
                 .push(sentence.kind.is_list_item() || (sentence.kind == Kind::More && in_list.last() == Some(&true)));
         }
-        Self { section, keys: BTreeSet::new(), sentences, items: vec![], in_list, words: 0 }
+        Self {
+            section,
+            keys: BTreeSet::new(),
+            sentences,
+            items: vec![],
+            in_list,
+            words: 0,
+        }
     }
 
     pub fn words(&self) -> usize {
@@ -56,16 +66,28 @@ impl<'a> Quote<'a> {
 
     /// Absent unless some items are left out.
     pub fn item_count(&self) -> Option<ItemCount> {
-        let shown =
-            self.items.iter().filter(|item| self.sentences.range(item.start..item.end).next().is_some()).count();
-        (shown > 0 && shown < self.items.len()).then_some(ItemCount { shown, total: self.items.len() })
+        let shown = self
+            .items
+            .iter()
+            .filter(|item| self.sentences.range(item.start..item.end).next().is_some())
+            .count();
+        (shown > 0 && shown < self.items.len()).then_some(ItemCount {
+            shown,
+            total: self.items.len(),
+        })
     }
 
     fn add_fitting_rows(&mut self, length: Length) {
         self.items = self.section.rows.iter().map(|&row| row..row + 1).collect();
         self.add_caption(key(&self.section.shares));
         self.add_items(length.words_with_list);
-        self.keys = self.section.rows.iter().copied().filter(|row| self.sentences.contains(row)).collect();
+        self.keys = self
+            .section
+            .rows
+            .iter()
+            .copied()
+            .filter(|row| self.sentences.contains(row))
+            .collect();
     }
 
     /// The likeliest other sentences, until the answer is probably among them. A row that doesn't fit is another thing.
@@ -74,8 +96,11 @@ impl<'a> Quote<'a> {
         let is_row_in_doubt = rows.is_empty() && self.kind(key(shares)) == Some(Kind::Row);
         let entry = self.entry_around(key(shares));
         let mut covered = shares.get(key(shares)).copied().unwrap_or(1.0);
-        let likeliest =
-            shares.iter().enumerate().filter(|(_, share)| **share > 0.0).sorted_by(|a, b| b.1.total_cmp(a.1));
+        let likeliest = shares
+            .iter()
+            .enumerate()
+            .filter(|(_, share)| **share > 0.0)
+            .sorted_by(|a, b| b.1.total_cmp(a.1));
         for (place, share) in likeliest.skip(1) {
             let is_other_row = self.kind(place) == Some(Kind::Row) && !rows.contains(&place) && !is_row_in_doubt;
             if covered < length.cover
@@ -93,11 +118,17 @@ impl<'a> Quote<'a> {
         if self.kind(key) == Some(Kind::Row) {
             return self.add_caption(key);
         }
-        if refers_back(text) || key.checked_sub(1).is_some_and(|before| self.text(before).ends_with('?')) {
+        if refers_back(text)
+            || key
+                .checked_sub(1)
+                .is_some_and(|before| self.text(before).ends_with('?'))
+        {
             self.add(key.saturating_sub(1)..key, length.words_with_context);
         }
-        let listed =
-            [key, key + 1].into_iter().chain(self.sentences.iter().copied()).find(|&place| self.is_in_list(place));
+        let listed = [key, key + 1]
+            .into_iter()
+            .chain(self.sentences.iter().copied())
+            .find(|&place| self.is_in_list(place));
         if let Some(place) = listed {
             self.add_list(key, place, length);
         } else if text.ends_with(':') {
@@ -114,7 +145,11 @@ impl<'a> Quote<'a> {
         }
         let end = (place..).find(|&place| !self.is_in_list(place)).unwrap_or(place);
         let starts = (start..end).filter(|&place| self.kind(place) != Some(Kind::More));
-        self.items = starts.chain([end]).tuple_windows().map(|(start, end)| start..end).collect();
+        self.items = starts
+            .chain([end])
+            .tuple_windows()
+            .map(|(start, end)| start..end)
+            .collect();
 
         let lead_in = start.checked_sub(1).filter(|&before| is_lead_in(self.text(before)));
         let has_short_items = self.length_of(start..end) <= SHORT_ITEM_WORDS * self.items.len();
@@ -161,8 +196,13 @@ impl<'a> Quote<'a> {
 
     /// Adds all of the sentences or none, and says which.
     fn add(&mut self, places: Range<usize>, max_words: usize) -> bool {
-        let belongs =
-            |place: &usize| self.section.candidate.matches.get(*place).is_some_and(|found| !found.has_other_code);
+        let belongs = |place: &usize| {
+            self.section
+                .candidate
+                .matches
+                .get(*place)
+                .is_some_and(|found| !found.has_other_code)
+        };
         let new = places
             .filter(|place| !self.sentences.contains(place) && (self.keys.contains(place) || belongs(place)))
             .collect_vec();
@@ -180,7 +220,10 @@ impl<'a> Quote<'a> {
     }
 
     fn text(&self, place: usize) -> &'a str {
-        self.section.sentences().get(place).map_or("", |sentence| &sentence.text)
+        self.section
+            .sentences()
+            .get(place)
+            .map_or("", |sentence| &sentence.text)
     }
 
     fn kind(&self, place: usize) -> Option<Kind> {
@@ -204,8 +247,17 @@ impl<'a> Quote<'a> {
 
 /// Whether a sentence that stands just above a list or a table introduces it.
 fn is_lead_in(sentence: &str) -> bool {
-    const POINTS_DOWN: &[&str] =
-        &["following", "these", "below", "table", "siguientes", "suivants", "suivantes", "folgende", "folgenden"];
+    const POINTS_DOWN: &[&str] = &[
+        "following",
+        "these",
+        "below",
+        "table",
+        "siguientes",
+        "suivants",
+        "suivantes",
+        "folgende",
+        "folgenden",
+    ];
     !sentence.ends_with(['.', '!', '。']) || words(sentence).iter().any(|word| POINTS_DOWN.contains(&word.as_str()))
 }
 
@@ -223,24 +275,41 @@ mod tests {
     }
 
     fn quoted(question: &str, lines: &[&str], shares: &[f32]) -> Vec<usize> {
-        Quote::new(&section(question, lines, shares), SHORT.answer).sentences.into_iter().collect()
+        Quote::new(&section(question, lines, shares), SHORT.answer)
+            .sentences
+            .into_iter()
+            .collect()
     }
 
     #[test]
     fn a_sentence_that_stands_out_is_quoted_alone_and_a_doubtful_one_with_its_rival() {
-        let lines = ["Parking is behind the building.", "+ Visitors get three hours.", "+ Staff park all day."];
+        let lines = [
+            "Parking is behind the building.",
+            "+ Visitors get three hours.",
+            "+ Staff park all day.",
+        ];
         assert_eq!(quoted("", &lines, &[0.1, 0.8, 0.1]), [1]);
         assert_eq!(quoted("", &lines, &[0.1, 0.5, 0.4]), [1, 2]);
     }
 
     #[test]
     fn a_sentence_brings_the_one_that_it_refers_to() {
-        assert_eq!(quoted("", &["A sabbatical is unpaid.", "+ It lasts eight weeks."], &[0.0, 1.0]), [0, 1]);
+        assert_eq!(
+            quoted("", &["A sabbatical is unpaid.", "+ It lasts eight weeks."], &[0.0, 1.0]),
+            [0, 1]
+        );
     }
 
     #[test]
     fn an_item_brings_its_list_and_lead_in_and_no_more() {
-        let lines = ["Welcome.", "You may not claim:", "- Fines.", "+ Nor fees.", "- Gifts.", "Ask if unsure."];
+        let lines = [
+            "Welcome.",
+            "You may not claim:",
+            "- Fines.",
+            "+ Nor fees.",
+            "- Gifts.",
+            "Ask if unsure.",
+        ];
         assert_eq!(quoted("", &lines, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0]), [1, 2, 3, 4]);
         assert_eq!(quoted("", &lines, &[0.0, 1.0, 0.0, 0.0, 0.0, 0.0]), [1, 2, 3, 4]);
     }
@@ -253,14 +322,24 @@ mod tests {
             &["Bring these:", &item, &item, &item, &item, &item, &item],
             &[1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
         );
-        assert_eq!(Quote::new(&section, SHORT.answer).item_count(), Some(ItemCount { shown: 4, total: 6 }));
+        assert_eq!(
+            Quote::new(&section, SHORT.answer).item_count(),
+            Some(ItemCount { shown: 4, total: 6 })
+        );
     }
 
     #[test]
     fn all_the_rows_that_fit_are_quoted_under_their_caption_and_no_others() {
-        let lines =
-            ["Staff", "| Name: Ash; Team: Finance", "| Name: Birch; Team: Sales", "| Name: Cedar; Team: Finance"];
-        assert_eq!(quoted("Who works in Finance?", &lines, &[0.0, 0.4, 0.3, 0.3]), [0, 1, 3]);
+        let lines = [
+            "Staff",
+            "| Name: Ash; Team: Finance",
+            "| Name: Birch; Team: Sales",
+            "| Name: Cedar; Team: Finance",
+        ];
+        assert_eq!(
+            quoted("Who works in Finance?", &lines, &[0.0, 0.4, 0.3, 0.3]),
+            [0, 1, 3]
+        );
     }
 
     #[test]

@@ -64,14 +64,18 @@ fn by_logits(candidates: &mut [Candidate], logits: &[f32], analysis: &Analysis, 
 fn by_words(candidates: &mut [Candidate], analysis: &Analysis) {
     let keywords = &analysis.keywords;
     // A long question has more words that the right passage needn't have.
-    let length_factor = (WORDS.short_question / keywords.own.count_ones() as f32).min(1.0).sqrt();
+    let length_factor = (WORDS.short_question / keywords.own.count_ones() as f32)
+        .min(1.0)
+        .sqrt();
     for candidate in &mut *candidates {
         let found = candidate.keywords();
         let best_sentence = sentence_scores(candidate, analysis).into_iter().fold(0.0, f32::max);
         candidate.rank = candidate.search_score
             + WORDS.sentence_weight * best_sentence
             + WORDS.subject_weight * keywords.share(found, keywords.subject);
-        let share = keywords.share(found, keywords.own).max(keywords.share(found, keywords.own | keywords.subject));
+        let share = keywords
+            .share(found, keywords.own)
+            .max(keywords.share(found, keywords.own | keywords.subject));
         candidate.is_relevant =
             share >= WORDS.relevant * length_factor && found & keywords.own != 0 && has_subject(candidate, keywords);
     }
@@ -82,7 +86,10 @@ fn by_words(candidates: &mut [Candidate], analysis: &Analysis) {
 pub fn sentence_scores(candidate: &Candidate, analysis: &Analysis) -> Vec<f32> {
     let keywords = &analysis.keywords;
     let mut scores = candidate.overlaps(keywords);
-    for ((score, found), sentence) in scores.iter_mut().zip(&candidate.matches).zip(&candidate.entry.passage.sentences)
+    for ((score, found), sentence) in scores
+        .iter_mut()
+        .zip(&candidate.matches)
+        .zip(&candidate.entry.passage.sentences)
     {
         *score *= 1.0 + WORDS.subject_weight * keywords.share(found.keywords, keywords.subject);
         // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
@@ -108,7 +115,10 @@ mod tests {
     use crate::answer::testing::{analysis, candidate};
 
     fn first_sentences(candidates: &[Candidate]) -> Vec<&str> {
-        candidates.iter().map(|candidate| candidate.entry.passage.sentences[0].text.as_str()).collect()
+        candidates
+            .iter()
+            .map(|candidate| candidate.entry.passage.sentences[0].text.as_str())
+            .collect()
     }
 
     #[test]
@@ -128,7 +138,11 @@ mod tests {
     fn the_search_score_settles_close_logits_and_not_distant_ones() {
         let asked = analysis("Where do I park?", None);
         let mut candidates = ["First.", "Second.", "Third."].map(|text| candidate(&[text], &asked));
-        (candidates[0].search_score, candidates[1].search_score, candidates[2].search_score) = (0.2, 0.9, 1.0);
+        (
+            candidates[0].search_score,
+            candidates[1].search_score,
+            candidates[2].search_score,
+        ) = (0.2, 0.9, 1.0);
         by_logits(&mut candidates, &[3.0, 2.0, -10.0], &asked, Pair::English);
         assert_eq!(first_sentences(&candidates), ["Second.", "First.", "Third."]);
         assert!(!candidates[2].is_relevant);

@@ -9,7 +9,7 @@ use crate::{
     document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity},
     id::{DocumentId, Fingerprint},
     label::Label,
-    source::{Confirmed, Policy},
+    library::{Confirmed, Policy},
     store::SourceRecord,
 };
 
@@ -20,7 +20,7 @@ pub struct Answer {
     /// Numbered from 1, in order of first use.
     pub citations: Vec<Citation>,
     /// All of them must be cleared, and the most sensitive gives the answer its label.
-    pub sources: Vec<Source>,
+    pub sources: Vec<CitedDocument>,
     #[serde(default)]
     pub note: Option<Note>,
 }
@@ -50,7 +50,7 @@ pub struct Quotation<'a> {
     /// Its citation's number.
     pub position: usize,
     pub citation: &'a Citation,
-    pub source: &'a Source,
+    pub source: &'a CitedDocument,
     pub lines: &'a [Line],
 }
 
@@ -118,7 +118,7 @@ pub struct Citation {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Source {
+pub struct CitedDocument {
     pub document: DocumentId,
     pub version: Fingerprint,
     pub source: String,
@@ -138,11 +138,17 @@ impl Line {
     /// `cited` is a place in the answer's citations.
     pub(super) fn quoting(sentence: &Sentence, cited: usize) -> Self {
         let Sentence { kind, text, links } = sentence.clone();
-        Self { kind, text, links, is_key: false, cites: vec![cited] }
+        Self {
+            kind,
+            text,
+            links,
+            is_key: false,
+            cites: vec![cited],
+        }
     }
 }
 
-impl Source {
+impl CitedDocument {
     pub fn new(Confirmed { document, protection }: &Confirmed, policy: &Policy) -> Self {
         Self {
             document: document.id,
@@ -159,7 +165,10 @@ impl Source {
     }
 
     pub(super) fn of(document: &Confirmed, candidate: &Candidate, policy: &Policy) -> Self {
-        Self { validity: candidate.validity.clone(), ..Self::new(document, policy) }
+        Self {
+            validity: candidate.validity.clone(),
+            ..Self::new(document, policy)
+        }
     }
 
     pub fn label(&self) -> Option<&Label> {
@@ -186,7 +195,13 @@ impl Derived for Answer {
 
 impl Answer {
     pub fn new(voice: Voice) -> Self {
-        Self { voice, lines: vec![], citations: vec![], sources: vec![], note: None }
+        Self {
+            voice,
+            lines: vec![],
+            citations: vec![],
+            sources: vec![],
+            note: None,
+        }
     }
 
     /// Whether it is given as the answer, and not as closest passages.
@@ -197,12 +212,20 @@ impl Answer {
     /// The same quotations as closest passages.
     pub(super) fn into_closest(mut self) -> Self {
         self.lines.iter_mut().for_each(|line| line.is_key = false);
-        Self { voice: Voice::Closest, note: None, ..self }
+        Self {
+            voice: Voice::Closest,
+            note: None,
+            ..self
+        }
     }
 
     /// Whether a language model may put it in other words. Variants, lists and rows keep the documents' own.
     pub(super) fn can_be_rephrased(&self) -> bool {
-        let items = self.lines.iter().filter(|line| line.kind.is_list_item() || line.kind == Kind::Row).count();
+        let items = self
+            .lines
+            .iter()
+            .filter(|line| line.kind.is_list_item() || line.kind == Kind::Row)
+            .count();
         match self.voice {
             Voice::Quoted => self.note.is_none() && items <= 1,
             // What is not in force is among the closest passages for a reason that a model can't see.
@@ -218,19 +241,30 @@ impl Answer {
     pub fn quotations(&self) -> impl Iterator<Item = Quotation<'_>> {
         let quoted = self.lines.chunk_by(|a, b| a.cites == b.cites).filter_map(|lines| {
             let (position, citation, source) = self.cited().nth(*lines.first()?.cites.first()?)?;
-            Some(Quotation { position, citation, source, lines })
+            Some(Quotation {
+                position,
+                citation,
+                source,
+                lines,
+            })
         });
-        let unquoted =
-            self.cited().filter(|(position, ..)| self.lines.iter().all(|line| !line.cites.contains(&(position - 1))));
-        quoted.chain(unquoted.map(|(position, citation, source)| Quotation { position, citation, source, lines: &[] }))
+        let unquoted = self
+            .cited()
+            .filter(|(position, ..)| self.lines.iter().all(|line| !line.cites.contains(&(position - 1))));
+        quoted.chain(unquoted.map(|(position, citation, source)| Quotation {
+            position,
+            citation,
+            source,
+            lines: &[],
+        }))
     }
 
     pub fn label(&self) -> Option<&Label> {
-        self.sources.iter().filter_map(Source::label).max()
+        self.sources.iter().filter_map(CitedDocument::label).max()
     }
 
     /// Number, citation and its document.
-    pub fn cited(&self) -> impl Iterator<Item = (usize, &Citation, &Source)> {
+    pub fn cited(&self) -> impl Iterator<Item = (usize, &Citation, &CitedDocument)> {
         (1..)
             .zip(&self.citations)
             .filter_map(|(number, citation)| Some((number, citation, self.sources.get(citation.source)?)))
@@ -247,7 +281,7 @@ impl Answer {
     }
 
     pub fn records(&self) -> Vec<SourceRecord> {
-        self.sources.iter().map(Source::record).collect()
+        self.sources.iter().map(CitedDocument::record).collect()
     }
 
     /// Drops the last sentence, and the citations that only it used. False if there is just one.
@@ -255,22 +289,34 @@ impl Answer {
         let can = self.lines.len() > 1;
         if can {
             self.lines.pop();
-            self.citations.truncate(self.lines.iter().flat_map(|line| &line.cites).max().map_or(0, |last| last + 1));
+            self.citations.truncate(
+                self.lines
+                    .iter()
+                    .flat_map(|line| &line.cites)
+                    .max()
+                    .map_or(0, |last| last + 1),
+            );
         }
         can
     }
 
     /// Returns its place.
-    pub(super) fn add_source(&mut self, source: Source) -> usize {
-        self.sources.iter().position(|known| known.document == source.document).unwrap_or_else(|| {
-            self.sources.push(source);
-            self.sources.len() - 1
-        })
+    pub(super) fn add_source(&mut self, source: CitedDocument) -> usize {
+        self.sources
+            .iter()
+            .position(|known| known.document == source.document)
+            .unwrap_or_else(|| {
+                self.sources.push(source);
+                self.sources.len() - 1
+            })
     }
 
     /// Returns its place. One passage is cited under one number.
-    pub(super) fn add_citation(&mut self, source: Source, citation: Citation) -> usize {
-        let citation = Citation { source: self.add_source(source), ..citation };
+    pub(super) fn add_citation(&mut self, source: CitedDocument, citation: Citation) -> usize {
+        let citation = Citation {
+            source: self.add_source(source),
+            ..citation
+        };
         let is_same = |known: &Citation| {
             (known.source, known.page, &known.context) == (citation.source, citation.page, &citation.context)
         };
@@ -282,15 +328,16 @@ impl Answer {
 
     pub(super) fn add_passage(&mut self, document: &Confirmed, candidate: &Candidate, policy: &Policy) -> usize {
         let citation = Citation::new(document, candidate, &candidate.entry.passage.text(), policy);
-        self.add_citation(Source::of(document, candidate, policy), citation)
+        self.add_citation(CitedDocument::of(document, candidate, policy), citation)
     }
 
     /// Goes on with another answer's sentences, citations and sources.
     pub(super) fn append(&mut self, other: &Self) {
         for line in &other.lines {
             let cited = line.cites.iter().filter_map(|&place| other.cited().nth(place));
-            let cites =
-                cited.map(|(_, citation, source)| self.add_citation(source.clone(), citation.clone())).collect();
+            let cites = cited
+                .map(|(_, citation, source)| self.add_citation(source.clone(), citation.clone()))
+                .collect();
             self.lines.push(Line { cites, ..line.clone() });
         }
         for source in &other.sources {
@@ -317,8 +364,12 @@ impl Citation {
     }
 
     /// Of a document, and of no passage in it.
-    pub fn of_whole(source: &Source) -> Self {
-        Self { url: source.url.clone(), excerpt: source.title.clone(), ..Self::default() }
+    pub fn of_whole(source: &CitedDocument) -> Self {
+        Self {
+            url: source.url.clone(),
+            excerpt: source.title.clone(),
+            ..Self::default()
+        }
     }
 }
 

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     index::{DEPTH, Hit, Query},
+    library::{Library, Scope},
     models::{DIMENSIONS, Models, Vector},
-    source::{Library, Scope},
 };
 
 /// Best first. It gives more than are ranked, since copies and other versions may take many of the places.
@@ -58,7 +58,11 @@ fn terms(analysis: &Analysis, scope: &Scope) -> Vec<(String, f32)> {
         }
     }
     for (earlier, weight) in &analysis.history {
-        for stem in keywords::read(earlier, scope).into_iter().take(MAX_OWN).flat_map(|keyword| keyword.stems) {
+        for stem in keywords::read(earlier, scope)
+            .into_iter()
+            .take(MAX_OWN)
+            .flat_map(|keyword| keyword.stems)
+        {
             *terms.entry(stem).or_default() += weight;
         }
     }

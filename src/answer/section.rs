@@ -34,7 +34,11 @@ pub enum Extent {
 
 impl Section {
     pub fn new(candidate: Candidate, shares: Vec<f32>, analysis: &Analysis) -> Self {
-        Self { rows: fitting_rows(&candidate, analysis), candidate, shares }
+        Self {
+            rows: fitting_rows(&candidate, analysis),
+            candidate,
+            shares,
+        }
     }
 
     pub fn sentences(&self) -> &[Sentence] {
@@ -58,7 +62,8 @@ impl Section {
                 passage.heading == entry.passage.heading && passage.is_quoted_mail == entry.passage.is_quoted_mail
             }) && place.abs_diff(entry.position) <= MAX_PASSAGES
         };
-        let (mut first, mut last) = (entry.position, entry.position);
+        let mut first = entry.position;
+        let mut last = entry.position;
         while first > 0 && passages.get(first).is_some_and(goes_back) && is_in_section(first - 1) {
             first -= 1;
         }
@@ -66,17 +71,36 @@ impl Section {
             last += 1;
         }
         let sentences_of = |from: usize, to: usize| {
-            passages.get(from..to).unwrap_or_default().iter().flat_map(|passage| &passage.sentences)
+            passages
+                .get(from..to)
+                .unwrap_or_default()
+                .iter()
+                .flat_map(|passage| &passage.sentences)
         };
-        let passage = Passage { sentences: sentences_of(first, last + 1).cloned().collect(), ..entry.passage.clone() };
+        let passage = Passage {
+            sentences: sentences_of(first, last + 1).cloned().collect(),
+            ..entry.passage.clone()
+        };
         let mut shares = vec![0.0; sentences_of(first, entry.position).count()];
         shares.extend(&self.shares);
         shares.resize(passage.sentences.len(), 0.0);
 
-        let hit = Hit { entry: Entry { passage, ..entry.clone() }, score: self.candidate.search_score };
+        let hit = Hit {
+            entry: Entry {
+                passage,
+                ..entry.clone()
+            },
+            score: self.candidate.search_score,
+        };
         let candidate = Candidate::new(hit, &analysis.keywords);
         // A row that fits better may be in another passage.
-        if candidate.entry.passage.sentences.get(key(&shares)).is_some_and(|key| key.kind == Kind::Row) {
+        if candidate
+            .entry
+            .passage
+            .sentences
+            .get(key(&shares))
+            .is_some_and(|key| key.kind == Kind::Row)
+        {
             key_sentence::correct(&mut shares, &candidate, analysis);
         }
         *self = Self::new(candidate, shares, analysis);
@@ -90,11 +114,19 @@ fn is_item(kind: Kind) -> bool {
 
 /// A passage that begins in the middle of a paragraph may begin in the middle of an item.
 fn begins_inside_a_list(passage: &Passage) -> bool {
-    let opening = passage.sentences.iter().map(|sentence| sentence.kind).find(|kind| *kind != Kind::More);
+    let opening = passage
+        .sentences
+        .iter()
+        .map(|sentence| sentence.kind)
+        .find(|kind| *kind != Kind::More);
     opening.is_some_and(is_item)
 }
 
 fn ends_inside_a_list(passage: &Passage) -> bool {
-    let opening = passage.sentences.iter().map(|sentence| sentence.kind).rfind(|kind| *kind != Kind::More);
+    let opening = passage
+        .sentences
+        .iter()
+        .map(|sentence| sentence.kind)
+        .rfind(|kind| *kind != Kind::More);
     opening.is_some_and(is_item) || passage.sentences.last().is_some_and(|last| last.text.ends_with(':'))
 }

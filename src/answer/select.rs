@@ -14,7 +14,7 @@ use crate::{
     document::{Format, Status},
     id::DocumentId,
     index::{Entry, Hit},
-    source::{Version, Versions, today},
+    library::{Version, Versions, today},
 };
 
 /// How many passages from versions that don't apply are kept, in case they are all there is.
@@ -29,8 +29,11 @@ pub struct Selection {
 /// Keeps the order of the hits, and at most `limit` that apply.
 pub fn select(mut hits: Vec<Hit>, versions: &Versions, analysis: &Analysis, limit: usize) -> Selection {
     let labels = variants::labels(&hits, limit);
-    let quoted_mail =
-        hits.iter().filter(|hit| hit.entry.passage.is_quoted_mail).map(|hit| hit.entry.passage.text()).collect_vec();
+    let quoted_mail = hits
+        .iter()
+        .filter(|hit| hit.entry.passage.is_quoted_mail)
+        .map(|hit| hit.entry.passage.text())
+        .collect_vec();
     // A mail that a later one quotes is no longer the last word.
     let was_replied_to = |entry: &Entry| {
         Format::of_name(&entry.path) == Format::Mail
@@ -48,15 +51,25 @@ pub fn select(mut hits: Vec<Hit>, versions: &Versions, analysis: &Analysis, limi
         candidate
     };
     let wanted = available(analysis.wanted, versions);
-    let (applicable, others): (Vec<_>, Vec<_>) =
-        hits.into_iter().enumerate().partition(|(_, hit)| applies(&hit.entry, versions, wanted));
+    let (applicable, others): (Vec<_>, Vec<_>) = hits
+        .into_iter()
+        .enumerate()
+        .partition(|(_, hit)| applies(&hit.entry, versions, wanted));
 
     // Of copies, the one that applies is cited.
     let mut seen = HashSet::new();
     let mut is_new = |(_, hit): &(usize, Hit)| seen.insert(hit.entry.passage.text());
-    let mut applicable =
-        applicable.into_iter().filter(&mut is_new).take(limit).map(|(_, hit)| candidate(hit, true)).collect_vec();
-    let others = others.into_iter().filter(|(place, _)| *place < limit).filter(is_new).take(MAX_OTHERS);
+    let mut applicable = applicable
+        .into_iter()
+        .filter(&mut is_new)
+        .take(limit)
+        .map(|(_, hit)| candidate(hit, true))
+        .collect_vec();
+    let others = others
+        .into_iter()
+        .filter(|(place, _)| *place < limit)
+        .filter(is_new)
+        .take(MAX_OTHERS);
     let mut others = others.map(|(_, hit)| candidate(hit, false)).collect_vec();
     for candidates in [&mut applicable, &mut others] {
         keep_those_with_the_code(candidates, &analysis.keywords);
@@ -76,7 +89,9 @@ fn available(wanted: Wanted, versions: &Versions) -> Wanted {
 }
 
 fn applies(entry: &Entry, versions: &Versions, wanted: Wanted) -> bool {
-    let Some(version) = versions.get(&entry.document) else { return false };
+    let Some(version) = versions.get(&entry.document) else {
+        return false;
+    };
     let is_wanted = match wanted {
         Wanted::Status(status) if has_version_with(status, version, versions) => {
             version.profile.validity.status == status
@@ -89,7 +104,9 @@ fn applies(entry: &Entry, versions: &Versions, wanted: Wanted) -> bool {
 
 /// Whether it has the status itself, or another version of it has.
 fn has_version_with(status: Status, version: &Version, versions: &Versions) -> bool {
-    let mut with_status = versions.values().filter(|other| other.profile.validity.status == status);
+    let mut with_status = versions
+        .values()
+        .filter(|other| other.profile.validity.status == status);
     version.profile.validity.status == status
         || (status == Status::Superseded && version.has_earlier)
         || with_status.any(|other| other.profile.has_subject_of(&version.profile))
@@ -102,7 +119,12 @@ fn is_one_of_several(version: &Version) -> bool {
 /// Whether a version was, or will be, the one in force at the end of a year.
 fn held_in(year: i16, version: &Version, versions: &Versions) -> bool {
     let began = |version: &Version| version.profile.validity.date.map(|date| date.year);
-    let had_begun = |successor: &DocumentId| versions.get(successor).and_then(began).is_none_or(|began| began <= year);
+    let had_begun = |successor: &DocumentId| {
+        versions
+            .get(successor)
+            .and_then(began)
+            .is_none_or(|began| began <= year)
+    };
     match (began(version), version.profile.validity.status) {
         (None, _) => false,
         (Some(began), Status::Draft) => began == year && year > today().year,
@@ -118,8 +140,11 @@ fn keep_those_with_the_code(candidates: &mut Vec<Candidate>, keywords: &Keywords
         return;
     }
     let has_code = |candidate: &Candidate| candidate.keywords() & keywords.codes() != 0;
-    let documents: HashSet<_> =
-        candidates.iter().filter(|candidate| has_code(candidate)).map(|candidate| candidate.entry.document).collect();
+    let documents: HashSet<_> = candidates
+        .iter()
+        .filter(|candidate| has_code(candidate))
+        .map(|candidate| candidate.entry.document)
+        .collect();
     candidates.retain(|candidate| {
         let has_other_code = candidate.matches.iter().any(|sentence| sentence.has_other_code);
         has_code(candidate) || (documents.contains(&candidate.entry.document) && !has_other_code)

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::keywords::{self, MAX_OWN};
 use crate::{
     index::Index,
-    source::{Library, Scope},
+    library::{Library, Scope},
     text,
 };
 
@@ -21,17 +21,32 @@ const QUESTION_WORDS: &[&str] = &[
 ];
 
 pub async fn correct(question: &str, library: &Library, scope: &Scope) -> Result<String> {
-    let (index, models) = (&*library.index, library.models());
+    let index = &*library.index;
+    let models = library.models();
     let mut keywords = keywords::read(question, scope);
     keywords.truncate(MAX_OWN);
     keywords::count_passages(&mut keywords, scope, index).await?;
-    let is_acronym = |word: &str| library.config.answers.glossary.keys().any(|acronym| text::fold(acronym) == word);
-    let unknown = keywords.iter().filter(|keyword| keyword.passages == 0).map(|keyword| keyword.word.as_str());
+    let is_acronym = |word: &str| {
+        library
+            .config()
+            .answers
+            .glossary
+            .keys()
+            .any(|acronym| text::fold(acronym) == word)
+    };
+    let unknown = keywords
+        .iter()
+        .filter(|keyword| keyword.passages == 0)
+        .map(|keyword| keyword.word.as_str());
     // "Storm" is no typo for "store", though the documents have only the second.
     let is_word = |word: &str| models.as_ref().is_some_and(|models| models.knows(word));
     let suspects = unknown.filter(|word| word.chars().all(char::is_alphabetic) && !is_acronym(word) && !is_word(word));
     // With nothing to tell a word from a typo, short ones are left alone.
-    let shortest = if models.is_some() { LETTERS_FOR_ONE_EDIT - 1 } else { LETTERS_FOR_ONE_EDIT };
+    let shortest = if models.is_some() {
+        LETTERS_FOR_ONE_EDIT - 1
+    } else {
+        LETTERS_FOR_ONE_EDIT
+    };
 
     let mut corrected = question.to_owned();
     let mut corrections = 0;
@@ -65,7 +80,10 @@ async fn meant_by(typed: &str, shortest: usize, scope: &Scope, index: &dyn Index
         .filter(|word| word.chars().next() == typed.chars().next())
         .filter(|word| letters >= shortest || is_swap(typed, word))
         .map(|word| (strsim::osa_distance(&word, typed), word));
-    Ok(near.filter(|(distance, _)| *distance <= edits.into()).min().map(|(_, word)| word))
+    Ok(near
+        .filter(|(distance, _)| *distance <= edits.into())
+        .min()
+        .map(|(_, word)| word))
 }
 
 /// Whether two neighbouring letters have changed places.
@@ -77,7 +95,13 @@ fn is_swap(typed: &str, word: &str) -> bool {
 pub fn replace_word(text: &str, old: &str, new: &str) -> String {
     let replace = |piece: &str| {
         let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-        if text::fold(word) == old { piece.replacen(word, new, 1) } else { piece.to_owned() }
+        if text::fold(word) == old {
+            piece.replacen(word, new, 1)
+        } else {
+            piece.to_owned()
+        }
     };
-    text.split_inclusive(|c: char| !c.is_alphanumeric()).map(replace).collect()
+    text.split_inclusive(|c: char| !c.is_alphanumeric())
+        .map(replace)
+        .collect()
 }

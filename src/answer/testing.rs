@@ -1,20 +1,24 @@
-//! Questions and candidates for unit tests, made without an index. Every keyword weighs the same.
+//! Questions, candidates and answers for unit tests, made without an index. Every keyword weighs the same.
 
 use super::{
-    Candidate,
+    Answer, Candidate, CitedDocument, Voice,
     analysis::Analysis,
     keywords::{self, Keywords},
 };
 use crate::{
+    access::{Protection, Reader, Readers},
     document::{Kind, Passage, Sentence},
     id::DocumentId,
     index::{Entry, Hit},
-    source::Scope,
+    library::Scope,
     text::Language,
 };
 
 pub fn analysis(question: &str, antecedent: Option<&str>) -> Analysis {
-    let scope = Scope { languages: [Language::English].into(), ..Scope::default() };
+    let scope = Scope {
+        languages: [Language::English].into(),
+        ..Scope::default()
+    };
     let subject = keywords::read(antecedent.unwrap_or_default(), &scope);
     Analysis {
         keywords: Keywords::new(keywords::read(question, &scope), subject),
@@ -44,7 +48,33 @@ pub fn candidate(lines: &[&str], analysis: &Analysis) -> Candidate {
         markers: Default::default(),
         position: 0,
         language: Language::English,
-        passage: Passage { sentences: lines.iter().map(sentence).collect(), ..Passage::default() },
+        passage: Passage {
+            sentences: lines.iter().map(sentence).collect(),
+            ..Passage::default()
+        },
     };
     Candidate::new(Hit { entry, score: 0.5 }, &analysis.keywords)
+}
+
+/// It has no text, and one source that anyone may read.
+pub fn answer() -> Answer {
+    let source = CitedDocument {
+        document: DocumentId(uuid::Uuid::nil()),
+        version: Default::default(),
+        source: "drive".into(),
+        path: "guide.md".into(),
+        title: "Guide".into(),
+        format: Default::default(),
+        url: None,
+        validity: Default::default(),
+        is_unread: false,
+        protection: Protection {
+            readers: Readers::new([Reader::Anyone]),
+            label: None,
+        },
+    };
+    Answer {
+        sources: vec![source],
+        ..Answer::new(Voice::Quoted)
+    }
 }

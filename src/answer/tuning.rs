@@ -32,9 +32,21 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub const USUAL: Self = Self { ranked: 16, judged: 4, stops_when_sure: true };
-    pub const THOROUGH: Self = Self { ranked: 32, judged: 8, stops_when_sure: false };
-    pub const UNDER_LOAD: Self = Self { ranked: 4, judged: 1, stops_when_sure: true };
+    pub const USUAL: Self = Self {
+        ranked: 16,
+        judged: 4,
+        stops_when_sure: true,
+    };
+    pub const THOROUGH: Self = Self {
+        ranked: 32,
+        judged: 8,
+        stops_when_sure: false,
+    };
+    pub const UNDER_LOAD: Self = Self {
+        ranked: 4,
+        judged: 1,
+        stops_when_sure: true,
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +71,7 @@ impl Thresholds {
 }
 
 /// For passages ranked and judged by their words alone. Fitted on `workplace`, with the `keyword` engine.
-pub struct Words {
+pub struct KeywordTuning {
     /// The weight in the rank of the best sentence's score, against the search score.
     pub sentence_weight: f32,
     /// The weight of the keywords of a follow-up's subject, against the question's own.
@@ -79,7 +91,7 @@ pub struct Words {
     pub lengths: Lengths,
 }
 
-pub const WORDS: Words = Words {
+pub const WORDS: KeywordTuning = KeywordTuning {
     sentence_weight: 0.5,
     subject_weight: 0.3,
     figure_factor: 1.8,
@@ -89,14 +101,20 @@ pub const WORDS: Words = Words {
     lead: 0.2,
     sharpness: 4.0,
     lengths: Lengths {
-        answer: Length { cover: 0.85, ..SHORT.answer },
-        closest: Length { cover: 0.99, ..SHORT.closest },
+        answer: Length {
+            cover: 0.85,
+            ..SHORT.answer
+        },
+        closest: Length {
+            cover: 0.99,
+            ..SHORT.closest
+        },
     },
 };
 
 /// For passages ranked by the reranker, and judged by it where there is no judge.
 pub struct Reranker {
-    /// The weight of meaning in the search score. Words have the rest.
+    /// The weight of meaning in the search score. KeywordTuning have the rest.
     pub meaning_share: f32,
     /// The weight of the search score in the rank, against the logit.
     pub search_weight: f32,
@@ -117,7 +135,11 @@ pub fn reranker(pair: Pair) -> Reranker {
             meaning_share: 0.7,
             search_weight: 5.0,
             overlap_weight: 0.0,
-            thresholds: Thresholds { sure: 4.0, close: -4.0, distant: -6.0 },
+            thresholds: Thresholds {
+                sure: 4.0,
+                close: -4.0,
+                distant: -6.0,
+            },
             sentence_weight: 0.1,
             sharpness: 2.0,
             lengths: SHORT,
@@ -127,7 +149,11 @@ pub fn reranker(pair: Pair) -> Reranker {
             meaning_share: 0.5,
             search_weight: 3.0,
             overlap_weight: 8.0,
-            thresholds: Thresholds { sure: 4.0, close: -3.0, distant: -4.0 },
+            thresholds: Thresholds {
+                sure: 4.0,
+                close: -3.0,
+                distant: -4.0,
+            },
             sentence_weight: 0.1,
             sharpness: 2.0,
             lengths: LONG,
@@ -153,7 +179,11 @@ pub fn judge(size: JudgeSize) -> Judge {
     Judge {
         rank_weight: 0.5,
         relevance_weight: 0.25,
-        thresholds: Thresholds { sure, close: -2.0, distant: -3.5 },
+        thresholds: Thresholds {
+            sure,
+            close: -2.0,
+            distant: -3.5,
+        },
         lengths: SHORT,
     }
 }
@@ -179,13 +209,33 @@ pub struct Lengths {
 
 /// Fitted on `workplace`.
 pub const SHORT: Lengths = Lengths {
-    answer: Length { cover: 0.7, words: 45, words_with_context: 60, words_with_list: LIST_WORDS },
-    closest: Length { cover: 0.9, words: 50, words_with_context: 50, words_with_list: 50 },
+    answer: Length {
+        cover: 0.7,
+        words: 45,
+        words_with_context: 60,
+        words_with_list: LIST_WORDS,
+    },
+    closest: Length {
+        cover: 0.9,
+        words: 50,
+        words_with_context: 50,
+        words_with_list: 50,
+    },
 };
 /// Fitted on `xquad`, where the right sentence is harder to tell.
 const LONG: Lengths = Lengths {
-    answer: Length { cover: 0.95, words: 100, words_with_context: 100, words_with_list: 100 },
-    closest: Length { cover: 0.95, words: 70, words_with_context: 70, words_with_list: 70 },
+    answer: Length {
+        cover: 0.95,
+        words: 100,
+        words_with_context: 100,
+        words_with_list: 100,
+    },
+    closest: Length {
+        cover: 0.95,
+        words: 70,
+        words_with_context: 70,
+        words_with_list: 70,
+    },
 };
 /// The most words of all the closest passages together, headings included.
 pub const CLOSEST_WORDS: usize = 140;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Answer, Citation, Question, Source, Voice, pipeline::Pipeline, question::content_words};
+use super::{Answer, Citation, CitedDocument, Question, Voice, pipeline::Pipeline, question::content_words};
 use crate::{
     document::{Document, Format},
     version::{is_document_noun, subject_words},
@@ -14,8 +14,9 @@ use crate::{
 /// How many of the question's words are looked for in names, the longest first.
 const WORDS_SEARCHED: usize = 3;
 /// Besides those that Citewell reads, the kinds of file that may answer a question. A picture or an archive seldom does.
-const DOCUMENT_ENDINGS: &[&str] =
-    &["doc", "ppt", "rtf", "odt", "ods", "odp", "pages", "one", "vsdx", "tif", "tiff", "pfile"];
+const DOCUMENT_ENDINGS: &[&str] = &[
+    "doc", "ppt", "rtf", "odt", "ods", "odp", "pages", "one", "vsdx", "tif", "tiff", "pfile",
+];
 
 pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipeline<'_>) -> Result<Option<Answer>> {
     if answer.as_ref().is_some_and(Answer::is_sure) {
@@ -25,18 +26,26 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
     // Beside closest passages, one word of a longer name is too little.
     let fewest = if answer.is_some() { 2 } else { 1 };
     let mut fitting = Vec::new();
-    for stem in asked.iter().sorted_by_key(|stem| std::cmp::Reverse(stem.len())).take(WORDS_SEARCHED) {
+    for stem in asked
+        .iter()
+        .sorted_by_key(|stem| std::cmp::Reverse(stem.len()))
+        .take(WORDS_SEARCHED)
+    {
         // A stem may end in a letter that its word lacks, as "salari" does.
         let held = pipeline.library.store.unread_with(stem.trim_end_matches('i')).await?;
         fitting.extend(
-            held.into_iter().filter_map(|filed| Some((fit(&filed.document, &asked, fewest)?, filed.document.id))),
+            held.into_iter()
+                .filter_map(|stored| Some((fit(&stored.document, &asked, fewest)?, stored.document.id))),
         );
     }
     fitting.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
     for (_, id) in fitting.into_iter().unique_by(|(_, id)| *id) {
         if let Some(document) = pipeline.library.confirm_unread(id, pipeline.audience).await? {
             let mut answer = answer.unwrap_or_else(|| Answer::new(Voice::Closest));
-            let source = Source { is_unread: true, ..Source::new(&document, &pipeline.view.policy) };
+            let source = CitedDocument {
+                is_unread: true,
+                ..CitedDocument::new(&document, &pipeline.snapshot.policy)
+            };
             answer.add_citation(source.clone(), Citation::of_whole(&source));
             return Ok(Some(answer));
         }

@@ -25,9 +25,17 @@ use crate::{
 /// For each document that shares its title with another: the folder, file name or source that only it has.
 /// Only the best `limit` hits are compared.
 pub fn labels(hits: &[Hit], limit: usize) -> HashMap<DocumentId, String> {
-    let documents = hits.iter().take(limit).map(|hit| &hit.entry).unique_by(|entry| entry.document);
+    let documents = hits
+        .iter()
+        .take(limit)
+        .map(|hit| &hit.entry)
+        .unique_by(|entry| entry.document);
     let mut labels = HashMap::new();
-    for namesakes in documents.into_group_map_by(|entry| &entry.title).into_values().filter(|group| group.len() > 1) {
+    for namesakes in documents
+        .into_group_map_by(|entry| &entry.title)
+        .into_values()
+        .filter(|group| group.len() > 1)
+    {
         for entry in &namesakes {
             // "Archive" and "v2" say nothing that the status and the version don't.
             let is_telling = |name: &&str| {
@@ -57,16 +65,24 @@ pub fn keep_those_named(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
             lacked != 0 && !chooses_other(other.context) && are_parallel(named, other)
         }
     };
-    let kept = candidates.iter().map(|other| !candidates.iter().any(|named| rules_out(named, other))).collect_vec();
+    let kept = candidates
+        .iter()
+        .map(|other| !candidates.iter().any(|named| rules_out(named, other)))
+        .collect_vec();
     let mut kept = kept.into_iter();
     candidates.retain(|_| kept.next().unwrap_or(true));
 }
 
 /// Whether two passages say much the same of different things, but for their figures.
 pub fn are_parallel(a: &Candidate, b: &Candidate) -> bool {
-    let (a, b) = (&a.entry, &b.entry);
+    let a = &a.entry;
+    let b = &b.entry;
     let is_same_document = a.document == b.document;
-    let needed = if is_same_document { PARALLEL_IN_ONE_DOCUMENT } else { PARALLEL };
+    let needed = if is_same_document {
+        PARALLEL_IN_ONE_DOCUMENT
+    } else {
+        PARALLEL
+    };
     // Cheap tests first: this is asked of many pairs.
     !(is_same_document && a.passage.heading == b.passage.heading)
         && a.passage.sentences.len().abs_diff(b.passage.sentences.len()) <= 1
@@ -85,18 +101,23 @@ pub async fn rivals(
     let mut passes = 0;
     for candidate in candidates {
         let is_known = |known: &Judged| {
-            let (known, entry) = (&known.candidate.entry, &candidate.entry);
+            let known = &known.candidate.entry;
+            let entry = &candidate.entry;
             known.document == entry.document
                 && (known.document != best.candidate.entry.document || known.passage.heading == entry.passage.heading)
         };
         if [best].into_iter().chain(&rivals).any(is_known) {
             continue;
         }
-        let Some(rivalry) = rivalry(best, candidate, &analysis.keywords) else { continue };
+        let Some(rivalry) = rivalry(best, candidate, &analysis.keywords) else {
+            continue;
+        };
         let judgement = match rivalry {
-            Rivalry::Parallel(place) => {
-                Judgement { shares: all_on(place, candidate), verdict: None, ..best.judgement.clone() }
-            }
+            Rivalry::Parallel(place) => Judgement {
+                shares: all_on(place, candidate),
+                verdict: None,
+                ..best.judgement.clone()
+            },
             Rivalry::Possible if passes < RIVALS_JUDGED => {
                 passes += 1;
                 method.judge(candidate, f32::MAX, analysis).await?
@@ -104,7 +125,10 @@ pub async fn rivals(
             Rivalry::Possible => continue,
         };
         let sentence = candidate.entry.passage.sentences.get(key(&judgement.shares));
-        let differs = best.key_sentence().zip(sentence).is_some_and(|(own, other)| give_different_answers(own, other));
+        let differs = best
+            .key_sentence()
+            .zip(sentence)
+            .is_some_and(|(own, other)| give_different_answers(own, other));
         if judgement.confidence == Confidence::Sure
             && differs
             && let Some(document) = confirmer.require(&candidate.entry).await?
@@ -125,7 +149,10 @@ enum Rivalry {
 fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Rivalry> {
     let answer = best.key_sentence()?;
     let matched = |candidate: &Candidate, place: usize| -> Mask {
-        let sentence = candidate.matches.get(place).map_or(0, |found| found.keywords | found.inherited);
+        let sentence = candidate
+            .matches
+            .get(place)
+            .map_or(0, |found| found.keywords | found.inherited);
         (sentence | candidate.context) & (keywords.own | keywords.subject)
     };
     // A keyword in the title, heading or folder of one and not in the other means that the question has chosen.
@@ -136,10 +163,19 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
     let is_same_document = best.candidate.entry.document == other.entry.document;
     let is_namesake = !is_same_document && best.candidate.entry.title == other.entry.title;
     let sentences = other.entry.passage.sentences.iter().enumerate();
-    let differing = sentences.filter(|(_, sentence)| give_different_answers(answer, sentence)).collect_vec();
-    let fitting = differing.iter().filter(|(place, _)| needed & !matched(other, *place) == 0).collect_vec();
+    let differing = sentences
+        .filter(|(_, sentence)| give_different_answers(answer, sentence))
+        .collect_vec();
+    let fitting = differing
+        .iter()
+        .filter(|(place, _)| needed & !matched(other, *place) == 0)
+        .collect_vec();
 
-    let alike = if is_same_document { PARALLEL_IN_ONE_DOCUMENT } else { PARALLEL };
+    let alike = if is_same_document {
+        PARALLEL_IN_ONE_DOCUMENT
+    } else {
+        PARALLEL
+    };
     let may_be_parallel = |sentence: &Sentence| {
         (is_namesake || !figures(&answer.text).is_empty()) && !(is_same_document && sentence.kind == Kind::Row)
     };
@@ -147,7 +183,10 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
         .iter()
         .filter(|(_, sentence)| may_be_parallel(sentence))
         .map(|(place, sentence)| (*place, likeness(&answer.text, &sentence.text)));
-    if let Some((place, _)) = scored.filter(|(_, score)| *score >= alike).min_by(|a, b| b.1.total_cmp(&a.1)) {
+    if let Some((place, _)) = scored
+        .filter(|(_, score)| *score >= alike)
+        .min_by(|a, b| b.1.total_cmp(&a.1))
+    {
         return Some(Rivalry::Parallel(place));
     }
     let has_same_unit = |sentence: &Sentence| !units(&answer.text).is_disjoint(&units(&sentence.text));
@@ -161,23 +200,31 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
 
 /// Each has a figure that the other lacks. Without figures, each has a word that the other lacks.
 fn give_different_answers(a: &Sentence, b: &Sentence) -> bool {
-    let (mut own, mut others) = (figures(&a.text), figures(&b.text));
+    let mut own = figures(&a.text);
+    let mut others = figures(&b.text);
     if own.is_empty() && others.is_empty() {
-        (own, others) = (subject_words(&a.text), subject_words(&b.text));
+        own = subject_words(&a.text);
+        others = subject_words(&b.text);
     }
     !own.is_subset(&others) && !others.is_subset(&own)
 }
 
 fn figures(sentence: &str) -> BTreeSet<String> {
-    with_digits(sentence).filter(|word| word.contains(char::is_numeric)).collect()
+    with_digits(sentence)
+        .filter(|word| word.contains(char::is_numeric))
+        .collect()
 }
 
 /// A sentence's words, with "six" as "6".
 fn with_digits(sentence: &str) -> impl Iterator<Item = String> {
-    const NUMBERS: [&str; 11] =
-        ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+    const NUMBERS: [&str; 11] = [
+        "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    ];
     text::tokens(sentence).into_iter().map(|token| {
-        NUMBERS.iter().position(|number| *number == token.text).map_or(token.text, |place| (place + 2).to_string())
+        NUMBERS
+            .iter()
+            .position(|number| *number == token.text)
+            .map_or(token.text, |place| (place + 2).to_string())
     })
 }
 

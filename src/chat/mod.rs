@@ -1,13 +1,71 @@
-//! What a reply says to a person, whichever front end shows it.
+//! A conversation with the bot on any chat platform: who is told what, where, and that it is sent once.
 
+mod audience;
+mod envelope;
+mod event;
+mod inbox;
+mod outbox;
 mod phrases;
+mod platform;
+mod recall;
+mod rehearsal;
+mod reply;
+mod respond;
+mod send;
 mod small_talk;
+mod stream;
 mod suggestions;
+mod turn;
 mod writer;
 
+use std::sync::Arc;
+
+use self::audience::Audiences;
 pub use self::{
+    envelope::{Address, Envelope, Framing},
+    event::{Conversation, ConversationKind, Event, Incoming, Message, Sender, room_of},
+    inbox::{Admission, Inbox},
     phrases::{Locale, Phrase, Phrases, Words},
+    platform::{LiveMessage, Platform, Roster, SendError},
+    recall::{demand_recall, where_posted},
+    rehearsal::{Rehearsed, rehearse},
+    reply::Body,
     small_talk::small_talk,
     suggestions::suggestions,
     writer::Writer,
 };
+use crate::{
+    answer::Answerer,
+    library::Library,
+    store::{Front, Store},
+};
+
+/// Citewell on one chat platform.
+pub struct Bot {
+    answerer: Arc<Answerer>,
+    platform: Arc<dyn Platform>,
+    audiences: Audiences,
+}
+
+impl Bot {
+    pub fn new(answerer: Arc<Answerer>, platform: Arc<dyn Platform>) -> Self {
+        let audiences = Audiences::new(answerer.library.clone(), platform.clone());
+        Self {
+            answerer,
+            platform,
+            audiences,
+        }
+    }
+
+    pub fn front(&self) -> Front {
+        self.platform.front()
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.answerer.library
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.library().store
+    }
+}

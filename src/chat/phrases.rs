@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, anyhow};
 use fluent_bundle::{FluentArgs, FluentResource, concurrent::FluentBundle};
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Locale {
@@ -33,36 +34,66 @@ impl Locale {
     }
 }
 
-macro_rules! phrases {
-    ($($name:ident $id:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        pub enum Phrase { $($name,)* }
-
-        impl Phrase {
-            #[cfg(test)]
-            const ALL: &[Self] = &[$(Self::$name,)*];
-
-            fn id(self) -> &'static str {
-                match self { $(Self::$name => $id,)* }
-            }
-        }
-    };
+/// Its id in `locales/` is its name in kebab case.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Phrase {
+    Welcome,
+    Help,
+    Greeting,
+    Thanks,
+    Searching,
+    Farewell,
+    NotSure,
+    PartlyAnswered,
+    Source,
+    NotInWhatWasRead,
+    Unread,
+    Outline,
+    Document,
+    Variants,
+    MoreVariants,
+    FromDraft,
+    FromSuperseded,
+    FromNotYetInForce,
+    Draft,
+    Superseded,
+    NotYetInForce,
+    Version,
+    QuotedMail,
+    Items,
+    SayMore,
+    EndOfSection,
+    Contact,
+    More,
+    SomethingElse,
+    ShowOutline,
+    Summarise,
+    PrivateLead,
+    AlsoConsulted,
+    NoAnswer,
+    RoomNotice,
+    Recalled,
+    Outage,
+    Unsendable,
+    TooFast,
+    TooLong,
+    Attachment,
+    Page,
+    Slide,
+    Sheet,
+    FeedbackTitle,
+    FeedbackLike,
+    FeedbackDislike,
+    FeedbackPlaceholder,
+    FeedbackSubmit,
+    FeedbackNotice,
 }
 
-phrases! {
-    Welcome "welcome", Help "help", Greeting "greeting", Thanks "thanks", Searching "searching", Farewell "farewell",
-    NotSure "not-sure", PartlyAnswered "partly-answered", Source "source",
-    NotInWhatWasRead "not-in-what-was-read", Unread "unread", Outline "outline", Document "document", Variants "variants",
-    MoreVariants "more-variants", FromDraft "from-draft", FromSuperseded "from-superseded",
-    FromNotYetInForce "from-not-yet-in-force", Draft "draft", Superseded "superseded", NotYetInForce "not-yet-in-force",
-    Version "version", QuotedMail "quoted-mail", Items "items", SayMore "say-more", EndOfSection "end-of-section",
-    Contact "contact", More "more", SomethingElse "something-else", ShowOutline "show-outline", Summarise "summarise",
-
-    PrivateLead "private-lead", AlsoConsulted "also-consulted", NoAnswer "no-answer", RoomNotice "room-notice",
-    Recalled "recalled", Outage "outage", Unsendable "unsendable", TooFast "too-fast", TooLong "too-long",
-    Attachment "attachment", Page "page", Slide "slide", Sheet "sheet", FeedbackTitle "feedback-title",
-    FeedbackLike "feedback-like", FeedbackDislike "feedback-dislike", FeedbackPlaceholder "feedback-placeholder",
-    FeedbackSubmit "feedback-submit", FeedbackNotice "feedback-notice",
+impl Phrase {
+    fn id(self) -> &'static str {
+        self.into()
+    }
 }
 
 pub struct Phrases(Vec<(Locale, FluentBundle<FluentResource>)>);
@@ -85,12 +116,21 @@ impl Phrases {
 
     /// For the command line, the console and Copilot, which has its own way to the asker's language.
     pub fn english() -> Words<'static> {
+        Self::of(Locale::English)
+    }
+
+    pub fn of(locale: Locale) -> Words<'static> {
         static LOADED: LazyLock<Option<Phrases>> = LazyLock::new(|| Phrases::load().ok());
-        LOADED.as_ref().map_or(Words(None), |phrases| phrases.spoken_in(Locale::English))
+        LOADED.as_ref().map_or(Words(None), |phrases| phrases.spoken_in(locale))
     }
 
     pub fn spoken_in(&self, wanted: Locale) -> Words<'_> {
-        Words(self.0.iter().find(|(locale, _)| *locale == wanted).map(|(_, bundle)| bundle))
+        Words(
+            self.0
+                .iter()
+                .find(|(locale, _)| *locale == wanted)
+                .map(|(_, bundle)| bundle),
+        )
     }
 }
 
@@ -120,7 +160,11 @@ impl Words<'_> {
         arguments.set("limit", crate::answer::Question::MAX_CHARACTERS);
         let format = |bundle: &FluentBundle<_>| {
             let pattern = bundle.get_message(phrase.id())?.value()?;
-            Some(bundle.format_pattern(pattern, Some(&arguments), &mut vec![]).into_owned())
+            Some(
+                bundle
+                    .format_pattern(pattern, Some(&arguments), &mut vec![])
+                    .into_owned(),
+            )
         };
         self.0.and_then(format).unwrap_or_else(|| phrase.id().to_owned())
     }
@@ -133,9 +177,13 @@ mod tests {
     #[test]
     fn every_phrase_is_in_every_language() {
         for (locale, bundle) in Phrases::load().unwrap().0 {
-            for phrase in Phrase::ALL {
+            for phrase in Phrase::VARIANTS {
                 assert!(bundle.has_message(phrase.id()), "{locale:?} lacks {}", phrase.id());
-                assert!(!Words(Some(&bundle)).say(*phrase).contains(['[', '{']), "{locale:?} {}", phrase.id());
+                assert!(
+                    !Words(Some(&bundle)).say(*phrase).contains(['[', '{']),
+                    "{locale:?} {}",
+                    phrase.id()
+                );
             }
         }
     }

@@ -3,13 +3,24 @@
 use super::Phrase;
 use crate::text::{self, Courtesy};
 
-const HELP: &[&str] = &["help", "help me", "what can you do", "who are you", "ayuda", "aide", "hilfe"];
+const HELP: &[&str] = &[
+    "help",
+    "help me",
+    "what can you do",
+    "who are you",
+    "ayuda",
+    "aide",
+    "hilfe",
+];
 
 /// The reply to a message that is only a greeting, thanks or a call for help, in any of the languages.
 pub fn small_talk(message: &str) -> Option<Phrase> {
     let (courtesies, rest) = text::split_courtesies(message);
-    let words: Vec<_> =
-        text::tokens(rest).into_iter().map(|token| token.text).filter(|word| word != "please").collect();
+    let words: Vec<_> = text::tokens(rest)
+        .into_iter()
+        .map(|token| token.text)
+        .filter(|word| word != "please")
+        .collect();
     if !words.is_empty() {
         return HELP.contains(&words.join(" ").as_str()).then_some(Phrase::Help);
     }

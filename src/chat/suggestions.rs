@@ -16,21 +16,41 @@ pub struct Suggestion {
 
 /// Best first.
 pub fn suggestions(answer: &Answer, question: &str, words: &Words) -> Vec<Suggestion> {
-    let saying = |phrase: Phrase| Suggestion { title: words.say(phrase), message: words.say(phrase) };
+    let saying = |phrase: Phrase| Suggestion {
+        title: words.say(phrase),
+        message: words.say(phrase),
+    };
     let is_cut_short = answer.citations.first().is_some_and(|first| first.items.is_some());
     match (answer.voice, answer.note) {
         (_, Some(Note::Variants | Note::SomeVariants)) => {
             let quotations = answer.quotations().collect_vec();
-            let names = quotations.iter().filter_map(|quotation| telling_name(quotation, &quotations)).unique();
-            names.map(|name| Suggestion { message: format!("{name}: {question}"), title: name }).collect()
+            let names = quotations
+                .iter()
+                .filter_map(|quotation| telling_name(quotation, &quotations))
+                .unique();
+            names
+                .map(|name| Suggestion {
+                    message: format!("{name}: {question}"),
+                    title: name,
+                })
+                .collect()
         }
         (_, Some(Note::SectionGoesOn)) => vec![saying(Phrase::More)],
         (_, Some(Note::EndOfSection)) => vec![],
         (Voice::Quoted, None) if is_cut_short => vec![saying(Phrase::More)],
         (Voice::Closest, _) if !answer.lines.is_empty() => vec![saying(Phrase::More), saying(Phrase::SomethingElse)],
         (Voice::Document, _) => {
-            let message = answer.sources.first().map(|source| words.naming(Phrase::Summarise, &source.title));
-            message.map(|message| Suggestion { title: words.say(Phrase::ShowOutline), message }).into_iter().collect()
+            let message = answer
+                .sources
+                .first()
+                .map(|source| words.naming(Phrase::Summarise, &source.title));
+            message
+                .map(|message| Suggestion {
+                    title: words.say(Phrase::ShowOutline),
+                    message,
+                })
+                .into_iter()
+                .collect()
         }
         _ => vec![],
     }
@@ -40,9 +60,21 @@ pub fn suggestions(answer: &Answer, question: &str, words: &Words) -> Vec<Sugges
 fn telling_name(quotation: &Quotation, all: &[Quotation]) -> Option<String> {
     let names = |quotation: &Quotation| {
         let Quotation { citation, source, .. } = quotation;
-        [citation.variant.clone(), Some(source.title.clone()), citation.heading.clone()]
+        [
+            citation.variant.clone(),
+            Some(source.title.clone()),
+            citation.heading.clone(),
+        ]
     };
-    let others =
-        all.iter().filter(|other| other.position != quotation.position).flat_map(names).flatten().collect_vec();
-    names(quotation).into_iter().flatten().find(|name| !others.contains(name)).map(|name| text::shorten(&name, 60))
+    let others = all
+        .iter()
+        .filter(|other| other.position != quotation.position)
+        .flat_map(names)
+        .flatten()
+        .collect_vec();
+    names(quotation)
+        .into_iter()
+        .flatten()
+        .find(|name| !others.contains(name))
+        .map(|name| text::shorten(&name, 60))
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Phrase, Words};
 use crate::{
-    answer::{Answer, Citation, Line, Note, Quotation, Source, Voice, without_markers},
+    answer::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
     document::{Kind, Status, Validity},
 };
 
@@ -21,7 +21,11 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(words: &'a Words<'a>, escape: fn(&str) -> String) -> Self {
-        Self { words, escape, contact: None }
+        Self {
+            words,
+            escape,
+            contact: None,
+        }
     }
 
     /// For a terminal or an API, where nothing is rendered.
@@ -42,11 +46,17 @@ impl<'a> Writer<'a> {
         let mut paragraphs = Vec::new();
         if answer.voice == Voice::Phrased {
             paragraphs.push(self.phrased(answer));
-            let sources = answer.cited().map(|(position, citation, source)| self.reference(position, citation, source));
+            let sources = answer
+                .cited()
+                .map(|(position, citation, source)| self.reference(position, citation, source));
             paragraphs.push(self.source_line(&sources.collect_vec()));
         } else {
             paragraphs.extend(self.lead(answer));
-            paragraphs.extend(answer.quotations().map(|quotation| self.quotation(&quotation, answer.voice)));
+            paragraphs.extend(
+                answer
+                    .quotations()
+                    .map(|quotation| self.quotation(&quotation, answer.voice)),
+            );
         }
         paragraphs.extend(self.closing(answer));
         paragraphs.join("\n\n")
@@ -54,18 +64,25 @@ impl<'a> Writer<'a> {
 
     /// A language model's sentences, each with its marks. The whole reply begins with this, as a stream requires.
     pub fn phrased(&self, answer: &Answer) -> String {
-        let text =
-            self.lines(&answer.lines, |line| line.cites.iter().map(|place| format!(" [{}]", place + 1)).collect());
+        let text = self.lines(&answer.lines, |line| {
+            line.cites.iter().map(|place| format!(" [{}]", place + 1)).collect()
+        });
         self.warning(answer).into_iter().chain([text]).join("\n\n")
     }
 
     /// Says what the question was, since the answer comes in another conversation.
     pub fn private_lead(&self, question: &str) -> String {
-        self.words.naming(Phrase::PrivateLead, &(self.escape)(&crate::text::shorten(question, 300)))
+        self.words.naming(
+            Phrase::PrivateLead,
+            &(self.escape)(&crate::text::shorten(question, 300)),
+        )
     }
 
     fn lead(&self, answer: &Answer) -> Option<String> {
-        let quoted = answer.quotations().filter(|quotation| !quotation.lines.is_empty()).count() as u32;
+        let quoted = answer
+            .quotations()
+            .filter(|quotation| !quotation.lines.is_empty())
+            .count() as u32;
         match (answer.voice, answer.note) {
             (_, Some(Note::EndOfSection)) if quoted == 0 => None,
             (Voice::Closest, _) if quoted == 0 => Some(self.words.say(Phrase::NotInWhatWasRead)),
@@ -102,58 +119,109 @@ impl<'a> Writer<'a> {
     }
 
     fn referral(&self) -> Option<String> {
-        self.contact.map(|contact| self.words.naming(Phrase::Contact, &(self.escape)(contact.trim_end_matches('.'))))
+        self.contact.map(|contact| {
+            self.words
+                .naming(Phrase::Contact, &(self.escape)(contact.trim_end_matches('.')))
+        })
     }
 
     fn quotation(&self, quotation: &Quotation, voice: Voice) -> String {
-        let Quotation { position, citation, source, lines } = quotation;
+        let Quotation {
+            position,
+            citation,
+            source,
+            lines,
+        } = quotation;
         let reference = self.reference(*position, citation, source);
         if source.is_unread || voice == Voice::Document {
-            let named = if source.is_unread { self.words.naming(Phrase::Unread, &reference) } else { reference };
-            return format!("{named}\n\n{}", (self.escape)(source.url.as_ref().unwrap_or(&source.path)));
+            let named = if source.is_unread {
+                self.words.naming(Phrase::Unread, &reference)
+            } else {
+                reference
+            };
+            return format!(
+                "{named}\n\n{}",
+                (self.escape)(source.url.as_ref().unwrap_or(&source.path))
+            );
         }
-        let heading = quotation.heading().map(|heading| (self.escape)(&heading)).filter(|heading| !heading.is_empty());
+        let heading = quotation
+            .heading()
+            .map(|heading| (self.escape)(&heading))
+            .filter(|heading| !heading.is_empty());
         let text = Some(self.lines(lines, |_| String::new())).filter(|text| !text.is_empty());
         let mut source_line = self.source_line(&[reference]);
         if let Some(items) = citation.items {
-            source_line = format!("{source_line} · {}", self.words.part_of(Phrase::Items, items.shown, items.total));
+            source_line = format!(
+                "{source_line} · {}",
+                self.words.part_of(Phrase::Items, items.shown, items.total)
+            );
         }
-        heading.map(|heading| format!("*{heading}*")).into_iter().chain(text).chain([source_line]).join("\n\n")
+        heading
+            .map(|heading| format!("*{heading}*"))
+            .into_iter()
+            .chain(text)
+            .chain([source_line])
+            .join("\n\n")
     }
 
     /// The title, with what the title doesn't say of its date, version and status, and the citation's mark.
-    fn reference(&self, position: usize, citation: &Citation, source: &Source) -> String {
+    fn reference(&self, position: usize, citation: &Citation, source: &CitedDocument) -> String {
         let mut details = self.details(&source.validity, &source.title);
         // A quotation has its variant in its heading.
-        details.extend(citation.variant.as_deref().filter(|_| citation.context.is_empty()).map(self.escape));
+        details.extend(
+            citation
+                .variant
+                .as_deref()
+                .filter(|_| citation.context.is_empty())
+                .map(self.escape),
+        );
         details.extend(citation.is_quoted_mail.then(|| self.words.say(Phrase::QuotedMail)));
-        let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join(", ")) };
+        let details = if details.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", details.join(", "))
+        };
         format!("{}{details} [{position}]", (self.escape)(&source.title))
     }
 
     pub fn details(&self, validity: &Validity, title: &str) -> Vec<String> {
-        let date = validity.date.map(|date| date.to_string()).filter(|date| !title.contains(date));
-        let version = validity.version.as_ref().map(|version| self.words.naming(Phrase::Version, &version.to_string()));
+        let date = validity
+            .date
+            .map(|date| date.to_string())
+            .filter(|date| !title.contains(date));
+        let version = validity
+            .version
+            .as_ref()
+            .map(|version| self.words.naming(Phrase::Version, &version.to_string()));
         let status = match validity.status {
             Status::Current => None,
             Status::Draft => Some(Phrase::Draft),
             Status::Superseded => Some(Phrase::Superseded),
             Status::NotYetInForce => Some(Phrase::NotYetInForce),
         };
-        let status =
-            status.map(|status| self.words.say(status)).filter(|status| !title.to_lowercase().contains(status));
+        let status = status
+            .map(|status| self.words.say(status))
+            .filter(|status| !title.to_lowercase().contains(status));
         date.into_iter().chain(version).chain(status).collect()
     }
 
     fn source_line(&self, sources: &[String]) -> String {
-        format!("{} {}", self.words.numbered(Phrase::Source, sources.len() as u32), sources.join(", "))
+        format!(
+            "{} {}",
+            self.words.numbered(Phrase::Source, sources.len() as u32),
+            sources.join(", ")
+        )
     }
 
     fn lines(&self, lines: &[Line], marks: impl Fn(&Line) -> String) -> String {
         let mut text = String::new();
         let mut in_list = false;
         for line in lines {
-            let gap = if in_list && line.kind.is_list_item() { "\n" } else { "\n\n" };
+            let gap = if in_list && line.kind.is_list_item() {
+                "\n"
+            } else {
+                "\n\n"
+            };
             match line.kind {
                 Kind::More => text.push(' '),
                 Kind::Paragraph | Kind::Row => text.push_str(gap),

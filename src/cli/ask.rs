@@ -13,14 +13,15 @@ use serde_json::{Value, json};
 
 use crate::{
     access::{Audience, Cleared, Person},
-    answer::{Answer, Answerer, Citation, Question, Source},
+    answer::{Answer, Answerer, Citation, CitedDocument, Question},
     chat::{Phrase, Phrases, Writer, small_talk},
-    config::{Config, Mistake},
+    config::{Config, ConfigError},
     document::Status,
     eval::{Case, read_cases},
+    ingest::{Indexer, Reach, StateLock},
     label::Label,
+    library::Library,
     models, operator,
-    source::{Keeper, Library, Reach, StateLock},
     store::Front,
     text::tidy,
 };
@@ -46,18 +47,28 @@ impl Ask {
         let cases = match &self.batch {
             Some(file) => cases_in(file)?,
             None if question.trim().is_empty() || Question::is_too_long(&question) => {
-                bail!(Mistake(format!("a question must have 1 to {} characters", Question::MAX_CHARACTERS)))
+                bail!(ConfigError(format!(
+                    "a question must have 1 to {} characters",
+                    Question::MAX_CHARACTERS
+                )))
             }
-            None => vec![Case { question, ..Case::default() }],
+            None => vec![Case {
+                question,
+                ..Case::default()
+            }],
         };
         let asker = Asker::new(config, self.user.as_deref()).await?;
         let words = Phrases::english();
-        let writer = Writer::plain(&words).with_contact(asker.answerer.library.config.bot.contact.as_deref());
+        let config = asker.answerer.library.config();
+        let writer = Writer::plain(&words).with_contact(config.bot.contact.as_deref());
         let reply = async |case: &Case| match small_talk(&case.question) {
             Some(phrase) => Ok((None, words.say(phrase))),
-            None => asker.ask(case).await.map(|answer| (answer, writer.nothing(Phrase::NoAnswer))),
+            None => asker
+                .ask(case)
+                .await
+                .map(|answer| (answer, writer.nothing(Phrase::NoAnswer))),
         };
-        let mut replies = stream::iter(&cases).map(|case| reply(case)).buffered(models::cores());
+        let mut replies = stream::iter(&cases).map(reply).buffered(models::cores());
         while let Some((answer, otherwise)) = replies.try_next().await? {
             match answer {
                 _ if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref(), &otherwise, &writer)),
@@ -69,8 +80,8 @@ impl Ask {
     }
 }
 
-pub fn cases_in(file: &Path) -> Result<Vec<Case>, Mistake> {
-    read_cases(&super::read(file)?).map_err(|fault| Mistake(format!("{}: {fault:#}", file.display())))
+pub fn cases_in(file: &Path) -> Result<Vec<Case>, ConfigError> {
+    read_cases(&super::read(file)?).map_err(|error| ConfigError(format!("{}: {error:#}", file.display())))
 }
 
 /// Asks as the operator or in someone's place, and leaves a record of each question.
@@ -84,12 +95,18 @@ impl Asker {
     pub async fn new(config: Config, user: Option<&str>) -> Result<Self> {
         let library = ready_library(config).await?;
         let person = match user {
-            Some(user) => operator::person(&library, user, library.view().detail).await?,
+            Some(user) => operator::person(&library, user, library.snapshot().detail).await?,
             None => Person::Operator,
         };
-        let capacity =
-            person.id().map_or_else(|| "asked by the operator".into(), |id| format!("asked by the operator as {id}"));
-        Ok(Self { answerer: Answerer::new(library)?, audience: Audience::alone(person), capacity })
+        let capacity = person.id().map_or_else(
+            || "asked by the operator".into(),
+            |id| format!("asked by the operator as {id}"),
+        );
+        Ok(Self {
+            answerer: Answerer::new(library)?,
+            audience: Audience::alone(person),
+            capacity,
+        })
     }
 
     pub async fn ask(&self, case: &Case) -> Result<Option<Cleared<Answer>>> {
@@ -113,18 +130,25 @@ async fn ready_library(config: Config) -> Result<Arc<Library>> {
     let lock = StateLock::take(&config)?;
     let library = Library::open(config, None).await?;
     if let Some(lock) = lock {
-        let keeper = Keeper::new(library.clone(), lock);
-        if let Some(report) = keeper.in_charge(keeper.sync_once(Reach::AtHand)).await?.transpose()? {
-            super::index::every_source_synced(&report).unwrap_or_else(|fault| eprintln!("{fault}"));
+        let indexer = Indexer::new(library.clone(), lock);
+        if let Some(report) = indexer
+            .as_leader(indexer.sync_once(Reach::Folders))
+            .await?
+            .transpose()?
+        {
+            super::index::every_source_synced(&report).unwrap_or_else(|error| eprintln!("{error}"));
         }
     }
-    let is_empty = library.view().classes.is_empty() && library.is_unsynced().await?;
+    let is_empty = library.snapshot().classes.is_empty() && library.is_unsynced().await?;
     ensure!(
         library.has_index().await? && !is_empty,
         "there is no index yet: run `citewell index`, or wait for the one that is running"
     );
     library.load_models().await?;
-    library.load_judge().await.unwrap_or_else(|error| eprintln!("warning: {error:#}"));
+    library
+        .load_judge()
+        .await
+        .unwrap_or_else(|error| eprintln!("warning: {error:#}"));
     Ok(library)
 }
 
@@ -135,11 +159,19 @@ fn as_json(answer: Option<&Cleared<Answer>>, otherwise: &str, writer: &Writer) -
     let mut citations = Vec::new();
     let mut closest = Vec::new();
     if answer.is_sure() {
-        citations
-            .extend(answer.cited().map(|(position, citation, source)| reference(position, citation, source, None)));
+        citations.extend(
+            answer
+                .cited()
+                .map(|(position, citation, source)| reference(position, citation, source, None)),
+        );
     } else {
         closest.extend(answer.quotations().map(|quotation| {
-            reference(quotation.position, quotation.citation, quotation.source, Some(quotation.text()))
+            reference(
+                quotation.position,
+                quotation.citation,
+                quotation.source,
+                Some(quotation.text()),
+            )
         }));
     }
     json!({
@@ -165,7 +197,12 @@ struct Reference<'a> {
     text: Option<String>,
 }
 
-fn reference<'a>(position: usize, citation: &'a Citation, source: &'a Source, text: Option<String>) -> Reference<'a> {
+fn reference<'a>(
+    position: usize,
+    citation: &'a Citation,
+    source: &'a CitedDocument,
+    text: Option<String>,
+) -> Reference<'a> {
     Reference {
         position,
         source: &source.source,

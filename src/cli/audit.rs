@@ -6,8 +6,8 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use crate::{
+    library::Library,
     operator::AuditQuery,
-    source::Library,
     store::{AuditEntry, Outcome},
     text::{shorten, tidy},
 };
@@ -26,15 +26,23 @@ pub struct Audit {
 
 impl Audit {
     pub async fn run(self, library: &Library) -> Result<()> {
-        let (mut filter, mut out) = (self.query.resolve(library).await?, BufWriter::new(io::stdout()));
+        let mut filter = self.query.resolve(library).await?;
+        let mut out = BufWriter::new(io::stdout());
         if self.csv {
             out.write_all(&AuditEntry::csv(&[], true)?)?;
         } else if !self.json {
             writeln!(
                 out,
                 "{}",
-                row(["Time (UTC)", "Via", "Outcome", "Asker", "Could see it", "Question and documents"]
-                    .map(String::from))
+                row([
+                    "Time (UTC)",
+                    "Via",
+                    "Outcome",
+                    "Asker",
+                    "Could see it",
+                    "Question and documents"
+                ]
+                .map(String::from))
             )?;
         }
         while let Some(page) = library.store.audit_page(&mut filter).await? {
@@ -43,7 +51,15 @@ impl Audit {
                 continue;
             }
             for entry in &page {
-                writeln!(out, "{}", if self.json { serde_json::to_string(entry)? } else { row(cells(entry)) })?;
+                writeln!(
+                    out,
+                    "{}",
+                    if self.json {
+                        serde_json::to_string(entry)?
+                    } else {
+                        row(cells(entry))
+                    }
+                )?;
             }
         }
         Ok(out.flush()?)
@@ -51,21 +67,39 @@ impl Audit {
 }
 
 fn cells(entry: &AuditEntry) -> [String; 6] {
-    let deeds = entry.record.reasons.iter().filter(|_| entry.outcome == Outcome::Operator);
-    let question = entry.question.iter().map(|question| format!("\"{}\"", shorten(question, 60)));
+    let deeds = entry
+        .record
+        .reasons
+        .iter()
+        .filter(|_| entry.outcome == Outcome::Operator);
+    let question = entry
+        .question
+        .iter()
+        .map(|question| format!("\"{}\"", shorten(question, 60)));
     let documents = entry
         .record
         .documents
         .iter()
         .map(|source| format!("{} ({})", source.path, source.label.as_deref().unwrap_or("no label")));
-    let amendments = entry.record.amendments.iter().map(|amendment| format!("[{}]", amendment.action));
+    let amendments = entry
+        .record
+        .amendments
+        .iter()
+        .map(|amendment| format!("[{}]", amendment.action));
     [
         entry.at.strftime("%F %T").to_string(),
-        entry.record.front.name().into(),
-        entry.outcome.name().into(),
+        entry.record.front.to_string(),
+        entry.outcome.to_string(),
         entry.asker.map_or_else(|| "-".into(), |asker| asker.to_string()),
         entry.audience.to_string(),
-        tidy(&deeds.cloned().chain(question).chain(documents).chain(amendments).join(" ")),
+        tidy(
+            &deeds
+                .cloned()
+                .chain(question)
+                .chain(documents)
+                .chain(amendments)
+                .join(" "),
+        ),
     ]
 }
 

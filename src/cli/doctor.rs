@@ -6,20 +6,29 @@ use anyhow::{Result, ensure};
 
 use crate::{
     config::Config,
-    doctor::{self, Check, Verdict},
+    doctor::{self, Check, Severity},
     text::counted,
 };
 
 pub async fn run(config: Config) -> Result<()> {
     let mut faults = 0;
-    let mut print = |Check { subject, verdict, detail }| {
-        faults += usize::from(verdict == Verdict::Fault);
+    let mut print = |Check {
+                         subject,
+                         verdict,
+                         detail,
+                     }| {
+        faults += usize::from(verdict == Severity::Fault);
         let mark = match verdict {
-            Verdict::Good => "ok",
-            Verdict::Note => "note",
-            Verdict::Fault => "FAIL",
+            Severity::Good => "ok",
+            Severity::Note => "note",
+            Severity::Fault => "FAIL",
         };
-        writeln!(io::stdout(), "{mark:<5} {subject}: {}", detail.replace('\n', "\n      ")).ok();
+        writeln!(
+            io::stdout(),
+            "{mark:<5} {subject}: {}",
+            detail.replace('\n', "\n      ")
+        )
+        .ok();
     };
     doctor::examine(config, &mut print).await;
     ensure!(faults == 0, "{} to fix", counted(faults, "fault"));

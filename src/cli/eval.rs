@@ -7,7 +7,7 @@ use indicatif::ProgressIterator;
 
 use super::ask::{Asker, cases_in};
 use crate::{
-    config::{Config, Mistake},
+    config::{Config, ConfigError},
     eval::{Figures, Mark, Run},
     text,
 };
@@ -32,12 +32,13 @@ impl Eval {
         let cases = cases_in(&self.file)?;
         let saved = |file: &PathBuf| {
             let run = serde_json::from_str::<Run>(&text::decode(&super::read(file)?));
-            run.map_err(|_| Mistake(format!("{} is not a run that `eval --save` wrote", file.display())))
+            run.map_err(|_| ConfigError(format!("{} is not a run that `eval --save` wrote", file.display())))
         };
         let before = self.compare.as_ref().map(saved).transpose()?;
         // Nothing but an earlier run is overwritten: least of all the questions.
         self.save.as_ref().filter(|file| file.exists()).map(saved).transpose()?;
-        let (asker, mut marks) = (Asker::new(config, None).await?, Vec::new());
+        let asker = Asker::new(config, None).await?;
+        let mut marks = Vec::new();
         for case in cases.iter().progress() {
             let began = Instant::now();
             let answer = asker.ask(case).await?;
@@ -48,13 +49,19 @@ impl Eval {
             std::fs::write(file, serde_json::to_vec_pretty(&run)?)
                 .with_context(|| format!("can't write {}", file.display()))?;
         }
-        if self.json { Ok(say!("{}", serde_json::to_string(&run)?)) } else { report(&run, before.as_ref()) }
+        if self.json {
+            Ok(say!("{}", serde_json::to_string(&run)?))
+        } else {
+            report(&run, before.as_ref())
+        }
     }
 }
 
 fn report(run: &Run, before: Option<&Run>) -> Result<()> {
     for mark in &run.marks {
-        let missed_before = before.and_then(|before| before.mark_for(mark)).map(|mark| mark.miss().is_some());
+        let missed_before = before
+            .and_then(|before| before.mark_for(mark))
+            .map(|mark| mark.miss().is_some());
         match (mark.miss(), missed_before) {
             (Some(miss), Some(false)) => say!("new miss  {}\n          {miss}", mark.question),
             (Some(miss), _) => say!("miss      {}\n          {miss}", mark.question),
@@ -76,8 +83,9 @@ fn report(run: &Run, before: Option<&Run>) -> Result<()> {
     ];
     for (name, decimals, figure) in rows {
         let Some(now) = figure(&run.figures) else { continue };
-        let change =
-            before.and_then(|before| figure(&before.figures)).map(|then| format!("  ({:+.decimals$})", now - then));
+        let change = before
+            .and_then(|before| figure(&before.figures))
+            .map(|then| format!("  ({:+.decimals$})", now - then));
         say!("  {name:<28}{now:>6.decimals$}{}", change.unwrap_or_default());
     }
     Ok(())

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use crate::{
     access::{Audience, Person, Reader, Readers},
     document::Placement,
+    library::{Explanation, Library},
     microsoft::Detail,
     operator::{self, ago},
-    source::{Explanation, Library},
-    store::Filed,
+    store::StoredDocument,
     text::tidy,
 };
 
@@ -30,31 +30,48 @@ impl Explain {
             "no document has the path `{}`: give it as it is inside its source, after `citewell index`",
             self.path
         );
-        for filed in &found {
-            self.explain(library, filed).await?;
+        for stored in &found {
+            self.explain(library, stored).await?;
         }
         Ok(())
     }
 
-    async fn explain(&self, library: &Library, filed: &Filed) -> Result<()> {
-        let (view, document) = (library.view(), &filed.document);
-        let Explanation { label, lists } = view.policy.explain(document);
-        let readers = lists.iter().map(|(list, _)| Readers::new(list.iter().copied())).collect_vec();
+    async fn explain(&self, library: &Library, stored: &StoredDocument) -> Result<()> {
+        let snapshot = library.snapshot();
+        let document = &stored.document;
+        let Explanation { label, lists } = snapshot.policy.explain(document);
+        let readers = lists
+            .iter()
+            .map(|(list, _)| Readers::new(list.iter().copied()))
+            .collect_vec();
         let detail = Detail::for_readers(readers.iter());
         let person = operator::person(library, &self.user, detail).await?;
-        let state = library.store.sources().await?.remove(&document.source).unwrap_or_default();
-        let verdict = match (view.policy.place(document), &state.fault) {
+        let state = library
+            .store
+            .sources()
+            .await?
+            .remove(&document.source)
+            .unwrap_or_default();
+        let verdict = match (snapshot.policy.place(document), &state.error) {
             (Placement::Gone, _) => "gets no answers from it: its source is no longer configured".into(),
             (Placement::Held(hold), _) => format!("gets no answers from it: it is held, because {hold}"),
             (Placement::Indexed(protection), _) if !protection.readers.admit(&person) => "may not read it".into(),
-            (_, Some(fault)) => format!("may read it, but its source is withheld: {fault}"),
+            (_, Some(error)) => format!("may read it, but its source is withheld: {error}"),
             (_, None) => "may read it".to_owned(),
         };
-        say!("{} in source `{}`: {} {verdict}.", tidy(&document.path), document.source, self.user);
+        say!(
+            "{} in source `{}`: {} {verdict}.",
+            tidy(&document.path),
+            document.source,
+            self.user
+        );
         match &person {
             _ if detail == Detail::Nothing => {}
             Person::Account { is_member, .. } => {
-                say!("  Account  an enabled {}, says Graph just now", if *is_member { "member" } else { "guest" })
+                say!(
+                    "  Account  an enabled {}, says Graph just now",
+                    if *is_member { "member" } else { "guest" }
+                )
             }
             _ => say!("  Account  disabled, or not in this tenant, says Graph just now"),
         }
@@ -73,11 +90,14 @@ impl Explain {
             }
         }
         match label {
-            Ok(Some((label, origin))) if view.policy.room_ceiling.allows(Some(label)) => {
+            Ok(Some((label, origin))) if snapshot.policy.room_ceiling.allows(Some(label)) => {
                 say!("  Label    {}, from {origin}", label.name)
             }
             Ok(Some((label, origin))) => {
-                say!("  Label    {}, from {origin}; above the room ceiling, so answered only privately", label.name)
+                say!(
+                    "  Label    {}, from {origin}; above the room ceiling, so answered only privately",
+                    label.name
+                )
             }
             Ok(None) => say!("  Label    none"),
             Err(unknown) => say!("  Label    {unknown}"),
@@ -89,8 +109,8 @@ impl Explain {
             state.synced_at.map_or_else(|| "which hasn't finished".into(), ago)
         );
         match document.item {
-            Some(_) if filed.grants_at.is_zero() => say!("  Grants   due to be read again before it is cited"),
-            Some(_) => say!("  Grants   read {}", ago(filed.grants_at)),
+            Some(_) if stored.grants_at.is_zero() => say!("  Grants   due to be read again before it is cited"),
+            Some(_) => say!("  Grants   read {}", ago(stored.grants_at)),
             None => {}
         }
         Ok(())

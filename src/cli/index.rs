@@ -8,7 +8,8 @@ use serde_json::json;
 
 use crate::{
     config::Config,
-    source::{Keeper, Library, Reach, Report, StateLock},
+    ingest::{Indexer, Reach, Report, StateLock},
+    library::Library,
     text::tidy,
 };
 
@@ -26,12 +27,21 @@ impl Index {
         }
         let lock = StateLock::wait(&config, Duration::from_secs(2)).await?;
         let library = Library::open(config, None).await?;
-        let keeper = Keeper::new(library.clone(), lock);
-        let report = keeper.in_charge(keeper.sync_once(Reach::Everything)).await?;
+        let indexer = Indexer::new(library.clone(), lock);
+        let report = indexer.as_leader(indexer.sync_once(Reach::Everything)).await?;
         let report =
             report.context("a replica of `citewell serve` is syncing the sources, and sees changes by itself")??;
-        library.fetch_judge().await.unwrap_or_else(|error| eprintln!("warning: {error:#}"));
-        let Report { indexed, unchanged, removed, held, .. } = &report;
+        library
+            .fetch_judge()
+            .await
+            .unwrap_or_else(|error| eprintln!("warning: {error:#}"));
+        let Report {
+            indexed,
+            unchanged,
+            removed,
+            held,
+            ..
+        } = &report;
         if self.json {
             let held = held.iter().map(|(document, hold)| {
                 json!({ "source": document.source, "path": document.path, "reason": hold.reason, "detail": hold.detail })
@@ -41,9 +51,14 @@ impl Index {
                 json!({ "indexed": indexed, "unchanged": unchanged, "removed": removed, "held": held.collect_vec() })
             );
         } else {
-            say!("{indexed} indexed, {unchanged} unchanged, {removed} removed, {} held", held.len());
-            for (reason, documents) in
-                &held.iter().sorted_by_key(|(_, hold)| hold.reason.name()).chunk_by(|(_, hold)| hold.reason)
+            say!(
+                "{indexed} indexed, {unchanged} unchanged, {removed} removed, {} held",
+                held.len()
+            );
+            for (reason, documents) in &held
+                .iter()
+                .sorted_by_key(|(_, hold)| hold.reason.name())
+                .chunk_by(|(_, hold)| hold.reason)
             {
                 say!("\nHeld as {}. {}", reason.name(), reason.remedy());
                 for (document, hold) in documents {
@@ -56,10 +71,14 @@ impl Index {
 }
 
 pub fn every_source_synced(report: &Report) -> Result<()> {
-    if !report.faults.is_empty() {
+    if !report.errors.is_empty() {
         bail!(
             "{}",
-            report.faults.iter().map(|(source, fault)| format!("source `{source}` is withheld: {fault}")).join("\n")
+            report
+                .errors
+                .iter()
+                .map(|(source, error)| format!("source `{source}` is withheld: {error}"))
+                .join("\n")
         );
     }
     Ok(())

@@ -26,19 +26,24 @@ pub struct Inspect {
 
 impl Inspect {
     pub async fn run(self) -> Result<()> {
-        let (workers, mut all_opened) = (Workers::default(), true);
+        let workers = Workers::new(1);
+        let mut all_opened = true;
         for file in &self.files {
             let name = file.to_string_lossy();
             let mut found = match contents(file) {
                 Ok(Some(bytes)) => workers.extract(&name, &bytes).await?,
                 Ok(None) => Extraction::held(&name, limits::file_too_large()),
-                Err(fault) => {
+                Err(error) => {
                     all_opened = false;
-                    Extraction::held(&name, Reason::Unreadable.because(fault))
+                    Extraction::held(&name, Reason::Unreadable.because(error))
                 }
             };
             found.labels = found.labels.into_iter().unique_by(|label| label.tenant_id).collect();
-            if self.json { say!("{}", as_json(&name, &found)) } else { describe(&name, &found)? }
+            if self.json {
+                say!("{}", as_json(&name, &found))
+            } else {
+                describe(&name, &found)?
+            }
         }
         ensure!(all_opened, "not every file could be opened");
         Ok(())
@@ -49,7 +54,9 @@ impl Inspect {
 fn contents(file: &Path) -> Result<Option<Vec<u8>>> {
     let metadata = fs::metadata(file)?;
     ensure!(metadata.is_file(), "it is not a file");
-    Ok((metadata.len() <= limits::FILE_BYTES).then(|| fs::read(file)).transpose()?)
+    Ok((metadata.len() <= limits::FILE_BYTES)
+        .then(|| fs::read(file))
+        .transpose()?)
 }
 
 fn as_json(name: &str, found: &Extraction) -> Value {
@@ -57,12 +64,12 @@ fn as_json(name: &str, found: &Extraction) -> Value {
         .sections
         .iter()
         .map(|section| json!({ "page": section.page, "heading": section.heading, "text": section.text() }));
-    let (fault, is_encrypted) =
-        (found.fault.as_ref(), found.fault.as_ref().is_some_and(|hold| hold.reason == Reason::Encrypted));
+    let error = found.hold.as_ref();
+    let is_encrypted = found.hold.as_ref().is_some_and(|hold| hold.reason == Reason::Encrypted);
     json!({
         "file": name, "title": found.title, "encrypted": is_encrypted, "labels": found.labels, "label_name": found.label_name,
-        "sections": sections.collect_vec(), "held": fault.map(|hold| hold.reason),
-        "error": fault.filter(|_| !is_encrypted).map(ToString::to_string),
+        "sections": sections.collect_vec(), "held": error.map(|hold| hold.reason),
+        "error": error.filter(|_| !is_encrypted).map(ToString::to_string),
     })
 }
 
@@ -75,18 +82,25 @@ fn describe(name: &str, found: &Extraction) -> Result<()> {
         say!(
             "Label: {}{}",
             label.label_id,
-            label.tenant_id.map(|tenant| format!(" of tenant {tenant}")).unwrap_or_default()
+            label
+                .tenant_id
+                .map(|tenant| format!(" of tenant {tenant}"))
+                .unwrap_or_default()
         );
     }
     if let Some(name) = &found.label_name {
         say!("Label: {}", tidy(name));
     }
-    if let Some(hold) = &found.fault {
+    if let Some(hold) = &found.hold {
         say!("Held as {}: {hold}. {}", hold.reason.name(), hold.reason.remedy());
     }
     for section in &found.sections {
-        let place =
-            section.page.map(|page| format!("page {page}")).into_iter().chain(section.heading.clone()).join(", ");
+        let place = section
+            .page
+            .map(|page| format!("page {page}"))
+            .into_iter()
+            .chain(section.heading.clone())
+            .join(", ");
         say!("\n-- {place}\n{}", section.text());
     }
     Ok(say!(""))

@@ -2,18 +2,32 @@
 
 use anyhow::Result;
 
-use crate::{operator, source::Library, store::Tally, text::counted};
+use crate::{library::Library, operator, store::DocumentCount, text::counted};
 
 pub async fn run(library: &Library) -> Result<()> {
-    let (view, tallies) = (library.view(), library.store.tallies().await?);
-    let count = |label| Tally::sum(&tallies, |tally| tally.is_indexed() && tally.label == label);
-    let labels = view.policy.catalog.labels();
-    let width = labels.iter().map(|label| label.name.chars().count() + 2).max().unwrap_or(0).max(10);
+    let snapshot = library.snapshot();
+    let document_counts = library.store.document_counts().await?;
+    let count = |label| {
+        DocumentCount::sum(&document_counts, |count_row| {
+            count_row.is_indexed() && count_row.label == label
+        })
+    };
+    let labels = snapshot.policy.catalog.labels();
+    let width = labels
+        .iter()
+        .map(|label| label.name.chars().count() + 2)
+        .max()
+        .unwrap_or(0)
+        .max(10);
     say!("{:<width$}  {:<36}  {:>9}  In rooms", "Label", "Id", "Documents");
     say!("{:<width$}  {:<36}  {:>9}  yes", "(no label)", "", count(None));
     for label in labels {
         let name = format!("{}{}", if label.parent.is_some() { "  " } else { "" }, label.name);
-        let in_rooms = if view.policy.room_ceiling.allows(Some(label)) { "yes" } else { "no" };
+        let in_rooms = if snapshot.policy.room_ceiling.allows(Some(label)) {
+            "yes"
+        } else {
+            "no"
+        };
         say!("{name:<width$}  {}  {:>9}  {in_rooms}", label.id, count(Some(label.id)));
     }
     let unknown = operator::unknown_labels(library).await?;
@@ -24,7 +38,10 @@ pub async fn run(library: &Library) -> Result<()> {
         say!("  {label}  {}", counted(*documents, "document"));
     }
     if labels.is_empty() || !unknown.is_empty() {
-        say!("\n{}, and name that file in `catalog` under [labels].", operator::HOW_TO_EXPORT_LABELS);
+        say!(
+            "\n{}, and name that file in `catalog` under [labels].",
+            operator::HOW_TO_EXPORT_LABELS
+        );
     }
     if library.is_unsynced().await? {
         say!("\nRun `citewell index` to count every source's documents.");

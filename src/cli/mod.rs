@@ -26,9 +26,10 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    config::{Config, Mistake},
-    demo, extract, server,
-    source::Library,
+    config::{Config, ConfigError},
+    demo, extract,
+    library::Library,
+    server,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -41,7 +42,13 @@ const EXAMPLES: &str = "Examples:
 #[command(version, about, after_help = EXAMPLES)]
 struct Cli {
     /// The configuration
-    #[arg(long, global = true, value_name = "FILE", env = "CITEWELL_CONFIG", default_value = "citewell.toml")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        env = "CITEWELL_CONFIG",
+        default_value = "citewell.toml"
+    )]
     config: PathBuf,
     #[command(subcommand)]
     command: Command,
@@ -98,7 +105,7 @@ enum Command {
     /// Write the app package to upload to Teams
     #[command(after_help = "Example:\n  citewell package --only agent --plugin api --out agent.zip")]
     Package(package::Package),
-    /// Check the set-up, and say how to fix each fault
+    /// Check the set-up, and say how to fix each error
     Doctor,
     /// Manage the local models
     #[command(subcommand)]
@@ -124,18 +131,26 @@ pub fn main() -> ExitCode {
         Command::ReadFiles => extract::serve_requests().map_err(Into::into),
         _ => logging::start(is_service).and_then(|()| block_on(cli.run())),
     };
-    let Err(fault) = result else { return ExitCode::SUCCESS };
-    if fault.downcast_ref::<io::Error>().is_some_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe) {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {fault:#}");
-    ExitCode::from(if fault.is::<Mistake>() { 2 } else { 1 })
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<ConfigError>() { 2 } else { 1 })
 }
 
 fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
     // Models, searches and readers have threads of their own. What is left is light, and costs least on few threads.
-    let (cores, mut runtime) = (crate::models::cores(), tokio::runtime::Builder::new_multi_thread());
-    let runtime = runtime.worker_threads(cores.div_ceil(4)).max_blocking_threads(cores * 4 + 4).enable_all().build()?;
+    let cores = crate::models::cores();
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime
+        .worker_threads(cores.div_ceil(4))
+        .max_blocking_threads(cores * 4 + 4)
+        .enable_all()
+        .build()?;
     let result = runtime.block_on(Box::pin(work));
     // A scan of a share that hangs must not keep the process alive.
     runtime.shutdown_timeout(Duration::from_millis(500));
@@ -179,6 +194,6 @@ impl Cli {
 }
 
 /// A file that the command line names.
-fn read(file: &std::path::Path) -> Result<Vec<u8>, Mistake> {
-    std::fs::read(file).map_err(|fault| Mistake(format!("can't read {}: {fault}", file.display())))
+fn read(file: &std::path::Path) -> Result<Vec<u8>, ConfigError> {
+    std::fs::read(file).map_err(|error| ConfigError(format!("can't read {}: {error}", file.display())))
 }

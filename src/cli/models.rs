@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::{
     config::{Answers, Config, ModelChoice},
+    library::judge_size,
     models::{Announce, Bundle, Download, JudgeSize, ModelCache, Pair},
-    source::judge_size,
 };
 
 #[derive(clap::Subcommand)]
@@ -47,8 +47,11 @@ impl Models {
         let Self::Fetch { names, to } = self;
         let settings = config.unwrap_or_default().answers;
         let cache = to.map_or_else(|| ModelCache::new(&settings), ModelCache);
-        let bundles =
-            if names.is_empty() { configured(&settings) } else { names.into_iter().map(Name::bundle).collect() };
+        let bundles = if names.is_empty() {
+            configured(&settings)
+        } else {
+            names.into_iter().map(Name::bundle).collect()
+        };
         for bundle in bundles {
             cache.fetch(bundle, &Download::new(Announce::Terminal)).await?;
             say!("{} has {bundle}.", cache.0.display());
@@ -58,6 +61,13 @@ impl Models {
 }
 
 fn configured(settings: &Answers) -> Vec<Bundle> {
-    let pair = if settings.models == ModelChoice::Multilingual { Pair::Multilingual } else { Pair::English };
-    [Bundle::Pair(pair)].into_iter().chain(judge_size(settings.judge).map(Bundle::Judge)).collect()
+    let pair = if settings.models == ModelChoice::Multilingual {
+        Pair::Multilingual
+    } else {
+        Pair::English
+    };
+    [Bundle::Pair(pair)]
+        .into_iter()
+        .chain(judge_size(settings.judge).map(Bundle::Judge))
+        .collect()
 }

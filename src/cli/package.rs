@@ -25,7 +25,11 @@ impl Package {
     pub fn run(self, config: &Config) -> Result<()> {
         let package = package::build(config, self.only, self.plugin)?;
         let is_other_file = std::fs::read(&self.out).is_ok_and(|bytes| !bytes.is_empty() && !bytes.starts_with(b"PK"));
-        ensure!(!is_other_file, "{} exists, and is not a package: choose another name", self.out.display());
+        ensure!(
+            !is_other_file,
+            "{} exists, and is not a package: choose another name",
+            self.out.display()
+        );
         if config.package.privacy_url.is_none() || config.package.terms_url.is_none() {
             eprintln!("Before you publish it to everyone, set `privacy_url` and `terms_url` under [package].");
         }
@@ -35,6 +39,9 @@ impl Package {
             (true, false) => "the bot",
             (false, _) => "the Copilot agent",
         };
-        Ok(say!("Wrote {} with {holds}. In Teams, choose Apps, Manage your apps, Upload an app.", self.out.display()))
+        Ok(say!(
+            "Wrote {} with {holds}. In Teams, choose Apps, Manage your apps, Upload an app.",
+            self.out.display()
+        ))
     }
 }

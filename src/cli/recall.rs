@@ -8,12 +8,13 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     answer::Answerer,
-    config::{Config, Mistake},
+    chat,
+    config::{Config, ConfigError},
     id::DocumentId,
-    operator,
-    source::{Keeper, Library, StateLock},
-    store::{AuditFilter, Front, Store},
-    teams::{self, Bot},
+    ingest::{Indexer, StateLock},
+    library::Library,
+    operator, server,
+    store::{AmendmentKind, AuditFilter, Front, Store},
     text::{counted, tidy},
 };
 
@@ -37,59 +38,103 @@ impl Recall {
     async fn documents(&self, store: &Store) -> Result<Vec<DocumentId>> {
         let mut found = Vec::new();
         for id in operator::documents(store, &self.document).await? {
-            found.push((id, store.document(id).await?.map(|filed| filed.document.source).unwrap_or_default()));
+            found.push((
+                id,
+                store
+                    .document(id)
+                    .await?
+                    .map(|stored| stored.document.source)
+                    .unwrap_or_default(),
+            ));
         }
         let sources = found.iter().map(|(_, source)| source).unique().join(", ");
         found.retain(|(_, source)| self.source.as_ref().is_none_or(|wanted| wanted == source));
         if found.iter().map(|(_, source)| source).all_equal_value().is_err() {
-            bail!(Mistake(format!("say with --source which of these sources is meant: {sources}")));
+            bail!(ConfigError(format!(
+                "say with --source which of these sources is meant: {sources}"
+            )));
         }
         Ok(found.into_iter().map(|(id, _)| id).collect())
     }
     pub async fn run(self, config: Config) -> Result<()> {
         let lock = if self.dry_run { None } else { StateLock::take(&config)? };
         let library = Library::open(config, None).await?;
-        let (store, documents) = (&library.store, self.documents(&library.store).await?);
-        let standing = async || {
+        let store = &library.store;
+        let documents = self.documents(&library.store).await?;
+        let posted = async || {
             let mut all = Vec::new();
             for &document in &documents {
-                all.extend(store.standing_on(document).await?);
+                all.extend(store.answers_posted_from(document).await?);
             }
             anyhow::Ok(all)
         };
-        let targets = standing().await?;
+        let targets = posted().await?;
         if self.dry_run {
             for due in &targets {
-                say!("{}", tidy(&teams::whereabouts(due)?));
+                say!("{}", tidy(&chat::where_posted(due)?));
             }
             return Ok(say!("{} would be taken back.", counted(targets.len(), "room answer")));
         }
-        operator::record(store, Front::Cli, format!("demanded the recall of {}", self.document), None, vec![]).await?;
+        operator::record(
+            store,
+            Front::Cli,
+            format!("demanded the recall of {}", self.document),
+            None,
+            vec![],
+        )
+        .await?;
         for &document in &documents {
-            teams::demand_recall(store, document).await?;
+            chat::demand_recall(store, document).await?;
         }
         // With no `serve` to make the edits, they are made from here.
-        let (keeper, deadline) = (lock.map(|lock| Keeper::new(library.clone(), lock)), Instant::now() + PATIENCE);
-        let mut left = standing().await?;
+        let indexer = lock.map(|lock| Indexer::new(library.clone(), lock));
+        let deadline = Instant::now() + PATIENCE;
+        let mut left = posted().await?;
         while !left.is_empty() && Instant::now() < deadline {
-            if let Some(keeper) = &keeper {
-                let bot = Bot::new(Arc::new(Answerer::new(library.clone())?))?;
-                keeper.in_charge(futures_util::future::join_all(left.iter().map(|due| bot.review(due)))).await?;
+            if let Some(indexer) = &indexer {
+                for bot in server::bots(&Arc::new(Answerer::new(library.clone())?))? {
+                    let on_its_platform = left.iter().filter(|due| due.is_on(bot.front()));
+                    indexer
+                        .as_leader(futures_util::future::join_all(
+                            on_its_platform.map(|due| bot.review(due)),
+                        ))
+                        .await?;
+                }
             }
             sleep(Duration::from_secs(1)).await;
-            left = standing().await?;
+            left = posted().await?;
         }
-        let ended: Vec<_> = targets.iter().filter(|due| left.iter().all(|open| open.id != due.id)).collect();
-        let (mut filter, mut unreached) = (AuditFilter { documents: documents.clone(), ..AuditFilter::default() }, 0);
+        let ended: Vec<_> = targets
+            .iter()
+            .filter(|due| left.iter().all(|open| open.id() != due.id()))
+            .collect();
+        let mut filter = AuditFilter {
+            documents: documents.clone(),
+            ..AuditFilter::default()
+        };
+        let mut unreached = 0;
         while let Some(page) = store.audit_page(&mut filter).await? {
-            let amended = page.iter().filter(|entry| ended.iter().any(|due| due.id == entry.id));
+            let amended = page.iter().filter(|entry| ended.iter().any(|due| due.id() == entry.id));
             unreached += amended
-                .filter(|entry| entry.record.amendments.last().is_some_and(|last| last.action == teams::OUT_OF_REACH))
+                .filter(|entry| {
+                    entry
+                        .record
+                        .amendments
+                        .last()
+                        .is_some_and(|last| last.action == AmendmentKind::OutOfReach)
+                })
                 .count();
         }
         say!("{} taken back.", counted(ended.len() - unreached, "room answer"));
-        ensure!(left.is_empty(), "{} more are queued, and `citewell serve` keeps trying", left.len());
-        ensure!(unreached == 0, "{unreached} more are out of reach: `citewell audit --json` has the reasons");
+        ensure!(
+            left.is_empty(),
+            "{} more are queued, and `citewell serve` keeps trying",
+            left.len()
+        );
+        ensure!(
+            unreached == 0,
+            "{unreached} more are out of reach: `citewell audit --json` has the reasons"
+        );
         Ok(())
     }
 }

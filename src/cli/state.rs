@@ -6,16 +6,22 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     config::Config,
-    console, operator,
-    source::{Library, StateLock},
-    store::{Front, Pass, Store},
+    console,
+    ingest::StateLock,
+    library::Library,
+    operator,
+    store::{ConsoleToken, Front, Store},
     text::counted,
 };
 
 /// Opening would make a new database, and whatever was done to it would seem to have worked.
 fn require_state(config: &Config) -> Result<()> {
     let file = Store::sqlite_file(&config.state_dir);
-    ensure!(config.cluster.is_some() || file.exists(), "there is no database at {}: check `state_dir`", file.display());
+    ensure!(
+        config.cluster.is_some() || file.exists(),
+        "there is no database at {}: check `state_dir`",
+        file.display()
+    );
     Ok(())
 }
 
@@ -23,23 +29,42 @@ pub async fn erase(config: Config, user: &str) -> Result<()> {
     require_state(&config)?;
     let library = Library::open(config, None).await?;
     let person = operator::user(&library, user).await?;
-    let questions = format!("the question in {}", counted(library.store.erase(person).await?, "record"));
-    operator::record(&library.store, Front::Cli, format!("erased {questions} of {person}"), None, vec![]).await?;
-    Ok(say!("Erased {questions} and all feedback of {person}. Who could see which document stays in the audit."))
+    let questions = format!(
+        "the question in {}",
+        counted(library.store.erase(person).await?, "record")
+    );
+    operator::record(
+        &library.store,
+        Front::Cli,
+        format!("erased {questions} of {person}"),
+        None,
+        vec![],
+    )
+    .await?;
+    Ok(say!(
+        "Erased {questions} and all feedback of {person}. Who could see which document stays in the audit."
+    ))
 }
 
 pub async fn console(config: &Config) -> Result<()> {
-    say!("{}", console::sign_in_link(&Store::open(config).await?, config.admin_listen).await?);
+    say!(
+        "{}",
+        console::sign_in_link(&Store::open(config).await?, config.admin_listen).await?
+    );
     eprintln!(
         "It works once, within {} minutes, while `citewell serve` is running.",
-        Pass::Link.lifetime().as_secs() / 60
+        ConsoleToken::Link.lifetime().as_secs() / 60
     );
     Ok(())
 }
 
 pub async fn backup(config: &Config, file: &Path) -> Result<()> {
     require_state(config)?;
-    Store::open(config).await?.backup(file).await.with_context(|| format!("can't back up to {}", file.display()))?;
+    Store::open(config)
+        .await?
+        .backup(file)
+        .await
+        .with_context(|| format!("can't back up to {}", file.display()))?;
     Ok(say!(
         "Wrote {}. To restore it, stop Citewell and put it, as citewell.db, in an empty `state_dir`.",
         file.display()
@@ -47,14 +72,21 @@ pub async fn backup(config: &Config, file: &Path) -> Result<()> {
 }
 
 pub async fn migrate(config: &Config) -> Result<()> {
-    let cluster = config.cluster.as_ref().ok_or_else(|| config.mistake("add the [cluster] table to move to first"))?;
+    let cluster = config
+        .cluster
+        .as_ref()
+        .ok_or_else(|| config.error("add the [cluster] table to move to first"))?;
     let file = Store::sqlite_file(&config.state_dir);
     ensure!(file.exists(), "there is no database to move at {}", file.display());
     let _lock =
         StateLock::on_folder(&config.state_dir)?.context("Citewell is running on this `state_dir`: stop it first")?;
-    let (from, to) = (Store::sqlite(&config.state_dir).await?, Store::postgres(cluster.postgres.get_ref()).await?);
+    let from = Store::sqlite(&config.state_dir).await?;
+    let to = Store::postgres(cluster.postgres.get_ref()).await?;
     for (table, rows) in from.copy_into(&to).await? {
         say!("{rows:>10}  {table}");
     }
-    Ok(say!("Copied. `citewell serve` now builds the index on OpenSearch. {} is left as it was.", file.display()))
+    Ok(say!(
+        "Copied. `citewell serve` now builds the index on OpenSearch. {} is left as it was.",
+        file.display()
+    ))
 }

@@ -71,7 +71,11 @@ pub struct Endpoints {
 
 impl Cloud {
     fn pick(self, commercial: &'static str, government: &'static str) -> &'static str {
-        if matches!(self, Self::Public | Self::Gcc) { commercial } else { government }
+        if matches!(self, Self::Public | Self::Gcc) {
+            commercial
+        } else {
+            government
+        }
     }
 
     /// Issues the tokens on activities, and is the resource of the bot's own.
@@ -91,7 +95,10 @@ impl Cloud {
     }
 
     pub fn cognitive_services(self) -> &'static str {
-        self.pick("https://cognitiveservices.azure.com", "https://cognitiveservices.azure.us")
+        self.pick(
+            "https://cognitiveservices.azure.com",
+            "https://cognitiveservices.azure.us",
+        )
     }
 
     fn teams(self) -> &'static str {
@@ -110,13 +117,18 @@ impl Microsoft {
     }
 
     pub fn login(&self) -> String {
-        let own = self.cloud.pick("https://login.microsoftonline.com", "https://login.microsoftonline.us");
+        let own = self
+            .cloud
+            .pick("https://login.microsoftonline.com", "https://login.microsoftonline.us");
         or_own(&self.endpoints.login, own)
     }
 
     pub fn bot_openid(&self) -> String {
         let host = self.cloud.pick("login.botframework.com", "login.botframework.azure.us");
-        or_own(&self.endpoints.bot_openid, &format!("https://{host}/v1/.well-known/openidconfiguration"))
+        or_own(
+            &self.endpoints.bot_openid,
+            &format!("https://{host}/v1/.well-known/openidconfiguration"),
+        )
     }
 
     pub fn graph(&self) -> String {

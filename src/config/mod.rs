@@ -19,19 +19,18 @@ use toml::Spanned;
 pub use self::{
     answers::{Answers, Engine, JudgeChoice, Llm, LlmAuth, ModelChoice},
     microsoft::{Cloud, Credential, Endpoints, Microsoft},
-    source::{Folder, Place, Rule, Site, Source},
+    source::{Folder, Location, Rule, Site, Source},
     values::SecureUrl,
 };
 use crate::{
     id::ClientId,
     label::{Catalog, Label},
-    text,
 };
 
-/// A fault in the configuration or on the command line. The process exits with 2.
+/// An error in the configuration or on the command line. The process exits with 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Mistake(pub String);
+pub struct ConfigError(pub String);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -103,7 +102,11 @@ pub enum CatalogSource {
 
 impl From<String> for CatalogSource {
     fn from(value: String) -> Self {
-        if value.eq_ignore_ascii_case("graph") { Self::Graph } else { Self::File(value.into()) }
+        if value.eq_ignore_ascii_case("graph") {
+            Self::Graph
+        } else {
+            Self::File(value.into())
+        }
     }
 }
 
@@ -120,7 +123,10 @@ pub struct Teams {
 
 impl Default for Teams {
     fn default() -> Self {
-        Self { card_citations: false, requests_per_second: 50 }
+        Self {
+            card_citations: false,
+            requests_per_second: 50,
+        }
     }
 }
 
@@ -137,7 +143,12 @@ pub struct Copilot {
 impl Default for Copilot {
     fn default() -> Self {
         let token_store = ClientId(uuid::uuid!("ab3be6b7-f5df-413d-ac2d-abf1e3fd9c0b"));
-        Self { auth_reference_id: None, audiences: vec![], scope: "access_as_user".into(), clients: vec![token_store] }
+        Self {
+            auth_reference_id: None,
+            audiences: vec![],
+            scope: "access_as_user".into(),
+            clients: vec![token_store],
+        }
     }
 }
 
@@ -175,26 +186,46 @@ pub struct Cluster {
     pub postgres: Spanned<url::Url>,
 }
 
+/// Citewell's own files, which no source may index.
+pub struct OwnFiles {
+    paths: Vec<PathBuf>,
+    config_file: PathBuf,
+}
+
+impl OwnFiles {
+    pub fn contains(&self, path: &Path) -> bool {
+        self.paths.iter().any(|own| own == path) || path.file_name() == self.config_file.file_name()
+    }
+}
+
 impl Config {
     /// Reads the file and applies the environment's overrides.
-    pub fn load(file: &Path) -> Result<Self, Mistake> {
-        let bytes = fs::read(file).map_err(|fault| {
-            Mistake(format!(
-                "can't read {}: {fault}\nRun `citewell init`, or name the file with --config.",
+    pub fn load(file: &Path) -> Result<Self, ConfigError> {
+        let bytes = fs::read(file).map_err(|error| {
+            ConfigError(format!(
+                "can't read {}: {error}\nRun `citewell init`, or name the file with --config.",
                 file.display()
             ))
         })?;
-        let mut config = Self::parse(text::decode(&bytes), file)?;
+        let text = String::from_utf8(bytes)
+            .map_err(|_| ConfigError(format!("{} is not UTF-8: save it as UTF-8", file.display())))?;
+        let mut config = Self::parse(text, file)?;
         config.microsoft.tenant_id = from_environment("TENANT_ID")?.or(config.microsoft.tenant_id);
         config.microsoft.client_id = from_environment("CLIENT_ID")?.or(config.microsoft.client_id);
-        config.listen.set_port(from_environment("PORT")?.unwrap_or(config.listen.port()));
+        config
+            .listen
+            .set_port(from_environment("PORT")?.unwrap_or(config.listen.port()));
         Ok(config)
     }
 
     /// Relative paths in `text` start at the folder of `file`.
-    pub fn parse(text: String, file: &Path) -> Result<Self, Mistake> {
-        let parsed = toml::from_str(&text).map_err(|fault| Mistake(format!("{}: {fault}", file.display())))?;
-        let mut config = Self { file: file.to_owned(), text, ..parsed };
+    pub fn parse(text: String, file: &Path) -> Result<Self, ConfigError> {
+        let parsed = toml::from_str(&text).map_err(|error| ConfigError(format!("{}: {error}", file.display())))?;
+        let mut config = Self {
+            file: file.to_owned(),
+            text,
+            ..parsed
+        };
         config.anchor_paths();
         config.check()?;
         Ok(config)
@@ -203,9 +234,9 @@ impl Config {
     fn anchor_paths(&mut self) {
         let file = std::path::absolute(&self.file).unwrap_or_else(|_| self.file.clone());
         let base = file.parent().unwrap_or(&file);
-        let folders = self.sources.iter_mut().filter_map(|source| match &mut source.place {
-            Place::Folder(folder) => Some(&mut folder.path),
-            Place::SharePoint(_) => None,
+        let folders = self.sources.iter_mut().filter_map(|source| match &mut source.location {
+            Location::Folder(folder) => Some(&mut folder.path),
+            Location::SharePoint(_) => None,
         });
         let optional = [
             self.labels.catalog.as_mut().and_then(|catalog| match catalog {
@@ -217,15 +248,18 @@ impl Config {
             self.package.languages.as_mut(),
             self.cluster.as_mut().and_then(|cluster| cluster.ca_file.as_mut()),
         ];
-        for path in folders.chain([&mut self.state_dir]).chain(optional.into_iter().flatten()) {
+        for path in folders
+            .chain([&mut self.state_dir])
+            .chain(optional.into_iter().flatten())
+        {
             *path = values::real_path(&base.join(&*path));
         }
     }
 
-    fn check(&self) -> Result<(), Mistake> {
+    fn check(&self) -> Result<(), ConfigError> {
         let mut names = HashSet::new();
         if let Some(twin) = self.sources.iter().find(|source| !names.insert(&source.name)) {
-            return Err(self.mistake(format!("two sources have `name = \"{}\"`: rename one", twin.name)));
+            return Err(self.error(format!("two sources have `name = \"{}\"`: rename one", twin.name)));
         }
         if let Some(rule) = self
             .sources
@@ -233,33 +267,40 @@ impl Config {
             .flat_map(|source| &source.rules)
             .find(|rule| rule.readers.is_none() && rule.label.is_none() && rule.status.is_none())
         {
-            return Err(self.mistake(format!(
+            return Err(self.error(format!(
                 "the rule with `glob = \"{}\"` does nothing: give it `readers`, a `label` or a `status`",
                 rule.glob.written
             )));
         }
-        if self.sources.iter().filter_map(Source::folder).any(|folder| folder.path.starts_with(&self.state_dir)) {
-            return Err(self.mistake("`state_dir` holds a source's folder: give Citewell's state a folder of its own"));
+        if self
+            .sources
+            .iter()
+            .filter_map(Source::folder)
+            .any(|folder| folder.path.starts_with(&self.state_dir))
+        {
+            return Err(self.error("`state_dir` holds a source's folder: give Citewell's state a folder of its own"));
         }
         if self.answers.engine == Engine::Llm && self.answers.llm.is_none() {
-            return Err(
-                self.mistake("`engine = \"llm\"` needs an [answers.llm] table with `url`, `model` and `ceiling`")
-            );
+            return Err(self.error("`engine = \"llm\"` needs an [answers.llm] table with `url`, `model` and `ceiling`"));
         }
         if self.microsoft.credential == Credential::Certificate && self.microsoft.certificate.is_none() {
             return Err(
-                self.mistake("`credential = \"certificate\"` needs `certificate`: a PEM file with it and its key")
+                self.error("`credential = \"certificate\"` needs `certificate`: a PEM file with it and its key")
             );
         }
         match self.cluster.as_ref().map(|cluster| &cluster.postgres) {
             Some(url) if !url.get_ref().scheme().starts_with("postgres") => {
-                Err(self.mistake_at(url, "postgres", "write it as postgres://user@host/database"))
+                Err(self.error_at(url, "postgres", "write it as postgres://user@host/database"))
             }
             Some(url)
                 if url.get_ref().password().is_some()
                     || url.get_ref().query_pairs().any(|(key, _)| key == "password") =>
             {
-                Err(self.mistake_at(url, "postgres", "take the password out, and set PGPASSWORD in the environment"))
+                Err(self.error_at(
+                    url,
+                    "postgres",
+                    "take the password out, and set PGPASSWORD in the environment",
+                ))
             }
             _ => Ok(()),
         }
@@ -270,42 +311,54 @@ impl Config {
     }
 
     /// The label that the setting `key` names.
-    pub fn label(&self, key: &str, name: &LabelName, catalog: &Catalog) -> Result<Label, Mistake> {
-        catalog.find(name.get_ref()).cloned().map_err(|fault| self.mistake_at(name, key, fault))
+    pub fn label(&self, key: &str, name: &LabelName, catalog: &Catalog) -> Result<Label, ConfigError> {
+        catalog
+            .find(name.get_ref())
+            .cloned()
+            .map_err(|error| self.error_at(name, key, error))
     }
 
     /// Changes with any edit to the file.
-    pub fn text(&self) -> &str {
-        &self.text
+    pub fn own_files(&self) -> OwnFiles {
+        let mut paths = vec![self.state_dir.clone()];
+        paths.extend(self.microsoft.certificate.clone());
+        if let Some(CatalogSource::File(file)) = &self.labels.catalog {
+            paths.push(file.clone());
+        }
+        OwnFiles {
+            paths,
+            config_file: self.file.clone(),
+        }
     }
 
-    /// Citewell's own files, which no source may index.
-    pub fn owns(&self, path: &Path) -> bool {
-        path == self.state_dir
-            || matches!(&self.labels.catalog, Some(CatalogSource::File(file)) if file == path)
-            || self.microsoft.certificate.as_deref() == Some(path)
-            || path.file_name() == self.file.file_name()
+    pub fn error(&self, problem: impl fmt::Display) -> ConfigError {
+        ConfigError(format!("{}: {problem}", self.file.display()))
     }
 
-    pub fn mistake(&self, problem: impl fmt::Display) -> Mistake {
-        Mistake(format!("{}: {problem}", self.file.display()))
-    }
-
-    fn mistake_at<T>(&self, value: &Spanned<T>, key: &str, problem: impl fmt::Display) -> Mistake {
-        let line = self.text.bytes().take(value.span().start).filter(|&byte| byte == b'\n').count() + 1;
-        self.mistake(format!("line {line}, `{key}`: {problem}"))
+    fn error_at<T>(&self, value: &Spanned<T>, key: &str, problem: impl fmt::Display) -> ConfigError {
+        let line = self
+            .text
+            .bytes()
+            .take(value.span().start)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        self.error(format!("line {line}, `{key}`: {problem}"))
     }
 }
 
-pub fn from_environment<T: FromStr<Err: fmt::Display>>(name: &str) -> Result<Option<T>, Mistake> {
+pub fn from_environment<T: FromStr<Err: fmt::Display>>(name: &str) -> Result<Option<T>, ConfigError> {
     let value = env::var(name).ok().filter(|value| !value.trim().is_empty());
     value
         .map(|value| value.trim().parse())
         .transpose()
-        .map_err(|fault| Mistake(format!("{name} in the environment: {fault}")))
+        .map_err(|error| ConfigError(format!("{name} in the environment: {error}")))
 }
 
 /// Secrets come from the environment only.
 pub fn secret(name: &str) -> Option<secrecy::SecretString> {
-    env::var(name).ok().filter(|value| !value.trim().is_empty()).map(|value| value.trim().into())
+    env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
+        .map(|value| value.trim().into())
 }

@@ -1,41 +1,47 @@
 //! The `[[source]]` tables and their rules.
 
-use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use globset::{GlobBuilder, GlobMatcher};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::{LabelName, SecureUrl};
 use crate::{access::Reader, document::Status};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "WrittenSource")]
 pub struct Source {
     pub name: String,
-    pub place: Place,
+    pub location: Location,
     pub default_label: Option<LabelName>,
     pub rules: Vec<Rule>,
     /// Files that are neither read nor stored.
     pub exclude: Vec<Glob>,
+    #[serde(skip)]
     pub sync_every: Duration,
 }
 
-#[derive(Clone, Debug)]
-pub enum Place {
+#[derive(Clone, Debug, Serialize)]
+pub enum Location {
     Folder(Folder),
     SharePoint(Site),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Folder {
+    #[serde(serialize_with = "as_text")]
     pub path: PathBuf,
     pub readers: Vec<Reader>,
     pub url_base: Option<Url>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Site {
     pub url: SecureUrl,
     /// Narrows what SharePoint grants.
@@ -49,12 +55,45 @@ impl Source {
         self.exclude.iter().any(|glob| glob.covers(path))
     }
 
-    pub fn folder(&self) -> Option<&Folder> {
-        match &self.place {
-            Place::Folder(folder) => Some(folder),
-            Place::SharePoint(_) => None,
+    /// The list that the configuration gives for all of its documents.
+    pub fn readers(&self) -> Option<&[Reader]> {
+        match &self.location {
+            Location::Folder(folder) => Some(&folder.readers),
+            Location::SharePoint(site) => site.readers.as_deref(),
         }
     }
+
+    /// The name of the system that says who may read each document, unless the configuration alone does.
+    pub fn permission_system(&self) -> Option<&'static str> {
+        match &self.location {
+            Location::Folder(_) => None,
+            Location::SharePoint(_) => Some("SharePoint"),
+        }
+    }
+
+    /// The groups of that system whose members the configuration lists, by name in lower case.
+    pub fn listed_groups(&self) -> Option<&BTreeMap<String, Vec<Reader>>> {
+        match &self.location {
+            Location::Folder(_) => None,
+            Location::SharePoint(site) => Some(&site.site_groups),
+        }
+    }
+
+    pub fn members_of(&self, group: &str) -> Option<&Vec<Reader>> {
+        self.listed_groups()?.get(&group.to_lowercase())
+    }
+
+    pub fn folder(&self) -> Option<&Folder> {
+        match &self.location {
+            Location::Folder(folder) => Some(folder),
+            Location::SharePoint(_) => None,
+        }
+    }
+}
+
+/// Serde's own way fails on a path that isn't UTF-8.
+fn as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 #[derive(Deserialize)]
@@ -79,28 +118,47 @@ impl TryFrom<WrittenSource> for Source {
     type Error = String;
 
     fn try_from(written: WrittenSource) -> Result<Self, String> {
-        let WrittenSource { name, readers, url_base, site_groups, .. } = written;
+        let WrittenSource {
+            name,
+            readers,
+            url_base,
+            site_groups,
+            ..
+        } = written;
         let refuse = |problem: &str| Err(format!("source `{name}` {problem}"));
-        let place = match (written.folder, written.sharepoint, readers) {
-            _ if url_base.as_ref().is_some_and(|url| !matches!(url.scheme(), "https" | "http")) => {
+        let location = match (written.folder, written.sharepoint, readers) {
+            _ if url_base
+                .as_ref()
+                .is_some_and(|url| !matches!(url.scheme(), "https" | "http")) =>
+            {
                 return refuse("has a `url_base` that isn't a web address: start it with https://");
             }
             (Some(_), None, None) => return refuse("must say who may read it: add `readers = [\"members\"]`, for one"),
             (Some(_), None, _) if !site_groups.is_empty() => return refuse("is a folder: remove `site_groups`"),
-            (Some(path), None, Some(readers)) => Place::Folder(Folder { path, readers, url_base }),
+            (Some(path), None, Some(readers)) => Location::Folder(Folder {
+                path,
+                readers,
+                url_base,
+            }),
             (None, Some(_), _) if url_base.is_some() => {
                 return refuse("gets its links from SharePoint: remove `url_base`");
             }
             (None, Some(url), readers) => {
-                let site_groups = site_groups.into_iter().map(|(group, readers)| (group.to_lowercase(), readers));
-                Place::SharePoint(Site { url, readers, site_groups: site_groups.collect() })
+                let site_groups = site_groups
+                    .into_iter()
+                    .map(|(group, readers)| (group.to_lowercase(), readers));
+                Location::SharePoint(Site {
+                    url,
+                    readers,
+                    site_groups: site_groups.collect(),
+                })
             }
             _ => return refuse("needs either `folder` or `sharepoint`, and not both"),
         };
         let sync_every = Duration::from_secs(written.sync_seconds.unwrap_or(30).max(1).into());
         Ok(Self {
             name,
-            place,
+            location,
             default_label: written.default_label,
             rules: written.rule,
             exclude: written.exclude,
@@ -109,7 +167,7 @@ impl TryFrom<WrittenSource> for Source {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub glob: Glob,
@@ -122,17 +180,20 @@ pub struct Rule {
 }
 
 /// Matches in any letter case, and covers all that is inside a folder that it matches.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Glob {
     pub written: String,
+    #[serde(skip)]
     matcher: GlobMatcher,
 }
 
 impl Glob {
     pub fn covers(&self, path: &str) -> bool {
         let path = comparable(path);
-        std::path::Path::new(&path).ancestors().any(|part| self.matcher.is_match(part))
+        std::path::Path::new(&path)
+            .ancestors()
+            .any(|part| self.matcher.is_match(part))
     }
 }
 
@@ -141,11 +202,23 @@ impl TryFrom<String> for Glob {
 
     fn try_from(written: String) -> Result<Self, String> {
         let pattern = comparable(written.trim()).replace('\\', "/");
-        let pattern = pattern.trim_start_matches("./").trim_matches('/').trim_end_matches("/**");
+        let pattern = pattern
+            .trim_start_matches("./")
+            .trim_matches('/')
+            .trim_end_matches("/**");
         // As in .gitignore, `*.xlsx` means such files at any depth.
-        let anywhere = if pattern.starts_with('*') && !pattern.contains('/') { "**/" } else { "" };
-        let glob = GlobBuilder::new(&format!("{anywhere}{pattern}")).literal_separator(true).build();
-        Ok(Self { matcher: glob.map_err(|fault| fault.to_string())?.compile_matcher(), written })
+        let anywhere = if pattern.starts_with('*') && !pattern.contains('/') {
+            "**/"
+        } else {
+            ""
+        };
+        let glob = GlobBuilder::new(&format!("{anywhere}{pattern}"))
+            .literal_separator(true)
+            .build();
+        Ok(Self {
+            matcher: glob.map_err(|error| error.to_string())?.compile_matcher(),
+            written,
+        })
     }
 }
 
@@ -160,9 +233,14 @@ mod tests {
 
     #[test]
     fn every_way_to_name_a_folder_covers_its_files() {
-        for written in
-            ["Comptabilité", "comptabilité/", "COMPTABILITÉ/**", "./comptabilité/*", "comptabilité\\**", "*.xlsx"]
-        {
+        for written in [
+            "Comptabilité",
+            "comptabilité/",
+            "COMPTABILITÉ/**",
+            "./comptabilité/*",
+            "comptabilité\\**",
+            "*.xlsx",
+        ] {
             let glob = Glob::try_from(written.to_owned()).unwrap();
             assert!(glob.covers("Comptabilite\u{301}/2026/plan.XLSX"), "{written}");
             assert!(!glob.covers("comptabilité-publique/plan.md"), "{written}");

@@ -34,7 +34,7 @@ impl TryFrom<String> for SecureUrl {
 
     fn try_from(text: String) -> Result<Self, String> {
         let url =
-            Url::parse(text.trim()).map_err(|fault| format!("{fault}: write a whole address, starting https://"))?;
+            Url::parse(text.trim()).map_err(|error| format!("{error}: write a whole address, starting https://"))?;
         if !url.username().is_empty() || url.password().is_some() {
             Err("an address can't hold a user name or password: secrets come from the environment".into())
         } else if url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url)) {
@@ -61,8 +61,9 @@ impl fmt::Display for SecureUrl {
 
 /// Resolves links as far as the path exists, so that two ways to one folder compare equal.
 pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real_path(parent).join(name),
-        _ => path.to_owned(),
-    })
+    path.canonicalize()
+        .unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => real_path(parent).join(name),
+            _ => path.to_owned(),
+        })
 }

@@ -27,11 +27,18 @@ pub struct Position {
 }
 
 pub async fn show(State(answerer): Shared, Query(query): Query<AuditQuery>, Query(position): Query<Position>) -> Page {
-    let (library, view) = (&answerer.library, answerer.library.view());
+    let library = &answerer.library;
+    let snapshot = answerer.library.snapshot();
     let found = async {
         library
             .store
-            .audit(&AuditFilter { before: position.before.clone(), ..query.resolve(library).await? }, ROWS + 1)
+            .audit(
+                &AuditFilter {
+                    before: position.before.clone(),
+                    ..query.resolve(library).await?
+                },
+                ROWS + 1,
+            )
             .await
     }
     .await;
@@ -57,16 +64,16 @@ pub async fn show(State(answerer): Shared, Query(query): Query<AuditQuery>, Quer
             form.filters action="/audit" {
                 (field("Document path", "document", "text", document))
                 (field("Asked or could see it", "user", "text", user))
-                (choice("Label", "label", label, label_options(&view.policy.catalog)))
+                (choice("Label", "label", label, label_options(&snapshot.policy.catalog)))
                 (field("From", "since", "date", since))
                 (field("To", "until", "date", until))
                 button.primary { "Filter" }
                 button formmethod="post" formaction="/audit/export" { "Export CSV" }
             }
             @match &found {
-                Err(fault) => (problem(fault)),
+                Err(error) => (problem(error)),
                 Ok(found) => {
-                    (entries(found.get(..ROWS).unwrap_or(found), &view.policy.catalog))
+                    (entries(found.get(..ROWS).unwrap_or(found), &snapshot.policy.catalog))
                     nav.pager aria-label="Pages" {
                         @if position.before.is_some() { a.button href=(from("")) { "Newest" } }
                         @if let Some(last) = found.get(ROWS - 1).filter(|_| found.len() > ROWS) { a.button href=(from(&last.id.to_string())) { "Older" } }
@@ -75,7 +82,12 @@ pub async fn show(State(answerer): Shared, Query(query): Query<AuditQuery>, Quer
             }
         }
     };
-    page("Audit", "Audit", "Every delivery, newest first: who asked, who could see it, and what it rested on.", content)
+    page(
+        "Audit",
+        "Audit",
+        "Every delivery, newest first: who asked, who could see it, and what it rested on.",
+        content,
+    )
 }
 
 pub async fn export(State(answerer): Shared, Form(query): Form<AuditQuery>) -> Page {
@@ -91,7 +103,9 @@ pub async fn export(State(answerer): Shared, Form(query): Form<AuditQuery>) -> P
     )
     .await?;
     let pages = stream::try_unfold((store, filter), async |(store, mut filter)| {
-        let Some(page) = store.audit_page(&mut filter).await? else { return Ok(None) };
+        let Some(page) = store.audit_page(&mut filter).await? else {
+            return Ok(None);
+        };
         anyhow::Ok(Some((AuditEntry::csv(&page, false)?, (store, filter))))
     });
     download(
@@ -123,7 +137,7 @@ fn row(entry: &AuditEntry, catalog: &Catalog) -> Markup {
         Outcome::Operator => ("", "Operator"),
     };
     html! {
-        td { (page::time(entry.at)) div.muted { (entry.record.front.name()) } }
+        td { (page::time(entry.at)) div.muted { (entry.record.front.to_string()) } }
         td {
             span class={ "state " (tone) } { (outcome) }
             @for amendment in &entry.record.amendments { div.muted { strong { (amendment.action) } ": " (amendment.reason) } }

@@ -17,10 +17,12 @@ pub struct Column {
 
 /// Stacked columns. `unit` follows each figure.
 pub fn columns(description: &str, unit: &str, columns: &[Column]) -> Markup {
-    let (left, top) = (56.0, 8.0);
+    let left = 56.0;
+    let top = 8.0;
     let total = |column: &Column| column.parts.iter().map(|(_, value)| value).sum::<f64>();
     let highest = (columns.iter().map(total).fold(1.0, f64::max) / 2.0).ceil() * 2.0;
-    let (step, y) = ((WIDTH - left) / columns.len() as f64, |value: f64| top + HEIGHT * (1.0 - value / highest));
+    let step = (WIDTH - left) / columns.len() as f64;
+    let y = |value: f64| top + HEIGHT * (1.0 - value / highest);
     html! {
         svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT + 32.0) } role="group" aria-label=(description) {
             @for value in [0.0, highest / 2.0, highest] {
@@ -45,7 +47,8 @@ pub fn columns(description: &str, unit: &str, columns: &[Column]) -> Markup {
 
 /// One bar to a line, each with its name and figure.
 pub fn bars(description: &str, bars: &[(String, i64)]) -> Markup {
-    let (left, line) = (200.0, 28.0);
+    let left = 200.0;
+    let line = 28.0;
     let longest = bars.iter().map(|(_, value)| *value).max().unwrap_or(0).max(1) as f64;
     html! {
         svg.chart viewBox={ "0 0 " (WIDTH) " " (line * bars.len() as f64) } role="group" aria-label=(description) {

@@ -14,12 +14,12 @@ use super::{
 };
 use crate::{
     access::{Audience, Person, Readers},
+    chat,
     document::Placement,
     id::DocumentId,
+    library::{Explanation, Policy},
     operator::{self, ago},
-    source::{Explanation, Policy},
-    store::{AuditFilter, Filed, Front},
-    teams,
+    store::{AuditFilter, Front, StoredDocument},
     text::counted,
     version::Profile,
 };
@@ -27,29 +27,47 @@ use crate::{
 const LATEST_ANSWERS: usize = 10;
 
 pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging): Query<Paging>) -> Page {
-    let (store, view) = (&answerer.library.store, answerer.library.view());
+    let store = &answerer.library.store;
+    let snapshot = answerer.library.snapshot();
     let id = id.parse().unwrap_or(DocumentId(uuid::Uuid::nil()));
-    let Some(filed) = store.document(id).await? else {
+    let Some(stored) = store.document(id).await? else {
         return Ok(notice(
             StatusCode::NOT_FOUND,
             "No such document",
             html! { a href="/documents" { "Search the documents" } },
         ));
     };
-    let (document, standing) = (&filed.document, store.standing_count(id).await?);
-    let answers = store.audit(&AuditFilter { documents: vec![id], ..AuditFilter::default() }, LATEST_ANSWERS).await?;
-    let passages: Vec<_> =
-        store.passages(id).await?.into_iter().skip(paging.skip().try_into()?).take(ROWS + 1).collect();
-    let profile = answerer.library.profile_for(document, &Audience::alone(Person::Operator)).await?;
+    let document = &stored.document;
+    let posted = store.count_posted_from(id).await?;
+    let answers = store
+        .audit(
+            &AuditFilter {
+                documents: vec![id],
+                ..AuditFilter::default()
+            },
+            LATEST_ANSWERS,
+        )
+        .await?;
+    let passages: Vec<_> = store
+        .passages(id)
+        .await?
+        .into_iter()
+        .skip(paging.skip().try_into()?)
+        .take(ROWS + 1)
+        .collect();
+    let profile = answerer
+        .library
+        .profile_for(document, &Audience::alone(Person::Operator))
+        .await?;
     let content = html! {
-        (card("Label and readers", facts(&filed, &profile, &view.policy)))
+        (card("Label and readers", facts(&stored, &profile, &snapshot.policy)))
         (card("Answers that rest on it", html! {
-            (audit::entries(&answers, &view.policy.catalog))
+            (audit::entries(&answers, &snapshot.policy.catalog))
             @if answers.len() == LATEST_ANSWERS { a href=(address("/audit", &[("document", &document.path)])) { "All of them, in the audit" } }
-            @if standing > 0 {
+            @if posted > 0 {
                 form.stack method="post" action={ "/documents/" (id) "/recall" } {
                     label { input type="checkbox" required; "Replace each with a neutral note. This can't be undone." }
-                    button.danger { "Recall " (counted(standing, "room answer")) }
+                    button.danger { "Recall " (counted(posted, "room answer")) }
                 }
             }
         }))
@@ -59,19 +77,36 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
             (pager(paging.page, passages.len() > ROWS, |page| format!("/documents/{id}?page={page}")))
         }))
     };
-    page("Documents", &document.title(), &format!("{} in {}", document.path, document.source), content)
+    page(
+        "Documents",
+        &document.title(),
+        &format!("{} in {}", document.path, document.source),
+        content,
+    )
 }
 
 pub async fn recall(State(answerer): Shared, Path(id): Path<DocumentId>) -> Page {
     let store = &answerer.library.store;
-    let path = store.document(id).await?.map(|filed| filed.document.path).unwrap_or_default();
-    operator::record(store, Front::Console, format!("demanded the recall of {path}"), None, vec![]).await?;
-    teams::demand_recall(store, id).await?;
+    let path = store
+        .document(id)
+        .await?
+        .map(|stored| stored.document.path)
+        .unwrap_or_default();
+    operator::record(
+        store,
+        Front::Console,
+        format!("demanded the recall of {path}"),
+        None,
+        vec![],
+    )
+    .await?;
+    chat::demand_recall(store, id).await?;
     Ok(Redirect::to(&address("/audit", &[("document", &path), ("recalling", "yes")])).into_response())
 }
 
-fn facts(filed: &Filed, profile: &Profile, policy: &Policy) -> Markup {
-    let (document, placement) = (&filed.document, policy.place(&filed.document));
+fn facts(stored: &StoredDocument, profile: &Profile, policy: &Policy) -> Markup {
+    let document = &stored.document;
+    let placement = policy.place(&stored.document);
     let Explanation { label, lists } = policy.explain(document);
     html! {
         @if let Placement::Held(hold) = &placement {
@@ -95,9 +130,9 @@ fn facts(filed: &Filed, profile: &Profile, policy: &Policy) -> Markup {
             @for (list, origin) in lists { dd { code { (Readers::new(list)) } span.muted { " from " (origin) } } }
             @if document.item.is_some() {
                 dt { "Grants read" }
-                dd { @if filed.grants_at.is_zero() { "due again before it is cited" } @else { (ago(filed.grants_at)) } }
+                dd { @if stored.grants_at.is_zero() { "due again before it is cited" } @else { (ago(stored.grants_at)) } }
             }
-            dt { "Last change seen" } dd { (ago(filed.changed_at)) }
+            dt { "Last change seen" } dd { (ago(stored.changed_at)) }
             dt { "Fingerprint" } dd { code { (document.content.version.as_str()) } }
             @if let Some(link) = policy.link(document, None) { dt { "Link in citations" } dd { code { (link) } } }
         }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     document::{Document, Placement, Reason},
-    source::Policy,
+    library::Policy,
     store::DocumentFilter,
 };
 
@@ -27,15 +27,35 @@ impl Paging {
 }
 
 pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>, Query(paging): Query<Paging>) -> Page {
-    let (library, view) = (&answerer.library, answerer.library.view());
-    let found = library.store.find_documents(&filter, paging.skip(), ROWS as i64 + 1).await?;
-    let sources = library.config.sources.iter().map(|source| (source.name.clone(), source.name.clone()));
-    let reasons =
-        Reason::ALL.map(|reason| (reason.name().to_owned(), format!("Held: {}", reason.name().replace('_', " "))));
-    let states = [("indexed".into(), "Indexed".into()), ("held".into(), "Held".into())].into_iter().chain(reasons);
+    let library = &answerer.library;
+    let snapshot = answerer.library.snapshot();
+    let found = library
+        .store
+        .find_documents(&filter, paging.skip(), ROWS as i64 + 1)
+        .await?;
+    let config = library.config();
+    let sources = config
+        .sources
+        .iter()
+        .map(|source| (source.name.clone(), source.name.clone()));
+    let reasons = <Reason as strum::VariantArray>::VARIANTS.iter().copied().map(|reason| {
+        (
+            reason.name().to_owned(),
+            format!("Held: {}", reason.name().replace('_', " ")),
+        )
+    });
+    let states = [("indexed".into(), "Indexed".into()), ("held".into(), "Held".into())]
+        .into_iter()
+        .chain(reasons);
     let class = filter.class.map(|class| class.0.to_string()).unwrap_or_default();
     let at_page = |page: u32| {
-        let DocumentFilter { words, source, label, state, .. } = &filter;
+        let DocumentFilter {
+            words,
+            source,
+            label,
+            state,
+            ..
+        } = &filter;
         address(
             "/documents",
             &[
@@ -48,13 +68,16 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
             ],
         )
     };
-    let rows = found.iter().take(ROWS).map(|filed| row(&filed.document, &view.policy));
+    let rows = found
+        .iter()
+        .take(ROWS)
+        .map(|stored| row(&stored.document, &snapshot.policy));
     let content = html! {
         section.card {
             form.filters action="/documents" {
                 (field("Title or path", "words", "search", &filter.words))
                 (choice("Source", "source", &filter.source, sources))
-                (choice("Label", "label", &filter.label, label_options(&view.policy.catalog).chain([("none".into(), "No label".into())])))
+                (choice("Label", "label", &filter.label, label_options(&snapshot.policy.catalog).chain([("none".into(), "No label".into())])))
                 (choice("State", "state", &filter.state, states))
                 button.primary { "Search" }
             }
@@ -62,7 +85,12 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
             (pager(paging.page, found.len() > ROWS, at_page))
         }
     };
-    page("Documents", "Documents", "What Citewell answers from, and what it can't read.", content)
+    page(
+        "Documents",
+        "Documents",
+        "What Citewell answers from, and what it can't read.",
+        content,
+    )
 }
 
 fn row(document: &Document, policy: &Policy) -> Markup {

@@ -46,7 +46,10 @@ pub fn routes(answerer: Arc<Answerer>) -> Router {
         .route("/sign-out", post(session::sign_out))
         .route_layer(from_fn_with_state(answerer.clone(), session::require))
         .route("/sign-in", get(session::offer).post(session::sign_in))
-        .route("/assets/{name}", get(async |Path(name): Path<String>| web::asset(&ASSETS, &name)))
+        .route(
+            "/assets/{name}",
+            get(async |Path(name): Path<String>| web::asset(&ASSETS, &name)),
+        )
         .layer(from_fn_with_state(Site::Console, web::guard))
         .with_state(answerer)
 }

@@ -11,55 +11,72 @@ use super::{
 use crate::{
     access::Person,
     document::{Placement, Reason},
+    library::{Class, Snapshot, UnresolvedReader},
     operator,
-    source::{self, Class, View},
     store::DocumentFilter,
 };
 
 /// The classes that every member may read although their label is in the upper half of the catalogue, worst first.
-pub fn broad_and_sensitive(view: &View) -> Vec<&Class> {
-    let is_sensitive =
-        |class: &&Class| class.protection.label.as_ref().is_some_and(|label| view.policy.catalog.shade(label) > 2);
-    let broad =
-        view.classes.iter().filter(is_sensitive).filter(|class| class.protection.readers.admit(&Person::AnyMember));
-    broad.sorted_by_key(|class| (&class.protection.label, class.documents, class.id)).rev().collect()
+pub fn broad_and_sensitive(snapshot: &Snapshot) -> Vec<&Class> {
+    let is_sensitive = |class: &&Class| {
+        class
+            .protection
+            .label
+            .as_ref()
+            .is_some_and(|label| snapshot.policy.catalog.shade(label) > 2)
+    };
+    let broad = snapshot
+        .classes
+        .iter()
+        .filter(is_sensitive)
+        .filter(|class| class.protection.readers.admit(&Person::AnyMember));
+    broad
+        .sorted_by_key(|class| (&class.protection.label, class.documents, class.id))
+        .rev()
+        .collect()
 }
 
 pub async fn show(State(answerer): Shared) -> Page {
-    let (library, view) = (&answerer.library, answerer.library.view());
-    let broad = broad_and_sensitive(&view).into_iter().take(ROWS).map(|class| html! {
-        td { (page::label(class.protection.label.as_ref(), &view.policy.catalog)) }
+    let library = &answerer.library;
+    let snapshot = answerer.library.snapshot();
+    let broad = broad_and_sensitive(&snapshot).into_iter().take(ROWS).map(|class| html! {
+        td { (page::label(class.protection.label.as_ref(), &snapshot.policy.catalog)) }
         td { @if class.protection.readers.admit(&Person::Unknown(None)) { span.state.bad { "Anyone, guests too" } } @else { span.state.warn { "Every member" } } }
         td { (class.source) }
         td.num { a href=(address("/documents", &[("class", &class.id.0.to_string())])) { (class.documents) } }
     });
-    let mixed = library.store.partly_labelled_folders(ROWS as i64).await?.into_iter().map(|(source, folder, unlabelled, labelled)| html! {
+    let mixed = library.store.partly_labelled_folders(ROWS as i64).await?.into_iter().map(|crate::store::FolderCount { source, folder, unlabelled, labelled }| html! {
         td { (source) @if !folder.is_empty() { " / " (folder) } }
         td.num { a href=(address("/documents", &[("source", &source), ("words", &folder), ("label", "none")])) { (unlabelled) } }
         td.num { (labelled) }
     });
-    let filter = DocumentFilter { state: Reason::UnknownLabel.name().into(), ..DocumentFilter::default() };
+    let filter = DocumentFilter {
+        state: Reason::UnknownLabel.name().into(),
+        ..DocumentFilter::default()
+    };
     let unknown = library.store.find_documents(&filter, 0, ROWS as i64).await?;
-    let unknown_rows = unknown.iter().map(|filed| {
+    let unknown_rows = unknown.iter().map(|stored| {
         html! {
-            td { (document_link(filed.document.id, &filed.document.path)) }
-            td { (filed.document.source) }
-            td { @if let Placement::Held(hold) = view.policy.place(&filed.document) { (hold) } }
+            td { (document_link(stored.document.id, &stored.document.path)) }
+            td { (stored.document.source) }
+            td { @if let Placement::Held(hold) = snapshot.policy.place(&stored.document) { (hold) } }
         }
     });
     // With no tenant, such a label may be anyone's, so its documents aren't held.
-    let ignored = if library.config.microsoft.tenant_id.is_none() {
+    let ignored = if library.config().microsoft.tenant_id.is_none() {
         operator::unknown_labels(library).await?
     } else {
         Default::default()
     };
-    let ignored_rows =
-        ignored.iter().take(ROWS).map(|(label, documents)| html! { td { code { (label) } } td.num { (documents) } });
-    let principals = source::unresolved_principals(&library.config, &library.store).await?.into_iter();
-    let unresolved = principals.sorted_by_key(|(_, documents)| std::cmp::Reverse(*documents)).take(ROWS).map(|((source, name, is_group), documents)| html! {
+    let ignored_rows = ignored
+        .iter()
+        .take(ROWS)
+        .map(|(label, documents)| html! { td { code { (label) } } td.num { (documents) } });
+    let principals = library.unresolved_readers().await?.into_iter();
+    let unresolved = principals.sorted_by_key(|(_, documents)| std::cmp::Reverse(*documents)).take(ROWS).map(|(UnresolvedReader { source, name, is_site_group }, documents)| html! {
         td { (name) }
         td { (source) }
-        td { @if is_group { "List its members under " code { "[source.site_groups]" } } @else { "Share with an Entra group instead" } }
+        td { @if is_site_group { "List its members under " code { "[source.site_groups]" } } @else { "Share with an Entra group instead" } }
         td.num { (documents) }
     });
     let content = html! {

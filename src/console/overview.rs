@@ -15,9 +15,9 @@ use super::{
     page::{Page, address, card, page, table},
 };
 use crate::{
+    library::Library,
     operator::ago,
-    source::Library,
-    store::{DayCount, FeedbackKind, Outcome, SourceState, Tally},
+    store::{DayCount, DocumentCount, FeedbackKind, Outcome, SourceState},
     text::counted,
 };
 
@@ -32,10 +32,15 @@ const SERIES: [(&str, &str, Outcome); 5] = [
 ];
 
 pub async fn show(State(answerer): Shared) -> Page {
-    let (library, store) = (&answerer.library, &answerer.library.store);
-    let today = Timestamp::now().to_zoned_datetime(TimeZone::UTC).start_of_day()?.timestamp();
+    let library = &answerer.library;
+    let store = &answerer.library.store;
+    let today = Timestamp::now()
+        .to_zoned_datetime(TimeZone::UTC)
+        .start_of_day()?
+        .timestamp();
     let since = today - SignedDuration::from_hours(24 * (DAYS - 1));
-    let (mut counts, tallies, states) = tokio::try_join!(store.day_counts(since), store.tallies(), store.sources())?;
+    let (mut counts, document_counts, states) =
+        tokio::try_join!(store.day_counts(since), store.document_counts(), store.sources())?;
     counts.retain(|count| SERIES.iter().any(|(.., outcome)| *outcome == count.outcome));
     let mut votes = Vec::new();
     for (name, kind) in [
@@ -46,47 +51,67 @@ pub async fn show(State(answerer): Shared) -> Page {
         votes.push((name.to_owned(), store.feedback_count(kind, since).await?));
     }
     let replies = |wanted: &[Outcome]| {
-        counts.iter().filter(|count| wanted.contains(&count.outcome)).map(|count| count.replies).sum::<i64>()
+        counts
+            .iter()
+            .filter(|count| wanted.contains(&count.outcome))
+            .map(|count| count.replies)
+            .sum::<i64>()
     };
     let questions = replies(&SERIES.map(|(.., outcome)| outcome));
     let share = |part: i64, unit: &str| {
-        (part + questions / 2).checked_div(questions).map_or_else(|| "–".into(), |share| format!("{share}{unit}"))
+        (part + questions / 2)
+            .checked_div(questions)
+            .map_or_else(|| "–".into(), |share| format!("{share}{unit}"))
     };
     let stats = [
         (questions.to_string(), "questions"),
-        (share(replies(&[Outcome::Room, Outcome::Private]) * 100, "%"), "answered"),
-        (share(counts.iter().map(|count| count.total_millis).sum(), " ms"), "mean answer time"),
-        (Tally::sum(&tallies, |tally| tally.is_indexed()).to_string(), "documents indexed"),
+        (
+            share(replies(&[Outcome::Room, Outcome::Private]) * 100, "%"),
+            "answered",
+        ),
+        (
+            share(counts.iter().map(|count| count.total_millis).sum(), " ms"),
+            "mean answer time",
+        ),
+        (
+            DocumentCount::sum(&document_counts, |count_row| count_row.is_indexed()).to_string(),
+            "documents indexed",
+        ),
     ];
     let content = html! {
-        (card("Needs attention", attention(library, &tallies, &states, replies(&[Outcome::Outage])).await?))
+        (card("Needs attention", attention(library, &document_counts, &states, replies(&[Outcome::Outage])).await?))
         div.stats { @for (figure, name) in stats { div.stat { strong { (figure) } span { (name) } } } }
         div.grid {
             (days(&counts, since))
-            (card("Documents by label", by_label(library, &tallies)))
+            (card("Documents by label", by_label(library, &document_counts)))
             (card("Feedback", chart::bars("Votes and problem reports", &votes)))
         }
-        (card("Sources", sources(library, &tallies, &states)))
+        (card("Sources", sources(library, &document_counts, &states)))
     };
-    page("Overview", "Overview", &format!("The last {DAYS} days. Times are in UTC."), content)
+    page(
+        "Overview",
+        "Overview",
+        &format!("The last {DAYS} days. Times are in UTC."),
+        content,
+    )
 }
 
 async fn attention(
     library: &Library,
-    tallies: &[Tally],
+    document_counts: &[DocumentCount],
     states: &BTreeMap<String, SourceState>,
     outages: i64,
 ) -> Result<Markup> {
     let mut items = Vec::new();
-    for source in &library.config.sources {
+    for source in &library.config().sources {
         let state = states.get(&source.name).cloned().unwrap_or_default();
         let is_late = |at: Timestamp| {
             Timestamp::now().duration_since(at).unsigned_abs()
                 > (source.sync_every * 10).max(std::time::Duration::from_mins(10))
         };
-        match (state.fault, state.synced_at) {
-            (Some(fault), _) => {
-                items.push(html! { li.bad { "Source " strong { (source.name) } " is withheld: " (fault) } })
+        match (state.error, state.synced_at) {
+            (Some(error), _) => {
+                items.push(html! { li.bad { "Source " strong { (source.name) } " is withheld: " (error) } })
             }
             (None, None) => {
                 items.push(html! { li.warn { "Source " strong { (source.name) } " hasn't finished its first sync." } })
@@ -94,18 +119,30 @@ async fn attention(
             (None, Some(at)) if is_late(at) => {
                 items.push(html! { li.warn { "Source " strong { (source.name) } " was last synced " (ago(at)) "." } })
             }
-            _ if Tally::sum(tallies, |tally| tally.source == source.name) == 0 => {
+            _ if DocumentCount::sum(document_counts, |count_row| count_row.source == source.name) == 0 => {
                 items.push(html! { li.warn { "Source " strong { (source.name) } " has no documents." } });
             }
             _ => {}
         }
     }
-    items.extend(library.judge_status().notice().map(|notice| html! { li.warn { (notice) } }));
-    let overshared =
-        oversharing::broad_and_sensitive(&library.view()).iter().map(|class| class.documents).sum::<u64>() as i64;
+    items.extend(
+        library
+            .judge_status()
+            .notice()
+            .map(|notice| html! { li.warn { (notice) } }),
+    );
+    let overshared = oversharing::broad_and_sensitive(&library.snapshot())
+        .iter()
+        .map(|class| class.documents)
+        .sum::<u64>() as i64;
     let waiting = library.store.inbox_depth().await?;
     let findings = [
-        (outages, "question", " met an outage. The log has the causes.", "/audit".to_owned()),
+        (
+            outages,
+            "question",
+            " met an outage. The log has the causes.",
+            "/audit".to_owned(),
+        ),
         (
             if waiting > 20 { waiting } else { 0 },
             "question",
@@ -113,12 +150,17 @@ async fn attention(
             "/audit".to_owned(),
         ),
         (
-            Tally::sum(tallies, |tally| !tally.is_indexed()),
+            DocumentCount::sum(document_counts, |count_row| !count_row.is_indexed()),
             "document",
             " held, and not answering.",
             address("/documents", &[("state", "held")]),
         ),
-        (overshared, "sensitive document", " open to the whole organisation.", "/oversharing".to_owned()),
+        (
+            overshared,
+            "sensitive document",
+            " open to the whole organisation.",
+            "/oversharing".to_owned(),
+        ),
     ];
     for (count, noun, rest, link) in findings.into_iter().filter(|(count, ..)| *count > 0) {
         items.push(html! { li.warn { a href=(link) { (counted(count, noun)) } (rest) } });
@@ -138,13 +180,17 @@ fn days(counts: &[DayCount], since: Timestamp) -> Markup {
         days.map(column).collect_vec()
     };
     let by_outcome = columns(|day| {
-        let replies =
-            |outcome| day.iter().find(|count| count.outcome == outcome).map_or(0.0, |count| count.replies as f64);
+        let replies = |outcome| {
+            day.iter()
+                .find(|count| count.outcome == outcome)
+                .map_or(0.0, |count| count.replies as f64)
+        };
         SERIES.map(|(class, _, outcome)| (class, replies(outcome))).into()
     });
     let times = columns(|day| {
-        let (millis, replies) =
-            day.iter().fold((0, 0), |(millis, replies), count| (millis + count.total_millis, replies + count.replies));
+        let (millis, replies) = day.iter().fold((0, 0), |(millis, replies), count| {
+            (millis + count.total_millis, replies + count.replies)
+        });
         vec![("bar", (millis / replies.max(1)) as f64)]
     });
     let or_empty = |chart: Markup| {
@@ -161,10 +207,22 @@ fn days(counts: &[DayCount], since: Timestamp) -> Markup {
     }
 }
 
-fn by_label(library: &Library, tallies: &[Tally]) -> Markup {
-    let view = library.view();
-    let labels = view.policy.catalog.labels().iter().map(|label| (label.name.clone(), Some(label.id)));
-    let count = |(name, id)| (name, Tally::sum(tallies, |tally| tally.is_indexed() && tally.label == id));
+fn by_label(library: &Library, document_counts: &[DocumentCount]) -> Markup {
+    let snapshot = library.snapshot();
+    let labels = snapshot
+        .policy
+        .catalog
+        .labels()
+        .iter()
+        .map(|label| (label.name.clone(), Some(label.id)));
+    let count = |(name, id)| {
+        (
+            name,
+            DocumentCount::sum(document_counts, |count_row| {
+                count_row.is_indexed() && count_row.label == id
+            }),
+        )
+    };
     let bars = [("No label".to_owned(), None)]
         .into_iter()
         .chain(labels)
@@ -178,14 +236,18 @@ fn by_label(library: &Library, tallies: &[Tally]) -> Markup {
     }
 }
 
-fn sources(library: &Library, tallies: &[Tally], states: &BTreeMap<String, SourceState>) -> Markup {
+fn sources(library: &Library, document_counts: &[DocumentCount], states: &BTreeMap<String, SourceState>) -> Markup {
     let row = |name: &String| {
         let state = states.get(name).cloned().unwrap_or_default();
-        let count = |indexed: bool| Tally::sum(tallies, |tally| tally.source == *name && tally.is_indexed() == indexed);
+        let count = |indexed: bool| {
+            DocumentCount::sum(document_counts, |count_row| {
+                count_row.source == *name && count_row.is_indexed() == indexed
+            })
+        };
         html! {
             td { a href=(address("/documents", &[("source", name)])) { (name) } }
             td {
-                @match (&state.fault, state.synced_at) {
+                @match (&state.error, state.synced_at) {
                     (Some(_), _) => span.state.bad { "Withheld" },
                     (None, None) => span.state.warn { "Syncing" },
                     (None, Some(_)) => span.state.good { "In sync" },
@@ -196,6 +258,11 @@ fn sources(library: &Library, tallies: &[Tally], states: &BTreeMap<String, Sourc
             td.num { (count(false)) }
         }
     };
-    let rows = library.config.sources.iter().map(|source| row(&source.name));
-    table(&["Source", "State", "Last sync", "#Indexed", "#Held"], rows, "No source is configured.")
+    let config = library.config();
+    let rows = config.sources.iter().map(|source| row(&source.name));
+    table(
+        &["Source", "State", "Last sync", "#Indexed", "#Held"],
+        rows,
+        "No source is configured.",
+    )
 }

@@ -30,8 +30,8 @@ pub type Page = Result<Response, Trouble>;
 pub struct Trouble(anyhow::Error);
 
 impl<E: Into<anyhow::Error>> From<E> for Trouble {
-    fn from(fault: E) -> Self {
-        Self(fault.into())
+    fn from(error: E) -> Self {
+        Self(error.into())
     }
 }
 
@@ -71,16 +71,25 @@ pub fn page(section: &str, title: &str, lede: &str, content: Markup) -> Page {
         }
         form method="post" action="/sign-out" { button { "Sign out" } }
     };
-    Ok(frame(title, navigation, html! { main { h1 { (title) } p.lede { (lede) } (content) } }).into_response())
+    Ok(frame(
+        title,
+        navigation,
+        html! { main { h1 { (title) } p.lede { (lede) } (content) } },
+    )
+    .into_response())
 }
 
 /// A page that shows nothing of the documents.
 pub fn notice(status: StatusCode, title: &str, content: Markup) -> Response {
-    (status, frame(title, html! {}, html! { main.narrow { h1 { (title) } (content) } })).into_response()
+    (
+        status,
+        frame(title, html! {}, html! { main.narrow { h1 { (title) } (content) } }),
+    )
+        .into_response()
 }
 
-pub fn problem(fault: &anyhow::Error) -> Markup {
-    html! { ul.attention role="alert" { li.bad { (format!("{fault:#}")) } } }
+pub fn problem(error: &anyhow::Error) -> Markup {
+    html! { ul.attention role="alert" { li.bad { (format!("{error:#}")) } } }
 }
 
 pub fn download(name: &str, kind: &str, body: Body) -> Page {
@@ -128,7 +137,12 @@ pub fn pager(current: u32, has_more: bool, address: impl Fn(u32) -> String) -> M
 /// An address with those of the parameters that have a value.
 pub fn address(path: &str, parameters: &[(&str, &str)]) -> String {
     let given = parameters.iter().filter(|(_, value)| !value.is_empty());
-    format!("{path}?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish())
+    format!(
+        "{path}?{}",
+        url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(given)
+            .finish()
+    )
 }
 
 pub fn field(caption: &str, name: &str, kind: &str, value: &str) -> Markup {
@@ -149,7 +163,10 @@ pub fn choice(caption: &str, name: &str, chosen: &str, options: impl IntoIterato
 }
 
 pub fn label_options(catalog: &Catalog) -> impl Iterator<Item = (String, String)> {
-    catalog.labels().iter().map(|label| (label.id.to_string(), label.name.clone()))
+    catalog
+        .labels()
+        .iter()
+        .map(|label| (label.id.to_string(), label.name.clone()))
 }
 
 pub fn label(label: Option<&Label>, catalog: &Catalog) -> Markup {
@@ -183,7 +200,11 @@ pub fn sources(records: &[SourceRecord], catalog: &Catalog) -> Markup {
 }
 
 pub fn passage(passage: &Passage) -> Markup {
-    let place: Vec<_> =
-        passage.page.map(|page| format!("Page {page}")).into_iter().chain(passage.heading.clone()).collect();
+    let place: Vec<_> = passage
+        .page
+        .map(|page| format!("Page {page}"))
+        .into_iter()
+        .chain(passage.heading.clone())
+        .collect();
     html! { blockquote.passage { @if !place.is_empty() { div.muted { (place.join(" · ")) } } (passage.text()) } }
 }

@@ -11,11 +11,12 @@ use super::{
     page::{self, Page, card, document_link, field, page, problem, table},
 };
 use crate::{
-    access::{Audience, Cleared, Person, Protection, Refusal, decide},
-    answer::{Answer, Answerer, Candidate, Confidence, Question},
+    access::{Audience, Person, Protection, Refusal, decide},
+    answer::{Answerer, Candidate, Confidence, Question},
+    chat::{self, Body, Phrase, Phrases, Rehearsed},
     document::Status,
+    library::Library,
     operator,
-    source::Library,
     store::Front,
     teams, text,
 };
@@ -41,7 +42,12 @@ pub async fn blank() -> Page {
 }
 
 pub async fn run(State(answerer): Shared, Form(scene): Form<Scene>) -> Page {
-    show(&scene, Box::pin(scene.play(&answerer)).await.unwrap_or_else(|fault| problem(&fault)))
+    show(
+        &scene,
+        Box::pin(scene.play(&answerer))
+            .await
+            .unwrap_or_else(|error| problem(&error)),
+    )
 }
 
 fn show(scene: &Scene, result: Markup) -> Page {
@@ -69,40 +75,74 @@ fn show(scene: &Scene, result: Markup) -> Page {
 
 impl Scene {
     async fn cast(&self, library: &Library) -> Result<Cast> {
-        let listeners =
-            self.listeners.split(['\n', ',', ';']).map(str::trim).filter(|name| !name.is_empty()).collect_vec();
-        ensure!(!self.question.trim().is_empty() && !self.asker.trim().is_empty(), "Give a question, and who asks it.");
-        ensure!(listeners.len() <= MAX_LISTENERS, "Name at most {MAX_LISTENERS} listeners.");
+        let listeners = self
+            .listeners
+            .split(['\n', ',', ';'])
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .collect_vec();
+        ensure!(
+            !self.question.trim().is_empty() && !self.asker.trim().is_empty(),
+            "Give a question, and who asks it."
+        );
+        ensure!(
+            listeners.len() <= MAX_LISTENERS,
+            "Name at most {MAX_LISTENERS} listeners."
+        );
         let mut cast = Cast::new();
         for name in [self.asker.trim()].into_iter().chain(listeners) {
-            cast.push((name.to_owned(), operator::person(library, name, library.view().detail).await?));
+            cast.push((
+                name.to_owned(),
+                operator::person(library, name, library.snapshot().detail).await?,
+            ));
         }
-        cast.extend(self.public_team.as_ref().map(|_| ("any member who joins".into(), Person::AnyMember)));
-        cast.extend(self.stranger.as_ref().map(|_| ("the stranger".into(), Person::Unknown(None))));
+        cast.extend(
+            self.public_team
+                .as_ref()
+                .map(|_| ("any member who joins".into(), Person::AnyMember)),
+        );
+        cast.extend(
+            self.stranger
+                .as_ref()
+                .map(|_| ("the stranger".into(), Person::Unknown(None))),
+        );
         Ok(cast)
     }
 
     async fn play(&self, answerer: &Answerer) -> Result<Markup> {
-        let (library, cast) = (&answerer.library, self.cast(&answerer.library).await?);
-        let question = Question::new(
-            &self.question,
-            Some(text::tidy(&self.earlier)).into_iter().filter(|earlier| !earlier.is_empty()).collect(),
-        );
+        let library = &answerer.library;
+        let cast = self.cast(library).await?;
+        let history = Some(text::tidy(&self.earlier))
+            .into_iter()
+            .filter(|earlier| !earlier.is_empty())
+            .collect_vec();
         let people = cast.iter().map(|(_, person)| person.clone()).collect_vec();
         let asker = Audience::alone(people.first().cloned().unwrap_or(Person::Unknown(None)));
-        let room =
-            (people.len() > 1).then(|| Audience::room(people.clone(), library.view().policy.room_ceiling.clone()));
-        let own = answerer.ask(&question, &asker, None).await?;
-        let shared = match &room {
-            Some(room) => answerer.ask(&question, room, None).await?.answer,
-            None => None,
+        let ceiling = library.snapshot().policy.room_ceiling.clone();
+        let room = (people.len() > 1).then(|| Audience::room("rehearsal", people.clone(), ceiling));
+        let Rehearsed { reply, aside } =
+            chat::rehearse(answerer, &self.question, &history, &asker, room.as_ref()).await?;
+        let mut shown = Vec::new();
+        for body in reply.iter().chain(&aside) {
+            if let Body::Answer(answer) = body {
+                shown.extend(answer.records());
+            }
+        }
+
+        let question = Question::new(&self.question, history);
+        let was_searched = !matches!(reply, Some(Body::Phrase(_) | Body::Outage));
+        let considered = if was_searched {
+            answerer.ask(&question, &asker, None).await?.considered
+        } else {
+            vec![]
         };
-        let (mut rows, mut shown) =
-            (Vec::new(), shared.iter().chain(&own.answer).flat_map(|answer| answer.records()).collect_vec());
-        for candidate in own.considered.iter().unique_by(|candidate| candidate.entry.passage.text()) {
-            let Some(confirmed) = library.confirm(candidate.entry.document, None).await? else { continue };
+        let mut rows = Vec::new();
+        for candidate in considered.iter().unique_by(|candidate| candidate.entry.passage.text()) {
+            let Some(confirmed) = library.confirm(candidate.entry.document, None).await? else {
+                continue;
+            };
             rows.push(row(candidate, &confirmed.protection, room.as_ref(), &cast, library));
-            shown.push(crate::answer::Source::new(&confirmed, &library.view().policy).record());
+            shown.push(crate::answer::CitedDocument::new(&confirmed, &library.snapshot().policy).record());
         }
         let what = format!("rehearsed as {}", people.iter().filter_map(Person::id).join(" with "));
         operator::record(
@@ -114,25 +154,27 @@ impl Scene {
         )
         .await?;
 
-        let in_room = shared.iter().flat_map(|shared| shared.documents()).collect_vec();
-        let room_has_answer = shared.as_ref().is_some_and(|shared| shared.is_sure());
-        let aside = own.answer.as_ref().filter(|own| own.adds_to(&in_room, room_has_answer));
         Ok(html! {
             @if room.is_some() {
-                (card("The room gets", message(shared.as_ref(), "The neutral notice: nothing that everyone may read answers it.", library)?))
-                (card("The asker also gets, privately", message(aside, "Nothing more.", library)?))
+                (card("The room gets", message(reply.as_ref(), "The neutral notice: nothing that everyone may read answers it.", library)?))
+                (card("The asker also gets, privately", message(aside.as_ref(), "Nothing more.", library)?))
             } @else {
-                (card("The asker gets", message(aside, "No answer: nothing that they may read answers it.", library)?))
+                (card("The asker gets", message(reply.as_ref(), "No answer: nothing that they may read answers it.", library)?))
             }
             (card("Passages weighed for the asker", table(&["Passage", "#Search", "#Reranker", "#Judge", "Answers", "Decision"], rows, "The search found nothing that the asker may read.")))
         })
     }
 }
 
-fn message(answer: Option<&Cleared<Answer>>, otherwise: &str, library: &Library) -> Result<Markup> {
-    let Some(answer) = answer else { return Ok(html! { p.empty { (otherwise) } }) };
-    let catalog = &library.view().policy.catalog;
-    let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config.teams.card_citations))?;
+fn message(body: Option<&Body>, otherwise: &str, library: &Library) -> Result<Markup> {
+    let answer = match body {
+        Some(Body::Answer(answer)) => answer,
+        Some(Body::Phrase(phrase)) => return Ok(html! { p { (Phrases::english().say(*phrase)) } }),
+        Some(Body::Outage) => return Ok(html! { p { (Phrases::english().say(Phrase::Outage)) } }),
+        Some(Body::Nothing) | None => return Ok(html! { p.empty { (otherwise) } }),
+    };
+    let catalog = &library.snapshot().policy.catalog;
+    let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config().teams.card_citations))?;
     Ok(html! {
         (page::label(answer.label(), catalog))
         @if !answer.is_sure() { p { "Closest passages: Citewell says that it isn't sure." } }
@@ -159,12 +201,16 @@ fn row(
     cast: &Cast,
     library: &Library,
 ) -> Markup {
-    let barred = cast.iter().filter(|(_, person)| !protection.readers.admit(person)).map(|(name, _)| name).join(", ");
+    let barred = cast
+        .iter()
+        .filter(|(_, person)| !protection.readers.admit(person))
+        .map(|(name, _)| name)
+        .join(", ");
     let figure = |value: Option<f32>| value.map_or_else(|| "–".into(), |value| format!("{value:.1}"));
     let judgement = candidate.judgement.as_ref();
     html! {
         td {
-            (document_link(candidate.entry.document, &candidate.entry.title)) " " (page::label(protection.label.as_ref(), &library.view().policy.catalog))
+            (document_link(candidate.entry.document, &candidate.entry.title)) " " (page::label(protection.label.as_ref(), &library.snapshot().policy.catalog))
             @if candidate.validity.status != Status::Current { " " span.state.warn { (candidate.validity.status) } }
             div.muted { (text::shorten(&candidate.entry.passage.text(), 240)) }
         }
@@ -183,7 +229,7 @@ fn row(
             @match room.map_or(Ok(()), |room| decide(protection, room)) {
                 Ok(()) => span.state.good { "Cleared" },
                 Err(Refusal::AboveCeiling) => { span.state.warn { "Private only" } div.muted { "Its label is above the room ceiling." } }
-                Err(Refusal::NotAReader) => { span.state.warn { "Private only" } div.muted { "Not a reader: " (barred) } }
+                Err(Refusal::NotAReader | Refusal::NoSource) => { span.state.warn { "Private only" } div.muted { "Not a reader: " (barred) } }
             }
         }
     }

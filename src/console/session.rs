@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     operator,
-    store::{Front, Pass, Store},
+    store::{ConsoleToken, Front, Store},
     web,
 };
 
@@ -33,7 +33,10 @@ pub async fn sign_in_link(store: &Store, mut address: SocketAddr) -> Result<Stri
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    Ok(format!("http://{address}/sign-in?pass={}", store.issue_pass(Pass::Link).await?))
+    Ok(format!(
+        "http://{address}/sign-in?pass={}",
+        store.issue_token(ConsoleToken::Link).await?
+    ))
 }
 
 /// Only the button spends the link, so that a preview in a chat or a terminal doesn't.
@@ -50,26 +53,42 @@ pub async fn offer(Query(link): Query<Link>) -> impl IntoResponse {
 
 pub async fn sign_in(State(answerer): Shared, headers: HeaderMap, Form(link): Form<Link>) -> Page {
     let store = &answerer.library.store;
-    if !store.spend_pass(Pass::Link, &link.pass).await? {
+    if !store.spend_token(ConsoleToken::Link, &link.pass).await? {
         return Ok(signed_out("That link has expired or was used already."));
     }
     operator::record(store, Front::Console, "signed in".into(), None, vec![]).await?;
-    let (session, seconds) = (store.issue_pass(Pass::Session).await?, Pass::Session.lifetime().as_secs());
-    let cookie = format!("{}={session}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Strict", cookie_name(&headers));
+    let session = store.issue_token(ConsoleToken::Session).await?;
+    let seconds = ConsoleToken::Session.lifetime().as_secs();
+    let cookie = format!(
+        "{}={session}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Strict",
+        cookie_name(&headers)
+    );
     Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response())
 }
 
 pub async fn sign_out(State(answerer): Shared, headers: HeaderMap) -> Page {
-    answerer.library.store.spend_pass(Pass::Session, session(&headers)).await?;
+    answerer
+        .library
+        .store
+        .spend_token(ConsoleToken::Session, session(&headers))
+        .await?;
     Ok(Redirect::to("/").into_response())
 }
 
 pub async fn require(State(answerer): Shared, request: Request, next: Next) -> Page {
     let session = session(request.headers()).to_owned();
-    Ok(match answerer.library.store.is_pass(Pass::Session, &session).await? {
-        true => next.run(request).await,
-        false => signed_out("You are signed out."),
-    })
+    Ok(
+        if answerer
+            .library
+            .store
+            .is_valid_token(ConsoleToken::Session, &session)
+            .await?
+        {
+            next.run(request).await
+        } else {
+            signed_out("You are signed out.")
+        },
+    )
 }
 
 fn signed_out(why: &str) -> axum::response::Response {
@@ -79,7 +98,12 @@ fn signed_out(why: &str) -> axum::response::Response {
 
 /// A browser shares cookies between the ports of a host, where there may be several consoles.
 fn cookie_name(headers: &HeaderMap) -> String {
-    format!("citewell_{}", web::own_address(headers).and_then(|address| address.port()).unwrap_or(80))
+    format!(
+        "citewell_{}",
+        web::own_address(headers)
+            .and_then(|address| address.port())
+            .unwrap_or(80)
+    )
 }
 
 fn session(headers: &HeaderMap) -> &str {

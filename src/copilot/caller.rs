@@ -14,7 +14,7 @@ use super::Addresses;
 use crate::{
     config::Config,
     id::{ClientId, TenantId, UserId},
-    microsoft::{KeySet, Tenant, TokenFault, bearer},
+    microsoft::{KeySet, Tenant, TokenError, bearer},
 };
 
 /// Only [`require`] makes one.
@@ -57,8 +57,10 @@ impl Gate {
                 None,
             )
         };
-        let challenge =
-            format!("Bearer resource_metadata=\"{}/.well-known/oauth-protected-resource/mcp\"", addresses.public_url);
+        let challenge = format!(
+            "Bearer resource_metadata=\"{}/.well-known/oauth-protected-resource/mcp\"",
+            addresses.public_url
+        );
         Self {
             v1: keys(""),
             v2: keys("/v2.0"),
@@ -70,20 +72,27 @@ impl Gate {
         }
     }
 
-    async fn check(&self, headers: &HeaderMap) -> Result<Caller, TokenFault> {
+    async fn check(&self, headers: &HeaderMap) -> Result<Caller, TokenError> {
         let token = bearer(headers)?;
         // The version only picks the issuer that the token is then held to.
         let unchecked = jsonwebtoken::dangerous::insecure_decode::<Claims>(token)
-            .map_err(|_| TokenFault::Invalid("it is not a user's"))?;
-        let keys = if unchecked.claims.ver == "1.0" { &self.v1 } else { &self.v2 };
+            .map_err(|_| TokenError::Invalid("it is not a user's"))?;
+        let keys = if unchecked.claims.ver == "1.0" {
+            &self.v1
+        } else {
+            &self.v2
+        };
         let (claims, _) = keys.verify::<Claims>(token, &self.audiences).await?;
         let client = if claims.ver == "1.0" { claims.appid } else { claims.azp };
         if claims.tid != self.tenant {
-            Err(TokenFault::Forbidden("it is from another tenant"))
-        } else if !claims.scp.is_some_and(|scopes| scopes.split(' ').any(|scope| scope == self.scope)) {
-            Err(TokenFault::Forbidden("the token lacks the scope"))
+            Err(TokenError::Forbidden("it is from another tenant"))
+        } else if !claims
+            .scp
+            .is_some_and(|scopes| scopes.split(' ').any(|scope| scope == self.scope))
+        {
+            Err(TokenError::Forbidden("the token lacks the scope"))
         } else if !client.is_some_and(|client| self.clients.contains(&client)) {
-            Err(TokenFault::Forbidden("the calling app is not in `clients`"))
+            Err(TokenError::Forbidden("the calling app is not in `clients`"))
         } else {
             Ok(Caller(claims.oid))
         }
@@ -96,9 +105,11 @@ pub async fn require(State(gate): State<Arc<Gate>>, mut request: Request, next: 
             request.extensions_mut().insert(caller);
             next.run(request).await
         }
-        Err(fault) => {
-            let mut response = fault.into_response();
-            response.headers_mut().extend(gate.challenge.clone().map(|challenge| (WWW_AUTHENTICATE, challenge)));
+        Err(error) => {
+            let mut response = error.into_response();
+            response
+                .headers_mut()
+                .extend(gate.challenge.clone().map(|challenge| (WWW_AUTHENTICATE, challenge)));
             response
         }
     }

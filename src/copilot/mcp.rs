@@ -43,7 +43,9 @@ impl ServerHandler for Tools {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = serde_json::from_value(OPERATIONS.iter().map(|operation| operation.tool()).collect());
-        tools.map(ListToolsResult::with_all_items).map_err(|fault| ErrorData::internal_error(fault.to_string(), None))
+        tools
+            .map(ListToolsResult::with_all_items)
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
     async fn call_tool(
@@ -51,13 +53,20 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let caller = context.extensions.get::<Parts>().and_then(|http| http.extensions.get::<Caller>());
+        let caller = context
+            .extensions
+            .get::<Parts>()
+            .and_then(|http| http.extensions.get::<Caller>());
         let caller = *caller.ok_or_else(|| ErrorData::invalid_request("nobody is signed in", None))?;
         let operation = OPERATIONS.iter().find(|operation| operation.name == request.name);
         let operation = operation.ok_or_else(|| ErrorData::invalid_params("there is no such tool", None))?;
-        let result = match self.0.call(operation, &Value::from(request.arguments), caller, Front::Mcp).await {
+        let result = match self
+            .0
+            .call(operation, &Value::from(request.arguments), caller, Front::Mcp)
+            .await
+        {
             Ok(reply) => CallToolResult::structured(reply),
-            Err(fault) => CallToolResult::structured_error(json!({ "error": fault.to_string() })),
+            Err(error) => CallToolResult::structured_error(json!({ "error": error.to_string() })),
         };
         Ok(result.into())
     }

@@ -46,8 +46,13 @@ impl Addresses {
         } else {
             config.copilot.audiences.clone()
         };
-        let as_uri =
-            |audience: &String| if audience.contains("://") { audience.clone() } else { format!("api://{audience}") };
+        let as_uri = |audience: &String| {
+            if audience.contains("://") {
+                audience.clone()
+            } else {
+                format!("api://{audience}")
+            }
+        };
         let api = audiences
             .iter()
             .find(|audience| audience.contains("://"))
@@ -67,10 +72,14 @@ impl Addresses {
 }
 
 pub fn routes(answerer: Arc<Answerer>, ready: watch::Receiver<bool>) -> Result<Router> {
-    let config = answerer.library.config.clone();
+    let config = answerer.library.config().clone();
     let addresses = Addresses::new(&config)?;
     let gate = Arc::new(Gate::new(answerer.library.tenant()?, &config, &addresses));
-    let copilot = Arc::new(Copilot { answerer, ready, callers: DefaultKeyedRateLimiter::keyed(quota(1.0, 60)) });
+    let copilot = Arc::new(Copilot {
+        answerer,
+        ready,
+        callers: DefaultKeyedRateLimiter::keyed(quota(1.0, 60)),
+    });
     let resource = |path: &str| {
         let metadata = json!({
             "resource": format!("{}{path}", addresses.public_url),

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::{Copilot, caller::Caller, results};
 use crate::{
     access::{Audience, decide},
-    answer::{Question, Source},
-    store::{Delivery, Front, Outcome},
+    answer::{CitedDocument, Question},
+    store::{Front, NewEntry, Outcome},
     text,
 };
 
@@ -46,7 +46,10 @@ pub static OPERATIONS: [Operation; 3] = [
         title: "Ask a question",
         description: "Get a short, cited answer from the organisation's documents that the signed-in user may read.",
         path: "/api/v1/ask",
-        parameters: &[("question", "A question that can be understood without the conversation before it.")],
+        parameters: &[(
+            "question",
+            "A question that can be understood without the conversation before it.",
+        )],
         action: Action::Ask,
     },
     Operation {
@@ -56,14 +59,17 @@ pub static OPERATIONS: [Operation; 3] = [
         path: "/api/v1/reports",
         parameters: &[
             ("document", "The `document` id of a result, copied exactly."),
-            ("comment", "What is wrong, outdated or unclear, in the user's own words."),
+            (
+                "comment",
+                "What is wrong, outdated or unclear, in the user's own words.",
+            ),
         ],
         action: Action::Report,
     },
 ];
 
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum CallError {
     #[error("`{0}` must be a text of 1 to {max} characters.", max = Question::MAX_CHARACTERS)]
     BadArgument(&'static str),
     /// The same for a document that doesn't exist and one that the caller may not read.
@@ -75,10 +81,10 @@ pub enum Fault {
     Outage,
 }
 
-impl From<anyhow::Error> for Fault {
-    fn from(fault: anyhow::Error) -> Self {
-        tracing::error!(fault = format!("{fault:#}"), "a Copilot request can't be answered");
-        metrics::counter!("citewell_turns_total", "outcome" => Outcome::Outage.name()).increment(1);
+impl From<anyhow::Error> for CallError {
+    fn from(error: anyhow::Error) -> Self {
+        tracing::error!(error = format!("{error:#}"), "a Copilot request can't be answered");
+        metrics::counter!("citewell_turns_total", "outcome" => Outcome::Outage.to_string()).increment(1);
         Self::Outage
     }
 }
@@ -91,7 +97,10 @@ impl Operation {
 
     pub fn input_schema(&self) -> Value {
         let property = |(name, description): &(&str, &str)| {
-            ((*name).to_owned(), json!({ "type": "string", "description": description }))
+            (
+                (*name).to_owned(),
+                json!({ "type": "string", "description": description }),
+            )
         };
         let required: Vec<_> = self.parameters.iter().map(|(name, _)| name).collect();
         json!({ "type": "object", "properties": self.parameters.iter().map(property).collect::<Map<_, _>>(), "required": required })
@@ -113,32 +122,55 @@ impl Copilot {
         arguments: &Value,
         caller: Caller,
         front: Front,
-    ) -> Result<Value, Fault> {
-        let argument = |(name, _): &(&'static str, &str)| {
+    ) -> Result<Value, CallError> {
+        let argument = |name: &'static str| {
             let value = arguments.get(name).and_then(Value::as_str).map(text::tidy);
-            value.filter(|value| !value.is_empty() && !Question::is_too_long(value)).ok_or(Fault::BadArgument(name))
+            value
+                .filter(|value| !value.is_empty() && !Question::is_too_long(value))
+                .ok_or(CallError::BadArgument(name))
         };
-        let arguments = operation.parameters.iter().map(argument).collect::<Result<Vec<_>, _>>()?;
-        self.callers.check_key(&caller.id()).map_err(|_| Fault::TooFast)?;
+        for (name, _) in operation.parameters {
+            argument(name)?;
+        }
+        self.callers.check_key(&caller.id()).map_err(|_| CallError::TooFast)?;
         let perform = async {
-            self.ready.clone().wait_for(|ready| *ready).await.map_err(|_| Fault::Outage)?;
-            match arguments.as_slice() {
-                [document, comment] => self.report(caller, document, comment).await,
-                _ => self.look_up(operation.action, &arguments.concat(), caller, front).await,
+            self.ready
+                .clone()
+                .wait_for(|ready| *ready)
+                .await
+                .map_err(|_| CallError::Outage)?;
+            match operation.action {
+                Action::Search => self.look_up(Action::Search, &argument("query")?, caller, front).await,
+                Action::Ask => self.look_up(Action::Ask, &argument("question")?, caller, front).await,
+                Action::Report => self.report(caller, &argument("document")?, &argument("comment")?).await,
             }
         };
-        tokio::time::timeout(DEADLINE, Box::pin(perform)).await.unwrap_or(Err(Fault::Outage))
+        tokio::time::timeout(DEADLINE, Box::pin(perform))
+            .await
+            .unwrap_or(Err(CallError::Outage))
     }
 
     async fn audience(&self, caller: Caller) -> anyhow::Result<Audience> {
         let library = &self.answerer.library;
-        Ok(Audience::alone(library.tenant()?.directory.person(caller.id(), library.view().detail).await?))
+        Ok(Audience::alone(
+            library
+                .tenant()?
+                .directory
+                .person(caller.id(), library.snapshot().detail)
+                .await?,
+        ))
     }
 
-    async fn look_up(&self, action: Action, text: &str, caller: Caller, front: Front) -> Result<Value, Fault> {
-        let (began, audience, question) = (Instant::now(), self.audience(caller).await?, Question::new(text, vec![]));
+    async fn look_up(&self, action: Action, text: &str, caller: Caller, front: Front) -> Result<Value, CallError> {
+        let began = Instant::now();
+        let audience = self.audience(caller).await?;
+        let question = Question::new(text, vec![]);
         let answer = match action {
-            Action::Search => self.answerer.search(&question, &audience, results::MAX_PASSAGES).await?,
+            Action::Search => {
+                self.answerer
+                    .search(&question, &audience, results::MAX_PASSAGES)
+                    .await?
+            }
             _ => self.answerer.ask(&question, &audience, None).await?.answer,
         };
         let outcome = match &answer {
@@ -146,28 +178,40 @@ impl Copilot {
             Some(_) => Outcome::Closest,
             None => Outcome::NoAnswer,
         };
-        let mut delivery = Delivery {
+        let mut entry = NewEntry {
             took: began.elapsed(),
             question: Some(question.text),
-            ..Delivery::new(front, outcome, Some(caller.id()))
+            ..NewEntry::new(front, outcome, Some(caller.id()))
         };
-        delivery.record.documents = answer.iter().flat_map(|answer| answer.records()).collect();
-        delivery.record.reasons.push("only what the caller may read was searched".into());
-        self.answerer.library.store.record(&delivery).await?;
-        metrics::counter!("citewell_turns_total", "outcome" => outcome.name()).increment(1);
+        entry.record.documents = answer.iter().flat_map(|answer| answer.records()).collect();
+        entry
+            .record
+            .reasons
+            .push("only what the caller may read was searched".into());
+        self.answerer.library.store.record(&entry).await?;
+        metrics::counter!("citewell_turns_total", "outcome" => outcome.to_string()).increment(1);
         Ok(results::render(answer.as_ref(), action == Action::Ask))
     }
 
     /// Copilot's confirmation is no authorisation, so the caller's access is checked here.
-    async fn report(&self, caller: Caller, document: &str, comment: &str) -> Result<Value, Fault> {
-        let (library, audience) = (&self.answerer.library, self.audience(caller).await?);
-        let confirmed =
-            library.confirm(document.parse().map_err(|_| Fault::NoSuchDocument)?, None).await.ok().flatten();
-        let confirmed =
-            confirmed.filter(|found| decide(&found.protection, &audience).is_ok()).ok_or(Fault::NoSuchDocument)?;
+    async fn report(&self, caller: Caller, document: &str, comment: &str) -> Result<Value, CallError> {
+        let library = &self.answerer.library;
+        let audience = self.audience(caller).await?;
+        let confirmed = library
+            .confirm(document.parse().map_err(|_| CallError::NoSuchDocument)?, None)
+            .await
+            .ok()
+            .flatten();
+        let confirmed = confirmed
+            .filter(|found| decide(&found.protection, &audience).is_ok())
+            .ok_or(CallError::NoSuchDocument)?;
         library
             .store
-            .report_problem(caller.id(), Source::new(&confirmed, &library.view().policy).record(), comment)
+            .report_problem(
+                caller.id(),
+                CitedDocument::new(&confirmed, &library.snapshot().policy).record(),
+                comment,
+            )
             .await?;
         Ok(json!({ "outcome": "reported" }))
     }

@@ -11,7 +11,7 @@ use axum::{
 };
 use serde_json::{Map, Value, json};
 
-use super::{Addresses, Copilot, OPERATIONS, Operation, caller::Caller, operations::Fault, results};
+use super::{Addresses, Copilot, OPERATIONS, Operation, caller::Caller, operations::CallError, results};
 use crate::store::Front;
 
 /// All by POST, which keeps questions out of proxies' logs.
@@ -27,7 +27,7 @@ pub fn routes(copilot: Arc<Copilot>) -> Router {
     OPERATIONS.iter().fold(Router::new(), route).with_state(copilot)
 }
 
-impl IntoResponse for Fault {
+impl IntoResponse for CallError {
     fn into_response(self) -> Response {
         let status = match self {
             Self::BadArgument(_) => StatusCode::BAD_REQUEST,
@@ -40,7 +40,12 @@ impl IntoResponse for Fault {
 }
 
 pub fn openapi(addresses: &Addresses) -> Value {
-    let Addresses { public_url, authority, scope, .. } = addresses;
+    let Addresses {
+        public_url,
+        authority,
+        scope,
+        ..
+    } = addresses;
     let content = |schema: Value| json!({ "application/json": { "schema": schema } });
     let error = json!({ "type": "object", "properties": { "error": { "type": "string" } } });
     let path = |operation: &Operation| {

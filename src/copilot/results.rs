@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     access::Cleared,
-    answer::{Answer, Citation, Source},
+    answer::{Answer, Citation, CitedDocument},
     chat::{Phrases, Writer},
     text::{shorten, utf16_len},
 };
@@ -19,13 +19,15 @@ const NOT_SURE: &str =
 /// With `as_answer`, the text with its markers comes first, and each result is the sentence that it cites.
 /// Closest passages come as results with no `answer`, and a `note` that says what they are.
 pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
-    let Some(answer) = answer else { return json!({ "outcome": "no_answer", "results": [] }) };
+    let Some(answer) = answer else {
+        return json!({ "outcome": "no_answer", "results": [] });
+    };
     let as_answer = as_answer && answer.is_sure();
     let words = Phrases::english();
     let writer = Writer::plain(&words);
     let text = writer.reply(answer);
     let within = |limit: usize| {
-        let result = |(position, citation, source): (usize, &Citation, &Source)| {
+        let result = |(position, citation, source): (usize, &Citation, &CitedDocument)| {
             let label = source.label();
             let subtitle = label
                 .map(|label| label.name.clone())
@@ -39,16 +41,32 @@ pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
                 ("position", json!(position)),
                 ("document", json!(source.document)),
                 ("title", json!(shorten(&source.title, 120))),
-                ("subtitle", json!(Some(subtitle).filter(|subtitle| !subtitle.is_empty()))),
+                (
+                    "subtitle",
+                    json!(Some(subtitle).filter(|subtitle| !subtitle.is_empty())),
+                ),
                 ("url", json!(citation.url)),
                 ("page", json!(citation.page)),
                 ("labelId", json!(label.map(|label| label.id))),
                 ("labelName", json!(label.map(|label| &label.name))),
-                ("text", json!(shorten(if as_answer { &citation.excerpt } else { &citation.context }, limit))),
+                (
+                    "text",
+                    json!(shorten(
+                        if as_answer {
+                            &citation.excerpt
+                        } else {
+                            &citation.context
+                        },
+                        limit
+                    )),
+                ),
             ])
         };
         present([
-            ("outcome", json!(if answer.is_sure() { "answered" } else { "no_answer" })),
+            (
+                "outcome",
+                json!(if answer.is_sure() { "answered" } else { "no_answer" }),
+            ),
             ("note", json!((!answer.is_sure()).then_some(NOT_SURE))),
             ("answer", json!(as_answer.then(|| shorten(&text, MAX_CHARACTERS / 2)))),
             ("labelId", json!(answer.label().map(|label| label.id))),
@@ -75,7 +93,8 @@ fn present<const N: usize>(fields: [(&str, Value); N]) -> Value {
 /// The JSON schema of what any operation returns.
 pub fn schema() -> Value {
     let text = |description: &str| json!({ "type": "string", "description": description });
-    let (label_id, label_name) = (text("The id of the Purview sensitivity label."), text("The name of that label."));
+    let label_id = text("The id of the Purview sensitivity label.");
+    let label_name = text("The name of that label.");
     let result = json!({
         "position": { "type": "integer", "description": "The number that the answer cites it by." },
         "document": text("An opaque id, for report_problem."), "title": text("The document's title."),

@@ -19,6 +19,7 @@ use crate::{
     console,
     document::{Document, Format},
     id::{DocumentId, LabelId, UserId},
+    store::Front,
     teams::{self, Verified},
     text, web,
 };
@@ -31,8 +32,8 @@ type Reply<T = ()> = Result<T, Refused>;
 struct Refused(anyhow::Error);
 
 impl<E: Into<anyhow::Error>> From<E> for Refused {
-    fn from(fault: E) -> Self {
-        Self(fault.into())
+    fn from(error: E) -> Self {
+        Self(error.into())
     }
 }
 
@@ -45,9 +46,15 @@ impl IntoResponse for Refused {
 pub fn routes() -> Router<Arc<Demo>> {
     Router::new()
         .route("/", get(async || web::asset(&ASSETS, "index.html")))
-        .route("/assets/{name}", get(async |Path(name): Path<String>| web::asset(&ASSETS, &name)))
+        .route(
+            "/assets/{name}",
+            get(async |Path(name): Path<String>| web::asset(&ASSETS, &name)),
+        )
         .route("/files/{source}/{*path}", get(file))
-        .route("/demo/state", get(async |State(demo): Shared| Reply::Ok(Json(state::snapshot(&demo).await?))))
+        .route(
+            "/demo/state",
+            get(async |State(demo): Shared| Reply::Ok(Json(state::snapshot(&demo).await?))),
+        )
         .route("/demo/ask", post(ask))
         .route("/demo/feedback", post(feedback))
         .route("/demo/relabel", post(relabel))
@@ -58,18 +65,22 @@ pub fn routes() -> Router<Arc<Demo>> {
 
 impl Demo {
     fn activity(&self, person: UserId, room: &str, fields: Value) -> Result<Value> {
-        self.organisation.lock().activity(&self.address, person, room, fields).context("There is no such room.")
+        self.organisation
+            .lock()
+            .activity(&self.address, person, room, fields)
+            .context("There is no such room.")
     }
 
     /// Hands an activity to the bot, as `/api/messages` does once it has checked the token.
     async fn deliver(&self, activity: Value) -> Result<Response> {
         let activity = Verified::unsigned_on_loopback(activity)
             .context("That is not an activity whose replies stay on this machine.")?;
-        Ok(teams::accept(self.service.inbox.clone(), activity).await)
+        Ok(teams::accept(self.service.inbox(Front::Teams)?, activity).await)
     }
 
     fn location(&self, document: &Document) -> Result<std::path::PathBuf> {
-        let folder = self.library().config.source(&document.source).and_then(|source| source.folder());
+        let config = self.library().config();
+        let folder = config.source(&document.source).and_then(|source| source.folder());
         Ok(folder.context("There is no such source.")?.path.join(&document.path))
     }
 }
@@ -83,9 +94,22 @@ struct Ask {
     slow: bool,
 }
 
-async fn ask(State(demo): Shared, Json(Ask { person, room, text, locale, slow }): Json<Ask>) -> Reply {
-    let is_there =
-        room == PERSONAL || demo.organisation.lock().room(&room).is_some_and(|room| room.members.contains(&person));
+async fn ask(
+    State(demo): Shared,
+    Json(Ask {
+        person,
+        room,
+        text,
+        locale,
+        slow,
+    }): Json<Ask>,
+) -> Reply {
+    let is_there = room == PERSONAL
+        || demo
+            .organisation
+            .lock()
+            .room(&room)
+            .is_some_and(|room| room.members.contains(&person));
     is_there.then_some(()).context("That person isn't in that room.")?;
     let id = uuid::Uuid::new_v4().to_string();
     let activity = demo.activity(
@@ -93,12 +117,21 @@ async fn ask(State(demo): Shared, Json(Ask { person, room, text, locale, slow })
         &room,
         json!({ "type": "message", "id": id, "locale": locale, "text": html_escape::encode_text(&text) }),
     )?;
-    let turn = Turn { id, person, room, text, done: false, why: None, messages: vec![], is_slow: slow };
+    let turn = Turn {
+        id,
+        person,
+        room,
+        text,
+        done: false,
+        why: None,
+        messages: vec![],
+        is_slow: slow,
+    };
     demo.transcript.lock().turns.push(turn);
     tokio::spawn(async move {
         let _floor = demo.floor.lock().await;
         demo.deliver(activity).await.ok();
-        while !demo.service.inbox.is_idle() {
+        while !demo.service.is_idle() {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         demo.transcript.lock().current().map(|turn| turn.done = true)
@@ -118,10 +151,24 @@ struct Vote {
 async fn feedback(State(demo): Shared, Json(vote): Json<Vote>) -> Reply<Response> {
     let room_of = |turn: &Turn| {
         let message = turn.messages.iter().find(|message| message.id == vote.message)?;
-        Some(if message.route == crate::store::Route::Private { PERSONAL.to_owned() } else { turn.room.clone() })
+        Some(if message.route == crate::store::Route::Private {
+            PERSONAL.to_owned()
+        } else {
+            turn.room.clone()
+        })
     };
-    let room = demo.transcript.lock().turns.iter().find_map(room_of).context("There is no such message.")?;
-    let name = if vote.comment.is_some() { "message/submitAction" } else { "message/fetchTask" };
+    let room = demo
+        .transcript
+        .lock()
+        .turns
+        .iter()
+        .find_map(room_of)
+        .context("There is no such message.")?;
+    let name = if vote.comment.is_some() {
+        "message/submitAction"
+    } else {
+        "message/fetchTask"
+    };
     let action = json!({ "reaction": vote.reaction, "feedback": json!({ "feedbackText": vote.comment }).to_string() });
     let invoke =
         json!({ "type": "invoke", "name": name, "replyToId": vote.message, "value": { "actionValue": action } });
@@ -137,17 +184,28 @@ struct Relabel {
 /// Edits the demo's own copy of the file, which the bot then notices like any other change.
 async fn relabel(State(demo): Shared, Json(Relabel { document, label }): Json<Relabel>) -> Reply {
     let edit = async {
-        let document = demo.library().store.document(document).await?.context("There is no such document.")?.document;
+        let document = demo
+            .library()
+            .store
+            .document(document)
+            .await?
+            .context("There is no such document.")?
+            .document;
         ensure!(
             demo.is_sample && document.content.format == Format::Markdown,
             "Only the sample's Markdown can be relabelled here."
         );
         let file = demo.location(&document)?;
         let before = tokio::fs::read_to_string(&file).await?;
-        let (front, body) =
-            before.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).unwrap_or(("", &before));
-        let others: String =
-            front.lines().filter(|line| !line.starts_with("sensitivity_label")).flat_map(|line| [line, "\n"]).collect();
+        let (front, body) = before
+            .strip_prefix("---\n")
+            .and_then(|rest| rest.split_once("\n---\n"))
+            .unwrap_or(("", &before));
+        let others: String = front
+            .lines()
+            .filter(|line| !line.starts_with("sensitivity_label"))
+            .flat_map(|line| [line, "\n"])
+            .collect();
         Ok(tokio::fs::write(&file, format!("---\n{others}sensitivity_label: {label}\n---\n{body}")).await?)
     };
     Ok(edit.await?)
@@ -164,15 +222,25 @@ async fn membership(
     State(demo): Shared,
     Json(Membership { room, person, member }): Json<Membership>,
 ) -> Reply<Response> {
-    for changed in demo.organisation.lock().rooms.iter_mut().filter(|known| known.id == room) {
+    for changed in demo
+        .organisation
+        .lock()
+        .rooms
+        .iter_mut()
+        .filter(|known| known.id == room)
+    {
         changed.members.retain(|id| *id != person);
         changed.members.extend(member.then_some(person));
     }
-    Ok(demo.deliver(demo.activity(person, &room, json!({ "type": "conversationUpdate" }))?).await?)
+    Ok(demo
+        .deliver(demo.activity(person, &room, json!({ "type": "conversationUpdate" }))?)
+        .await?)
 }
 
 async fn console_link(State(demo): Shared) -> Reply<Json<Value>> {
-    Ok(Json(json!({ "url": console::sign_in_link(&demo.library().store, demo.console).await? })))
+    Ok(Json(
+        json!({ "url": console::sign_in_link(&demo.library().store, demo.console).await? }),
+    ))
 }
 
 /// The Playground's users aren't in the directory, so each is taken for an employee who is in no group.
@@ -204,14 +272,19 @@ async fn file(State(demo): Shared, Path((source, path)): Path<(String, String)>)
         .documents_at(&path)
         .await?
         .into_iter()
-        .find(|filed| filed.document.source == source && filed.class.is_some());
-    let Some(filed) = found else { return Ok(StatusCode::NOT_FOUND.into_response()) };
-    let bytes = tokio::fs::read(demo.location(&filed.document)?).await?;
-    Ok(match filed.document.content.format {
+        .find(|stored| stored.document.source == source && stored.class.is_some());
+    let Some(stored) = found else {
+        return Ok(StatusCode::NOT_FOUND.into_response());
+    };
+    let bytes = tokio::fs::read(demo.location(&stored.document)?).await?;
+    Ok(match stored.document.content.format {
         Format::Markdown | Format::Text | Format::Csv | Format::Html => text::decode(&bytes).into_response(),
         // A browser's own viewer needs inline styles.
         Format::Pdf => (
-            [(header::CONTENT_TYPE, "application/pdf"), (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")],
+            [
+                (header::CONTENT_TYPE, "application/pdf"),
+                (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"),
+            ],
             bytes,
         )
             .into_response(),

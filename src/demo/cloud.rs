@@ -22,15 +22,27 @@ type Reply = Result<Json<Value>, StatusCode>;
 pub fn routes() -> Router<Arc<Demo>> {
     let always = |reply: Value| async move || Json(reply);
     Router::new()
-        .route("/login/{tenant}/oauth2/v2.0/token", post(always(json!({ "access_token": "demo", "expires_in": 3600 }))))
+        .route(
+            "/login/{tenant}/oauth2/v2.0/token",
+            post(always(json!({ "access_token": "demo", "expires_in": 3600 }))),
+        )
         .route("/graph/v1.0/$batch", post(batch))
         .route(
             "/graph/v1.0/users/{name}",
             get(async |State(demo): Shared, Path(name): Path<String>| found(user(&demo, &name))),
         )
-        .route("/graph/v1.0/groups/{id}", get(always(json!({ "visibility": "Private" }))))
-        .route("/graph/v1.0/teams/{id}/channels/{channel}", get(always(json!({ "membershipType": "standard" }))))
-        .route("/teams/v3/teams/{id}", get(always(json!({ "aadGroupId": uuid::Uuid::max() }))))
+        .route(
+            "/graph/v1.0/groups/{id}",
+            get(always(json!({ "visibility": "Private" }))),
+        )
+        .route(
+            "/graph/v1.0/teams/{id}/channels/{channel}",
+            get(always(json!({ "membershipType": "standard" }))),
+        )
+        .route(
+            "/teams/v3/teams/{id}",
+            get(always(json!({ "aadGroupId": uuid::Uuid::max() }))),
+        )
         .route("/teams/v3/conversations", post(open_chat))
         .route("/teams/v3/conversations/{id}/pagedmembers", get(members))
         .route("/teams/v3/conversations/{id}/activities", post(send))
@@ -44,21 +56,26 @@ fn found(reply: Option<Value>) -> Reply {
 /// Answers `/users/{path}`.
 fn user(demo: &Demo, path: &str) -> Option<Value> {
     let person = demo.organisation.lock().person(path.split(['/', '?']).next()?)?.clone();
-    Some(match path.ends_with("/getMemberGroups") {
-        true => json!({ "value": person.groups }),
-        false => {
-            json!({ "id": person.id, "accountEnabled": true, "userType": if person.guest { "Guest" } else { "Member" } })
-        }
+    Some(if path.ends_with("/getMemberGroups") {
+        json!({ "value": person.groups })
+    } else {
+        json!({ "id": person.id, "accountEnabled": true, "userType": if person.guest { "Guest" } else { "Member" } })
     })
 }
 
 async fn batch(State(demo): Shared, Json(batch): Json<Value>) -> Json<Value> {
-    let is_slow = demo.transcript.lock().current().is_some_and(|turn| std::mem::take(&mut turn.is_slow));
+    let is_slow = demo
+        .transcript
+        .lock()
+        .current()
+        .is_some_and(|turn| std::mem::take(&mut turn.is_slow));
     if is_slow {
         tokio::time::sleep(SLOW).await;
     }
     let reply = |request: &Value| {
-        let body = request.get("url").and_then(|url| user(&demo, url.as_str()?.strip_prefix("/users/")?));
+        let body = request
+            .get("url")
+            .and_then(|url| user(&demo, url.as_str()?.strip_prefix("/users/")?));
         json!({ "id": request.get("id"), "status": if body.is_some() { 200 } else { 404 }, "body": body })
     };
     let requests = batch.get("requests").and_then(Value::as_array).into_iter().flatten();
@@ -66,15 +83,21 @@ async fn batch(State(demo): Shared, Json(batch): Json<Value>) -> Json<Value> {
 }
 
 async fn open_chat(Json(request): Json<Value>) -> Reply {
-    found(request.pointer("/members/0/id").and_then(Value::as_str).map(|person| json!({ "id": personal_chat(person) })))
+    found(
+        request
+            .pointer("/members/0/id")
+            .and_then(Value::as_str)
+            .map(|person| json!({ "id": personal_chat(person) })),
+    )
 }
 
 async fn members(State(demo): Shared, Path(room): Path<String>) -> Reply {
-    let members = demo
-        .organisation
-        .lock()
-        .room(&room)
-        .map(|room| room.members.iter().map(|id| json!({ "aadObjectId": id })).collect::<Vec<_>>());
+    let members = demo.organisation.lock().room(&room).map(|room| {
+        room.members
+            .iter()
+            .map(|id| json!({ "aadObjectId": id }))
+            .collect::<Vec<_>>()
+    });
     found(members.map(|members| json!({ "members": members })))
 }
 
@@ -84,12 +107,18 @@ async fn send(State(demo): Shared, Path(conversation): Path<String>, Json(activi
         Some(_) if activity.pointer("/recipient/isTargeted").is_some() => Route::Targeted,
         Some(_) => Route::Room,
     };
-    found(demo.transcript.lock().post(route, activity).map(|id| json!({ "id": id })))
+    found(
+        demo.transcript
+            .lock()
+            .post(route, activity)
+            .map(|id| json!({ "id": id })),
+    )
 }
 
 async fn edit(State(demo): Shared, Path((_, id)): Path<(String, String)>, Json(activity): Json<Value>) -> Reply {
     let mut transcript = demo.transcript.lock();
     let message = transcript.message(&id).ok_or(StatusCode::NOT_FOUND)?;
-    (message.activity, message.edited) = (activity, true);
+    message.activity = activity;
+    message.edited = true;
     Ok(Json(json!({ "id": id })))
 }

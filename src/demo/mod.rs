@@ -17,9 +17,11 @@ use parking_lot::Mutex;
 use self::{organisation::Organisation, transcript::Transcript};
 use crate::{
     config::Engine,
-    console, operator,
+    console,
+    ingest::StateLock,
+    library::Library,
+    operator,
     server::{self, Service},
-    source::{Library, StateLock},
     text::counted,
     web::{self, Site},
 };
@@ -41,7 +43,7 @@ pub struct Options {
 }
 
 struct Demo {
-    service: Service,
+    service: Arc<Service>,
     /// Of the page and the stand-in, with no slash at its end.
     address: String,
     console: std::net::SocketAddr,
@@ -65,7 +67,8 @@ impl Demo {
 
     /// Tells of the files that won't answer as their owner expects.
     async fn review_documents(&self) -> Result<()> {
-        let (unknown, held) = (operator::unknown_labels(self.library()).await?, self.library().store.held().await?);
+        let unknown = operator::unknown_labels(self.library()).await?;
+        let held = self.library().store.held().await?;
         if !unknown.is_empty() {
             let found = unknown
                 .iter()
@@ -76,7 +79,7 @@ impl Demo {
                 operator::HOW_TO_EXPORT_LABELS
             ));
         }
-        if held.is_empty() && self.library().view().classes.is_empty() {
+        if held.is_empty() && self.library().snapshot().classes.is_empty() {
             self.notify("That folder has no documents.".into());
         }
         if !held.is_empty() {
@@ -96,10 +99,14 @@ pub async fn run(options: Options) -> Result<()> {
     server::stop_on(tokio::signal::unix::SignalKind::hangup(), &stop)?;
     let page = server::bind((Ipv4Addr::LOCALHOST, options.port).into(), "--port").await?;
     let console = server::bind((Ipv4Addr::LOCALHOST, 0).into(), "--port").await?;
-    let (address, scratch) =
-        (format!("http://{}", page.local_addr()?), tempfile::Builder::new().prefix("citewell-demo-").tempdir()?);
+    let address = format!("http://{}", page.local_addr()?);
+    let scratch = tempfile::Builder::new().prefix("citewell-demo-").tempdir()?;
     let (mut config, tenant) = setup::configure(&options, scratch.path(), &address)?;
-    config.answers.engine = if options.engine == "keyword" { Engine::Keyword } else { Engine::Local };
+    config.answers.engine = if options.engine == "keyword" {
+        Engine::Keyword
+    } else {
+        Engine::Local
+    };
     let lock = StateLock::take(&config)?.context("the demo's own folder is in use")?;
     let demo = Arc::new(Demo {
         service: Service::new(Library::open(config, Some(tenant)).await?, lock).await?,
@@ -111,9 +118,15 @@ pub async fn run(options: Options) -> Result<()> {
         notices: Mutex::default(),
         floor: tokio::sync::Mutex::default(),
     });
-    let routes = api::routes().nest("/cloud", cloud::routes()).layer(from_fn_with_state(Site::Demo, web::guard));
+    let routes = api::routes()
+        .nest("/cloud", cloud::routes())
+        .layer(from_fn_with_state(Site::Demo, web::guard));
     tokio::spawn(server::listen(page, routes.with_state(demo.clone()), stop.clone()));
-    tokio::spawn(server::listen(console, console::routes(demo.service.answerer.clone()), stop.clone()));
+    tokio::spawn(server::listen(
+        console,
+        console::routes(demo.service.answerer.clone()),
+        stop.clone(),
+    ));
     let start = async {
         if demo.service.warm_up().await.is_err() {
             demo.notify("The local models can't be fetched, so the demo answers by keyword. `citewell models fetch` shows the cause.".into());
@@ -123,5 +136,5 @@ pub async fn run(options: Options) -> Result<()> {
         println!("The demo is at {}/ (Ctrl-C stops it)", demo.address);
         std::future::pending().await
     };
-    tokio::select! { failed = start => failed, () = demo.service.run() => Ok(()), () = stop.cancelled() => Ok(()) }
+    tokio::select! { failed = start => failed, failed = demo.service.run() => failed, () = stop.cancelled() => Ok(()) }
 }

@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 
 use super::Options;
 use crate::{
-    config::{Config, Endpoints, Mistake, Place, SecureUrl},
+    config::{Config, ConfigError, Endpoints, Location, SecureUrl},
     id::{ClientId, TenantId},
     microsoft::Tenant,
 };
@@ -21,13 +21,18 @@ pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Co
     };
     let mut config = Config::parse(text, &scratch.join("citewell.toml"))?;
     for source in &mut config.sources {
-        if let Place::Folder(folder) = &mut source.place {
+        if let Location::Folder(folder) = &mut source.location {
             folder.url_base = Some(format!("{address}/files/{}/", source.name).parse()?);
         }
     }
     let stand_in = |name: &str| SecureUrl::try_from(format!("{address}/cloud/{name}")).ok();
-    let (settings, placeholder) = (&mut config.microsoft, uuid::Uuid::max());
-    settings.endpoints = Endpoints { login: stand_in("login"), graph: stand_in("graph"), ..Endpoints::default() };
+    let settings = &mut config.microsoft;
+    let placeholder = uuid::Uuid::max();
+    settings.endpoints = Endpoints {
+        login: stand_in("login"),
+        graph: stand_in("graph"),
+        ..Endpoints::default()
+    };
     // So that the "slow directory" switch is felt on every question.
     settings.directory_cache_seconds = 0;
     settings.client_id = Some(ClientId(placeholder));
@@ -46,13 +51,23 @@ fn unpack_sample(scratch: &Path) -> Result<String> {
 }
 
 fn for_folder(folder: &Path, labels: Option<&Path>) -> Result<String> {
-    if let Err(fault) = fs::read_dir(folder) {
-        bail!(Mistake(format!("--docs {}: {fault}", folder.display())));
+    if let Err(error) = fs::read_dir(folder) {
+        bail!(ConfigError(format!("--docs {}: {error}", folder.display())));
     }
     if let Some(file) = labels.filter(|file| !file.is_file()) {
-        bail!(Mistake(format!("--labels {}: there is no such file", file.display())));
+        bail!(ConfigError(format!(
+            "--labels {}: there is no such file",
+            file.display()
+        )));
     }
     let quoted = |path: &Path| std::path::absolute(path).map(|path| toml::Value::from(path.to_string_lossy().as_ref()));
-    let catalog = labels.map(quoted).transpose()?.map(|file| format!("labels.catalog = {file}")).unwrap_or_default();
-    Ok(format!("{catalog}\n[[source]]\nname = \"documents\"\nreaders = [\"members\"]\nfolder = {}", quoted(folder)?))
+    let catalog = labels
+        .map(quoted)
+        .transpose()?
+        .map(|file| format!("labels.catalog = {file}"))
+        .unwrap_or_default();
+    Ok(format!(
+        "{catalog}\n[[source]]\nname = \"documents\"\nreaders = [\"members\"]\nfolder = {}",
+        quoted(folder)?
+    ))
 }

@@ -13,26 +13,46 @@ use crate::{
 const LATEST: usize = 500;
 
 pub async fn snapshot(demo: &Demo) -> Result<Value> {
-    let (library, view) = (demo.library(), demo.library().view());
+    let library = demo.library();
+    let snapshot = demo.library().snapshot();
     let audit = library.store.audit(&AuditFilter::default(), LATEST).await?;
-    let filed = if demo.is_sample {
-        library.store.find_documents(&DocumentFilter::default(), 0, LATEST as i64).await?
+    let stored = if demo.is_sample {
+        library
+            .store
+            .find_documents(&DocumentFilter::default(), 0, LATEST as i64)
+            .await?
     } else {
         vec![]
     };
-    let editable =
-        filed.iter().map(|filed| &filed.document).filter(|document| document.content.format == Format::Markdown);
+    let editable = stored
+        .iter()
+        .map(|stored| &stored.document)
+        .filter(|document| document.content.format == Format::Markdown);
     let documents = editable.map(|document| {
-        let label = view.policy.explain(document).label.ok().flatten().map(|(label, _)| label.id);
+        let label = snapshot
+            .policy
+            .explain(document)
+            .label
+            .ok()
+            .flatten()
+            .map(|(label, _)| label.id);
         json!({ "id": document.id, "title": document.title(), "label": label })
     });
-    let catalog = &view.policy.catalog;
+    let catalog = &snapshot.policy.catalog;
     let labels = catalog
         .labels()
         .iter()
         .map(|label| json!({ "id": label.id, "name": label.name, "rank": catalog.shade(label) }));
-    let turns =
-        demo.transcript.lock().turns.iter().map(|turn| Turn { why: why(turn, &audit), ..turn.clone() }).collect_vec();
+    let turns = demo
+        .transcript
+        .lock()
+        .turns
+        .iter()
+        .map(|turn| Turn {
+            why: why(turn, &audit),
+            ..turn.clone()
+        })
+        .collect_vec();
     let mut notices = demo.notices.lock().clone();
     notices.extend(library.judge_status().notice());
     let organisation = demo.organisation.lock().clone();
@@ -46,13 +66,18 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
 
 /// From the audit, so it is the bot's own account.
 fn why(turn: &Turn, audit: &[AuditEntry]) -> Option<String> {
-    let mut records = turn
-        .messages
+    let mut records = turn.messages.iter().filter_map(|message| {
+        audit
+            .iter()
+            .find(|entry| entry.message_id.as_ref() == Some(&message.id))
+    });
+    let reply = records.next().filter(|_| turn.done && turn.room != PERSONAL)?;
+    let aside = records.next();
+    let kept = aside
         .iter()
-        .filter_map(|message| audit.iter().find(|entry| entry.message_id.as_ref() == Some(&message.id)));
-    let (reply, aside) = (records.next().filter(|_| turn.done && turn.room != PERSONAL)?, records.next());
-    let kept =
-        aside.iter().flat_map(|aside| aside.record.reasons.iter().skip(1)).map(|reason| format!(" {reason}.")).join("");
+        .flat_map(|aside| aside.record.reasons.iter().skip(1))
+        .map(|reason| format!(" {reason}."))
+        .join("");
     Some(match (reply.record.amendments.last(), reply.outcome) {
         (Some(amendment), _) => format!("The answer was {}, because {}.", amendment.action, amendment.reason),
         (None, Outcome::Room) => {

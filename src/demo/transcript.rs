@@ -42,17 +42,28 @@ impl Transcript {
     /// Returns the message's id. Each step of a stream replaces the one before it.
     pub fn post(&mut self, route: Route, activity: Value) -> Option<String> {
         let mut entities = activity.get("entities").and_then(Value::as_array).into_iter().flatten();
-        if let Some(stream) = entities.find_map(|entity| entity.get("streamId")?.as_str()).map(String::from) {
+        if let Some(stream) = entities
+            .find_map(|entity| entity.get("streamId")?.as_str())
+            .map(String::from)
+        {
             self.message(&stream)?.activity = activity;
             return Some(stream);
         }
         self.messages += 1;
         let id = format!("message-{}", self.messages);
-        self.current()?.messages.push(Message { id: id.clone(), route, edited: false, activity });
+        self.current()?.messages.push(Message {
+            id: id.clone(),
+            route,
+            edited: false,
+            activity,
+        });
         Some(id)
     }
 
     pub fn message(&mut self, id: &str) -> Option<&mut Message> {
-        self.turns.iter_mut().flat_map(|turn| &mut turn.messages).find(|message| message.id == id)
+        self.turns
+            .iter_mut()
+            .flat_map(|turn| &mut turn.messages)
+            .find(|message| message.id == id)
     }
 }

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::Examination;
 use crate::{
     access::Reader,
-    config::{Config, Place, Site},
+    config::Config,
     microsoft::{GraphError, Tenant},
-    source, teams,
+    teams,
     text::counted,
 };
 
@@ -22,7 +22,10 @@ pub async fn examine(config: &Config, exam: &mut Examination<'_>) -> Option<Tena
         Some(url) if url.scheme() == "https" => {
             exam.check(
                 "Public address",
-                Ok(format!("the Azure Bot's Messaging endpoint must be {}", url.with("/api/messages"))),
+                Ok(format!(
+                    "the Azure Bot's Messaging endpoint must be {}",
+                    url.with("/api/messages")
+                )),
             );
         }
         _ => exam.note(
@@ -35,24 +38,36 @@ pub async fn examine(config: &Config, exam: &mut Examination<'_>) -> Option<Tena
     );
     let tenant = match Tenant::new(config) {
         Ok(tenant) => tenant,
-        Err(fault) => {
-            exam.check("Credentials", Err::<&str, _>(anyhow!("{fault:#}\n{ids}")));
+        Err(error) => {
+            exam.check("Credentials", Err::<&str, _>(anyhow!("{error:#}\n{ids}")));
             return None;
         }
     };
-    let (settings, granted) = (&config.microsoft, |_| "granted");
+    let settings = &config.microsoft;
+    let granted = |_| "granted";
     let keys = teams::bot_keys(tenant.http.clone(), settings).fetch().await;
     exam.check(
         "Teams' signing keys",
-        keys.map(|keys| counted(keys, "key")).context("allow outbound https to this host"),
+        keys.map(|keys| counted(keys, "key"))
+            .context("allow outbound https to this host"),
     );
     exam.check(
         "Token for Teams",
-        tenant.tokens.get(settings.cloud.bot_framework()).await.map(granted).map_err(with_sign_in_fix),
+        tenant
+            .tokens
+            .get(settings.cloud.bot_framework())
+            .await
+            .map(granted)
+            .map_err(with_sign_in_fix),
     );
     if !exam.check(
         "Token for Graph",
-        tenant.tokens.get(settings.cloud.graph()).await.map(granted).map_err(with_sign_in_fix),
+        tenant
+            .tokens
+            .get(settings.cloud.graph())
+            .await
+            .map(granted)
+            .map_err(with_sign_in_fix),
     ) {
         return None;
     }
@@ -62,8 +77,10 @@ pub async fn examine(config: &Config, exam: &mut Examination<'_>) -> Option<Tena
     {
         let reads_users = exam.check("Permission User.Read.All", may_read_accounts(&tenant).await);
         // Whether a team is public is a property of its group, so this one is needed even with no `group:` reader.
-        let reads_groups =
-            exam.check("Permission GroupMember.Read.All", may_read(&tenant, "groups", "GroupMember.Read.All").await);
+        let reads_groups = exam.check(
+            "Permission GroupMember.Read.All",
+            may_read(&tenant, "groups", "GroupMember.Read.All").await,
+        );
         for reader in readers {
             match reader {
                 Reader::User(id) if reads_users => {
@@ -79,52 +96,71 @@ pub async fn examine(config: &Config, exam: &mut Examination<'_>) -> Option<Tena
     Some(tenant)
 }
 
-pub async fn site(tenant: &Tenant, site: &Site) -> Result<String> {
-    let libraries = source::check_site(tenant, site).await.map_err(|fault| if_forbidden(fault, "Sites.Read.All"))?;
-    Ok(format!("{libraries} of SharePoint's libraries"))
-}
-
 /// Adds how to grant a permission, if that is what Graph misses.
-pub fn if_forbidden(fault: anyhow::Error, permission: &str) -> anyhow::Error {
-    match fault.downcast_ref().and_then(GraphError::status) {
+pub fn if_forbidden(error: anyhow::Error, permission: &str) -> anyhow::Error {
+    match error.downcast_ref().and_then(GraphError::status) {
         Some(401 | 403) => anyhow!(
-            "{fault:#}\n{APP}, then API permissions, Add a permission, Microsoft Graph, Application permissions, {permission}, \
+            "{error:#}\n{APP}, then API permissions, Add a permission, Microsoft Graph, Application permissions, {permission}, \
              and Grant admin consent. For a managed identity, run infra/grant-graph-roles.sh"
         ),
-        _ => fault,
+        _ => error,
     }
 }
 
-fn with_sign_in_fix(fault: anyhow::Error) -> anyhow::Error {
+fn with_sign_in_fix(error: anyhow::Error) -> anyhow::Error {
     let fixes = [
-        ("AADSTS7000215", "then Certificates & secrets. CLIENT_SECRET must be the secret's Value, not its Secret ID"),
-        ("AADSTS7000222", "then Certificates & secrets. The secret has expired: choose New client secret"),
-        ("AADSTS700027", "then Certificates & secrets, Certificates, and Upload certificate"),
-        ("AADSTS70021", "then Certificates & secrets, and check the issuer and subject under Federated credentials"),
+        (
+            "AADSTS7000215",
+            "then Certificates & secrets. CLIENT_SECRET must be the secret's Value, not its Secret ID",
+        ),
+        (
+            "AADSTS7000222",
+            "then Certificates & secrets. The secret has expired: choose New client secret",
+        ),
+        (
+            "AADSTS700027",
+            "then Certificates & secrets, Certificates, and Upload certificate",
+        ),
+        (
+            "AADSTS70021",
+            "then Certificates & secrets, and check the issuer and subject under Federated credentials",
+        ),
     ];
-    let (said, otherwise) = (
-        format!("{fault:#}"),
-        "and compare `client_id` and `tenant_id` with its Overview, and the credential with Certificates & secrets",
-    );
-    anyhow!("{said}\n{APP}, {}", fixes.iter().find(|(code, _)| said.contains(code)).map_or(otherwise, |(_, fix)| fix))
+    let said = format!("{error:#}");
+    let otherwise =
+        "and compare `client_id` and `tenant_id` with its Overview, and the credential with Certificates & secrets";
+    anyhow!(
+        "{said}\n{APP}, {}",
+        fixes
+            .iter()
+            .find(|(code, _)| said.contains(code))
+            .map_or(otherwise, |(_, fix)| fix)
+    )
 }
 
 fn configured_readers(config: &Config) -> BTreeSet<Reader> {
     let mut readers = BTreeSet::new();
     for source in &config.sources {
         readers.extend(source.rules.iter().flat_map(|rule| rule.readers.iter().flatten()));
-        match &source.place {
-            Place::Folder(folder) => readers.extend(&folder.readers),
-            Place::SharePoint(site) => readers.extend(site.readers.iter().chain(site.site_groups.values()).flatten()),
-        }
+        readers.extend(source.readers().into_iter().flatten());
+        readers.extend(
+            source
+                .listed_groups()
+                .into_iter()
+                .flat_map(|groups| groups.values().flatten()),
+        );
     }
     readers
 }
 
 /// Asks for an object that can't exist. Graph says so only to a caller who may look.
 async fn may_read(tenant: &Tenant, collection: &str, permission: &str) -> Result<&'static str> {
-    match tenant.graph.get::<Value>(&format!("/{collection}/{}?$select=id", uuid::Uuid::new_v4())).await {
-        Err(fault) if fault.status() != Some(404) => Err(if_forbidden(fault.into(), permission)),
+    match tenant
+        .graph
+        .get::<Value>(&format!("/{collection}/{}?$select=id", uuid::Uuid::new_v4()))
+        .await
+    {
+        Err(error) if error.status() != Some(404) => Err(if_forbidden(error.into(), permission)),
         _ => Ok("granted"),
     }
 }
@@ -132,15 +168,28 @@ async fn may_read(tenant: &Tenant, collection: &str, permission: &str) -> Result
 /// User.ReadBasic.All finds people too, but doesn't say whether they are enabled.
 async fn may_read_accounts(tenant: &Tenant) -> Result<&'static str> {
     let verdict = may_read(tenant, "users", "User.Read.All").await?;
-    let first = tenant.graph.get::<Value>("/users?$top=1&$select=id,accountEnabled").await.unwrap_or_default();
-    let is_basic =
-        first.pointer("/value/0").is_some_and(|user| !user.get("accountEnabled").is_some_and(Value::is_boolean));
-    ensure!(!is_basic, "Graph gives only basic profiles. {APP}, then API permissions, and add User.Read.All");
+    let first = tenant
+        .graph
+        .get::<Value>("/users?$top=1&$select=id,accountEnabled")
+        .await
+        .unwrap_or_default();
+    let is_basic = first
+        .pointer("/value/0")
+        .is_some_and(|user| !user.get("accountEnabled").is_some_and(Value::is_boolean));
+    ensure!(
+        !is_basic,
+        "Graph gives only basic profiles. {APP}, then API permissions, and add User.Read.All"
+    );
     Ok(verdict)
 }
 
 async fn name_of(tenant: &Tenant, collection: &str, id: uuid::Uuid) -> Result<String> {
-    let found = tenant.graph.get::<Value>(&format!("/{collection}/{id}?$select=id,displayName")).await;
+    let found = tenant
+        .graph
+        .get::<Value>(&format!("/{collection}/{id}?$select=id,displayName"))
+        .await;
     let found = found.with_context(|| format!("it admits nobody. In the Microsoft Entra admin center, find it among the {collection} and copy its Object ID"))?;
-    Ok(crate::text::tidy(found.get("displayName").and_then(Value::as_str).unwrap_or("found")))
+    Ok(crate::text::tidy(
+        found.get("displayName").and_then(Value::as_str).unwrap_or("found"),
+    ))
 }

@@ -9,23 +9,24 @@ use itertools::Itertools;
 
 use crate::{
     answer::Llm,
-    config::{Config, Engine, Place},
+    config::{Config, Engine},
+    connector::Connectors,
+    library::{self, Library, Policy, UnresolvedReader},
     microsoft::Tenant,
     models::{Bundle, ModelCache},
     operator,
-    source::{self, Library, Policy},
     store::Store,
     text::counted,
 };
 
 pub struct Check {
     pub subject: String,
-    pub verdict: Verdict,
+    pub verdict: Severity,
     pub detail: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Verdict {
+pub enum Severity {
     Good,
     /// Citewell works, but the operator should know.
     Note,
@@ -38,15 +39,23 @@ struct Examination<'a>(&'a mut dyn FnMut(Check));
 impl Examination<'_> {
     fn check(&mut self, subject: impl Display, result: Result<impl Display>) -> bool {
         let (verdict, detail) = match result {
-            Ok(detail) => (Verdict::Good, detail.to_string()),
-            Err(fault) => (Verdict::Fault, format!("{fault:#}")),
+            Ok(detail) => (Severity::Good, detail.to_string()),
+            Err(error) => (Severity::Fault, format!("{error:#}")),
         };
-        self.0(Check { subject: subject.to_string(), verdict, detail });
-        verdict == Verdict::Good
+        self.0(Check {
+            subject: subject.to_string(),
+            verdict,
+            detail,
+        });
+        verdict == Severity::Good
     }
 
     fn note(&mut self, subject: impl Display, detail: impl Display) {
-        self.0(Check { subject: subject.to_string(), verdict: Verdict::Note, detail: detail.to_string() });
+        self.0(Check {
+            subject: subject.to_string(),
+            verdict: Severity::Note,
+            detail: detail.to_string(),
+        });
     }
 }
 
@@ -56,34 +65,39 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
     let tenant = cloud::examine(&config, &mut exam).await;
     let needs_tenant = || tenant.as_ref().context("it needs working credentials first");
     let has_catalog = exam.check("Label catalogue", catalog(&config, needs_tenant).await);
+    let connectors = Connectors::default();
     for source in &config.sources {
-        let found = match &source.place {
-            Place::Folder(folder) => source::check_folder(&config, source, folder).map(|files| counted(files, "file")),
-            Place::SharePoint(site) => async { cloud::site(needs_tenant()?, site).await }.await,
-        };
+        let found = async { connectors.open(&config, source, needs_tenant)?.check().await }.await;
+        let found = found.map_err(|error| cloud::if_forbidden(error, "Sites.Read.All"));
         exam.check(format!("Source {}", source.name), found);
     }
     let has_store = exam.check("State", state(&config).await);
     if has_catalog && has_store {
         match Library::open(config, tenant).await {
             Ok(library) => examine_library(&library, &mut exam).await,
-            Err(fault) => drop(exam.check("Index", Err::<&str, _>(fault))),
+            Err(error) => drop(exam.check("Index", Err::<&str, _>(error))),
         }
     }
 }
 
 fn sources_named(config: &Config) -> Result<String> {
-    ensure!(!config.sources.is_empty(), "there is nothing to answer from: add a [[source]] table");
+    ensure!(
+        !config.sources.is_empty(),
+        "there is nothing to answer from: add a [[source]] table"
+    );
     Ok(counted(config.sources.len(), "source"))
 }
 
 async fn catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&'a Tenant>) -> Result<String> {
-    let catalog = source::load_catalog(config, tenant)
+    let catalog = library::load_catalog(config, tenant)
         .await
-        .map_err(|fault| cloud::if_forbidden(fault, "SensitivityLabel.Read"))?;
+        .map_err(|error| cloud::if_forbidden(error, "SensitivityLabel.Read"))?;
     Ok(match Policy::new(config, catalog)?.catalog.labels().len() {
         0 => {
-            format!("empty, so no label is sent. {}, then set `catalog` under [labels]", operator::HOW_TO_EXPORT_LABELS)
+            format!(
+                "empty, so no label is sent. {}, then set `catalog` under [labels]",
+                operator::HOW_TO_EXPORT_LABELS
+            )
         }
         labels => counted(labels, "label"),
     })
@@ -95,74 +109,115 @@ async fn state(config: &Config) -> Result<String> {
         .set("examined", &jiff::Timestamp::now().to_string())
         .await
         .context("it can't be written: check its owner and free space")?;
-    let place = if store.is_shared() { "PostgreSQL".into() } else { config.state_dir.display().to_string() };
-    Ok(format!("{place}, with {} waiting", counted(store.inbox_depth().await?, "question")))
+    let place = if store.is_shared() {
+        "PostgreSQL".into()
+    } else {
+        config.state_dir.display().to_string()
+    };
+    Ok(format!(
+        "{place}, with {} waiting",
+        counted(store.inbox_depth().await?, "question")
+    ))
 }
 
 async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
-    let documents: u64 = library.view().classes.iter().map(|class| class.documents).sum();
+    let documents: u64 = library.snapshot().classes.iter().map(|class| class.documents).sum();
     match library.has_index().await {
         Ok(false) => exam.note("Index", "not built yet: run `citewell index` or `citewell serve`"),
         built => drop(exam.check("Index", built.map(|_| counted(documents, "document")))),
     }
-    if let Err(fault) = documents_and_grants(library, exam).await {
-        exam.check("Documents", Err::<&str, _>(fault));
+    if let Err(error) = documents_and_grants(library, exam).await {
+        exam.check("Documents", Err::<&str, _>(error));
     }
     examine_models(library, exam).await;
-    let answers = &library.config.answers;
+    let answers = &library.config().answers;
     if let Some(settings) = answers.llm.as_ref().filter(|_| answers.engine == Engine::Llm) {
-        let asked =
-            async { anyhow::Ok(Llm::new(settings)?.complete(library, "Reply with one word.", "Hello").await?) }.await;
+        let asked = async {
+            anyhow::Ok(
+                Llm::new(settings)?
+                    .complete(library, "Reply with one word.", "Hello")
+                    .await?,
+            )
+        }
+        .await;
         let fix = "it gave no reply: check `url`, `model` and LLM_API_KEY";
-        exam.check("Language model", asked.map(|_| format!("{} replies", settings.model)).context(fix));
+        exam.check(
+            "Language model",
+            asked.map(|_| format!("{} replies", settings.model)).context(fix),
+        );
     }
 }
 
 async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
-    let engine = library.config.answers.engine;
-    let cache = ModelCache::new(&library.config.answers);
+    let engine = library.config().answers.engine;
+    let cache = ModelCache::new(&library.config().answers);
     let pair = Bundle::Pair(library.wanted_pair());
     let found = |bundle: Bundle| Ok(format!("{bundle}, in {}", cache.0.display()));
     match engine {
         Engine::Keyword => return,
         Engine::Llm if !cache.has(pair) => {
-            return exam.note("Models", "absent: `citewell models fetch` makes search and checking stricter");
+            return exam.note(
+                "Models",
+                "absent: `citewell models fetch` makes search and checking stricter",
+            );
         }
         _ if cache.is_intact(pair).await => exam.check("Models", found(pair)),
         _ => {
             let fix = format!("run `{}`, or set `engine = \"keyword\"`", pair.command());
-            exam.check("Models", Err::<&str, _>(anyhow!("{pair} are missing or damaged: {fix}")))
+            exam.check(
+                "Models",
+                Err::<&str, _>(anyhow!("{pair} are missing or damaged: {fix}")),
+            )
         }
     };
     let Some(size) = library.wanted_judge() else { return };
     if cache.is_intact(Bundle::Judge(size)).await {
         exam.check("Judge", found(Bundle::Judge(size)));
     } else {
-        exam.note("Judge", source::missing_judge(size));
+        exam.note("Judge", library::missing_judge(size));
     }
 }
 
 async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> Result<()> {
     for (name, state) in library.store.sources().await? {
-        match (state.fault, state.synced_at) {
-            (Some(fault), _) => exam.note(format!("Last sync of {name}"), format!("withheld, because {fault}")),
+        match (state.error, state.synced_at) {
+            (Some(error), _) => exam.note(format!("Last sync of {name}"), format!("withheld, because {error}")),
             (None, Some(at)) => drop(exam.check(format!("Last sync of {name}"), Ok(operator::ago(at)))),
             (None, None) => exam.note(format!("Last sync of {name}"), "the first one hasn't finished"),
         }
     }
-    let held = library.store.tallies().await?.into_iter().filter(|tally| !tally.is_indexed());
-    for (reason, documents) in
-        held.map(|tally| (tally.state, tally.documents)).into_grouping_map().sum().into_iter().sorted()
+    let held = library
+        .store
+        .document_counts()
+        .await?
+        .into_iter()
+        .filter(|count_row| !count_row.is_indexed());
+    for (reason, documents) in held
+        .map(|count_row| (count_row.state.name(), count_row.documents))
+        .into_grouping_map()
+        .sum()
+        .into_iter()
+        .sorted()
     {
         exam.note(
             "Held",
-            format!("{} as {reason}: `citewell index` and the console list them", counted(documents, "document")),
+            format!(
+                "{} as {reason}: `citewell index` and the console list them",
+                counted(documents, "document")
+            ),
         );
     }
-    for ((source, principal, is_site_group), documents) in
-        source::unresolved_principals(&library.config, &library.store).await?
+    for (
+        UnresolvedReader {
+            source,
+            name,
+            is_site_group,
+        },
+        documents,
+    ) in library.unresolved_readers().await?
     {
-        let (name, granted) = (toml::Value::from(principal), counted(documents, "document"));
+        let name = toml::Value::from(name);
+        let granted = counted(documents, "document");
         if is_site_group {
             let fix =
                 format!("List its members under that source:\n[source.site_groups]\n{name} = [\"group:<object id>\"]");

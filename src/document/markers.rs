@@ -58,13 +58,21 @@ impl PartialDate {
     /// Compares only what both give, so 2026 is neither before nor after March 2026.
     pub fn is_after(self, other: Self) -> bool {
         let part = |own: Option<i8>, others: Option<i8>| own.zip(others).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
-        self.year.cmp(&other.year).then(part(self.month, other.month)).then(part(self.day, other.day)).is_gt()
+        self.year
+            .cmp(&other.year)
+            .then(part(self.month, other.month))
+            .then(part(self.day, other.day))
+            .is_gt()
     }
 }
 
 impl From<jiff::civil::Date> for PartialDate {
     fn from(date: jiff::civil::Date) -> Self {
-        Self { year: date.year(), month: Some(date.month()), day: Some(date.day()) }
+        Self {
+            year: date.year(),
+            month: Some(date.month()),
+            day: Some(date.day()),
+        }
     }
 }
 
@@ -72,7 +80,10 @@ impl From<jiff::civil::Date> for PartialDate {
 impl fmt::Display for PartialDate {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}", self.year)?;
-        self.month.into_iter().chain(self.day).try_for_each(|part| write!(out, "-{part:02}"))
+        self.month
+            .into_iter()
+            .chain(self.day)
+            .try_for_each(|part| write!(out, "-{part:02}"))
     }
 }
 
@@ -85,7 +96,9 @@ impl VersionNumber {
     const LETTERS: u16 = 1000;
 
     pub fn of_letter(text: &str) -> Option<Self> {
-        let [letter @ b'a'..=b'z'] = text.as_bytes() else { return None };
+        let [letter @ b'a'..=b'z'] = text.as_bytes() else {
+            return None;
+        };
         Some(Self(vec![Self::LETTERS + u16::from(letter.to_ascii_uppercase())]))
     }
 
@@ -111,7 +124,10 @@ impl VersionNumber {
 impl fmt::Display for VersionNumber {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let letter = |part: u16| u8::try_from(part.checked_sub(Self::LETTERS)?).ok().map(char::from);
-        let parts = self.0.iter().map(|&part| letter(part).map_or_else(|| part.to_string(), String::from));
+        let parts = self
+            .0
+            .iter()
+            .map(|&part| letter(part).map_or_else(|| part.to_string(), String::from));
         out.write_str(&parts.collect::<Vec<_>>().join("."))
     }
 }

@@ -7,6 +7,7 @@ mod passage;
 use std::{collections::BTreeSet, fmt};
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 pub use self::{
     format::Format,
@@ -57,7 +58,10 @@ impl Document {
     }
 
     pub fn title(&self) -> String {
-        self.content.title.clone().unwrap_or_else(|| crate::text::tidy(&self.name().replace('_', " ")))
+        self.content
+            .title
+            .clone()
+            .unwrap_or_else(|| crate::text::tidy(&self.name().replace('_', " ")))
     }
 }
 
@@ -87,7 +91,8 @@ pub struct Content {
     pub label_name: Option<String>,
     pub language: Language,
     pub passages: u32,
-    pub fault: Option<Hold>,
+    #[serde(rename = "fault")]
+    pub hold: Option<Hold>,
     #[serde(default)]
     pub markers: Markers,
 }
@@ -132,8 +137,9 @@ pub struct Hold {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Reason {
     Encrypted,
     UnknownLabel,
@@ -144,21 +150,15 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub const ALL: [Self; 6] =
-        [Self::Encrypted, Self::UnknownLabel, Self::Unsupported, Self::Unreadable, Self::NoText, Self::TooLarge];
     pub fn because(self, detail: impl fmt::Display) -> Hold {
-        Hold { reason: self, detail: detail.to_string() }
+        Hold {
+            reason: self,
+            detail: detail.to_string(),
+        }
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Encrypted => "encrypted",
-            Self::UnknownLabel => "unknown_label",
-            Self::Unsupported => "unsupported",
-            Self::Unreadable => "unreadable",
-            Self::NoText => "no_text",
-            Self::TooLarge => "too_large",
-        }
+        self.into()
     }
 
     pub fn remedy(self) -> &'static str {
@@ -184,3 +184,9 @@ pub enum Placement {
 /// Names the documents of one source that have the same readers and label. A search filters on these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClassId(pub i64);
+
+impl From<i64> for ClassId {
+    fn from(id: i64) -> Self {
+        Self(id)
+    }
+}

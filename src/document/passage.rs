@@ -27,7 +27,11 @@ pub struct Sentence {
 
 impl Sentence {
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), links: vec![] }
+        Self {
+            kind,
+            text: text.into(),
+            links: vec![],
+        }
     }
 }
 
@@ -44,12 +48,16 @@ impl Link {
 
     /// Only for an https address that the words don't show already.
     pub fn new(words: &str, address: &str) -> Option<Self> {
-        let url =
-            url::Url::parse(address.trim()).ok().filter(|url| url.scheme() == "https" && url.username().is_empty())?;
+        let url = url::Url::parse(address.trim())
+            .ok()
+            .filter(|url| url.scheme() == "https" && url.username().is_empty())?;
         let words = crate::text::tidy(words);
         let is_shown = words.contains(address.trim().trim_end_matches('/'));
         let is_useful = words.contains(char::is_alphanumeric) && !is_shown && url.as_str().len() <= Self::MAX_BYTES;
-        is_useful.then(|| Self { words, address: url.into() })
+        is_useful.then(|| Self {
+            words,
+            address: url.into(),
+        })
     }
 }
 
@@ -93,6 +101,11 @@ impl Passage {
 
     /// The text as a model reads it, after what says where it stands.
     pub fn in_context(&self, title: Option<&str>) -> String {
-        title.into_iter().chain(self.heading.as_deref()).dedup().chain([self.text().as_str()]).join(": ")
+        title
+            .into_iter()
+            .chain(self.heading.as_deref())
+            .dedup()
+            .chain([self.text().as_str()])
+            .join(": ")
     }
 }

@@ -23,7 +23,8 @@ pub struct Case {
 impl Case {
     /// Unless it says otherwise, a question with no source and no answer is one to abstain on.
     pub fn is_answerable(&self) -> bool {
-        self.answerable.unwrap_or(!(self.sources.is_empty() && self.answers.is_empty()))
+        self.answerable
+            .unwrap_or(!(self.sources.is_empty() && self.answers.is_empty()))
     }
 
     pub fn to_question(&self) -> Question {
@@ -33,15 +34,20 @@ impl Case {
 
 pub fn read_cases(bytes: &[u8]) -> Result<Vec<Case>> {
     let text = text::decode(bytes);
-    let cases = if text.trim_start().starts_with(['{', '[']) { json(&text)? } else { csv(&text)? };
+    let cases = if text.trim_start().starts_with(['{', '[']) {
+        json(&text)?
+    } else {
+        csv(&text)?
+    };
     ensure!(!cases.is_empty(), "it has no questions");
     Ok(cases)
 }
 
 fn json(text: &str) -> Result<Vec<Case>> {
-    let cases = match text.trim_start().starts_with('[') {
-        true => serde_json::from_str(text),
-        false => serde_json::Deserializer::from_str(text).into_iter().collect(),
+    let cases = if text.trim_start().starts_with('[') {
+        serde_json::from_str(text)
+    } else {
+        serde_json::Deserializer::from_str(text).into_iter().collect()
     };
     cases.context(r#"each line must be an object such as {"question": "Who approves leave?", "history": []}"#)
 }
@@ -50,17 +56,34 @@ fn csv(text: &str) -> Result<Vec<Case>> {
     let name = |cell: &String| cell.to_lowercase().trim_end_matches('s').to_owned();
     let rows = text::csv_rows(text);
     // A title above the header may be "Questions" too.
-    let headers = rows.iter().enumerate().filter(|(_, row)| row.iter().any(|cell| name(cell) == "question"));
-    let header = headers.rev().max_by_key(|(_, row)| row.iter().filter(|cell| !cell.is_empty()).count());
+    let headers = rows
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| row.iter().any(|cell| name(cell) == "question"));
+    let header = headers
+        .rev()
+        .max_by_key(|(_, row)| row.iter().filter(|cell| !cell.is_empty()).count());
     let (start, header) = header.context("it is neither JSON lines nor CSV with a `question` column")?;
     let mut cases = Vec::new();
-    for (number, row) in
-        (1..).zip(&rows).skip(start + 1).filter(|(_, row)| *row != header && row.iter().any(|cell| !cell.is_empty()))
+    for (number, row) in (1..)
+        .zip(&rows)
+        .skip(start + 1)
+        .filter(|(_, row)| *row != header && row.iter().any(|cell| !cell.is_empty()))
     {
         let cell = |wanted: &str| {
-            header.iter().zip(row).find(|(column, _)| name(column) == wanted).map_or("", |(_, cell)| cell)
+            header
+                .iter()
+                .zip(row)
+                .find(|(column, _)| name(column) == wanted)
+                .map_or("", |(_, cell)| cell)
         };
-        let list = |wanted: &str| cell(wanted).split('|').map(text::tidy).filter(|item| !item.is_empty()).collect();
+        let list = |wanted: &str| {
+            cell(wanted)
+                .split('|')
+                .map(text::tidy)
+                .filter(|item| !item.is_empty())
+                .collect()
+        };
         let answerable = match cell("answerable").to_lowercase().as_str() {
             "" => None,
             "yes" | "y" | "true" | "1" => Some(true),
@@ -95,7 +118,10 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_named() {
-        let fault = read_cases(b"{\"question\": \"Why?\"}\n{\"query\": \"How?\"}").unwrap_err();
-        assert!(format!("{fault:#}").contains("missing field `question` at line 2"), "{fault:#}");
+        let error = read_cases(b"{\"question\": \"Why?\"}\n{\"query\": \"How?\"}").unwrap_err();
+        assert!(
+            format!("{error:#}").contains("missing field `question` at line 2"),
+            "{error:#}"
+        );
     }
 }

@@ -54,12 +54,21 @@ pub struct Run {
 
 impl Mark {
     pub fn new(case: &Case, shown: Option<&Answer>, took: Duration) -> Self {
-        let reply = shown.iter().flat_map(|shown| shown.quotations()).map(|quotation| quotation.text()).join(" ");
+        let reply = shown
+            .iter()
+            .flat_map(|shown| shown.quotations())
+            .map(|quotation| quotation.text())
+            .join(" ");
         let has_answer = case.answers.iter().any(|expected| contains(&reply, expected));
         let answer = shown.filter(|shown| shown.is_sure());
-        let cited = answer.and_then(|answer| answer.cited().next()).map(|(.., source)| source.path.clone());
-        let is_cited =
-            |source: &String| cited.as_ref().is_some_and(|cited| text::fold(cited) == text::fold(&stored_path(source)));
+        let cited = answer
+            .and_then(|answer| answer.cited().next())
+            .map(|(.., source)| source.path.clone());
+        let is_cited = |source: &String| {
+            cited
+                .as_ref()
+                .is_some_and(|cited| text::fold(cited) == text::fold(&stored_path(source)))
+        };
         let judged = |expected: &[String]| case.is_answerable() && !expected.is_empty();
         Self {
             question: text::tidy(&case.question),
@@ -114,17 +123,19 @@ impl Run {
 
     /// The same question in this run.
     pub fn mark_for(&self, other: &Mark) -> Option<&Mark> {
-        self.marks.iter().find(|mark| (&mark.question, &mark.history) == (&other.question, &other.history))
+        self.marks
+            .iter()
+            .find(|mark| (&mark.question, &mark.history) == (&other.question, &other.history))
     }
 }
 
 fn contains(reply: &str, expected: &str) -> bool {
     let words = |text: &str| text::tokens(text).into_iter().map(|token| token.text).collect_vec();
-    let (have, want) = (words(reply), words(expected));
-    match text::word_count(expected) > EXACT_WORDS {
-        true => {
-            want.iter().filter(|word| have.contains(word)).count() as f64 >= SHARE_OF_A_PARAPHRASE * want.len() as f64
-        }
-        false => !want.is_empty() && have.windows(want.len()).any(|run| run == want),
+    let have = words(reply);
+    let want = words(expected);
+    if text::word_count(expected) > EXACT_WORDS {
+        want.iter().filter(|word| have.contains(word)).count() as f64 >= SHARE_OF_A_PARAPHRASE * want.len() as f64
+    } else {
+        !want.is_empty() && have.windows(want.len()).any(|run| run == want)
     }
 }

@@ -16,12 +16,19 @@ pub struct Compound<'a>(cfb::CompoundFile<Cursor<&'a [u8]>>);
 impl Compound<'_> {
     pub fn stream(&mut self, path: &str) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.0.open_stream(format!("/{path}")).ok()?.read_to_end(&mut bytes).ok()?;
+        self.0
+            .open_stream(format!("/{path}"))
+            .ok()?
+            .read_to_end(&mut bytes)
+            .ok()?;
         Some(bytes)
     }
 
     pub fn top_level_names(&self) -> Vec<String> {
-        self.0.read_root_storage().map(|entry| entry.name().to_owned()).collect()
+        self.0
+            .read_root_storage()
+            .map(|entry| entry.name().to_owned())
+            .collect()
     }
 
     fn has(&self, path: &str) -> bool {
@@ -50,7 +57,11 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     } else if file.has("EncryptedPackage") || file.has("\u{9}DRMContent") {
         // The older kind also holds a readable notice, which is not the document.
         Err(rights_managed())
-    } else if named.is_none() && properties.windows(5).any(|bytes| bytes == b"MSIP_" || bytes == b"M\0S\0I") {
+    } else if named.is_none()
+        && properties
+            .windows(5)
+            .any(|bytes| bytes == b"MSIP_" || bytes == b"M\0S\0I")
+    {
         Err(damaged("its label can't be read"))
     } else if let Some(workbook) = workbook {
         office::xls::read(bytes, &workbook, outline)
@@ -77,8 +88,16 @@ fn custom_properties(stream: &[u8]) -> Option<Vec<(String, String)>> {
     let values: HashMap<usize, &[u8]> = (0..u32_at(set, 4)?).map(entry).collect::<Option<_>>()?;
     let wide = values.get(&CODE_PAGE).and_then(|value| u16_at(value, 4)) == Some(UTF16);
     let string = |bytes: &[u8], wide: bool| {
-        let encoding = if wide { encoding_rs::UTF_16LE } else { encoding_rs::WINDOWS_1252 };
-        encoding.decode_without_bom_handling(bytes).0.trim_end_matches('\0').to_owned()
+        let encoding = if wide {
+            encoding_rs::UTF_16LE
+        } else {
+            encoding_rs::WINDOWS_1252
+        };
+        encoding
+            .decode_without_bom_handling(bytes)
+            .0
+            .trim_end_matches('\0')
+            .to_owned()
     };
     let value = |bytes: &[u8]| match u16_at(bytes, 0)? {
         0x0b => Some((u16_at(bytes, 4)? != 0).to_string()),
@@ -87,12 +106,17 @@ fn custom_properties(stream: &[u8]) -> Option<Vec<(String, String)>> {
         _ => None,
     };
     let dictionary = values.get(&DICTIONARY)?;
-    let (mut at, mut properties) = (4, Vec::new());
+    let mut at = 4;
+    let mut properties = Vec::new();
     for _ in 0..u32_at(dictionary, 0)? {
         let length = u32_at(dictionary, at + 4)? * if wide { 2 } else { 1 };
         let name = string(dictionary.get(at + 8..at + 8 + length)?, wide);
-        properties
-            .extend(values.get(&u32_at(dictionary, at)?).and_then(|bytes| value(bytes)).map(|value| (name, value)));
+        properties.extend(
+            values
+                .get(&u32_at(dictionary, at)?)
+                .and_then(|bytes| value(bytes))
+                .map(|value| (name, value)),
+        );
         at += 8 + if wide { length.next_multiple_of(4) } else { length };
     }
     Some(properties)

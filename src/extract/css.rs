@@ -2,67 +2,109 @@
 
 use std::collections::HashSet;
 
+use cssparser::{Delimiter, ParseError, Parser, Token};
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html, Selector};
+
+/// What a declaration does to an element. Of several in one block, the last listed here counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    Shows,
+    /// On a container, a font size of zero only closes the gaps between its children.
+    HidesUnlessContainer,
+    Hides,
+}
+
+type Parsed<T> = Result<T, ParseError<()>>;
 
 /// By the page's own style sheets and `style` attributes. Where rules disagree, the later one counts.
 pub fn hidden_elements(html: &Html) -> HashSet<NodeId> {
     let elements = || html.root_element().descendent_elements();
-    let sheets: String =
-        elements().filter(|element| element.value().name() == "style").flat_map(|style| style.text()).collect();
-    let sheets = without_comments(&sheets);
     let mut hidden = HashSet::new();
-    let mut apply = |element: ElementRef, declarations: &str| match hides(declarations, element) {
-        Some(true) => drop(hidden.insert(element.id())),
-        Some(false) => drop(hidden.remove(&element.id())),
-        None => {}
+    let mut apply = |element: ElementRef, effects: &[Effect]| {
+        let is_container = element.child_elements().next().is_some();
+        match effects
+            .iter()
+            .filter(|effect| !(is_container && **effect == Effect::HidesUnlessContainer))
+            .max()
+        {
+            Some(Effect::Shows) => drop(hidden.remove(&element.id())),
+            Some(_) => drop(hidden.insert(element.id())),
+            None => {}
+        }
     };
-    for (selector, declarations) in rules(&sheets) {
-        html.select(&selector).for_each(|element| apply(element, declarations));
+    for style in elements().filter(|element| element.value().name() == "style") {
+        for (selector, effects) in rules(&mut Parser::new(&style.text().collect::<String>())) {
+            html.select(&selector).for_each(|element| apply(element, &effects));
+        }
     }
-    elements().for_each(|element| apply(element, element.attr("style").unwrap_or_default()));
+    for element in elements() {
+        if let Some(style) = element.attr("style") {
+            apply(element, &effects(&mut Parser::new(style)));
+        }
+    }
     hidden
 }
 
-fn without_comments(styles: &str) -> String {
-    let mut pieces = styles.split("/*");
-    pieces
-        .next()
-        .into_iter()
-        .chain(pieces.map(|piece| piece.split_once("*/").unwrap_or_default().1))
-        .collect::<String>()
-        .replace("<!--", "")
-}
-
-/// Nothing if the declarations don't bear on it.
-fn hides(declarations: &str, element: ElementRef) -> Option<bool> {
-    let plain = declarations.to_lowercase().replace(char::is_whitespace, "").replace("!important", "");
-    let is_zero = |value: &str| value.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').parse() == Ok(0.0);
-    let verdict = |declaration: &str| match declaration.split_once(':')? {
-        ("display", value) => Some(value == "none"),
-        ("visibility", "hidden") | ("mso-hide", "all") => Some(true),
-        ("opacity", value) => is_zero(value).then_some(true),
-        // On a container, a size of zero only closes the gaps between its children.
-        ("font-size", value) => (is_zero(value) && element.child_elements().next().is_none()).then_some(true),
-        _ => None,
-    };
-    plain.split(';').filter_map(verdict).max()
-}
-
-/// Those that may hide or show something on any screen. Rules for print or for some widths are passed over.
-fn rules(styles: &str) -> Vec<(Selector, &str)> {
-    let (mut open, mut found) = (Vec::new(), Vec::new());
-    for piece in styles.split_inclusive(['{', '}']) {
-        if let Some(prelude) = piece.strip_suffix('{') {
-            open.push(prelude.rsplit(';').next().unwrap_or_default().trim());
-        } else if let Some(selector) = open.pop()
-            && open.iter().all(|condition| ["@media screen", "@media all", "@media only screen"].contains(condition))
-            && ["display", "visibility", "mso-hide", "opacity", "font-size"]
-                .iter()
-                .any(|property| piece.to_lowercase().contains(property))
-        {
-            found.extend(Selector::parse(selector).ok().map(|selector| (selector, piece.trim_end_matches('}'))));
+/// Those that hide or show something on any screen. Rules for print or for some widths are passed over.
+fn rules(parser: &mut Parser) -> Vec<(Selector, Vec<Effect>)> {
+    let mut found = Vec::new();
+    parser.skip_whitespace();
+    let mut start = parser.position();
+    while let Ok(token) = parser.next().cloned() {
+        match token {
+            Token::CurlyBracketBlock => {
+                let prelude = parser.slice_from(start).trim_end_matches('{').trim();
+                let block = |block: &mut Parser| -> Parsed<_> {
+                    if ["@media screen", "@media all", "@media only screen"].contains(&prelude.to_lowercase().as_str())
+                    {
+                        return Ok(rules(block));
+                    }
+                    let effects = Some(effects(block)).filter(|effects| !effects.is_empty());
+                    Ok(effects
+                        .and_then(|effects| Some((Selector::parse(prelude).ok()?, effects)))
+                        .into_iter()
+                        .collect())
+                };
+                found.extend(parser.parse_nested_block(block).unwrap_or_default());
+            }
+            Token::Semicolon | Token::CDO | Token::CDC => {}
+            _ => continue,
         }
+        parser.skip_whitespace();
+        start = parser.position();
     }
     found
+}
+
+fn effects(declarations: &mut Parser) -> Vec<Effect> {
+    let mut found = Vec::new();
+    while !declarations.is_exhausted() {
+        found.extend(
+            declarations
+                .parse_until_after(Delimiter::Semicolon, effect)
+                .unwrap_or_default(),
+        );
+    }
+    found
+}
+
+fn effect(declaration: &mut Parser) -> Parsed<Option<Effect>> {
+    let property = declaration.expect_ident()?.to_lowercase();
+    declaration.expect_colon()?;
+    let value = match declaration.next()? {
+        Token::Ident(name) => name.to_lowercase(),
+        Token::Number { value, .. } | Token::Dimension { value, .. } | Token::Percentage { unit_value: value, .. } => {
+            value.to_string()
+        }
+        _ => String::new(),
+    };
+    // What follows, such as `!important`, makes no difference.
+    while declaration.next().is_ok() {}
+    Ok(match (property.as_str(), value.as_str()) {
+        ("display", "none") | ("visibility", "hidden") | ("mso-hide", "all") | ("opacity", "0") => Some(Effect::Hides),
+        ("display", _) => Some(Effect::Shows),
+        ("font-size", "0") => Some(Effect::HidesUnlessContainer),
+        _ => None,
+    })
 }

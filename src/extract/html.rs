@@ -27,17 +27,33 @@ pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
     let html = Html::parse_document(page);
     let mut depth = 0;
     for edge in html.tree.root().traverse() {
-        depth = if matches!(edge, Edge::Open(_)) { depth + 1 } else { depth - 1 };
+        depth = if matches!(edge, Edge::Open(_)) {
+            depth + 1
+        } else {
+            depth - 1
+        };
         if depth > limits::NESTING {
             return Err(limits::too_deep());
         }
     }
-    let named =
-        |name: &'static str| html.root_element().descendent_elements().filter(move |e| e.value().name() == name);
-    let title = named("head").flat_map(|head| head.child_elements()).find(|child| child.value().name() == "title");
-    outline.stated_title = outline.stated_title.take().or(title.map(|title| title.text().collect()));
-    let mut reader =
-        Reader { outline, hidden: css::hidden_elements(&html), kind: Kind::Paragraph, line: String::new() };
+    let named = |name: &'static str| {
+        html.root_element()
+            .descendent_elements()
+            .filter(move |e| e.value().name() == name)
+    };
+    let title = named("head")
+        .flat_map(|head| head.child_elements())
+        .find(|child| child.value().name() == "title");
+    outline.stated_title = outline
+        .stated_title
+        .take()
+        .or(title.map(|title| title.text().collect()));
+    let mut reader = PageWalker {
+        outline,
+        hidden: css::hidden_elements(&html),
+        kind: Kind::Paragraph,
+        line: String::new(),
+    };
     reader.children(html.tree.root());
     reader.end_block();
     Ok(())
@@ -45,18 +61,25 @@ pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
 
 /// Keeps a raised figure from running into the one before it: 10⁶ is not 106.
 fn raised(element: &ElementRef) -> &'static str {
-    let is_figure = element.text().next().is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()));
-    if element.value().name() == "sup" && is_figure { "^" } else { "" }
+    let is_figure = element
+        .text()
+        .next()
+        .is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()));
+    if element.value().name() == "sup" && is_figure {
+        "^"
+    } else {
+        ""
+    }
 }
 
-struct Reader<'a> {
+struct PageWalker<'a> {
     outline: &'a mut Outline,
     hidden: HashSet<NodeId>,
     kind: Kind,
     line: String,
 }
 
-impl Reader<'_> {
+impl PageWalker<'_> {
     fn is_seen(&self, element: &ElementRef) -> bool {
         let tag = element.value();
         let in_content = || {
@@ -83,7 +106,10 @@ impl Reader<'_> {
     }
 
     fn seen_children<'t>(&self, parent: ElementRef<'t>, names: &[&str]) -> Vec<ElementRef<'t>> {
-        parent.child_elements().filter(|child| names.contains(&child.value().name()) && self.is_seen(child)).collect()
+        parent
+            .child_elements()
+            .filter(|child| names.contains(&child.value().name()) && self.is_seen(child))
+            .collect()
     }
 
     fn children(&mut self, parent: NodeRef<Node>) {
@@ -110,7 +136,10 @@ impl Reader<'_> {
             [b'h', level @ b'1'..=b'6'] => self.outline.heading(level - b'0', &self.text(element)),
             b"ul" | b"ol" => self.list(element),
             b"table" => self.table(element),
-            b"pre" => self.text(element).lines().for_each(|line| self.outline.block(Kind::Paragraph, line)),
+            b"pre" => self
+                .text(element)
+                .lines()
+                .for_each(|line| self.outline.block(Kind::Paragraph, line)),
             _ => self.children(*element),
         }
         self.end_block();
@@ -118,25 +147,35 @@ impl Reader<'_> {
 
     fn end_block(&mut self) {
         if !self.line.trim().is_empty() {
-            self.outline.block(std::mem::replace(&mut self.kind, Kind::Paragraph), &self.line);
+            self.outline
+                .block(std::mem::replace(&mut self.kind, Kind::Paragraph), &self.line);
         }
         self.line.clear();
         self.outline.links.clear();
     }
 
     fn note_link(&mut self, element: ElementRef) {
-        if let Some(address) = element.attr("href").filter(|_| self.outline.links.len() < limits::LINKS_IN_A_BLOCK) {
+        if let Some(address) = element
+            .attr("href")
+            .filter(|_| self.outline.links.len() < limits::LINKS_IN_A_BLOCK)
+        {
             let link = Link::new(&self.text(element), address);
             self.outline.links.extend(link);
         }
     }
 
     fn list(&mut self, list: ElementRef) {
-        let mut numbers = list.attr("start").and_then(|start| start.parse::<u16>().ok()).map_or(1, u32::from)..;
+        let mut numbers = list
+            .attr("start")
+            .and_then(|start| start.parse::<u16>().ok())
+            .map_or(1, u32::from)..;
         for child in list.child_elements() {
             if self.is_seen(&child) {
                 let is_step = list.value().name() == "ol" && child.value().name() == "li";
-                self.kind = is_step.then(|| numbers.next()).flatten().map_or(Kind::Bullet, Kind::Step);
+                self.kind = is_step
+                    .then(|| numbers.next())
+                    .flatten()
+                    .map_or(Kind::Bullet, Kind::Step);
                 self.element(child);
             }
         }
@@ -174,17 +213,27 @@ impl Reader<'_> {
             // It only lays out the page.
             return self.children(*table);
         }
-        self.seen_children(table, &["caption"]).into_iter().for_each(|caption| self.element(caption));
+        self.seen_children(table, &["caption"])
+            .into_iter()
+            .for_each(|caption| self.element(caption));
         let header = match rows.iter().find(|cells| cells.len() > 1).map(Vec::as_slice) {
             Some(cells) if cells.iter().skip(1).all(is_th) => Header::Marked,
             Some([first, _]) if is_th(first) => Header::None,
             _ => Header::Unknown,
         };
-        let is_shown =
-            |element: &ElementRef| element.ancestors().filter_map(ElementRef::wrap).all(|above| self.is_seen(&above));
-        let anchors = table.descendent_elements().filter(|element| element.attr("href").is_some());
-        let anchors: Vec<_> =
-            anchors.take(limits::LINKS_IN_A_BLOCK).filter(|anchor| self.is_seen(anchor) && is_shown(anchor)).collect();
+        let is_shown = |element: &ElementRef| {
+            element
+                .ancestors()
+                .filter_map(ElementRef::wrap)
+                .all(|above| self.is_seen(&above))
+        };
+        let anchors = table
+            .descendent_elements()
+            .filter(|element| element.attr("href").is_some());
+        let anchors: Vec<_> = anchors
+            .take(limits::LINKS_IN_A_BLOCK)
+            .filter(|anchor| self.is_seen(anchor) && is_shown(anchor))
+            .collect();
         anchors.into_iter().for_each(|anchor| self.note_link(anchor));
         // With the same words in two rows, there is no telling which address is whose.
         let counts = self.outline.links.iter().map(|link| link.words.clone()).counts();
@@ -196,7 +245,10 @@ impl Reader<'_> {
     fn grid(&self, rows: &[Vec<ElementRef>]) -> Vec<Row> {
         let mut carried: BTreeMap<usize, (String, usize, usize)> = BTreeMap::new();
         let span = |cell: &ElementRef, name| {
-            cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1).clamp(1, MAX_SPAN)
+            cell.attr(name)
+                .and_then(|span| span.parse().ok())
+                .unwrap_or(1)
+                .clamp(1, MAX_SPAN)
         };
         let row = |cells: &Vec<ElementRef>| {
             let mut column = 0;
@@ -207,7 +259,11 @@ impl Reader<'_> {
                 carried.insert(column, (self.text(*cell), span(cell, "colspan"), span(cell, "rowspan")));
                 column += span(cell, "colspan");
             }
-            let row = Row::new(carried.iter().map(|(column, (text, columns, _))| (*column, *columns, text)));
+            let row = Row::new(
+                carried
+                    .iter()
+                    .map(|(column, (text, columns, _))| (*column, *columns, text)),
+            );
             carried.retain(|_, (.., rows_left)| {
                 *rows_left -= 1;
                 *rows_left > 0

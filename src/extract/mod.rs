@@ -3,6 +3,7 @@
 mod compound;
 mod contents;
 mod css;
+mod front_matter;
 mod html;
 pub mod limits;
 mod mail;
@@ -20,6 +21,7 @@ mod worker;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use self::outline::Outline;
 pub use self::worker::{Workers, serve_requests};
@@ -30,8 +32,6 @@ use crate::{
     text,
 };
 
-/// Raise this when files would now be read differently, and they will all be read again.
-pub const VERSION: u32 = 3;
 /// Stands for words that are blacked out, so that a quotation shows the gap.
 const BLACKED_OUT: &str = "███";
 
@@ -50,7 +50,7 @@ pub struct Extraction {
     /// Lines of `key: value` from outside the text, such as front matter.
     pub properties: Vec<String>,
     pub sections: Vec<Section>,
-    pub fault: Option<Hold>,
+    pub hold: Option<Hold>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,13 +75,18 @@ impl Section {
 
 impl Extraction {
     pub fn held(name: &str, hold: Hold) -> Self {
-        Self { format: Format::of_name(name), fault: Some(hold), ..Self::default() }
+        Self {
+            format: Format::of_name(name),
+            hold: Some(hold),
+            ..Self::default()
+        }
     }
 
     /// The verdict on a file that isn't worth opening, if it is one.
     pub fn unopened(name: &str, size: u64) -> Option<Self> {
-        let protected =
-            ["pfile", "ptxt", "pxml", "ppdf", "pjpg", "pjpeg", "ppng", "ptif", "ptiff", "pbmp", "pgif", "rpmsg"];
+        let protected = [
+            "pfile", "ptxt", "pxml", "ppdf", "pjpg", "pjpeg", "ppng", "ptif", "ptiff", "pbmp", "pgif", "rpmsg",
+        ];
         let extension = name.rsplit_once('.').unwrap_or_default().1.to_lowercase();
         if Format::of_name(name) == Format::Other && !protected.contains(&extension.as_str()) {
             return Some(Self::held(name, unsupported()));
@@ -90,11 +95,34 @@ impl Extraction {
     }
 }
 
+/// Raise a format's version when its files would now be read differently. They alone are then read again.
+pub fn version(format: Format) -> u32 {
+    match format {
+        Format::Word => 3,
+        Format::PowerPoint => 3,
+        Format::Excel => 3,
+        Format::Pdf => 3,
+        Format::Html => 3,
+        Format::Markdown => 3,
+        Format::Text => 3,
+        Format::Csv => 3,
+        Format::Mail => 3,
+        Format::Other => 3,
+    }
+}
+
+/// Of every format.
+pub fn versions() -> Vec<u32> {
+    Format::VARIANTS.iter().copied().map(version).collect()
+}
+
 /// What a file is comes from its content where that has a signature, and otherwise from its name.
 pub fn extract(name: &str, bytes: &[u8]) -> Extraction {
     let mut outline = Outline::new(Format::of_name(name));
-    let is_text =
-        !matches!(outline.format, Format::Word | Format::PowerPoint | Format::Excel | Format::Pdf | Format::Other);
+    let is_text = !matches!(
+        outline.format,
+        Format::Word | Format::PowerPoint | Format::Excel | Format::Pdf | Format::Other
+    );
     let read = match outline.format {
         _ if bytes.starts_with(RMS_FILE) || bytes.starts_with(RMS_MAIL) => Err(rights_managed()),
         _ if bytes.starts_with(COMPOUND_FILE) => compound::read(bytes, &mut outline),
@@ -114,7 +142,9 @@ pub fn extract(name: &str, bytes: &[u8]) -> Extraction {
 
 fn read_text(text: &str, outline: &mut Outline) -> Result<(), Hold> {
     if text.trim_end_matches('\0').contains('\0') {
-        return Err(damaged("it is binary, or UTF-16 without a byte-order mark: save it as UTF-8"));
+        return Err(damaged(
+            "it is binary, or UTF-16 without a byte-order mark: save it as UTF-8",
+        ));
     }
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     match outline.format {

@@ -32,7 +32,10 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(format: Format) -> Self {
-        Self { format, ..Self::default() }
+        Self {
+            format,
+            ..Self::default()
+        }
     }
 
     /// A page, slide or sheet that no earlier heading reaches into.
@@ -69,7 +72,12 @@ impl Outline {
     }
 
     pub fn open_section(&mut self) {
-        let trail = self.headings.iter().map(|(_, heading)| heading).tail(3).join(HEADING_SEPARATOR);
+        let trail = self
+            .headings
+            .iter()
+            .map(|(_, heading)| heading)
+            .tail(3)
+            .join(HEADING_SEPARATOR);
         self.sections.push(Section {
             page: self.page,
             heading: Some(trail).filter(|trail| !trail.is_empty()),
@@ -80,11 +88,17 @@ impl Outline {
     /// All the headings of a cover page, or else the first heading. A sheet's name is no title.
     fn opening(&self) -> Option<String> {
         let first = self.sections.first().filter(|_| self.format != Format::Excel)?;
-        let cover = self.sections.iter().take_while(|section| section.page == first.page).collect_vec();
+        let cover = self
+            .sections
+            .iter()
+            .take_while(|section| section.page == first.page)
+            .collect_vec();
         let is_cover = cover.len() <= 3
             && cover.len() < self.sections.len()
             && cover.iter().all(|section| section.blocks.is_empty());
-        let lines = cover.iter().filter_map(|section| section.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next());
+        let lines = cover
+            .iter()
+            .filter_map(|section| section.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next());
         // A title may also be two headings of one level in a row, as under a company's name.
         let is_split = first.blocks.is_empty()
             && cover
@@ -93,22 +107,32 @@ impl Outline {
                 .is_some_and(|next| !next.contains(HEADING_SEPARATOR));
         Some(
             lines
-                .take(if is_cover { 3 } else { usize::from(first.heading.is_some()) + usize::from(is_split) })
+                .take(if is_cover {
+                    3
+                } else {
+                    usize::from(first.heading.is_some()) + usize::from(is_split)
+                })
                 .join(" "),
         )
     }
 
     /// A file that was read only in part gives no text, but keeps the labels that were found.
     pub fn finish(self, read: Result<(), Hold>) -> Extraction {
-        let fault = match read {
+        let hold = match read {
             Ok(()) if self.bytes > limits::TEXT_BYTES => Some(limits::exceeded("its text", limits::TEXT_BYTES)),
             Ok(()) if self.sections.is_empty() => Some(Reason::NoText.because("it has no text that can be read")),
             read => read.err(),
         };
         let opening = self.opening();
         let titles = [self.shown_title, self.stated_title, opening].into_iter().flatten();
-        let title = titles.map(|title| text::shorten(&text::tidy(&title), 300)).find(|title| is_recognisable(title));
-        let (title, sections) = if fault.is_none() { (title, self.sections) } else { (None, vec![]) };
+        let title = titles
+            .map(|title| text::shorten(&text::tidy(&title), 300))
+            .find(|title| is_recognisable(title));
+        let (title, sections) = if hold.is_none() {
+            (title, self.sections)
+        } else {
+            (None, vec![])
+        };
         Extraction {
             format: self.format,
             title,
@@ -116,7 +140,7 @@ impl Outline {
             label_name: self.label_name,
             properties: self.properties,
             sections,
-            fault,
+            hold,
         }
     }
 }

@@ -7,7 +7,9 @@ use crate::document::Kind;
 const WRAPPED_BYTES: usize = 45;
 
 pub fn read(text: &str, outline: &mut Outline) {
-    let (mut kind, mut block, mut wrapped) = (Kind::Paragraph, String::new(), false);
+    let mut kind = Kind::Paragraph;
+    let mut block = String::new();
+    let mut wrapped = false;
     for line in text.lines().map(str::trim) {
         let item = Kind::of_typed_item(line);
         if line.is_empty() || item.is_some() || !(wrapped || line.starts_with(char::is_lowercase)) {

@@ -19,7 +19,11 @@ pub fn from_properties(properties: impl IntoIterator<Item = (String, String)>) -
         if let Some((id, key)) = name.strip_prefix("msip_label_").and_then(|rest| rest.split_once('_'))
             && let Ok(id) = id.parse()
         {
-            labels.entry(id).or_default().entry(key.to_owned()).or_insert(value.trim().to_lowercase());
+            labels
+                .entry(id)
+                .or_default()
+                .entry(key.to_owned())
+                .or_insert(value.trim().to_lowercase());
         }
     }
     labels.retain(|_, keys| keys.get("enabled").is_some_and(|enabled| is_true(enabled)));
@@ -28,10 +32,15 @@ pub fn from_properties(properties: impl IntoIterator<Item = (String, String)>) -
         keys.get("parent")?.parse().ok().filter(|parent| parent != id)
     };
     let parents: HashSet<LabelId> = labels.iter().filter_map(parent).collect();
-    let in_force = labels.iter().filter(|(id, _)| !parents.contains(id) || parents.len() == labels.len());
+    let in_force = labels
+        .iter()
+        .filter(|(id, _)| !parents.contains(id) || parents.len() == labels.len());
     in_force
         .sorted_by_key(|(_, keys)| std::cmp::Reverse(keys.get("setdate")))
-        .map(|(&label_id, keys)| FileLabel { tenant_id: keys.get("siteid").and_then(|id| id.parse().ok()), label_id })
+        .map(|(&label_id, keys)| FileLabel {
+            tenant_id: keys.get("siteid").and_then(|id| id.parse().ok()),
+            label_id,
+        })
         .collect()
 }
 
@@ -39,7 +48,10 @@ pub fn from_properties(properties: impl IntoIterator<Item = (String, String)>) -
 pub fn from_header(value: &str) -> Vec<FileLabel> {
     let unfolded = value.replace(char::is_whitespace, "");
     from_properties(
-        unfolded.split(';').filter_map(|pair| pair.split_once('=')).map(|(name, value)| (name.into(), value.into())),
+        unfolded
+            .split(';')
+            .filter_map(|pair| pair.split_once('='))
+            .map(|(name, value)| (name.into(), value.into())),
     )
 }
 
@@ -52,8 +64,10 @@ pub fn overridden_by(label_info: &str, mut older: Vec<FileLabel>) -> Result<Vec<
         older.retain(|label| label.tenant_id != tenant_id);
         if !element.attribute("removed").is_some_and(is_true) && element.attribute("enabled").is_none_or(is_true) {
             let label_id = element.attribute("id").and_then(|id| id.parse().ok());
-            labels
-                .push(FileLabel { tenant_id, label_id: label_id.ok_or_else(|| damaged("its label has no valid id"))? });
+            labels.push(FileLabel {
+                tenant_id,
+                label_id: label_id.ok_or_else(|| damaged("its label has no valid id"))?,
+            });
         }
     }
     labels.append(&mut older);

@@ -29,21 +29,38 @@ pub fn read_plain(body: &str, outline: &mut Outline) {
 pub fn mark(outline: &mut Outline) {
     let sections = &mut outline.sections;
     let has_quote_marks = sections.iter().any(|section| section.is_quoted_mail);
-    let start = sections.iter().enumerate().find_map(|(place, section)| Some((place, start_of_history(section)?)));
+    let start = sections
+        .iter()
+        .enumerate()
+        .find_map(|(place, section)| Some((place, start_of_history(section)?)));
     if let Some((place, block)) = start
         && let Some(section) = sections.get_mut(place)
     {
         let is_header = |block: &Sentence| {
             let line = text::fold(&block.text);
-            let is_field =
-                ["--", "from:", "sent:", "date:", "to:", "cc:", "subject:"].iter().any(|start| line.starts_with(start));
+            let is_field = ["--", "from:", "sent:", "date:", "to:", "cc:", "subject:"]
+                .iter()
+                .any(|start| line.starts_with(start));
             is_field && !line.ends_with('.')
         };
-        let blocks = section.blocks.split_off(block).into_iter().skip_while(is_header).collect_vec();
-        let history = Section { page: section.page, heading: section.heading.clone(), blocks, is_quoted_mail: true };
+        let blocks = section
+            .blocks
+            .split_off(block)
+            .into_iter()
+            .skip_while(is_header)
+            .collect_vec();
+        let history = Section {
+            page: section.page,
+            heading: section.heading.clone(),
+            blocks,
+            is_quoted_mail: true,
+        };
         sections.insert(place + 1, history);
         // With `>` marks, the reply may go on between and below the quoted lines.
-        sections.iter_mut().skip(place + 1).for_each(|section| section.is_quoted_mail |= !has_quote_marks);
+        sections
+            .iter_mut()
+            .skip(place + 1)
+            .for_each(|section| section.is_quoted_mail |= !has_quote_marks);
     }
     let own = sections.iter().filter(|section| !section.is_quoted_mail);
     let own_words: usize = own.map(|section| word_count(&section.text())).sum();
@@ -58,9 +75,16 @@ pub fn mark(outline: &mut Outline) {
 }
 
 fn start_of_history(section: &Section) -> Option<usize> {
-    let line = |place: usize| section.blocks.get(place).map(|block| text::fold(&block.text)).unwrap_or_default();
+    let line = |place: usize| {
+        section
+            .blocks
+            .get(place)
+            .map(|block| text::fold(&block.text))
+            .unwrap_or_default()
+    };
     (0..section.blocks.len()).find(|&place| {
-        let (this, next) = (line(place), line(place + 1));
+        let this = line(place);
+        let next = line(place + 1);
         let begins = |openings: &[&str]| openings.iter().any(|opening| this.starts_with(opening));
         let has = |line: &str, words: &[&str]| words.iter().any(|word| line.contains(word));
         let is_attribution = begins(&["on ", "el ", "le ", "am "])

@@ -22,14 +22,26 @@ impl Row {
     /// Takes each cell's first column, how many it spans, and its text.
     pub fn new<T: AsRef<str>>(cells: impl IntoIterator<Item = (usize, usize, T)>) -> Self {
         let cells = cells.into_iter().map(|(column, span, text)| {
-            (column..column.saturating_add(span.clamp(1, 1000)), text::tidy(text.as_ref()))
+            (
+                column..column.saturating_add(span.clamp(1, 1000)),
+                text::tidy(text.as_ref()),
+            )
         });
-        Self { page: None, cells: cells.filter(|(_, text)| !text.is_empty()).collect() }
+        Self {
+            page: None,
+            cells: cells.filter(|(_, text)| !text.is_empty()).collect(),
+        }
     }
 
     pub fn get(&self, column: usize) -> Option<&str> {
-        let found = self.cells.get(self.cells.partition_point(|(columns, _)| columns.start <= column).checked_sub(1)?);
-        found.filter(|(columns, _)| columns.contains(&column)).map(|(_, text)| text.as_str())
+        let found = self.cells.get(
+            self.cells
+                .partition_point(|(columns, _)| columns.start <= column)
+                .checked_sub(1)?,
+        );
+        found
+            .filter(|(columns, _)| columns.contains(&column))
+            .map(|(_, text)| text.as_str())
     }
 
     fn texts(&self) -> impl Iterator<Item = &str> {
@@ -69,7 +81,11 @@ impl Row {
     /// Whether it names the single columns under a header's cell that spans several.
     fn subdivides(&self, header: &Self) -> bool {
         let splits = |(span, _): &(Range<usize>, String)| {
-            self.cells.iter().filter(|(columns, _)| span.contains(&columns.start)).count() > 1
+            self.cells
+                .iter()
+                .filter(|(columns, _)| span.contains(&columns.start))
+                .count()
+                > 1
         };
         let is_own_row = header
             .cells
@@ -102,8 +118,11 @@ pub fn read_csv(text: &str, outline: &mut Outline) {
 }
 
 pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
-    let (mut header, mut used) = (Vec::<&Row>::new(), HashSet::new());
-    let (mut after_gap, mut rows_with_figures, mut rows_without) = (false, 0, 0);
+    let mut header = Vec::<&Row>::new();
+    let mut used = HashSet::new();
+    let mut after_gap = false;
+    let mut rows_with_figures = 0;
+    let mut rows_without = 0;
     for (place, row) in rows.iter().enumerate() {
         outline.page = row.page.or(outline.page);
         if row.cells.is_empty() {
@@ -111,12 +130,22 @@ pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
             continue;
         }
         let below = rows.get(place + 1..).unwrap_or_default();
-        let widths = || below.iter().take(30).map(|row| row.cells.len()).filter(|&width| width > 1).take(5);
+        let widths = || {
+            below
+                .iter()
+                .take(30)
+                .map(|row| row.cells.len())
+                .filter(|&width| width > 1)
+                .take(5)
+        };
         let rows_read = rows_with_figures + rows_without;
         let looks_like_header = || {
             let is_wide =
                 stated == Header::Usual || row.cells.iter().map(|(columns, _)| columns.len()).sum::<usize>() > 2;
-            widths().sorted().nth(widths().count() / 2).is_some_and(|width| row.could_be_header(width))
+            widths()
+                .sorted()
+                .nth(widths().count() / 2)
+                .is_some_and(|width| row.could_be_header(width))
                 && (is_wide || ((rows_read == 0 || after_gap) && row.heads_two_columns(below)))
         };
         // After a gap, another table begins with a row of words among rows of figures, or with a wider row.
@@ -133,12 +162,23 @@ pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
             header.push(row);
         } else if begins {
             write_unused(&header, &used, outline);
-            (header, used, rows_with_figures, rows_without) = (vec![row], HashSet::new(), 0, 0);
+            header = vec![row];
+            used = HashSet::new();
+            rows_with_figures = 0;
+            rows_without = 0;
         } else if header.iter().all(|above| above.cells != row.cells) {
-            used.extend(row.cells.iter().flat_map(|(columns, _)| columns.clone()).filter(|_| row.cells.len() > 1));
+            used.extend(
+                row.cells
+                    .iter()
+                    .flat_map(|(columns, _)| columns.clone())
+                    .filter(|_| row.cells.len() > 1),
+            );
             write_row(row, &header, outline);
-            *(if row.figures() > 0 { &mut rows_with_figures } else { &mut rows_without }) +=
-                usize::from(row.cells.len() > 1);
+            *(if row.figures() > 0 {
+                &mut rows_with_figures
+            } else {
+                &mut rows_without
+            }) += usize::from(row.cells.len() > 1);
         }
         after_gap = row.cells.len() == 1;
     }

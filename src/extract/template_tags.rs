@@ -37,6 +37,9 @@ mod tests {
     #[test]
     fn tags_give_way_to_what_a_reader_sees() {
         let written = "{% include \"top.html\" %}\nSee [leave]({% page \"/leave/\" %}) or ask {% channel \"hr\" %}. Type `{% raw %}`.";
-        assert_eq!(without_template_tags(written), "\nSee [leave]() or ask hr. Type `{% raw %}`.");
+        assert_eq!(
+            without_template_tags(written),
+            "\nSee [leave]() or ask hr. Type `{% raw %}`."
+        );
     }
 }

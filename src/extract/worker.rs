@@ -13,15 +13,16 @@ use parking_lot::Mutex;
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command},
+    sync::Semaphore,
 };
 
 use super::{Extraction, damaged, extract, limits};
 use crate::document::{Hold, Reason};
 
-/// Starts a process for each file that is being read at once, and ends them when dropped.
-#[derive(Default)]
+/// A pool of processes, started as they are needed.
 pub struct Workers {
     idle: Mutex<Vec<Worker>>,
+    permits: Semaphore,
 }
 
 struct Worker {
@@ -34,10 +35,25 @@ impl Workers {
     /// The hidden command that runs [`serve_requests`].
     pub const COMMAND: &str = "read-files";
 
-    /// What is wrong with the file is part of the result. An error is a fault of the machine.
+    pub fn new(at_most: usize) -> Self {
+        Self {
+            idle: Mutex::default(),
+            permits: Semaphore::new(at_most),
+        }
+    }
+
+    /// Frees the memory of those that have nothing to do.
+    pub fn stop_idle(&self) {
+        self.idle.lock().clear();
+    }
+
+    /// What is wrong with the file is part of the result. An error is an error of the machine.
     pub async fn extract(&self, name: &str, bytes: &[u8]) -> Result<Extraction> {
+        let _permit = self.permits.acquire().await?;
         let idle = self.idle.lock().pop();
-        let mut worker = idle.map_or_else(Worker::start, Ok).context("can't start a process to read files")?;
+        let mut worker = idle
+            .map_or_else(Worker::start, Ok)
+            .context("can't start a process to read files")?;
         let hold = match tokio::time::timeout(limits::TIME, worker.ask(name, bytes)).await {
             Ok(Ok(extraction)) => {
                 self.idle.lock().push(worker);
@@ -56,18 +72,39 @@ impl Workers {
 impl Worker {
     fn start() -> io::Result<Self> {
         // On Linux this still works after an upgrade has replaced the file.
-        let program =
-            if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
+        let program = if cfg!(target_os = "linux") {
+            PathBuf::from("/proc/self/exe")
+        } else {
+            std::env::current_exe()?
+        };
         let mut command = Command::new(program);
         // No secrets go in, and no panic message, which may quote the document, comes out.
-        command.arg(Workers::COMMAND).env_clear().env("RAYON_NUM_THREADS", "1").stderr(Stdio::null());
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
-        let (requests, replies) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { process, requests, replies: BufReader::new(replies) })
+        command
+            .arg(Workers::COMMAND)
+            .env_clear()
+            .env("RAYON_NUM_THREADS", "1")
+            .stderr(Stdio::null());
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()?;
+        let (requests, replies) = process
+            .stdin
+            .take()
+            .zip(process.stdout.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            process,
+            requests,
+            replies: BufReader::new(replies),
+        })
     }
 
     async fn ask(&mut self, name: &str, bytes: &[u8]) -> io::Result<Extraction> {
-        self.requests.write_all(format!("{}\n", serde_json::json!([name, bytes.len()])).as_bytes()).await?;
+        self.requests
+            .write_all(format!("{}\n", serde_json::json!([name, bytes.len()])).as_bytes())
+            .await?;
         self.requests.write_all(bytes).await?;
         let mut reply = Vec::new();
         self.replies.read_until(b'\n', &mut reply).await?;
@@ -79,7 +116,12 @@ fn cause_of_death(status: ExitStatus) -> Result<Hold> {
     #[cfg(unix)]
     match std::os::unix::process::ExitStatusExt::signal(&status) {
         // Rust aborts when it runs out of memory or stack.
-        Some(6) => return Ok(limits::exceeded("the memory that it takes to read", limits::MEMORY_BYTES)),
+        Some(6) => {
+            return Ok(limits::exceeded(
+                "the memory that it takes to read",
+                limits::MEMORY_BYTES,
+            ));
+        }
         Some(1 | 2 | 15) => bail!("the process that reads files was told to stop"),
         _ => {}
     }
@@ -94,7 +136,8 @@ pub fn serve_requests() -> io::Result<()> {
         rlimit::Resource::AS.set(limits::MEMORY_BYTES.min(allowed), allowed)?;
         rlimit::Resource::CORE.set(0, 0)?;
     }
-    let (mut requests, mut replies) = (io::stdin().lock(), io::BufWriter::new(io::stdout().lock()));
+    let mut requests = io::stdin().lock();
+    let mut replies = io::BufWriter::new(io::stdout().lock());
     loop {
         let mut head = String::new();
         if requests.read_line(&mut head)? == 0 {

@@ -69,7 +69,11 @@ impl Entry {
 
     /// Where the passage stands: its document's title and its heading.
     pub fn context(&self) -> String {
-        [self.title.as_str()].into_iter().chain(self.passage.heading.as_deref()).dedup().join(": ")
+        [self.title.as_str()]
+            .into_iter()
+            .chain(self.passage.heading.as_deref())
+            .dedup()
+            .join(": ")
     }
 }
 
@@ -115,7 +119,11 @@ struct Stamp {
 
 impl Stamp {
     fn new(store: &str, position: Revision) -> Self {
-        Self { format: FORMAT, store: store.to_owned(), position }
+        Self {
+            format: FORMAT,
+            store: store.to_owned(),
+            position,
+        }
     }
 
     /// An index that is ahead of its store outlived a restore from backup.

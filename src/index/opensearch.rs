@@ -2,8 +2,9 @@
 
 use std::{fs, time::Duration};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
+use backon::Retryable;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use itertools::Itertools;
 use reqwest::{Method, StatusCode, header::CONTENT_TYPE};
@@ -45,38 +46,59 @@ impl OpenSearch {
             client = client.tls_certs_only(reqwest::Certificate::from_pem_bundle(&pem)?);
         }
         let index = http::segment(settings.opensearch_index.as_deref().unwrap_or("citewell"));
-        let login = settings.opensearch_user.clone().map(|user| (user, config::secret("OPENSEARCH_PASSWORD")));
-        Ok(Self { http: client.build()?, url: settings.opensearch.with(&format!("/{index}")), login, store })
+        let login = settings
+            .opensearch_user
+            .clone()
+            .map(|user| (user, config::secret("OPENSEARCH_PASSWORD")));
+        Ok(Self {
+            http: client.build()?,
+            url: settings.opensearch.with(&format!("/{index}")),
+            login,
+            store,
+        })
     }
 
     /// Gives nothing when there is no such index. Every call here is safe to repeat, and is, while a node fails over.
     async fn call(&self, method: Method, path: &str, lines: &[Value]) -> Result<Option<Value>> {
-        let kind = if lines.len() > 1 { "application/x-ndjson" } else { "application/json" };
+        let kind = if lines.len() > 1 {
+            "application/x-ndjson"
+        } else {
+            "application/json"
+        };
         let body: String = lines.iter().map(|line| format!("{line}\n")).collect();
-        let patience = if path.starts_with("/_msearch") { http::TIMEOUT } else { Duration::from_mins(2) };
-        let mut pauses = http::backoff(3);
-        loop {
-            let mut request = self.http.request(method.clone(), format!("{}{path}", self.url)).timeout(patience);
+        let patience = if path.starts_with("/_msearch") {
+            http::TIMEOUT
+        } else {
+            Duration::from_mins(2)
+        };
+        let call = || async {
+            let mut request = self
+                .http
+                .request(method.clone(), format!("{}{path}", self.url))
+                .timeout(patience);
             if let Some((user, password)) = &self.login {
                 request = request.basic_auth(user, password.as_ref().map(ExposeSecret::expose_secret));
             }
-            let fault = match request.header(CONTENT_TYPE, kind).body(body.clone()).send().await {
-                Ok(response) if response.status() == StatusCode::NOT_FOUND => return Ok(None),
+            match request.header(CONTENT_TYPE, kind).body(body.clone()).send().await {
+                Ok(response) if response.status() == StatusCode::NOT_FOUND => Ok(None),
                 Ok(response) => {
-                    let (status, reply) = (response.status(), response.json::<Value>().await.unwrap_or_default());
+                    let status = response.status();
+                    let reply = response.json::<Value>().await.unwrap_or_default();
                     match failure(&reply) {
-                        None if status.is_success() && !reply.is_null() => return Ok(Some(reply)),
-                        failure => anyhow!("OpenSearch answered {status}: {}", failure.unwrap_or("no reason given")),
+                        None if status.is_success() && !reply.is_null() => Ok(Some(reply)),
+                        failure => bail!("OpenSearch answered {status}: {}", failure.unwrap_or("no reason given")),
                     }
                 }
-                Err(fault) => anyhow!("OpenSearch can't be reached: {}", http::describe(fault)),
-            };
-            tokio::time::sleep(pauses.next().ok_or(fault)?).await;
-        }
+                Err(error) => bail!("OpenSearch can't be reached: {}", http::describe(error)),
+            }
+        };
+        call.retry(http::backoff(3)).await
     }
 
     async fn must(&self, method: Method, path: &str, lines: &[Value]) -> Result<Value> {
-        self.call(method, path, lines).await?.context("the search index is still being built")
+        self.call(method, path, lines)
+            .await?
+            .context("the search index is still being built")
     }
 
     /// Runs several searches at once, with term statistics from all shards so that scores are those of one index.
@@ -87,7 +109,10 @@ impl OpenSearch {
             return Ok(vec![]);
         }
         let replies = list(&self.must(Method::POST, "/_msearch", &lines).await?, "/responses").to_vec();
-        ensure!(replies.len() * 2 == lines.len(), "OpenSearch answered only some of the searches");
+        ensure!(
+            replies.len() * 2 == lines.len(),
+            "OpenSearch answered only some of the searches"
+        );
         Ok(replies)
     }
 }
@@ -107,13 +132,18 @@ fn failure(reply: &Value) -> Option<&str> {
 }
 
 fn list<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
-    value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    value
+        .pointer(pointer)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
 }
 
 /// With no classes this matches nothing, where an empty list of filters would match everything.
 fn readable(classes: &Classes) -> Value {
     let ids = classes.iter().map(|class| class.0.to_string()).sorted().collect_vec();
-    let clauses = ids.chunks(CLASSES_PER_CLAUSE).map(|ids| json!({ "terms": { "class": ids } }));
+    let clauses = ids
+        .chunks(CLASSES_PER_CLAUSE)
+        .map(|ids| json!({ "terms": { "class": ids } }));
     json!({ "bool": { "should": clauses.chain([json!({ "match_none": {} })]).collect_vec(), "minimum_should_match": 1 } })
 }
 
@@ -122,7 +152,11 @@ fn hits(reply: &Value, offset: f32) -> Result<Vec<(Entry, f32)>> {
         let entry = serde_json::from_str(hit.pointer("/_source/entry")?.as_str()?).ok()?;
         Some((entry, hit.get("_score")?.as_f64()? as f32 - offset))
     };
-    list(reply, "/hits/hits").iter().map(hit).collect::<Option<_>>().context("a passage in the index is damaged")
+    list(reply, "/hits/hits")
+        .iter()
+        .map(hit)
+        .collect::<Option<_>>()
+        .context("a passage in the index is damaged")
 }
 
 fn top(query: Value, size: usize) -> Value {
@@ -130,8 +164,11 @@ fn top(query: Value, size: usize) -> Value {
 }
 
 fn by_meaning(pair: Pair, vector: &Vector, readable: &Value) -> Value {
-    let query: String =
-        vector.0.iter().filter_map(|&value| char::from_u32((i32::from(value) + 256).unsigned_abs())).collect();
+    let query: String = vector
+        .0
+        .iter()
+        .filter_map(|&value| char::from_u32((i32::from(value) + 256).unsigned_abs()))
+        .collect();
     json!({ "script_score": {
         "query": { "bool": { "filter": [readable, { "term": { "model": pair.name() } }] } },
         "script": { "source": DOT_PRODUCT, "params": { "query": query, "offset": SCORE_OFFSET as i32 } },
@@ -142,12 +179,21 @@ fn by_meaning(pair: Pair, vector: &Vector, readable: &Value) -> Value {
 impl Index for OpenSearch {
     async fn search(&self, query: Query) -> Result<Vec<Hit>> {
         let readable = readable(&query.classes);
-        let terms =
-            query.terms.iter().map(|(stem, weight)| json!({ "term": { "stems": { "value": stem, "boost": weight } } }));
+        let terms = query
+            .terms
+            .iter()
+            .map(|(stem, weight)| json!({ "term": { "stems": { "value": stem, "boost": weight } } }));
         let terms = terms.chain([json!({ "match_none": {} })]).collect_vec();
-        let mut bodies =
-            vec![top(json!({ "bool": { "should": terms, "minimum_should_match": 1, "filter": readable } }), DEPTH)];
-        bodies.extend(query.meaning.iter().map(|(pair, vector)| top(by_meaning(*pair, vector, &readable), DEPTH)));
+        let mut bodies = vec![top(
+            json!({ "bool": { "should": terms, "minimum_should_match": 1, "filter": readable } }),
+            DEPTH,
+        )];
+        bodies.extend(
+            query
+                .meaning
+                .iter()
+                .map(|(pair, vector)| top(by_meaning(*pair, vector, &readable), DEPTH)),
+        );
         let replies = self.searches(bodies).await?;
         let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
         Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query)
@@ -160,16 +206,22 @@ impl Index for OpenSearch {
         if terms.is_empty() {
             return Ok(vec![]);
         }
-        let filters = terms.iter().map(|stem| json!({ "term": { "stems": stem } })).collect_vec();
+        let filters = terms
+            .iter()
+            .map(|stem| json!({ "term": { "stems": stem } }))
+            .collect_vec();
         let query = json!({ "bool": { "filter": [readable(&classes), { "terms": { "stems": terms } }] } });
         let replies = self
             .searches(vec![
                 json!({ "size": 0, "query": query, "aggs": { "terms": { "filters": { "filters": filters } } } }),
             ])
             .await?;
-        let buckets = replies.iter().flat_map(|reply| list(reply, "/aggregations/terms/buckets"));
-        let counts =
-            buckets.filter_map(|bucket| bucket.get("doc_count")?.as_u64()).map(|count| count.min(COMMON.into()) as u32);
+        let buckets = replies
+            .iter()
+            .flat_map(|reply| list(reply, "/aggregations/terms/buckets"));
+        let counts = buckets
+            .filter_map(|bucket| bucket.get("doc_count")?.as_u64())
+            .map(|count| count.min(COMMON.into()) as u32);
         Some(counts.collect_vec())
             .filter(|counts| counts.len() == terms.len())
             .context("OpenSearch counted only some of the terms")
@@ -179,18 +231,33 @@ impl Index for OpenSearch {
         // With a constant score every near word counts, not just the commonest, which hidden passages could decide.
         let fuzzy =
             json!({ "fuzzy": { "spellings": { "value": word, "fuzziness": edits, "rewrite": "constant_score" } } });
-        let replies =
-            self.searches(vec![top(json!({ "bool": { "must": fuzzy, "filter": readable(&classes) } }), 6)]).await?;
-        replies.iter().map(|reply| hits(reply, 0.0)).flatten_ok().map_ok(|(entry, _)| entry).collect()
+        let replies = self
+            .searches(vec![top(
+                json!({ "bool": { "must": fuzzy, "filter": readable(&classes) } }),
+                6,
+            )])
+            .await?;
+        replies
+            .iter()
+            .map(|reply| hits(reply, 0.0))
+            .flatten_ok()
+            .map_ok(|(entry, _)| entry)
+            .collect()
     }
 
     async fn position(&self, latest: Revision) -> Result<Option<Revision>> {
         let indexes = self.call(Method::GET, "/_mapping", &[]).await?;
-        let meta = indexes
-            .as_ref()
-            .and_then(|indexes| indexes.as_object()?.values().next()?.pointer("/mappings/_meta/citewell"));
+        let meta = indexes.as_ref().and_then(|indexes| {
+            indexes
+                .as_object()?
+                .values()
+                .next()?
+                .pointer("/mappings/_meta/citewell")
+        });
         let stamp = meta.and_then(|meta| serde_json::from_value::<Stamp>(meta.clone()).ok());
-        Ok(stamp.filter(|stamp| stamp.follows(&self.store, latest)).map(|stamp| stamp.position))
+        Ok(stamp
+            .filter(|stamp| stamp.follows(&self.store, latest))
+            .map(|stamp| stamp.position))
     }
 
     async fn clear(&self) -> Result<()> {

@@ -18,10 +18,19 @@ pub struct Terms {
 impl Terms {
     pub fn of(entry: &Entry, tags: &[String]) -> Self {
         let mut tokens = text::tokens(&entry.passage.in_context(Some(&entry.title)));
-        let location = entry.location().flat_map(text::tokens).filter(|token| !tokens.contains(token)).collect_vec();
+        let location = entry
+            .location()
+            .flat_map(text::tokens)
+            .filter(|token| !tokens.contains(token))
+            .collect_vec();
         tokens.extend(location.into_iter().unique_by(|token| token.text.clone()));
         let tags = tags.iter().filter(|_| entry.position == 0).map(Into::into);
-        let words = || tokens.iter().map(|token| token.text.as_str()).filter(|word| !entry.language.is_stop_word(word));
+        let words = || {
+            tokens
+                .iter()
+                .map(|token| token.text.as_str())
+                .filter(|word| !entry.language.is_stop_word(word))
+        };
         let correctable =
             |word: &&str| word.chars().count() >= SHORTEST_CORRECTABLE && word.chars().all(char::is_alphabetic);
         Self {

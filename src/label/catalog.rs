@@ -18,13 +18,23 @@ impl Catalog {
         let mut labels = Vec::new();
         for entry in entries.iter().unique_by(|entry| entry.id) {
             let own = entry.priority;
-            let (name, rank) = match entry.parent.map(|id| (id, entries.iter().find(|parent| parent.id == id))) {
+            let (name, rank) = match entry
+                .parent
+                .map(|id| (id, entries.iter().find(|parent| parent.id == id)))
+            {
                 None => (entry.name.clone(), Rank { top: own, sub: None }),
-                Some((_, Some(parent))) => {
-                    (format!("{} \\ {}", parent.name, entry.name), Rank { top: parent.priority, sub: Some(own) })
-                }
+                Some((_, Some(parent))) => (
+                    format!("{} \\ {}", parent.name, entry.name),
+                    Rank {
+                        top: parent.priority,
+                        sub: Some(own),
+                    },
+                ),
                 Some((id, None)) => {
-                    bail!("the parent {id} of label `{}` is not listed: export every label", entry.name)
+                    bail!(
+                        "the parent {id} of label `{}` is not listed: export every label",
+                        entry.name
+                    )
                 }
             };
             labels.push(Label {
@@ -49,7 +59,11 @@ impl Catalog {
 
     /// Finds a label as an operator writes it: by id, by name or as `Parent/Child`, in any letter case.
     pub fn find(&self, wanted: &str) -> Result<&Label> {
-        let path = |name: &str| name.split(['/', '\\']).map(|part| text::fold(&text::tidy(part))).collect_vec();
+        let path = |name: &str| {
+            name.split(['/', '\\'])
+                .map(|part| text::fold(&text::tidy(part)))
+                .collect_vec()
+        };
         let is_wanted =
             |label: &&Label| wanted.parse().is_ok_and(|id| label.id == id) || path(&label.name) == path(wanted);
         match self.0.iter().filter(is_wanted).at_most_one() {
@@ -60,14 +74,21 @@ impl Catalog {
                 bail!("there is no label `{wanted}`: use one of {names}")
             }
             Err(labels) => {
-                bail!("several labels are called `{wanted}`: use one of the ids {}", labels.map(|l| l.id).join(", "))
+                bail!(
+                    "several labels are called `{wanted}`: use one of the ids {}",
+                    labels.map(|l| l.id).join(", ")
+                )
             }
         }
     }
 
     /// All below the most sensitive top-level label.
     pub fn default_ceiling(&self) -> Ceiling {
-        self.0.iter().rfind(|label| label.parent.is_none()).cloned().map_or(Ceiling::Unlimited, Ceiling::Below)
+        self.0
+            .iter()
+            .rfind(|label| label.parent.is_none())
+            .cloned()
+            .map_or(Ceiling::Unlimited, Ceiling::Below)
     }
 
     /// Where a label stands among the top-level ones, from 0 to 4. Pages colour it by this.
@@ -89,7 +110,12 @@ mod tests {
     ];
 
     fn parse(text: &str) -> Result<Catalog> {
-        Catalog::parse(text.replace("<1>", IDS[0]).replace("<2>", IDS[1]).replace("<3>", IDS[2]).as_bytes())
+        Catalog::parse(
+            text.replace("<1>", IDS[0])
+                .replace("<2>", IDS[1])
+                .replace("<3>", IDS[2])
+                .as_bytes(),
+        )
     }
 
     #[test]
@@ -107,7 +133,12 @@ mod tests {
             "\u{feff}Our labels;;;\n;;;\nguid;displayname;priority;parentid\n{<1>};Public;0;\n;;;\n<2>;Secret;1;\n<3>;Staff;2;<2>",
         ];
         for export in exports {
-            let names = parse(export).unwrap().0.into_iter().map(|label| label.name).collect_vec();
+            let names = parse(export)
+                .unwrap()
+                .0
+                .into_iter()
+                .map(|label| label.name)
+                .collect_vec();
             assert_eq!(names, ["Public", "Secret", "Secret \\ Staff"], "{export}");
         }
     }
@@ -124,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_label_that_cannot_be_ranked_is_named() {
-        let fault = parse(r#"[{"id":"<1>","name":"Secret"}]"#).unwrap_err();
-        assert!(format!("{fault:#}").contains("`Secret` has no priority"), "{fault:#}");
+        let error = parse(r#"[{"id":"<1>","name":"Secret"}]"#).unwrap_err();
+        assert!(format!("{error:#}").contains("`Secret` has no priority"), "{error:#}");
     }
 }

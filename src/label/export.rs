@@ -19,9 +19,10 @@ pub struct Entry {
 }
 
 pub fn entries(export: &str) -> Result<Vec<Entry>> {
-    let records = match export.trim_start().starts_with(['[', '{']) {
-        true => json_records(export)?,
-        false => csv_records(export)?,
+    let records = if export.trim_start().starts_with(['[', '{']) {
+        json_records(export)?
+    } else {
+        csv_records(export)?
     };
     let mut entries = Vec::new();
     for record in &records {
@@ -39,10 +40,17 @@ fn json_records(export: &str) -> Result<Vec<Value>> {
 }
 
 fn csv_records(export: &str) -> Result<Vec<Value>> {
-    let mut rows = text::csv_rows(export).into_iter().filter(|row| row.iter().any(|cell| !cell.is_empty()));
+    let mut rows = text::csv_rows(export)
+        .into_iter()
+        .filter(|row| row.iter().any(|cell| !cell.is_empty()));
     let is_header = |row: &Vec<String>| row.iter().any(|cell| ID_KEYS.contains(&key(cell).as_str()));
-    let header = rows.find(is_header).context("it is neither JSON nor CSV with a `Guid` column")?;
-    Ok(rows.filter(|row| *row != header).map(|row| header.iter().cloned().zip(row).collect()).collect())
+    let header = rows
+        .find(is_header)
+        .context("it is neither JSON nor CSV with a `Guid` column")?;
+    Ok(rows
+        .filter(|row| *row != header)
+        .map(|row| header.iter().cloned().zip(row).collect())
+        .collect())
 }
 
 fn key(name: &str) -> String {
@@ -50,10 +58,18 @@ fn key(name: &str) -> String {
 }
 
 fn collect(record: &Value, nested_in: Option<LabelId>, entries: &mut Vec<Entry>) -> Result<()> {
-    let fields = record.as_object().context("each label must be an object with an `id`, a `name` and a `priority`")?;
+    let fields = record
+        .as_object()
+        .context("each label must be an object with an `id`, a `name` and a `priority`")?;
     let fields: HashMap<_, _> = fields.iter().map(|(name, value)| (key(name), value)).collect();
-    let first = |keys: &[&str]| keys.iter().filter_map(|key| fields.get(*key)).find_map(|value| scalar(value));
-    let name = first(&["displayname", "name"]).or_else(|| first(&ID_KEYS)).unwrap_or_default();
+    let first = |keys: &[&str]| {
+        keys.iter()
+            .filter_map(|key| fields.get(*key))
+            .find_map(|value| scalar(value))
+    };
+    let name = first(&["displayname", "name"])
+        .or_else(|| first(&ID_KEYS))
+        .unwrap_or_default();
     let id = first(&ID_KEYS).with_context(|| format!("label `{name}` has no `id` or `Guid`"))?;
     let id = id.parse().with_context(|| format!("label `{name}` has a bad id"))?;
     let Some(priority) = first(&["priority", "sensitivity"]) else {
@@ -63,17 +79,31 @@ fn collect(record: &Value, nested_in: Option<LabelId>, entries: &mut Vec<Entry>)
         .trim_end_matches(".0")
         .parse()
         .with_context(|| format!("the priority `{priority}` of label `{name}` is not a whole number"))?;
-    let parent = first(&["parentid", "parent"]).map(|parent| parent.parse::<LabelId>()).transpose();
+    let parent = first(&["parentid", "parent"])
+        .map(|parent| parent.parse::<LabelId>())
+        .transpose();
     let parent = parent.with_context(|| format!("the parent of label `{name}` must be its id"))?;
     let description = first(&["tooltip", "description", "comment"]).unwrap_or_default();
-    entries.push(Entry { id, name, description, priority, parent: parent.filter(|id| !id.0.is_nil()).or(nested_in) });
+    entries.push(Entry {
+        id,
+        name,
+        description,
+        priority,
+        parent: parent.filter(|id| !id.0.is_nil()).or(nested_in),
+    });
 
     // Graph's beta shape lists a parent only inside its children; v1.0 lists children only inside their parent.
-    if let Some(parent) = fields.get("parent").filter(|parent| parent.get("sensitivity").is_some()) {
+    if let Some(parent) = fields
+        .get("parent")
+        .filter(|parent| parent.get("sensitivity").is_some())
+    {
         collect(parent, None, entries)?;
     }
     let sublabels = fields.get("sublabels").and_then(|sublabels| sublabels.as_array());
-    sublabels.into_iter().flatten().try_for_each(|sublabel| collect(sublabel, Some(id), entries))
+    sublabels
+        .into_iter()
+        .flatten()
+        .try_for_each(|sublabel| collect(sublabel, Some(id), entries))
 }
 
 /// PowerShell writes a GUID as an object around its text, and Graph writes a parent as one.

@@ -9,7 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
 use crate::{
-    config::{self, Microsoft, Mistake, SecureUrl},
+    config::{self, ConfigError, Microsoft, SecureUrl},
     id::ClientId,
 };
 
@@ -25,28 +25,36 @@ pub enum Credential {
 impl Credential {
     /// Uses the configured kind alone: one that is missing never leads to trying another.
     pub fn new(settings: &Microsoft, secret: Option<SecretString>) -> Result<Self> {
-        Ok(match (settings.credential, &settings.certificate, settings.identity_client_id) {
-            (config::Credential::Secret, ..) => Self::Secret(secret.ok_or_else(|| {
-                Mistake("CLIENT_SECRET is not set: put the Value of the app's client secret in the environment".into())
-            })?),
-            (config::Credential::Certificate, file, _) => {
-                let file = file.clone().unwrap_or_default();
-                let read = fs::read(&file).map_err(anyhow::Error::from).and_then(|pem| Certificate::parse(&pem));
-                Self::Certificate(
-                    read.map_err(|fault| Mistake(format!("`certificate` {}: {fault:#}", file.display())))?,
-                )
-            }
-            (config::Credential::Federated, _, Some(id)) => {
-                Self::FederatedIdentity(ManagedIdentity::new(settings)?, id)
-            }
-            (config::Credential::Federated, _, None) => {
-                let unset = "a federated credential needs `identity_client_id`, or AZURE_FEDERATED_TOKEN_FILE in the environment";
-                Self::FederatedFile(
-                    env::var_os("AZURE_FEDERATED_TOKEN_FILE").ok_or_else(|| Mistake(unset.into()))?.into(),
-                )
-            }
-            (config::Credential::ManagedIdentity, ..) => Self::ManagedIdentity(ManagedIdentity::new(settings)?),
-        })
+        Ok(
+            match (settings.credential, &settings.certificate, settings.identity_client_id) {
+                (config::Credential::Secret, ..) => Self::Secret(secret.ok_or_else(|| {
+                    ConfigError(
+                        "CLIENT_SECRET is not set: put the Value of the app's client secret in the environment".into(),
+                    )
+                })?),
+                (config::Credential::Certificate, file, _) => {
+                    let file = file.clone().unwrap_or_default();
+                    let read = fs::read(&file)
+                        .map_err(anyhow::Error::from)
+                        .and_then(|pem| Certificate::parse(&pem));
+                    Self::Certificate(
+                        read.map_err(|error| ConfigError(format!("`certificate` {}: {error:#}", file.display())))?,
+                    )
+                }
+                (config::Credential::Federated, _, Some(id)) => {
+                    Self::FederatedIdentity(ManagedIdentity::new(settings)?, id)
+                }
+                (config::Credential::Federated, _, None) => {
+                    let unset = "a federated credential needs `identity_client_id`, or AZURE_FEDERATED_TOKEN_FILE in the environment";
+                    Self::FederatedFile(
+                        env::var_os("AZURE_FEDERATED_TOKEN_FILE")
+                            .ok_or_else(|| ConfigError(unset.into()))?
+                            .into(),
+                    )
+                }
+                (config::Credential::ManagedIdentity, ..) => Self::ManagedIdentity(ManagedIdentity::new(settings)?),
+            },
+        )
     }
 }
 
@@ -92,7 +100,9 @@ impl ManagedIdentity {
 
     fn new(settings: &Microsoft) -> Result<Self> {
         let configured = settings.endpoints.managed_identity.as_ref().map(SecureUrl::to_string);
-        let url = configured.or_else(|| env::var("IDENTITY_ENDPOINT").ok()).unwrap_or_else(|| Self::ON_A_VM.into());
+        let url = configured
+            .or_else(|| env::var("IDENTITY_ENDPOINT").ok())
+            .unwrap_or_else(|| Self::ON_A_VM.into());
         Ok(Self {
             http: crate::http::client().no_proxy().build()?,
             url,
@@ -101,12 +111,17 @@ impl ManagedIdentity {
     }
 
     pub fn request(&self, identity: ClientId, resource: &str) -> reqwest::RequestBuilder {
-        let request = self.http.get(&self.url).query(&[("resource", resource), ("client_id", &identity.to_string())]);
+        let request = self
+            .http
+            .get(&self.url)
+            .query(&[("resource", resource), ("client_id", &identity.to_string())]);
         match &self.platform_secret {
-            Some(secret) => {
-                request.query(&[("api-version", "2019-08-01")]).header("X-IDENTITY-HEADER", secret.expose_secret())
-            }
-            None => request.query(&[("api-version", "2018-02-01")]).header("Metadata", "true"),
+            Some(secret) => request
+                .query(&[("api-version", "2019-08-01")])
+                .header("X-IDENTITY-HEADER", secret.expose_secret()),
+            None => request
+                .query(&[("api-version", "2018-02-01")])
+                .header("Metadata", "true"),
         }
     }
 }

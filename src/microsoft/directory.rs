@@ -1,13 +1,9 @@
 //! Who people are: member or guest, enabled or not, and in which groups.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, time::Duration};
 
 use anyhow::{Context, Result};
-use futures_util::{
-    FutureExt, StreamExt, TryStreamExt,
-    future::{BoxFuture, Shared},
-    stream,
-};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use moka::future::Cache;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,7 +11,6 @@ use serde_json::{Value, json};
 use super::{Graph, GraphError};
 use crate::{
     access::{Person, Reader, Readers},
-    batcher::Batcher,
     http::segment,
     id::{GroupId, UserId},
 };
@@ -43,64 +38,44 @@ impl Detail {
     }
 }
 
-/// A look-up under way, which several turns wait for.
-type LookUp = Shared<BoxFuture<'static, Result<Arc<[Person]>, GraphError>>>;
-
 pub struct Directory {
     graph: Graph,
     people: Cache<(UserId, Detail), Person>,
-    /// Each gets the look-up that it is part of, and how many others are.
-    lone_askers: Batcher<(UserId, Detail), (LookUp, usize)>,
 }
 
 impl Directory {
     pub(super) fn new(graph: Graph, trust_for: Duration) -> Self {
         let people = Cache::builder().time_to_live(trust_for).max_capacity(200_000).build();
-        Self { graph, people, lone_askers: Batcher::default() }
+        Self { graph, people }
     }
 
     /// In the order given.
     pub async fn people(&self, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
-        let (mut found, mut missing) = (HashMap::new(), Vec::new());
+        let mut found = HashMap::new();
+        let mut missing = Vec::new();
         for &id in ids.iter().filter(|_| detail != Detail::Nothing) {
             match self.people.get(&(id, detail)).await {
                 Some(person) => drop(found.insert(id, person)),
                 None => missing.push(id),
             }
         }
-        let fetched = match *missing {
-            [id] => self.along_with_others(id, detail).await?,
-            _ => look_up(&self.graph, &missing, detail).await?,
-        };
+        let fetched = look_up(&self.graph, &missing, detail).await?;
         for (id, person) in missing.iter().zip(fetched) {
             self.people.insert((*id, detail), person.clone()).await;
             found.insert(*id, person);
         }
-        Ok(ids.iter().map(|id| found.get(id).cloned().unwrap_or(Person::Unknown(Some(*id)))).collect())
+        Ok(ids
+            .iter()
+            .map(|id| found.get(id).cloned().unwrap_or(Person::Unknown(Some(*id))))
+            .collect())
     }
 
     pub async fn person(&self, id: UserId, detail: Detail) -> Result<Person, GraphError> {
-        Ok(self.people(&[id], detail).await?.pop().unwrap_or(Person::Unknown(Some(id))))
-    }
-
-    /// People who ask at the same moment share a call. After a fault that may be just one person's, each tries alone.
-    async fn along_with_others(&self, id: UserId, detail: Detail) -> Result<Vec<Person>, GraphError> {
-        let begin = async |wanted: Vec<(UserId, Detail)>| {
-            let (ids, details): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
-            let (graph, count, detail) = (self.graph.clone(), ids.len(), details.into_iter().max().unwrap_or(detail));
-            let look_up = async move { look_up(&graph, &ids, detail).await.map(Arc::from) };
-            Ok(vec![(look_up.boxed().shared(), count.saturating_sub(1)); count])
-        };
-        if let Ok((shared, others)) = self.lone_askers.submit((id, detail), &begin).await {
-            match shared.await {
-                Ok(people) => {
-                    return Ok(people.iter().find(|person| person.id() == Some(id)).cloned().into_iter().collect());
-                }
-                Err(fault) if others == 0 || matches!(fault.status(), None | Some(429)) => return Err(fault),
-                Err(_) => {}
-            }
-        }
-        look_up(&self.graph, &[id], detail).await
+        Ok(self
+            .people(&[id], detail)
+            .await?
+            .pop()
+            .unwrap_or(Person::Unknown(Some(id))))
     }
 
     /// Takes an object id or a user principal name.
@@ -112,13 +87,21 @@ impl Directory {
         if let Ok(id) = user.parse() {
             return Ok(id);
         }
-        let found = self.graph.get::<Found>(&format!("/users/{}?$select=id", segment(user.trim()))).await;
-        Ok(found.with_context(|| format!("can't find `{user}`: give an object id or a user principal name"))?.id)
+        let found = self
+            .graph
+            .get::<Found>(&format!("/users/{}?$select=id", segment(user.trim())))
+            .await;
+        Ok(found
+            .with_context(|| format!("can't find `{user}`: give an object id or a user principal name"))?
+            .id)
     }
 }
 
 async fn look_up(graph: &Graph, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
-    let batches: Vec<_> = ids.chunks(PEOPLE_PER_BATCH).map(|ids| look_up_batch(graph, ids, detail)).collect();
+    let batches: Vec<_> = ids
+        .chunks(PEOPLE_PER_BATCH)
+        .map(|ids| look_up_batch(graph, ids, detail))
+        .collect();
     stream::iter(batches).buffered(BATCHES_AT_ONCE).try_concat().await
 }
 
@@ -129,22 +112,34 @@ async fn look_up_batch(graph: &Graph, ids: &[UserId], detail: Detail) -> Result<
             "method": "POST", "url": format!("/users/{id}/getMemberGroups"),
             "headers": { "Content-Type": "application/json" }, "body": { "securityEnabledOnly": false },
         });
-        [Some(account), (detail == Detail::Groups).then_some(groups)].into_iter().flatten()
+        [Some(account), (detail == Detail::Groups).then_some(groups)]
+            .into_iter()
+            .flatten()
     });
     let mut replies = graph.batch(&requests.collect::<Vec<_>>()).await?.into_iter();
     let person = |&id: &UserId| {
         let account = replies.next().flatten().unwrap_or_default();
-        let groups = if detail == Detail::Groups { replies.next().flatten() } else { None };
-        let groups = groups.as_ref().and_then(|groups| groups.get("value")?.as_array()).into_iter().flatten();
+        let groups = if detail == Detail::Groups {
+            replies.next().flatten()
+        } else {
+            None
+        };
+        let groups = groups
+            .as_ref()
+            .and_then(|groups| groups.get("value")?.as_array())
+            .into_iter()
+            .flatten();
         match account.get("accountEnabled").and_then(Value::as_bool) {
             Some(true) => Ok(Person::Account {
                 id,
                 is_member: account.get("userType").and_then(Value::as_str) == Some("Member"),
-                groups: groups.filter_map(|group| group.as_str()?.parse::<GroupId>().ok()).collect(),
+                groups: groups
+                    .filter_map(|group| group.as_str()?.parse::<GroupId>().ok())
+                    .collect(),
             }),
-            None if !account.is_null() => {
-                Err(GraphError::Unreachable("it withholds `accountEnabled`, which takes User.Read.All".into()))
-            }
+            None if !account.is_null() => Err(GraphError::Unreachable(
+                "it withholds `accountEnabled`, which takes User.Read.All".into(),
+            )),
             Some(false) | None => Ok(Person::Unknown(Some(id))),
         }
     };

@@ -2,21 +2,28 @@
 
 use std::{sync::Arc, time::Duration};
 
+use backon::Retryable;
+use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, Response};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::Tokens;
 use crate::{config::Microsoft, http};
 
 /// Stops a listing whose links go round in a circle.
+const RETRIES: usize = 3;
 const MAX_PAGES: usize = 5000;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GraphError {
     #[error("Microsoft Graph answered {status} {code}")]
-    Refused { status: u16, code: String, retry_after: Option<Duration> },
+    Refused {
+        status: u16,
+        code: String,
+        retry_after: Option<Duration>,
+    },
     #[error("Microsoft Graph can't be reached: {0}")]
     Unreachable(String),
 }
@@ -34,8 +41,16 @@ impl GraphError {
     }
 
     fn refused(status: u16, body: &Value, retry_after: Option<Duration>) -> Self {
-        let code = body.pointer("/error/code").and_then(Value::as_str).unwrap_or_default().to_owned();
-        Self::Refused { status, code, retry_after }
+        let code = body
+            .pointer("/error/code")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned();
+        Self::Refused {
+            status,
+            code,
+            retry_after,
+        }
     }
 
     fn malformed() -> Self {
@@ -65,21 +80,34 @@ pub struct Graph {
 impl Graph {
     pub(super) fn new(http: reqwest::Client, tokens: Arc<Tokens>, settings: &Microsoft) -> Self {
         let base = format!("{}/v1.0", settings.graph());
-        Self { http, tokens, base, resource: settings.cloud.graph(), patience: Duration::from_secs(12) }
+        Self {
+            http,
+            tokens,
+            base,
+            resource: settings.cloud.graph(),
+            patience: Duration::from_secs(12),
+        }
     }
 
     /// For work that nobody is waiting for, which can sit out a long `Retry-After`.
     pub fn patient(&self) -> Self {
-        Self { patience: Duration::from_mins(10), ..self.clone() }
+        Self {
+            patience: Duration::from_mins(10),
+            ..self.clone()
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, GraphError> {
-        self.json(Method::GET, path, |request| request.header("Prefer", "include-unknown-enum-members")).await
+        self.json(Method::GET, path, |request| {
+            request.header("Prefer", "include-unknown-enum-members")
+        })
+        .await
     }
 
     /// Every page of a listing.
     pub async fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>, GraphError> {
-        let (mut all, mut next) = (Vec::new(), path.to_owned());
+        let mut all = Vec::new();
+        let mut next = path.to_owned();
         for _ in 0..MAX_PAGES {
             let page: Page<T> = self.get(&next).await?;
             all.extend(page.value);
@@ -97,7 +125,11 @@ impl Graph {
         path: &str,
         complete: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Result<T, GraphError> {
-        self.send(method, path, complete).await?.json().await.map_err(|_| GraphError::malformed())
+        self.send(method, path, complete)
+            .await?
+            .json()
+            .await
+            .map_err(|_| GraphError::malformed())
     }
 
     /// `path` starts after the version, or is a link that Graph gave. A redirect is returned as it is.
@@ -111,20 +143,31 @@ impl Graph {
         if !url.strip_prefix(&self.base).is_some_and(|rest| rest.starts_with('/')) {
             return Err(GraphError::Unreachable("it gave a link to another host".into()));
         }
-        let mut retries = self.retries();
-        loop {
-            let fault =
-                match self.tokens.send(self.resource, || complete(self.http.request(method.clone(), &url))).await {
-                    Ok(Ok(response)) if response.status().as_u16() < 400 => return Ok(response),
-                    Ok(Ok(response)) => {
-                        let (status, wait) = (response.status().as_u16(), http::retry_after(&response));
-                        GraphError::refused(status, &response.json().await.unwrap_or_default(), wait)
-                    }
-                    Ok(Err(network)) => GraphError::Unreachable(http::describe(network)),
-                    Err(no_token) => return Err(GraphError::Unreachable(no_token.to_string())),
-                };
-            retries.wait_after(fault).await?;
-        }
+        let send = || async {
+            match self
+                .tokens
+                .send(self.resource, || complete(self.http.request(method.clone(), &url)))
+                .await
+            {
+                Ok(Ok(response)) if response.status().as_u16() < 400 => Ok(Ok(response)),
+                Ok(Ok(response)) => {
+                    let status = response.status().as_u16();
+                    let wait = http::retry_after(&response);
+                    Err(GraphError::refused(
+                        status,
+                        &response.json().await.unwrap_or_default(),
+                        wait,
+                    ))
+                }
+                Ok(Err(network)) => Err(GraphError::Unreachable(http::describe(network))),
+                // Getting the token has had its own retries.
+                Err(no_token) => Ok(Err(GraphError::Unreachable(no_token.to_string()))),
+            }
+        };
+        send.retry(http::backoff(RETRIES))
+            .when(GraphError::is_passing)
+            .adjust(self.pause())
+            .await?
     }
 
     /// Makes up to 20 requests in one call. Each gives its body, or nothing for a 404; any other failure fails them all.
@@ -142,18 +185,27 @@ impl Graph {
             #[serde(default)]
             body: Value,
         }
-        let mut results: Vec<Option<Option<Value>>> = vec![None; requests.len()];
-        let mut retries = self.retries();
-        loop {
-            let open = requests.iter().zip(&results).enumerate().filter(|(_, (_, result))| result.is_none());
+        let results: Mutex<Vec<Option<Option<Value>>>> = Mutex::new(vec![None; requests.len()]);
+        let send_open = || async {
+            let is_open: Vec<_> = results.lock().iter().map(Option::is_none).collect();
+            let open = requests
+                .iter()
+                .zip(is_open)
+                .enumerate()
+                .filter(|(_, (_, is_open))| *is_open);
             let numbered = open.filter_map(|(id, (request, _))| {
                 let mut request = request.as_object()?.clone();
                 request.insert("id".into(), id.to_string().into());
                 Some(request)
             });
             let body = json!({ "requests": numbered.collect::<Vec<_>>() });
-            let replies: Replies = self.json(Method::POST, "/$batch", |request| request.json(&body)).await?;
-            let mut fault = GraphError::malformed();
+            let replies: Replies = match self.json(Method::POST, "/$batch", |request| request.json(&body)).await {
+                Ok(replies) => replies,
+                // The call as a whole has had its own retries.
+                Err(error) => return Ok(Err(error)),
+            };
+            let mut results = results.lock();
+            let mut error = GraphError::malformed();
             for reply in replies.responses {
                 let result = reply
                     .id
@@ -165,37 +217,35 @@ impl Graph {
                     200..300 => *result = Some(Some(reply.body)),
                     404 => *result = Some(None),
                     status => {
-                        let wait = reply.headers.get("Retry-After").and_then(|wait| wait.as_str()?.parse().ok());
-                        fault = GraphError::refused(status, &reply.body, wait.map(Duration::from_secs));
+                        let wait = reply
+                            .headers
+                            .get("Retry-After")
+                            .and_then(|wait| wait.as_str()?.parse().ok());
+                        error = GraphError::refused(status, &reply.body, wait.map(Duration::from_secs));
                     }
                 }
             }
-            if results.iter().all(Option::is_some) {
-                return Ok(results.into_iter().flatten().collect());
-            }
-            retries.wait_after(fault).await?;
-        }
-    }
-
-    fn retries(&self) -> Retries<impl Iterator<Item = Duration> + use<>> {
-        Retries { pauses: http::backoff(3), deadline: Instant::now() + self.patience }
-    }
-}
-
-struct Retries<P> {
-    pauses: P,
-    deadline: Instant,
-}
-
-impl<P: Iterator<Item = Duration>> Retries<P> {
-    /// Gives the fault back when it is final, or when waiting would take too long.
-    async fn wait_after(&mut self, fault: GraphError) -> Result<(), GraphError> {
-        let pause = match &fault {
-            GraphError::Refused { retry_after: Some(told), .. } => Some(*told.max(&Duration::from_millis(200))),
-            _ => self.pauses.next(),
+            results.iter().cloned().collect::<Option<_>>().map(Ok).ok_or(error)
         };
-        let time_left = self.deadline.saturating_duration_since(Instant::now());
-        sleep(pause.filter(|pause| fault.is_passing() && *pause < time_left).ok_or(fault)?).await;
-        Ok(())
+        send_open
+            .retry(http::backoff(RETRIES))
+            .when(GraphError::is_passing)
+            .adjust(self.pause())
+            .await?
+    }
+
+    /// Follows `Retry-After` as often as Graph sends it, and gives up when a pause would outlast the patience.
+    fn pause(&self) -> impl FnMut(&GraphError, Option<Duration>) -> Option<Duration> + use<> {
+        let deadline = Instant::now() + self.patience;
+        move |error, usual| {
+            let pause = match error {
+                GraphError::Refused {
+                    retry_after: Some(told),
+                    ..
+                } => Some(*told.max(&Duration::from_millis(200))),
+                _ => usual,
+            };
+            pause.filter(|pause| *pause < deadline.saturating_duration_since(Instant::now()))
+        }
     }
 }

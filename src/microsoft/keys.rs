@@ -26,7 +26,7 @@ const BETWEEN_FAILURES: Duration = Duration::from_secs(5);
 const CLOCK_SKEW_SECONDS: u64 = 300;
 
 #[derive(Debug, thiserror::Error)]
-pub enum TokenFault {
+pub enum TokenError {
     #[error("the token is not valid: {0}")]
     Invalid(&'static str),
     #[error("this caller is not allowed: {0}")]
@@ -35,9 +35,9 @@ pub enum TokenFault {
     NoKeys,
 }
 
-impl IntoResponse for TokenFault {
+impl IntoResponse for TokenError {
     fn into_response(self) -> Response {
-        tracing::warn!(fault = %self, "a request is refused");
+        tracing::warn!(error = %self, "a request is refused");
         let status = match self {
             Self::Invalid(_) => StatusCode::UNAUTHORIZED,
             Self::Forbidden(_) => StatusCode::FORBIDDEN,
@@ -47,10 +47,14 @@ impl IntoResponse for TokenFault {
     }
 }
 
-pub fn bearer(headers: &HeaderMap) -> Result<&str, TokenFault> {
-    let value = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let token = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
-    token.ok_or(TokenFault::Invalid("there is none"))
+pub fn bearer(headers: &HeaderMap) -> Result<&str, TokenError> {
+    let value = headers
+        .get(AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token = value
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim());
+    token.ok_or(TokenError::Invalid("there is none"))
 }
 
 pub struct KeySet {
@@ -77,7 +81,13 @@ struct Published {
 
 impl KeySet {
     pub fn new(http: reqwest::Client, discovery_url: String, issuer: Option<&'static str>) -> Arc<Self> {
-        Arc::new(Self { http, discovery_url, issuer, published: RwLock::default(), fetches: Mutex::default() })
+        Arc::new(Self {
+            http,
+            discovery_url,
+            issuer,
+            published: RwLock::default(),
+            fetches: Mutex::default(),
+        })
     }
 
     /// Checks signature, issuer, audience and lifetime. Returns the claims, and the channels that the key is endorsed for.
@@ -85,23 +95,26 @@ impl KeySet {
         self: &Arc<Self>,
         token: &str,
         audiences: &[String],
-    ) -> Result<(T, Vec<String>), TokenFault> {
-        let header = jsonwebtoken::decode_header(token).map_err(|_| TokenFault::Invalid("it is not a signed JWT"))?;
+    ) -> Result<(T, Vec<String>), TokenError> {
+        let header = jsonwebtoken::decode_header(token).map_err(|_| TokenError::Invalid("it is not a signed JWT"))?;
         let id = header
             .kid
             .filter(|_| header.alg == Algorithm::RS256)
-            .ok_or(TokenFault::Invalid("it is not RS256 with a key id"))?;
-        let published = self.published_with(&id).await.ok_or(TokenFault::NoKeys)?;
-        let (key, endorsements) = published.keys.get(&id).ok_or(TokenFault::Invalid("its key is unknown"))?;
+            .ok_or(TokenError::Invalid("it is not RS256 with a key id"))?;
+        let published = self.published_with(&id).await.ok_or(TokenError::NoKeys)?;
+        let (key, endorsements) = published
+            .keys
+            .get(&id)
+            .ok_or(TokenError::Invalid("its key is unknown"))?;
         let mut rules = Validation::new(Algorithm::RS256);
         rules.leeway = CLOCK_SKEW_SECONDS;
         rules.validate_nbf = true;
         rules.set_required_spec_claims(&["exp", "iss", "aud"]);
         rules.set_issuer(&[self.issuer.unwrap_or(&published.issuer)]);
         rules.set_audience(audiences);
-        let decoded = jsonwebtoken::decode(token, key, &rules).map_err(|fault| {
+        let decoded = jsonwebtoken::decode(token, key, &rules).map_err(|error| {
             use jsonwebtoken::errors::ErrorKind;
-            TokenFault::Invalid(match fault.kind() {
+            TokenError::Invalid(match error.kind() {
                 ErrorKind::InvalidAudience => "it is for another audience",
                 ErrorKind::InvalidIssuer => "it is from another issuer",
                 ErrorKind::ExpiredSignature | ErrorKind::ImmatureSignature => "it has expired, or is not valid yet",
@@ -112,7 +125,10 @@ impl KeySet {
     }
 
     fn trusted(&self) -> Option<Arc<Published>> {
-        self.published.read().clone().filter(|published| published.at.elapsed() < TRUST_FOR)
+        self.published
+            .read()
+            .clone()
+            .filter(|published| published.at.elapsed() < TRUST_FOR)
     }
 
     /// The keys, fetched again if they lack `id` and the rate allows.
@@ -133,7 +149,9 @@ impl KeySet {
         if self.trusted().is_none() {
             self.refresh(&mut fetches).await;
         } else if having_id().is_none()
-            && fetches.last_for_unknown_id.is_none_or(|at| at.elapsed() > BETWEEN_UNKNOWN_IDS)
+            && fetches
+                .last_for_unknown_id
+                .is_none_or(|at| at.elapsed() > BETWEEN_UNKNOWN_IDS)
         {
             fetches.last_for_unknown_id = self.refresh(&mut fetches).await.then(Instant::now);
         }
@@ -144,7 +162,10 @@ impl KeySet {
         if fetches.last_failure.is_some_and(|at| at.elapsed() < BETWEEN_FAILURES) {
             return false;
         }
-        let fetched = self.fetch().await.inspect_err(|fault| tracing::warn!(%fault, "signing keys can't be fetched"));
+        let fetched = self
+            .fetch()
+            .await
+            .inspect_err(|error| tracing::warn!(%error, "signing keys can't be fetched"));
         fetches.last_failure = fetched.is_err().then(Instant::now);
         fetched.is_ok()
     }
@@ -172,17 +193,34 @@ impl KeySet {
             let decoding = DecodingKey::from_rsa_components(&key.n?, &key.e?).ok()?;
             Some((key.kid?, (decoding, key.endorsements.unwrap_or_default())))
         };
-        let keys: HashMap<_, _> =
-            self.get::<Keys>(jwks_uri.as_str()).await?.keys.into_iter().filter_map(usable).collect();
+        let keys: HashMap<_, _> = self
+            .get::<Keys>(jwks_uri.as_str())
+            .await?
+            .keys
+            .into_iter()
+            .filter_map(usable)
+            .collect();
         let count = keys.len();
         ensure!(count > 0, "the issuer lists no RSA keys");
-        *self.published.write() = Some(Arc::new(Published { issuer, keys, at: Instant::now() }));
+        *self.published.write() = Some(Arc::new(Published {
+            issuer,
+            keys,
+            at: Instant::now(),
+        }));
         Ok(count)
     }
 
     async fn get<T: DeserializeOwned>(&self, url: &str) -> Result<T> {
-        let get =
-            async { self.http.get(url).timeout(Duration::from_secs(5)).send().await?.error_for_status()?.json().await };
-        get.await.map_err(|fault| anyhow!("{url}: {}", http::describe(fault)))
+        let get = async {
+            self.http
+                .get(url)
+                .timeout(Duration::from_secs(5))
+                .send()
+                .await?
+                .error_for_status()?
+                .json()
+                .await
+        };
+        get.await.map_err(|error| anyhow!("{url}: {}", http::describe(error)))
     }
 }

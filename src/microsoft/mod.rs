@@ -14,15 +14,15 @@ use secrecy::SecretString;
 pub use self::{
     directory::{Detail, Directory},
     graph::{Graph, GraphError, Page},
-    keys::{KeySet, TokenFault, bearer},
+    keys::{KeySet, TokenError, bearer},
     tokens::Tokens,
 };
 use crate::{
-    config::{self, Config, Mistake},
+    config::{self, Config, ConfigError},
     id::{ClientId, TenantId},
 };
 
-/// Citewell's standing in one tenant.
+/// Citewell's identity and clients in one tenant.
 pub struct Tenant {
     pub id: TenantId,
     pub client_id: ClientId,
@@ -46,13 +46,22 @@ impl Tenant {
         let tokens = Arc::new(Tokens::new(http.clone(), settings, id, client_id, credential));
         let graph = Graph::new(http.clone(), tokens.clone(), settings);
         let directory = Directory::new(graph.clone(), settings.directory_cache());
-        Ok(Self { id, client_id, http, tokens, graph, directory })
+        Ok(Self {
+            id,
+            client_id,
+            http,
+            tokens,
+            graph,
+            directory,
+        })
     }
 
-    pub fn ids(config: &Config) -> Result<(TenantId, ClientId), Mistake> {
+    pub fn ids(config: &Config) -> Result<(TenantId, ClientId), ConfigError> {
         let missing = |key: &str| {
             let variable = key.to_uppercase();
-            config.mistake(format!("`{key}` is missing: set it under [microsoft], or {variable} in the environment"))
+            config.error(format!(
+                "`{key}` is missing: set it under [microsoft], or {variable} in the environment"
+            ))
         };
         let tenant = config.microsoft.tenant_id.ok_or_else(|| missing("tenant_id"))?;
         Ok((tenant, config.microsoft.client_id.ok_or_else(|| missing("client_id"))?))

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+use backon::Retryable;
 use moka::{Expiry, future::Cache};
 use reqwest::{RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
@@ -60,8 +61,13 @@ impl Tokens {
 
     /// `resource` is the scope without `/.default`.
     pub async fn get(&self, resource: &str) -> Result<SecretString> {
-        let token = self.by_resource.try_get_with_by_ref(resource, Box::pin(self.acquire(resource))).await;
-        token.map(|token| token.secret).map_err(|fault| anyhow!("no token for {resource}: {fault:#}"))
+        let token = self
+            .by_resource
+            .try_get_with_by_ref(resource, Box::pin(self.acquire(resource)))
+            .await;
+        token
+            .map(|token| token.secret)
+            .map_err(|error| anyhow!("no token for {resource}: {error:#}"))
     }
 
     /// Sends a request with a token, which after a 401 is renewed once. The outer error means that nothing was sent.
@@ -70,12 +76,21 @@ impl Tokens {
         resource: &str,
         request: impl Fn() -> RequestBuilder,
     ) -> Result<reqwest::Result<Response>> {
-        let sent = request().bearer_auth(self.get(resource).await?.expose_secret()).send().await;
-        if !sent.as_ref().is_ok_and(|response| response.status() == StatusCode::UNAUTHORIZED) {
+        let sent = request()
+            .bearer_auth(self.get(resource).await?.expose_secret())
+            .send()
+            .await;
+        if !sent
+            .as_ref()
+            .is_ok_and(|response| response.status() == StatusCode::UNAUTHORIZED)
+        {
             return Ok(sent);
         }
         self.by_resource.invalidate(resource).await;
-        Ok(request().bearer_auth(self.get(resource).await?.expose_secret()).send().await)
+        Ok(request()
+            .bearer_auth(self.get(resource).await?.expose_secret())
+            .send()
+            .await)
     }
 
     /// SharePoint's own API refuses tokens that were got with a client secret.
@@ -86,19 +101,28 @@ impl Tokens {
     async fn acquire(&self, resource: &str) -> Result<Token> {
         let assertion = |assertion: String| {
             let kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
-            vec![("client_assertion_type", kind.to_owned()), ("client_assertion", assertion)]
+            vec![
+                ("client_assertion_type", kind.to_owned()),
+                ("client_assertion", assertion),
+            ]
         };
         let mut form = match &self.credential {
             Credential::ManagedIdentity(identity) => return fetch(|| identity.request(self.client_id, resource)).await,
             Credential::Secret(secret) => vec![("client_secret", secret.expose_secret().to_owned())],
             Credential::Certificate(certificate) => assertion(certificate.assertion(self.client_id, &self.url)?),
             Credential::FederatedFile(file) => {
-                let text = tokio::fs::read_to_string(file).await.context("can't read AZURE_FEDERATED_TOKEN_FILE")?;
+                let text = tokio::fs::read_to_string(file)
+                    .await
+                    .context("can't read AZURE_FEDERATED_TOKEN_FILE")?;
                 assertion(text.trim().to_owned())
             }
-            Credential::FederatedIdentity(identity, id) => {
-                assertion(fetch(|| identity.request(*id, self.token_exchange)).await?.secret.expose_secret().to_owned())
-            }
+            Credential::FederatedIdentity(identity, id) => assertion(
+                fetch(|| identity.request(*id, self.token_exchange))
+                    .await?
+                    .secret
+                    .expose_secret()
+                    .to_owned(),
+            ),
         };
         form.push(("grant_type", "client_credentials".into()));
         form.push(("client_id", self.client_id.to_string()));
@@ -108,23 +132,32 @@ impl Tokens {
 }
 
 async fn fetch(request: impl Fn() -> RequestBuilder) -> Result<Token> {
-    let mut pauses = http::backoff(2);
-    let response = loop {
-        let sent = request().send().await;
-        // A VM's metadata service answers 404 and 410 while it is being updated.
-        let passing = |response: &Response| matches!(response.status().as_u16(), 404 | 410 | 429 | 500..);
-        match pauses.next().filter(|_| sent.as_ref().map_or(true, passing)) {
-            Some(pause) => tokio::time::sleep(pause).await,
-            None => break sent.map_err(|fault| anyhow!(http::describe(fault)))?,
+    let send = || async {
+        match request().send().await {
+            // A VM's metadata service answers 404 and 410 while it is being updated.
+            Ok(response) if !matches!(response.status().as_u16(), 404 | 410 | 429 | 500..) => Ok(response),
+            passing => Err(passing),
         }
     };
+    let last = send.retry(http::backoff(2)).await.or_else(|passing| passing);
+    let response = last.map_err(|error| anyhow!(http::describe(error)))?;
     let status = response.status();
     let reply: Value = response.json().await.unwrap_or_default();
     let text = |key: &str| reply.get(key).and_then(Value::as_str);
     let number = |key: &str| reply.get(key)?.as_i64().or_else(|| text(key)?.parse().ok());
     let Some(secret) = text("access_token").filter(|_| status.is_success()) else {
-        bail!("{status}: {}", text("error_description").and_then(|why| why.lines().next()).unwrap_or("no reason given"))
+        bail!(
+            "{status}: {}",
+            text("error_description")
+                .and_then(|why| why.lines().next())
+                .unwrap_or("no reason given")
+        )
     };
-    let seconds = number("expires_on").map(|on| on - jiff::Timestamp::now().as_second()).or(number("expires_in"));
-    Ok(Token { secret: secret.into(), lifetime: Duration::from_secs(seconds.unwrap_or(0).max(0).unsigned_abs()) })
+    let seconds = number("expires_on")
+        .map(|on| on - jiff::Timestamp::now().as_second())
+        .or(number("expires_in"));
+    Ok(Token {
+        secret: secret.into(),
+        lifetime: Duration::from_secs(seconds.unwrap_or(0).max(0).unsigned_abs()),
+    })
 }

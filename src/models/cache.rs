@@ -23,7 +23,7 @@ use crate::config::Answers;
 pub struct ModelCache(pub PathBuf);
 
 /// A file that the cache should have, and where it comes from.
-struct Wanted {
+struct ModelFile {
     folder: PathBuf,
     url: String,
     published: File,
@@ -32,15 +32,21 @@ struct Wanted {
 
 impl ModelCache {
     pub fn new(settings: &Answers) -> Self {
-        let chosen = env::var_os("CITEWELL_MODELS").map(PathBuf::from).or_else(|| settings.models_dir.clone());
-        Self(chosen.unwrap_or_else(|| dirs::cache_dir().unwrap_or_else(|| ".cache".into()).join("citewell/models")))
+        let chosen = env::var_os("CITEWELL_MODELS")
+            .map(PathBuf::from)
+            .or_else(|| settings.models_dir.clone());
+        Self(chosen.unwrap_or_else(|| {
+            dirs::cache_dir()
+                .unwrap_or_else(|| ".cache".into())
+                .join("citewell/models")
+        }))
     }
 
     pub(super) fn folder(&self, model: &Model) -> PathBuf {
         self.0.join(model.name).join(model.revision)
     }
 
-    fn files(&self, bundle: Bundle) -> Vec<Wanted> {
+    fn files(&self, bundle: Bundle) -> Vec<ModelFile> {
         let hub = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
         let mut files = Vec::new();
         for model in bundle.models() {
@@ -52,7 +58,12 @@ impl ModelCache {
                     model.revision,
                     published.name
                 );
-                files.push(Wanted { folder: self.folder(model), url, published, kept });
+                files.push(ModelFile {
+                    folder: self.folder(model),
+                    url,
+                    published,
+                    kept,
+                });
             }
         }
         files
@@ -60,7 +71,9 @@ impl ModelCache {
 
     /// Whether every file is there, at its size.
     pub fn has(&self, bundle: Bundle) -> bool {
-        self.files(bundle).iter().all(|file| size_of_file(&file.path()) == file.kept.size)
+        self.files(bundle)
+            .iter()
+            .all(|file| size_of_file(&file.path()) == file.kept.size)
     }
 
     /// Whether every file matches its checksum.
@@ -68,7 +81,7 @@ impl ModelCache {
         self.missing(bundle).await.is_empty()
     }
 
-    async fn missing(&self, bundle: Bundle) -> Vec<Wanted> {
+    async fn missing(&self, bundle: Bundle) -> Vec<ModelFile> {
         let mut missing = Vec::new();
         for file in self.files(bundle) {
             if !matches(file.path(), file.kept).await {
@@ -83,14 +96,21 @@ impl ModelCache {
         if self.is_intact(bundle).await {
             return Ok(());
         }
-        let _lock =
-            self.lock(bundle, progress).await.with_context(|| format!("can't write to {}", self.0.display()))?;
+        let _lock = self
+            .lock(bundle, progress)
+            .await
+            .with_context(|| format!("can't write to {}", self.0.display()))?;
         let missing = self.missing(bundle).await;
         if missing.is_empty() {
             return Ok(());
         }
-        let sum = |size: fn(&Wanted) -> u64| missing.iter().map(size).sum();
-        let _running = progress.begin(bundle, sum(|file| file.published.size), sum(|file| file.kept.size), &self.0);
+        let sum = |size: fn(&ModelFile) -> u64| missing.iter().map(size).sum();
+        let _running = progress.begin(
+            bundle,
+            sum(|file| file.published.size),
+            sum(|file| file.kept.size),
+            &self.0,
+        );
         for file in &missing {
             download(&file.url, &file.partial(), file.published.size, progress).await?;
             file.install().await?;
@@ -112,7 +132,9 @@ impl ModelCache {
                 Err(fs::TryLockError::Error(error)) => return Err(error.into()),
                 Err(fs::TryLockError::WouldBlock) if has_said => tokio::time::sleep(Duration::from_millis(500)).await,
                 Err(fs::TryLockError::WouldBlock) => {
-                    progress.say(&format!("Waiting for another Citewell process, which is fetching {bundle}."));
+                    progress.say(&format!(
+                        "Waiting for another Citewell process, which is fetching {bundle}."
+                    ));
                     has_said = true;
                 }
             }
@@ -120,7 +142,7 @@ impl ModelCache {
     }
 }
 
-impl Wanted {
+impl ModelFile {
     fn path(&self) -> PathBuf {
         self.folder.join(self.kept.name)
     }
@@ -138,10 +160,15 @@ impl Wanted {
         let mut finished = self.partial();
         if self.kept.name != self.published.name {
             finished = self.folder.join(format!("{}.part", self.kept.name));
-            let (from, to) = (self.partial(), finished.clone());
+            let from = self.partial();
+            let to = finished.clone();
             let converted = spawn_blocking(move || judge::convert(&from, &to)).await?;
             converted.with_context(|| format!("can't write {}", finished.display()))?;
-            ensure!(matches(finished.clone(), self.kept).await, "{} doesn't match its checksum", finished.display());
+            ensure!(
+                matches(finished.clone(), self.kept).await,
+                "{} doesn't match its checksum",
+                finished.display()
+            );
             fs::remove_file(self.partial())?;
         }
         // They are public files, and the service may run as another user than the one who fetched them.

@@ -33,7 +33,10 @@ pub(super) async fn run<T: Send + 'static>(
     let core = FREE.acquire().await?;
     drop(waiting);
     spawn_blocking(move || {
-        let pool = IDLE_POOLS.lock().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
+        let pool = IDLE_POOLS
+            .lock()
+            .pop()
+            .unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
         let result = job(pool.clone());
         IDLE_POOLS.lock().push(pool);
         drop(core);

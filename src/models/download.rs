@@ -31,7 +31,10 @@ pub(super) struct Running<'a>(&'a Download);
 
 impl Download {
     pub fn new(announce: Announce) -> Self {
-        Self { announce, bar: Mutex::default() }
+        Self {
+            announce,
+            bar: Mutex::default(),
+        }
     }
 
     /// Absent while nothing is being fetched.
@@ -47,8 +50,12 @@ impl Download {
     }
 
     pub(super) fn begin(&self, bundle: Bundle, bytes: u64, kept: u64, folder: &Path) -> Running<'_> {
-        let (size, kept) = (DecimalBytes(bytes), DecimalBytes(kept));
-        self.say(&format!("Fetching {bundle}, once: {size} to download, {kept} to keep in {}.", folder.display()));
+        let size = DecimalBytes(bytes);
+        let kept = DecimalBytes(kept);
+        self.say(&format!(
+            "Fetching {bundle}, once: {size} to download, {kept} to keep in {}.",
+            folder.display()
+        ));
         let bar = match self.announce {
             Announce::Terminal => ProgressBar::new(bytes),
             Announce::Log => ProgressBar::hidden(),
@@ -102,18 +109,33 @@ pub(super) async fn download(url: &str, path: &Path, size: u64, progress: &Downl
 
 async fn continue_download(url: &str, path: &Path, size: u64, progress: &Download) -> Result<()> {
     // The hub redirects to its download hosts, and no token is sent.
-    let client = http::client_for(url).redirect(Policy::limited(5)).timeout(Duration::from_hours(12));
+    let client = http::client_for(url)
+        .redirect(Policy::limited(5))
+        .timeout(Duration::from_hours(12));
     let mut request = client.read_timeout(Duration::from_mins(2)).build()?.get(url);
     let mut length = size_of_file(path);
     if length > 0 {
         request = request.header(RANGE, format!("bytes={length}-"));
     }
     let failed = |error| anyhow!("can't download {url}: {}", http::describe(error));
-    let mut response = request.send().await.and_then(|response| response.error_for_status()).map_err(failed)?;
+    let mut response = request
+        .send()
+        .await
+        .and_then(|response| response.error_for_status())
+        .map_err(failed)?;
     // A server may ignore the range, and send the whole file.
-    let mut known = if response.status() == StatusCode::PARTIAL_CONTENT { 0 } else { length as usize };
+    let mut known = if response.status() == StatusCode::PARTIAL_CONTENT {
+        0
+    } else {
+        length as usize
+    };
     let unwritable = || format!("can't write {}", path.display());
-    let mut file = tokio::fs::File::options().create(true).append(true).open(path).await.with_context(unwritable)?;
+    let mut file = tokio::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .await
+        .with_context(unwritable)?;
     while let Some(chunk) = response.chunk().await.map_err(failed)? {
         let new = chunk.get(known..).unwrap_or_default();
         known = known.saturating_sub(chunk.len());

@@ -32,7 +32,11 @@ struct Builder<'a> {
 /// The graph takes each token's summed embeddings. It gives each token's state, or with a `head` (the names of its two
 /// layers) one logit.
 pub fn write(weights: &Weights, shape: &Shape, head: Option<[&str; 2]>) -> Result<Vec<u8>> {
-    let mut build = Builder { graph: onnx::Graph::default(), weights, shape };
+    let mut build = Builder {
+        graph: onnx::Graph::default(),
+        weights,
+        shape,
+    };
     let mut state = build.norm("embeddings.LayerNorm", "input")?;
     for layer in 0..shape.num_hidden_layers {
         // A head reads the first token alone, so the last layer need not work out the others.
@@ -46,9 +50,16 @@ pub fn write(weights: &Weights, shape: &Shape, head: Option<[&str; 2]>) -> Resul
     }
     build.graph.inputs.push(ValueInfo { name: "input".into() });
     build.graph.outputs.push(ValueInfo { name: state });
-    let operator_sets =
-        [("", 17), (MICROSOFT, 1)].map(|(domain, version)| OperatorSet { domain: domain.into(), version });
-    Ok(onnx::Model { ir_version: 8, graph: build.graph, operator_sets: operator_sets.into() }.encode_to_vec())
+    let operator_sets = [("", 17), (MICROSOFT, 1)].map(|(domain, version)| OperatorSet {
+        domain: domain.into(),
+        version,
+    });
+    Ok(onnx::Model {
+        ir_version: 8,
+        graph: build.graph,
+        operator_sets: operator_sets.into(),
+    }
+    .encode_to_vec())
 }
 
 impl Builder<'_> {
@@ -80,7 +91,8 @@ impl Builder<'_> {
     }
 
     fn norm(&mut self, name: &str, input: &str) -> Result<Value> {
-        let (scale, bias) = (self.vector(&format!("{name}.weight"))?, self.vector(&format!("{name}.bias"))?);
+        let scale = self.vector(&format!("{name}.weight"))?;
+        let bias = self.vector(&format!("{name}.bias"))?;
         let epsilon = Attribute::float("epsilon", self.shape.layer_norm_eps);
         let [normal] = self.node("", "LayerNormalization", &[input, &scale, &bias], vec![epsilon]);
         Ok(normal)
@@ -128,7 +140,12 @@ impl Builder<'_> {
     fn constant(&mut self, kind: i32, shape: &[usize], bytes: Vec<u8>) -> Value {
         let name = format!("c{}", self.graph.constants.len());
         let shape = shape.iter().map(|&length| length as i64).collect();
-        self.graph.constants.push(Constant { shape, kind, name: name.clone(), bytes });
+        self.graph.constants.push(Constant {
+            shape,
+            kind,
+            name: name.clone(),
+            bytes,
+        });
         name
     }
 
@@ -158,5 +175,7 @@ impl Builder<'_> {
 }
 
 fn transposed<T: Copy>(matrix: &[T], columns: usize) -> Vec<T> {
-    (0..columns).flat_map(|column| matrix.iter().skip(column).step_by(columns).copied()).collect()
+    (0..columns)
+        .flat_map(|column| matrix.iter().skip(column).step_by(columns).copied())
+        .collect()
 }

@@ -55,10 +55,20 @@ messages! {
 
 impl Attribute {
     pub fn float(name: &str, value: f32) -> Self {
-        Self { name: name.into(), f: Some(value), i: None, kind: 1 }
+        Self {
+            name: name.into(),
+            f: Some(value),
+            i: None,
+            kind: 1,
+        }
     }
 
     pub fn int(name: &str, value: i64) -> Self {
-        Self { name: name.into(), f: None, i: Some(value), kind: 2 }
+        Self {
+            name: name.into(),
+            f: None,
+            i: Some(value),
+            kind: 2,
+        }
     }
 }

@@ -17,12 +17,19 @@ impl Models {
     pub async fn load(cache: &ModelCache, pair: Pair) -> Result<Arc<Self>> {
         let load = async |model: &Model| {
             let folder = cache.folder(model);
-            let damaged =
-                format!("the model in {} is damaged: run `{}`", folder.display(), Bundle::Pair(pair).command());
+            let damaged = format!(
+                "the model in {} is damaged: run `{}`",
+                folder.display(),
+                Bundle::Pair(pair).command()
+            );
             spawn_blocking(move || Encoder::load(&folder)).await?.context(damaged)
         };
         let [embedder, reranker] = pair.models();
-        Ok(Arc::new(Self { pair, embedder: load(embedder).await?, reranker: load(reranker).await? }))
+        Ok(Arc::new(Self {
+            pair,
+            embedder: load(embedder).await?,
+            reranker: load(reranker).await?,
+        }))
     }
 
     pub fn pair(&self) -> Pair {

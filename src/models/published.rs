@@ -180,6 +180,10 @@ impl Model {
     /// Each published file, and the file that is kept for it.
     pub fn published_and_kept(&self) -> [(File, File); 3] {
         let [config, tokenizer, weights] = self.files;
-        [(config, config), (tokenizer, tokenizer), (weights, self.converted.unwrap_or(weights))]
+        [
+            (config, config),
+            (tokenizer, tokenizer),
+            (weights, self.converted.unwrap_or(weights)),
+        ]
     }
 }

@@ -14,7 +14,12 @@ pub type Sketch = [u64; DIMENSIONS / 64];
 impl Vector {
     /// The direction of `values`, whatever their length.
     pub fn of(values: &[f32]) -> Self {
-        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::EPSILON);
+        let length = values
+            .iter()
+            .map(|value| value * value)
+            .sum::<f32>()
+            .sqrt()
+            .max(f32::EPSILON);
         let mut vector = [0; DIMENSIONS];
         for (byte, value) in vector.iter_mut().zip(values) {
             *byte = (value / length * SCALE).round().clamp(-127.0, 127.0) as i8;
@@ -40,7 +45,12 @@ impl Vector {
 
     #[inline(always)]
     pub fn cosine(&self, other: &Self) -> f32 {
-        let dot: i32 = self.0.iter().zip(&other.0).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+        let dot: i32 = self
+            .0
+            .iter()
+            .zip(&other.0)
+            .map(|(&a, &b)| i32::from(a) * i32::from(b))
+            .sum();
         dot as f32 / (SCALE * SCALE)
     }
 }

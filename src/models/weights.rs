@@ -48,7 +48,11 @@ impl Weights {
         file.read_exact(&mut length)?;
         let length = u64::from_le_bytes(length);
         let header = serde_json::from_reader(std::io::BufReader::new((&file).take(length)))?;
-        Ok(Self { file: Mutex::new(file), data_start: 8 + length, header })
+        Ok(Self {
+            file: Mutex::new(file),
+            data_start: 8 + length,
+            header,
+        })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -57,12 +61,19 @@ impl Weights {
 
     /// Finds a tensor under whichever prefix the model's family uses.
     pub fn find<T: Element>(&self, name: &str) -> Result<Tensor<T>> {
-        let info = ["", "bert.", "roberta."].iter().find_map(|prefix| self.header.info(&format!("{prefix}{name}")));
+        let info = ["", "bert.", "roberta."]
+            .iter()
+            .find_map(|prefix| self.header.info(&format!("{prefix}{name}")));
         let info = info.with_context(|| format!("it has no tensor {name}"))?;
         ensure!(info.dtype == T::KIND, "tensor {name} is not {:?}", T::KIND);
         let columns = info.shape.last().copied().unwrap_or(1).max(1);
         let rows = info.shape.iter().product::<usize>() / columns;
-        Ok(Tensor { offset: self.data_start + info.data_offsets.0 as u64, rows, columns, element: PhantomData })
+        Ok(Tensor {
+            offset: self.data_start + info.data_offsets.0 as u64,
+            rows,
+            columns,
+            element: PhantomData,
+        })
     }
 
     /// Row after row, and how long a row is.
@@ -75,9 +86,14 @@ impl Weights {
 
     /// Fills `values` with the rows from `first` on.
     pub fn read_rows<T: Element>(&self, tensor: Tensor<T>, first: usize, values: &mut [T]) -> Result<()> {
-        ensure!(first * tensor.columns + values.len() <= tensor.rows * tensor.columns, "a tensor has no row {first}");
+        ensure!(
+            first * tensor.columns + values.len() <= tensor.rows * tensor.columns,
+            "a tensor has no row {first}"
+        );
         let mut file = self.file.lock();
-        file.seek(SeekFrom::Start(tensor.offset + (first * tensor.columns * size_of::<T>()) as u64))?;
+        file.seek(SeekFrom::Start(
+            tensor.offset + (first * tensor.columns * size_of::<T>()) as u64,
+        ))?;
         Ok(file.read_exact(bytemuck::cast_slice_mut(values))?)
     }
 }
@@ -87,7 +103,10 @@ pub fn quantise(weights: &[f32], columns: usize) -> (Vec<i8>, Vec<f32>) {
     let mut bytes = Vec::with_capacity(weights.len());
     let mut scales = Vec::new();
     for row in weights.chunks(columns) {
-        let scale = row.iter().fold(f32::MIN_POSITIVE, |largest, weight| largest.max(weight.abs())) / LARGEST_WEIGHT;
+        let scale = row
+            .iter()
+            .fold(f32::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()))
+            / LARGEST_WEIGHT;
         bytes.extend(row.iter().map(|weight| (weight / scale).round() as i8));
         scales.push(scale);
     }

@@ -34,12 +34,18 @@ const KEY_LIMITS: [(&str, usize); 12] = [
 
 pub fn package(files: &Files, languages: &Languages) -> Result<(), String> {
     let everything: String = files.values().map(Value::to_string).collect();
-    let mut used = everything.split("\"[[").skip(1).filter_map(|rest| Some(rest.split_once("]]\"")?.0));
+    let mut used = everything
+        .split("\"[[")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once("]]\"")?.0));
     if let Some(key) = used.find(|key| !KEY_LIMITS.iter().any(|(known, _)| known == key)) {
         return Err(format!("a template uses [[{key}]], which no language file has"));
     }
-    let functions =
-        files.get("plugin.json").and_then(|plugin| plugin.get("functions")?.as_array()).into_iter().flatten();
+    let functions = files
+        .get("plugin.json")
+        .and_then(|plugin| plugin.get("functions")?.as_array())
+        .into_iter()
+        .flatten();
     if let Some(name) = functions
         .filter_map(|function| function.get("name"))
         .find(|name| !OPERATIONS.iter().any(|tool| *name == tool.name))
@@ -47,8 +53,16 @@ pub fn package(files: &Files, languages: &Languages) -> Result<(), String> {
         return Err(format!("the plugin has a function {name}, but there is no such tool"));
     }
     for (tag, language) in languages {
-        let own = language.iter().filter(|(key, _)| !["$schema", KEYS].contains(&key.as_str())).collect();
-        let keys = language.get(KEYS).and_then(Value::as_object).into_iter().flatten().collect();
+        let own = language
+            .iter()
+            .filter(|(key, _)| !["$schema", KEYS].contains(&key.as_str()))
+            .collect();
+        let keys = language
+            .get(KEYS)
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
+            .collect();
         let checked = strings(own, &LIMITS, true).and_then(|()| strings(keys, &KEY_LIMITS, !files.is_empty()));
         checked.map_err(|problem| format!("`languages`, {tag}.json: {problem}"))?;
     }

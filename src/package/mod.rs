@@ -45,24 +45,32 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
         (Some(reference), Cloud::Public) => Some(reference).filter(|_| only != Some(Only::Bot)),
         _ if !wants_agent => None,
         (_, Cloud::Public) => {
-            Err(config.mistake("the agent needs `auth_reference_id` under [copilot], from the Teams developer portal"))?
+            Err(config.error("the agent needs `auth_reference_id` under [copilot], from the Teams developer portal"))?
         }
-        _ => Err(config.mistake("Copilot's signed-in actions don't work in this `cloud`: package the bot alone"))?,
+        _ => Err(config.error("Copilot's signed-in actions don't work in this `cloud`: package the bot alone"))?,
     };
-    let (has_bot, has_agent) = (only != Some(Only::Agent), reference.is_some());
+    let has_bot = only != Some(Only::Agent);
+    let has_agent = reference.is_some();
     let mut manifest = template("manifest.json", &placeholders(config, has_bot)?)?;
     let bots_own = ["bots", "authorization", "webApplicationInfo", "supportsChannelFeatures"];
     manifest.retain(|key, _| (has_bot || !bots_own.contains(&key.as_str())) && (has_agent || key != "copilotAgents"));
 
     let mut files = Files::new();
     if let Some(reference) = reference {
-        let (addresses, plugin) = (Addresses::new(config)?, plugin.unwrap_or(Plugin::Mcp));
-        files.insert("declarativeAgent.json".into(), template("declarativeAgent.json", &[])?.into());
-        files.insert("plugin.json".into(), plugin.complete(template("plugin.json", &[])?, &addresses, reference));
+        let addresses = Addresses::new(config)?;
+        let plugin = plugin.unwrap_or(Plugin::Mcp);
+        files.insert(
+            "declarativeAgent.json".into(),
+            template("declarativeAgent.json", &[])?.into(),
+        );
+        files.insert(
+            "plugin.json".into(),
+            plugin.complete(template("plugin.json", &[])?, &addresses, reference),
+        );
         files.extend((plugin == Plugin::Api).then(|| ("openapi.json".into(), copilot::openapi(&addresses))));
     }
     let mut languages = languages::load(config)?;
-    check::package(&files, &languages).map_err(|problem| config.mistake(problem))?;
+    check::package(&files, &languages).map_err(|problem| config.error(problem))?;
     for language in languages.values_mut() {
         language.retain(|key, _| (has_bot || !key.starts_with("bots[")) && (has_agent || key != "localizationKeys"));
     }
@@ -75,36 +83,48 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
     let info = json!({ "defaultLanguageTag": "en", "defaultLanguageFile": "en.json", "additionalLanguages": others });
     manifest.insert("localizationInfo".into(), info);
     files.insert("manifest.json".into(), manifest.into());
-    files.extend(languages.into_iter().map(|(tag, language)| (format!("{tag}.json"), language.into())));
-    Ok(Package { zip: zip(&files)?, has_bot, has_agent })
+    files.extend(
+        languages
+            .into_iter()
+            .map(|(tag, language)| (format!("{tag}.json"), language.into())),
+    );
+    Ok(Package {
+        zip: zip(&files)?,
+        has_bot,
+        has_agent,
+    })
 }
 
 fn placeholders(config: &Config, has_bot: bool) -> Result<Vec<(&'static str, String)>> {
-    let ((_, client), settings) = (Tenant::ids(config)?, &config.package);
+    let (_, client) = Tenant::ids(config)?;
+    let settings = &config.package;
     let public = config
         .public_url
         .as_ref()
-        .ok_or_else(|| config.mistake("set `public_url` to the https address at which Teams reaches Citewell"))?;
+        .ok_or_else(|| config.error("set `public_url` to the https address at which Teams reaches Citewell"))?;
     let https = |key: &str, url: Option<&SecureUrl>| match url.unwrap_or(public) {
         url if url.scheme() == "https" => Ok(url.to_string()),
-        _ => {
-            Err(config.mistake(format!("`{key}` must start with https://, since Teams and Copilot call nothing else")))
-        }
+        _ => Err(config.error(format!(
+            "`{key}` must start with https://, since Teams and Copilot call nothing else"
+        ))),
     };
-    let (developer, version) =
-        (settings.developer.as_deref().unwrap_or("Citewell"), settings.version.as_deref().unwrap_or("1.0.0"));
+    let developer = settings.developer.as_deref().unwrap_or("Citewell");
+    let version = settings.version.as_deref().unwrap_or("1.0.0");
     if !(1..=32).contains(&developer.chars().count()) {
-        Err(config.mistake("`developer` must have 1 to 32 characters"))?;
+        Err(config.error("`developer` must have 1 to 32 characters"))?;
     }
     if version.starts_with('0')
         || version.split('.').filter(|part| part.parse::<u32>().is_ok()).count() != 3
         || version.matches('.').count() != 2
     {
-        Err(config.mistake("`version` must be three numbers from 1.0.0 up, such as 1.0.1"))?;
+        Err(config.error("`version` must be three numbers from 1.0.0 up, such as 1.0.1"))?;
     }
     Ok(vec![
         // The same each time, so that a new package updates the app. An agent alone is an app of its own.
-        ("APP_ID", Uuid::new_v5(&client.0, if has_bot { b"bot" } else { b"agent" }).to_string()),
+        (
+            "APP_ID",
+            Uuid::new_v5(&client.0, if has_bot { b"bot" } else { b"agent" }).to_string(),
+        ),
         ("CLIENT_ID", client.to_string()),
         ("PUBLIC_URL", https("public_url", None)?),
         ("PUBLIC_HOST", public.host_str().unwrap_or_default().to_owned()),
@@ -117,7 +137,10 @@ fn placeholders(config: &Config, has_bot: bool) -> Result<Vec<(&'static str, Str
 }
 
 fn asset(name: &str) -> Result<&'static [u8]> {
-    Ok(TEMPLATES.get_file(name).with_context(|| format!("{name} isn't built in"))?.contents())
+    Ok(TEMPLATES
+        .get_file(name)
+        .with_context(|| format!("{name} isn't built in"))?
+        .contents())
 }
 
 /// Each placeholder is a whole JSON string.
@@ -125,7 +148,11 @@ fn template(name: &str, values: &[(&str, String)]) -> Result<Map<String, Value>>
     let fill = |text: String, (key, value): &(&str, String)| {
         text.replace(&format!("\"${{{{{key}}}}}\""), &json!(value).to_string())
     };
-    Ok(serde_json::from_str(&values.iter().fold(String::from_utf8_lossy(asset(name)?).into_owned(), fill))?)
+    Ok(serde_json::from_str(
+        &values
+            .iter()
+            .fold(String::from_utf8_lossy(asset(name)?).into_owned(), fill),
+    )?)
 }
 
 fn zip(files: &Files) -> Result<Vec<u8>> {

@@ -21,7 +21,8 @@ impl Plugin {
         addresses: &Addresses,
         auth_reference: &str,
     ) -> Value {
-        let (url, tools) = (format!("{}/mcp", addresses.public_url), OPERATIONS.each_ref().map(Operation::tool));
+        let url = format!("{}/mcp", addresses.public_url);
+        let tools = OPERATIONS.each_ref().map(Operation::tool);
         let (functions, names) = match self {
             Self::Dynamic => (json!([]), json!(["*"])),
             _ => (
@@ -30,7 +31,10 @@ impl Plugin {
             ),
         };
         let (kind, spec) = match self {
-            Self::Mcp => ("RemoteMCPServer", json!({ "url": url, "mcp_tool_description": { "tools": tools } })),
+            Self::Mcp => (
+                "RemoteMCPServer",
+                json!({ "url": url, "mcp_tool_description": { "tools": tools } }),
+            ),
             Self::Dynamic => ("RemoteMCPServer", json!({ "url": url })),
             Self::Api => ("OpenApi", json!({ "url": "openapi.json" })),
         };
@@ -45,17 +49,18 @@ impl Plugin {
 }
 
 fn function(operation: &Operation) -> Value {
-    let capabilities = match operation.writes() {
-        true => json!({
+    let capabilities = if operation.writes() {
+        json!({
             "security_info": { "data_handling": ["ResourceStateUpdate"] },
             "confirmation": { "type": "AdaptiveCard", "title": "[[report_title]]", "body": "[[report_body]]" },
-        }),
-        false => json!({
+        })
+    } else {
+        json!({
             "security_info": { "data_handling": ["GetPrivateData"] },
             "response_semantics": { "data_path": "$.results", "properties": {
                 "title": "$.title", "subtitle": "$.subtitle", "url": "$.url", "information_protection_label": "$.labelId",
             } },
-        }),
+        })
     };
     json!({ "name": operation.name, "description": operation.description, "capabilities": capabilities })
 }

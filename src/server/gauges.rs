@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use metrics::gauge;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
-use crate::{source::Library, store::Tally};
+use crate::{library::Library, store::DocumentCount};
 
 const BUCKETS: [f64; 12] = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
 
@@ -35,17 +35,24 @@ pub fn routes(recorder: PrometheusHandle, library: Arc<Library>) -> Router {
 }
 
 async fn measure(library: &Library) -> Result<()> {
-    let (tallies, states) = (library.store.tallies().await?, library.store.sources().await?);
+    let document_counts = library.store.document_counts().await?;
+    let states = library.store.sources().await?;
     gauge!("citewell_inbox_depth").set(library.store.inbox_depth().await? as f64);
     gauge!("citewell_judge_loaded").set(u8::from(library.judge().is_some()));
-    for name in library.config.sources.iter().map(|source| &source.name) {
-        let count =
-            |indexed: bool| Tally::sum(&tallies, |tally| tally.source == *name && tally.is_indexed() == indexed) as f64;
-        let (state, source) = (states.get(name).cloned().unwrap_or_default(), [("source", name.clone())]);
-        let age = state.synced_at.map_or(f64::INFINITY, |at| Timestamp::now().duration_since(at).as_secs_f64());
+    for name in library.config().sources.iter().map(|source| &source.name) {
+        let count = |indexed: bool| {
+            DocumentCount::sum(&document_counts, |count_row| {
+                count_row.source == *name && count_row.is_indexed() == indexed
+            }) as f64
+        };
+        let state = states.get(name).cloned().unwrap_or_default();
+        let source = [("source", name.clone())];
+        let age = state
+            .synced_at
+            .map_or(f64::INFINITY, |at| Timestamp::now().duration_since(at).as_secs_f64());
         gauge!("citewell_documents_indexed", &source).set(count(true));
         gauge!("citewell_documents_held", &source).set(count(false));
-        gauge!("citewell_source_withheld", &source).set(u8::from(state.fault.is_some()));
+        gauge!("citewell_source_withheld", &source).set(u8::from(state.error.is_some()));
         gauge!("citewell_last_sync_age_seconds", &source).set(age);
     }
     Ok(())

@@ -3,7 +3,7 @@
 mod gauges;
 mod service;
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::{Router, http::StatusCode, routing::get, serve::ListenerExt};
@@ -11,14 +11,10 @@ use tokio::{net::TcpListener, time::timeout};
 use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, timeout::TimeoutLayer};
 
-pub use self::service::Service;
+pub use self::service::{Service, bots};
 use crate::{
-    config::Config,
-    console, copilot,
-    microsoft::Tenant,
-    models::Announce,
-    source::{Library, StateLock},
-    teams,
+    config::Config, console, copilot, ingest::StateLock, library::Library, microsoft::Tenant, models::Announce,
+    store::Front, teams,
 };
 
 /// Longer than any handler's own deadline, so that it ends only a client that never finishes its request.
@@ -28,13 +24,15 @@ const PREDECESSOR_TIME: Duration = Duration::from_secs(25);
 const LAST_REQUESTS: Duration = Duration::from_secs(2);
 
 pub async fn serve(config: Config) -> Result<()> {
-    let (tenant, stop) = (Tenant::new(&config)?, stop_signal()?);
-    let (public, admin) = (bind(config.listen, "`listen`").await?, bind(config.admin_listen, "`admin_listen`").await?);
+    let tenant = Tenant::new(&config)?;
+    let stop = stop_signal()?;
+    let public = bind(config.listen, "`listen`").await?;
+    let admin = bind(config.admin_listen, "`admin_listen`").await?;
     let addresses = (public.local_addr()?, admin.local_addr()?);
     let recorder = gauges::install()?;
     let lock = StateLock::wait(&config, PREDECESSOR_TIME).await?;
     let library = Library::open_announcing(config, Some(tenant), Announce::Log).await?;
-    let service = Arc::new(Service::new(library, lock).await?);
+    let service = Service::new(library, lock).await?;
     let admin_routes =
         console::routes(service.answerer.clone()).merge(gauges::routes(recorder, service.answerer.library.clone()));
 
@@ -49,7 +47,7 @@ pub async fn serve(config: Config) -> Result<()> {
         tracing::info!("stopping");
         closing.cancel();
         // The background work goes on meanwhile, since in a cluster it keeps this replica's turns its own.
-        let _ = tokio::join!(service.inbox.drain(), timeout(LAST_REQUESTS * 10, requests));
+        let _ = tokio::join!(service.drain(), timeout(LAST_REQUESTS * 10, requests));
         anyhow::Ok(())
     };
     let stopped_early = async {
@@ -59,18 +57,21 @@ pub async fn serve(config: Config) -> Result<()> {
         }
     };
     let result =
-        tokio::select! { result = start => result, () = stopped_early => Ok(()), () = service.run() => Ok(()) };
+        tokio::select! { result = start => result, () = stopped_early => Ok(()), result = service.run() => result };
     timeout(LAST_REQUESTS, service.resign()).await.ok();
     result
 }
 
 fn public_routes(service: &Service) -> Result<Router> {
     let ready = service.readiness();
-    let readiness = async move || match *ready.borrow() {
-        true => (StatusCode::OK, "ready"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "starting"),
+    let readiness = async move || {
+        if *ready.borrow() {
+            (StatusCode::OK, "ready")
+        } else {
+            (StatusCode::SERVICE_UNAVAILABLE, "starting")
+        }
     };
-    Ok(teams::routes(service.inbox.clone())?
+    Ok(teams::routes(service.inbox(Front::Teams)?)?
         .merge(copilot::routes(service.answerer.clone(), service.readiness())?)
         .route("/healthz", get(async || "alive"))
         .route("/readyz", get(readiness)))
@@ -85,7 +86,10 @@ pub async fn bind(address: SocketAddr, setting: &str) -> Result<TcpListener> {
 
 pub async fn listen(listener: TcpListener, routes: Router, closing: CancellationToken) {
     let routes = routes
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIME))
+        .layer(TimeoutLayer::with_status_code(
+            StatusCode::REQUEST_TIMEOUT,
+            REQUEST_TIME,
+        ))
         .layer(CatchPanicLayer::new());
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     axum::serve(listener, routes.with_state(()).into_make_service())
@@ -96,7 +100,8 @@ pub async fn listen(listener: TcpListener, routes: Router, closing: Cancellation
 
 #[cfg(unix)]
 pub fn stop_on(kind: tokio::signal::unix::SignalKind, stop: &CancellationToken) -> Result<()> {
-    let (mut signal, stop) = (tokio::signal::unix::signal(kind)?, stop.clone());
+    let mut signal = tokio::signal::unix::signal(kind)?;
+    let stop = stop.clone();
     tokio::spawn(async move { signal.recv().await.map(|()| stop.cancel()) });
     Ok(())
 }

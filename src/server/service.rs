@@ -2,14 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::Result;
-use tokio::{sync::watch, time::sleep};
+use anyhow::{Result, bail};
+use futures_util::future::join_all;
+use tokio::{sync::watch, task::JoinSet, time::sleep};
 
 use crate::{
     answer::Answerer,
+    chat::{Bot, Inbox, Platform},
     config::{CatalogSource, Engine},
-    source::{Keeper, Library, StateLock},
-    teams::{Bot, Inbox},
+    ingest::{Indexer, StateLock},
+    library::Library,
+    store::Front,
+    teams::Teams,
 };
 
 /// Questions wait this long for the first look at the folders. After that they are answered from what is indexed.
@@ -17,23 +21,62 @@ const FIRST_LOOK: Duration = Duration::from_secs(20);
 /// The first English document may call for the judge at any time.
 const JUDGE_CHECK: Duration = Duration::from_secs(5);
 const JUDGE_RETRY: Duration = Duration::from_mins(5);
-const NEXT_BID: Duration = Duration::from_secs(2);
+const NEXT_ELECTION: Duration = Duration::from_secs(2);
+
+/// Every chat platform that Citewell speaks on.
+pub fn bots(answerer: &Arc<Answerer>) -> Result<Vec<Bot>> {
+    let platforms: [Arc<dyn Platform>; _] = [Arc::new(Teams::new(answerer.library.clone())?)];
+    Ok(platforms
+        .into_iter()
+        .map(|platform| Bot::new(answerer.clone(), platform))
+        .collect())
+}
 
 pub struct Service {
     pub answerer: Arc<Answerer>,
-    pub inbox: Arc<Inbox>,
-    keeper: Keeper,
+    /// One for each chat platform.
+    inboxes: Vec<Arc<Inbox>>,
+    indexer: Indexer,
     has_looked: watch::Sender<bool>,
     ready: watch::Sender<bool>,
 }
 
 impl Service {
     /// Takes activities from now on, and answers them once it is opened.
-    pub async fn new(library: Arc<Library>, lock: StateLock) -> Result<Self> {
-        let (answerer, ready) = (Arc::new(Answerer::new(library.clone())?), watch::Sender::new(false));
-        let inbox = Inbox::new(Bot::new(answerer.clone())?, ready.subscribe());
-        inbox.adopt().await?;
-        Ok(Self { answerer, inbox, keeper: Keeper::new(library, lock), has_looked: watch::Sender::new(false), ready })
+    pub async fn new(library: Arc<Library>, lock: StateLock) -> Result<Arc<Self>> {
+        let answerer = Arc::new(Answerer::new(library.clone())?);
+        let ready = watch::Sender::new(false);
+        let inboxes: Vec<_> = bots(&answerer)?
+            .into_iter()
+            .map(|bot| Inbox::new(bot, ready.subscribe()))
+            .collect();
+        for inbox in &inboxes {
+            inbox.adopt().await?;
+        }
+        let indexer = Indexer::new(library, lock);
+        Ok(Arc::new(Self {
+            answerer,
+            inboxes,
+            indexer,
+            has_looked: watch::Sender::new(false),
+            ready,
+        }))
+    }
+
+    pub fn inbox(&self, platform: Front) -> Result<Arc<Inbox>> {
+        match self.inboxes.iter().find(|inbox| inbox.bot.front() == platform) {
+            Some(inbox) => Ok(inbox.clone()),
+            None => bail!("{platform} is not among the chat platforms"),
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.inboxes.iter().all(|inbox| inbox.is_idle())
+    }
+
+    /// Finishes what turns it can.
+    pub async fn drain(&self) {
+        join_all(self.inboxes.iter().map(|inbox| inbox.drain())).await;
     }
 
     /// Waits for an index and loads the models that suit it, but fetches no judge. Needs [`Self::run`] beside it.
@@ -45,7 +88,10 @@ impl Service {
 
     pub fn open(&self) {
         self.ready.send_replace(true);
-        tracing::info!(models = self.library().models().map(|models| models.pair().name()), "ready");
+        tracing::info!(
+            models = self.library().models().map(|models| models.pair().name()),
+            "ready"
+        );
     }
 
     pub fn is_open(&self) -> bool {
@@ -56,27 +102,52 @@ impl Service {
         self.ready.subscribe()
     }
 
-    /// Never returns.
-    pub async fn run(&self) {
+    /// Each job has a task of its own, so that none can stall another. It returns only if one has panicked.
+    pub async fn run(self: &Arc<Self>) -> Result<()> {
+        let mut tasks = JoinSet::new();
+        tasks.spawn(self.clone().lead());
+        tasks.spawn(self.clone().reload_catalog());
+        tasks.spawn(self.clone().reload_models());
+        tasks.spawn(self.clone().keep_judge());
+        if self.library().store.is_shared() {
+            let library = self.answerer.library.clone();
+            tasks.spawn(async move { every(1, "the shared state can't be read", || library.refresh()).await });
+        }
+        for inbox in &self.inboxes {
+            tasks.spawn(inbox.clone().heartbeat());
+        }
+        tasks.join_next().await;
+        bail!("a background task has ended")
+    }
+
+    async fn reload_catalog(self: Arc<Self>) {
         let library = self.library();
-        let from_graph = library.config.labels.catalog == Some(CatalogSource::Graph);
-        let catalog = every(if from_graph { 900 } else { 5 }, "the label catalogue can't be reloaded", || {
-            library.reload_catalog()
-        });
-        let models = every(60, "the models that suit the documents can't be loaded", || async {
-            let uses_models = library.models().is_some() || library.config.answers.engine == Engine::Llm;
-            if self.is_open() && uses_models { library.load_models().await } else { Ok(()) }
-        });
-        let follow = async {
-            if library.store.is_shared() {
-                every(1, "the shared state can't be read", || library.refresh()).await;
+        let seconds = if library.config().labels.catalog == Some(CatalogSource::Graph) {
+            900
+        } else {
+            5
+        };
+        every(seconds, "the label catalogue can't be reloaded", || {
+            library.reconfigure(library.config())
+        })
+        .await;
+    }
+
+    async fn reload_models(self: Arc<Self>) {
+        let library = self.library();
+        let reload = || async {
+            let uses_models = library.models().is_some() || library.config().answers.engine == Engine::Llm;
+            if self.is_open() && uses_models {
+                library.load_models().await
+            } else {
+                Ok(())
             }
         };
-        tokio::join!(Box::pin(self.lead()), self.inbox.keep_house(), catalog, models, self.keep_judge(), follow);
+        every(60, "the models that suit the documents can't be loaded", reload).await;
     }
 
     /// Fetches the judge while questions are answered without it, and puts it to use when it is there.
-    async fn keep_judge(&self) {
+    async fn keep_judge(self: Arc<Self>) {
         self.readiness().wait_for(|ready| *ready).await.ok();
         let mut has_failed = false;
         loop {
@@ -91,34 +162,42 @@ impl Service {
 
     /// Lets another replica take over the syncing at once.
     pub async fn resign(&self) {
-        self.keeper.resign().await.ok();
+        self.indexer.resign().await.ok();
     }
 
     /// Syncs and recalls whenever no other replica does.
-    async fn lead(&self) {
+    async fn lead(self: Arc<Self>) {
         loop {
-            let work = async {
-                self.keeper.prepare().await?;
-                let stop_waiting = async {
-                    sleep(FIRST_LOOK).await;
-                    self.has_looked.send_replace(true);
-                };
-                tokio::join!(self.keeper.keep(&self.has_looked), self.inbox.bot.keep_recalling(), stop_waiting);
-                anyhow::Ok(())
-            };
-            let bid = async {
-                self.keeper.in_charge(work).await?.transpose()?;
-                if self.library().has_index().await? && !self.library().is_unsynced().await? {
-                    self.library().refresh().await?;
-                    self.has_looked.send_replace(true);
-                }
-                anyhow::Ok(())
-            };
-            if let Err(fault) = bid.await {
-                tracing::error!(fault = format!("{fault:#}"), "the index can't be kept");
+            if let Err(error) = self.lead_or_follow().await {
+                tracing::error!(error = format!("{error:#}"), "the index can't be kept");
             }
-            sleep(NEXT_BID).await;
+            sleep(NEXT_ELECTION).await;
         }
+    }
+
+    async fn lead_or_follow(&self) -> Result<()> {
+        self.indexer.as_leader(self.sync_and_recall()).await?.transpose()?;
+        let library = self.library();
+        if library.has_index().await? && !library.is_unsynced().await? {
+            library.refresh().await?;
+            self.has_looked.send_replace(true);
+        }
+        Ok(())
+    }
+
+    async fn sync_and_recall(&self) -> Result<()> {
+        self.indexer.prepare().await?;
+        let mut recalls = JoinSet::new();
+        for inbox in self.inboxes.iter().cloned() {
+            recalls.spawn(async move { inbox.bot.keep_recalling().await });
+        }
+        let stop_waiting = async {
+            sleep(FIRST_LOOK).await;
+            self.has_looked.send_replace(true);
+            recalls.join_next().await;
+        };
+        tokio::select! { () = self.indexer.run(&self.has_looked) => {}, () = stop_waiting => {} }
+        bail!("a task of the sync or of recall has ended")
     }
 
     fn library(&self) -> &Library {
@@ -126,15 +205,15 @@ impl Service {
     }
 }
 
-/// Repeats a job for ever, and logs a fault when it first appears.
+/// Repeats a job for ever, and logs an error when it first appears.
 async fn every<F: Future<Output = Result<()>>>(seconds: u64, failure: &str, job: impl Fn() -> F) {
-    let mut last_fault = None;
+    let mut last_error = None;
     loop {
         sleep(Duration::from_secs(seconds)).await;
-        let fault = Box::pin(job()).await.err().map(|fault| format!("{fault:#}"));
-        if let Some(fault) = fault.as_ref().filter(|_| fault != last_fault) {
-            tracing::error!(fault, "{failure}");
+        let error = Box::pin(job()).await.err().map(|error| format!("{error:#}"));
+        if let Some(error) = error.as_ref().filter(|_| error != last_error) {
+            tracing::error!(error, "{failure}");
         }
-        last_fault = fault;
+        last_error = error;
     }
 }

@@ -1,11 +1,13 @@
-//! Reading the audit.
+//! The audit: who was shown what, and why.
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{DeliveryId, Front, Listeners, Outcome, Record, Store, parsed, time};
+use sqlx::{AnyConnection, FromRow};
+
+use super::{AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, json, now, parsed, time};
 use crate::id::{DocumentId, LabelId, TurnId, UserId};
 
 const PAGE: usize = 1000;
@@ -25,7 +27,7 @@ pub struct AuditFilter {
 
 #[derive(Debug, Serialize)]
 pub struct AuditEntry {
-    pub id: DeliveryId,
+    pub id: EntryId,
     pub at: Timestamp,
     pub outcome: Outcome,
     pub asker: Option<UserId>,
@@ -34,51 +36,120 @@ pub struct AuditEntry {
     pub message_id: Option<String>,
     /// False when Teams never said whether the message was posted.
     pub confirmed: bool,
-    pub audience: Listeners,
-    pub joined_later: Option<Listeners>,
+    pub audience: AudienceRecord,
+    pub joined_later: Option<AudienceRecord>,
     #[serde(flatten)]
     pub record: Record,
 }
 
-type Text = Option<String>;
-type Row = (String, i64, String, Text, Text, Text, Text, Text, Text, String);
+#[derive(FromRow)]
+struct EntryRow {
+    id: String,
+    sent_at: i64,
+    outcome: String,
+    asker: Option<String>,
+    question: Option<String>,
+    conversation: Option<String>,
+    message: Option<String>,
+    first_audience: Option<String>,
+    later_audience: Option<String>,
+    record: String,
+}
+
+pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> Result<()> {
+    let audience = match &entry.audience {
+        Some(audience) => Some(audience.save(connection).await?),
+        None => None,
+    };
+    let insert = "INSERT INTO audit (id, sent_at, outcome, millis, asker, question, activity, conversation, message, audience, record)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+    sqlx::query(insert)
+        .bind(&entry.id.0)
+        .bind(now())
+        .bind(entry.outcome.as_ref())
+        .bind(i64::try_from(entry.took.as_millis())?)
+        .bind(entry.asker.map(|asker| asker.to_string()))
+        .bind(entry.question.as_deref())
+        .bind(entry.activity.as_deref())
+        .bind(entry.conversation.as_deref())
+        .bind(entry.message.as_deref())
+        .bind(audience)
+        .bind(json(&entry.record)?)
+        .execute(&mut *connection)
+        .await?;
+    for source in &entry.record.documents {
+        sqlx::query("INSERT INTO audit_source (document, entry, label) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
+            .bind(source.document.to_string())
+            .bind(&entry.id.0)
+            .bind(source.label_id.map(|label| label.to_string()))
+            .execute(&mut *connection)
+            .await?;
+    }
+    Ok(())
+}
 
 impl Store {
+    pub async fn record(&self, entry: &NewEntry) -> Result<()> {
+        self.within_time_limit(async {
+            let mut transaction = self.begin().await?;
+            insert(&mut transaction, entry).await?;
+            Ok(transaction.commit().await?)
+        })
+        .await
+    }
+
+    /// The room got the notice, and the asker then got an answer.
+    pub async fn note_referred(&self, turn: TurnId) -> Result<()> {
+        let update = "UPDATE audit SET outcome = $1 WHERE outcome = $2 AND id IN (SELECT id FROM send WHERE turn = $3 AND part = $4)";
+        sqlx::query(update)
+            .bind(Outcome::Referred.as_ref())
+            .bind(Outcome::NoAnswer.as_ref())
+            .bind(turn.to_string())
+            .bind(Part::Reply.as_ref())
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
     /// Newest first.
     pub async fn audit(&self, filter: &AuditFilter, limit: usize) -> Result<Vec<AuditEntry>> {
         // Only ids, which are GUIDs by type, are written into the query.
-        let mut conditions = vec!["d.id >= $1 AND d.id < $2 AND sent_at IS NOT NULL".to_owned()];
-        let sourced = |condition: String| format!("d.id IN (SELECT delivery FROM delivery_source WHERE {condition})");
+        let mut conditions = vec!["d.id >= $1 AND d.id < $2".to_owned()];
+        let sourced = |condition: String| format!("d.id IN (SELECT entry FROM audit_source WHERE {condition})");
         if !filter.documents.is_empty() {
-            conditions.push(sourced(format!("document IN ('{}')", filter.documents.iter().join("','"))));
+            conditions.push(sourced(format!(
+                "document IN ('{}')",
+                filter.documents.iter().join("','")
+            )));
         }
         conditions.extend(filter.person.map(|person| {
             let rooms = format!("(SELECT audience FROM audience_member WHERE person IN ('{person}', '*'))");
             format!(
-                "d.id IN (SELECT id FROM delivery WHERE asker = '{person}' UNION ALL SELECT id FROM delivery
-                 WHERE audience IN {rooms} UNION ALL SELECT id FROM delivery WHERE joiners IN {rooms})"
+                "d.id IN (SELECT id FROM audit WHERE asker = '{person}' UNION ALL SELECT id FROM audit
+                 WHERE audience IN {rooms} UNION ALL SELECT id FROM audit WHERE joiners IN {rooms})"
             )
         }));
         if let Some(label) = filter.label {
             // A rare label is quickest found from its own rows, and a common one by walking back through the audit.
-            let probe = sqlx::query("SELECT 1 FROM delivery_source WHERE label = $1 LIMIT 1 OFFSET 20000")
-                .bind(label.to_string());
+            let probe =
+                sqlx::query("SELECT 1 FROM audit_source WHERE label = $1 LIMIT 1 OFFSET 20000").bind(label.to_string());
             conditions.push(match probe.fetch_optional(&self.reader).await? {
                 None => sourced(format!("label = '{label}'")),
                 Some(_) => {
-                    format!("(SELECT 1 FROM delivery_source WHERE label = '{label}' AND delivery = d.id LIMIT 1) = 1")
+                    format!("(SELECT 1 FROM audit_source WHERE label = '{label}' AND entry = d.id LIMIT 1) = 1")
                 }
             });
         }
         let select = format!(
-            "SELECT d.id, sent_at, outcome, asker, question, conversation, message, first.record, later.record, d.record
-             FROM delivery d LEFT JOIN audience first ON first.id = d.audience LEFT JOIN audience later ON later.id = d.joiners
+            "SELECT d.id, sent_at, outcome, asker, question, conversation, message, first.record AS first_audience,
+                    later.record AS later_audience, d.record
+             FROM audit d LEFT JOIN audience first ON first.id = d.audience LEFT JOIN audience later ON later.id = d.joiners
              WHERE {} ORDER BY d.id DESC LIMIT {limit}",
             conditions.join(" AND ")
         );
         let bound = |time: Timestamp| TurnId::first_at(time).to_string();
         let end = bound(filter.until.unwrap_or(Timestamp::MAX));
-        let query = sqlx::query_as::<_, Row>(sqlx::AssertSqlSafe(select))
+        let query = sqlx::query_as::<_, EntryRow>(sqlx::AssertSqlSafe(select))
             .bind(bound(filter.since.unwrap_or_default()))
             .bind(filter.before.clone().map_or(end.clone(), |before| before.min(end)));
         query.fetch_all(&self.reader).await?.into_iter().map(entry).collect()
@@ -100,23 +171,31 @@ impl Store {
     }
 }
 
-fn entry(
-    (id, at, outcome, asker, question, conversation, message, audience, joiners, record): Row,
-) -> Result<AuditEntry> {
-    let asker: Option<UserId> = asker.map(|asker| asker.parse()).transpose()?;
-    let record: Record = parsed(&record)?;
-    let alone = || Listeners { people: asker.into_iter().collect(), ..Listeners::default() };
+fn entry(row: EntryRow) -> Result<AuditEntry> {
+    let asker: Option<UserId> = row.asker.map(|asker| asker.parse()).transpose()?;
+    let record: Record = parsed(&row.record)?;
+    let alone = || AudienceRecord {
+        people: asker.into_iter().collect(),
+        ..AudienceRecord::default()
+    };
+    // These front ends reply to the request itself, so there is no send to confirm.
+    let is_direct_reply = matches!(record.front, Front::Mcp | Front::Rest | Front::Cli | Front::Console);
     Ok(AuditEntry {
-        id: DeliveryId(id),
-        at: time(at),
-        outcome: Outcome::named(&outcome).context("a stored outcome is damaged")?,
+        id: EntryId(row.id),
+        at: time(row.sent_at),
+        outcome: row.outcome.parse().context("a stored outcome is damaged")?,
         asker,
-        question,
-        conversation,
-        confirmed: message.is_some() || record.front != Front::Teams,
-        message_id: message,
-        audience: audience.as_deref().map(parsed).transpose()?.unwrap_or_else(alone),
-        joined_later: joiners.as_deref().map(parsed).transpose()?,
+        question: row.question,
+        conversation: row.conversation,
+        confirmed: row.message.is_some() || is_direct_reply,
+        message_id: row.message,
+        audience: row
+            .first_audience
+            .as_deref()
+            .map(parsed)
+            .transpose()?
+            .unwrap_or_else(alone),
+        joined_later: row.later_audience.as_deref().map(parsed).transpose()?,
         record,
     })
 }

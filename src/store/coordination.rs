@@ -1,11 +1,10 @@
-//! What processes tell each other through the store: who does what, who may sign in, and which rooms changed.
+//! What processes tell each other through the store: who does what, and which rooms changed.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{Store, advance, from_now, now};
-use crate::id::Fingerprint;
 
 /// One run of one process.
 #[derive(Clone, Debug)]
@@ -17,35 +16,16 @@ impl Replica {
     }
 }
 
-/// A secret that opens the console. Only its fingerprint is stored.
-#[derive(Clone, Copy)]
-pub enum Pass {
-    Link,
-    Session,
-}
-
-impl Pass {
-    pub fn lifetime(self) -> Duration {
-        match self {
-            Self::Link => Duration::from_mins(5),
-            Self::Session => Duration::from_hours(8),
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Link => "link",
-            Self::Session => "session",
-        }
-    }
-}
-
 impl Store {
     /// Takes or renews a lease, and says whether `replica` now holds it.
     pub async fn hold_lease(&self, name: &str, replica: &Replica, term: Duration) -> Result<bool> {
         let upsert = "INSERT INTO lease VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET holder = $2, expires = $3
                       WHERE lease.holder = $2 OR lease.expires < $4";
-        let done = sqlx::query(upsert).bind(name).bind(&replica.0).bind(from_now(term)).bind(now());
+        let done = sqlx::query(upsert)
+            .bind(name)
+            .bind(&replica.0)
+            .bind(from_now(term))
+            .bind(now());
         Ok(done.execute(&self.writer).await?.rows_affected() == 1)
     }
 
@@ -55,7 +35,10 @@ impl Store {
     }
 
     pub async fn release_leases(&self, replica: &Replica) -> Result<()> {
-        sqlx::query("DELETE FROM lease WHERE holder = $1").bind(&replica.0).execute(&self.writer).await?;
+        sqlx::query("DELETE FROM lease WHERE holder = $1")
+            .bind(&replica.0)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
@@ -68,31 +51,8 @@ impl Store {
     pub async fn note_room_change(&self, room: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
         advance(&mut transaction, &format!("room {room}"), 1).await?;
-        let review = sqlx::query("UPDATE delivery SET review_at = $1 WHERE room = $2 AND standing IS NOT NULL");
+        let review = sqlx::query("UPDATE posted_answer SET review_at = $1 WHERE room = $2");
         review.bind(now()).bind(room).execute(&mut *transaction).await?;
         Ok(transaction.commit().await?)
-    }
-
-    pub async fn issue_pass(&self, kind: Pass) -> Result<String> {
-        let mut random = [0; 32];
-        aws_lc_rs::rand::fill(&mut random)?;
-        let secret = hex::encode(random);
-        let insert =
-            sqlx::query("INSERT INTO pass VALUES ($1, $2, $3)").bind(Fingerprint::of(&secret).as_str().to_owned());
-        insert.bind(kind.name()).bind(from_now(kind.lifetime())).execute(&self.writer).await?;
-        Ok(secret)
-    }
-
-    pub async fn is_pass(&self, kind: Pass, secret: &str) -> Result<bool> {
-        let select = sqlx::query("SELECT expires FROM pass WHERE fingerprint = $1 AND kind = $2 AND expires > $3");
-        let select = select.bind(Fingerprint::of(secret).as_str().to_owned()).bind(kind.name()).bind(now());
-        Ok(select.fetch_optional(&self.reader).await?.is_some())
-    }
-
-    /// Says whether it was still good.
-    pub async fn spend_pass(&self, kind: Pass, secret: &str) -> Result<bool> {
-        let delete = sqlx::query("DELETE FROM pass WHERE fingerprint = $1 AND kind = $2 AND expires > $3");
-        let delete = delete.bind(Fingerprint::of(secret).as_str().to_owned()).bind(kind.name()).bind(now());
-        Ok(delete.execute(&self.writer).await?.rows_affected() == 1)
     }
 }

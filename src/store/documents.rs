@@ -1,15 +1,15 @@
 //! Documents and their text. Each change gets the next revision, which is how the index and recall follow along.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::AnyConnection;
+use sqlx::{AnyConnection, FromRow};
 
-use super::{Lane, Store, advance, json, now, parsed, time};
+use super::{Store, advance, json, now, parsed, time};
 use crate::{
     access::Readers,
-    document::{ClassId, Document, Passage, Placement},
+    document::{ClassId, Document, Passage, Placement, Reason},
     id::{DocumentId, Fingerprint, LabelId},
     text::Language,
 };
@@ -24,12 +24,46 @@ pub struct Change {
     pub passages: Option<Vec<Passage>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DocumentState {
+    Indexed,
+    Held(Reason),
+    Gone,
+}
+
+impl DocumentState {
+    fn of(placement: &Placement) -> Self {
+        match placement {
+            Placement::Indexed(_) => Self::Indexed,
+            Placement::Held(hold) => Self::Held(hold.reason),
+            Placement::Gone => Self::Gone,
+        }
+    }
+
+    /// As it is stored.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Indexed => "indexed",
+            Self::Held(reason) => reason.into(),
+            Self::Gone => "gone",
+        }
+    }
+
+    pub(super) fn named(name: &str) -> Result<Self> {
+        let unheld = [Self::Indexed, Self::Gone]
+            .into_iter()
+            .find(|state| state.name() == name);
+        unheld
+            .or(name.parse().ok().map(Self::Held))
+            .context("a document's stored state is damaged")
+    }
+}
+
 /// A document as it stands in the store.
 #[derive(Clone, Debug)]
-pub struct Filed {
+pub struct StoredDocument {
     pub document: Document,
-    /// `indexed`, `gone`, or the reason for holding it.
-    pub state: String,
+    pub state: DocumentState,
     pub class: Option<ClassId>,
     pub revision: Revision,
     pub changed_at: Timestamp,
@@ -37,13 +71,31 @@ pub struct Filed {
 }
 
 /// The little that a scan needs to tell what changed.
-pub struct Known {
+pub struct KnownDocument {
     pub id: DocumentId,
     pub key: String,
     pub stamp: String,
     pub version: String,
-    pub is_indexed: bool,
-    pub is_gone: bool,
+    pub state: DocumentState,
+}
+
+impl KnownDocument {
+    pub fn is_gone(&self) -> bool {
+        self.state == DocumentState::Gone
+    }
+}
+
+/// How much one access class has in one language.
+#[derive(FromRow)]
+pub struct ClassSize {
+    #[sqlx(try_from = "i64")]
+    pub class: ClassId,
+    #[sqlx(try_from = "String")]
+    pub language: Language,
+    #[sqlx(try_from = "i64")]
+    pub documents: u64,
+    #[sqlx(try_from = "i64")]
+    pub passages: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,55 +107,67 @@ pub struct ClassRecord {
 
 impl ClassRecord {
     pub fn of(document: &Document, placement: &Placement) -> Option<Self> {
-        let Placement::Indexed(protection) = placement else { return None };
+        let Placement::Indexed(protection) = placement else {
+            return None;
+        };
         let label = protection.label.as_ref().map(|label| label.id);
-        Some(Self { source: document.source.clone(), readers: protection.readers.clone(), label })
+        Some(Self {
+            source: document.source.clone(),
+            readers: protection.readers.clone(),
+            label,
+        })
     }
 
     pub fn id(&self) -> ClassId {
-        let fingerprint = Fingerprint::of(format!("{}\n{}\n{:?}", self.source, self.readers, self.label));
-        ClassId(fingerprint.as_str().get(..15).and_then(|hex| i64::from_str_radix(hex, 16).ok()).unwrap_or_default())
+        let label = self.label.map(|label| label.to_string()).unwrap_or_default();
+        let fingerprint = Fingerprint::of(format!("{}\n{}\n{label}", self.source, self.readers));
+        ClassId(
+            fingerprint
+                .as_str()
+                .get(..15)
+                .and_then(|hex| i64::from_str_radix(hex, 16).ok())
+                .unwrap_or_default(),
+        )
     }
 }
 
-impl Filed {
+impl StoredDocument {
     /// Whether the store already has it so placed.
     pub fn is_placed(&self, placement: &Placement) -> bool {
-        self.state == state(placement)
+        self.state == DocumentState::of(placement)
             && self.class == ClassRecord::of(&self.document, placement).map(|class| class.id())
     }
 }
 
-fn state(placement: &Placement) -> &'static str {
-    match placement {
-        Placement::Indexed(_) => "indexed",
-        Placement::Held(hold) => hold.reason.name(),
-        Placement::Gone => "gone",
-    }
+#[derive(FromRow)]
+pub(super) struct DocumentRow {
+    record: String,
+    state: String,
+    class: Option<i64>,
+    revision: i64,
+    changed_at: i64,
+    grants_at: i64,
 }
 
-pub(super) type FiledRow = (String, String, Option<i64>, i64, i64, i64);
-
-macro_rules! select_filed {
+macro_rules! select_documents {
     ($rest:literal) => {
-        sqlx::query_as::<_, $crate::store::documents::FiledRow>(concat!(
+        sqlx::query_as::<_, $crate::store::documents::DocumentRow>(concat!(
             "SELECT record, state, class, revision, changed_at, grants_at FROM document ",
             $rest
         ))
     };
 }
-pub(super) use select_filed;
+pub(super) use select_documents;
 
-pub(super) fn filed(rows: Vec<FiledRow>) -> Result<Vec<Filed>> {
-    let one = |(record, state, class, revision, changed_at, grants_at): FiledRow| {
-        let (class, revision) = (class.map(ClassId), Revision(revision));
-        Ok(Filed {
-            document: parsed(&record)?,
-            state,
-            class,
-            revision,
-            changed_at: time(changed_at),
-            grants_at: time(grants_at),
+pub(super) fn stored_documents(rows: Vec<DocumentRow>) -> Result<Vec<StoredDocument>> {
+    let one = |row: DocumentRow| {
+        Ok(StoredDocument {
+            document: parsed(&row.record)?,
+            state: DocumentState::named(&row.state)?,
+            class: row.class.map(ClassId),
+            revision: Revision(row.revision),
+            changed_at: time(row.changed_at),
+            grants_at: time(row.grants_at),
         })
     };
     rows.into_iter().map(one).collect()
@@ -146,102 +210,138 @@ impl Store {
         self.counter("revision").await.map(Revision)
     }
 
-    pub async fn document(&self, id: DocumentId) -> Result<Option<Filed>> {
-        let row = select_filed!("WHERE id = $1")
+    pub async fn document(&self, id: DocumentId) -> Result<Option<StoredDocument>> {
+        let row = select_documents!("WHERE id = $1")
             .bind(id.to_string())
-            .fetch_optional(&mut *self.lane(Lane::Quick).await?)
+            .fetch_optional(&self.reader)
             .await?;
-        Ok(filed(row.into_iter().collect())?.pop())
+        Ok(stored_documents(row.into_iter().collect())?.pop())
     }
 
     /// In every source.
-    pub async fn documents_at(&self, path: &str) -> Result<Vec<Filed>> {
-        filed(
-            select_filed!("WHERE path = $1 AND state <> 'gone' ORDER BY source")
+    pub async fn documents_at(&self, path: &str) -> Result<Vec<StoredDocument>> {
+        stored_documents(
+            select_documents!("WHERE path = $1 AND state <> 'gone' ORDER BY source")
                 .bind(path)
                 .fetch_all(&self.reader)
                 .await?,
         )
     }
 
-    pub async fn document_by_key(&self, source: &str, key: &str) -> Result<Option<Filed>> {
-        let query = select_filed!("WHERE source = $1 AND source_key = $2 ORDER BY revision");
-        Ok(filed(query.bind(source).bind(key).fetch_all(&self.reader).await?)?.pop())
+    pub async fn document_by_key(&self, source: &str, key: &str) -> Result<Option<StoredDocument>> {
+        let query = select_documents!("WHERE source = $1 AND source_key = $2 ORDER BY revision");
+        Ok(stored_documents(query.bind(source).bind(key).fetch_all(&self.reader).await?)?.pop())
     }
 
     /// The next documents to have changed, in order.
-    pub async fn changes_after(&self, revision: Revision) -> Result<Vec<Filed>> {
-        let query = select_filed!("WHERE revision > $1 ORDER BY revision LIMIT 500");
-        filed(query.bind(revision.0).fetch_all(&self.reader).await?)
+    pub async fn changes_after(&self, revision: Revision) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!("WHERE revision > $1 ORDER BY revision LIMIT 500");
+        stored_documents(query.bind(revision.0).fetch_all(&self.reader).await?)
     }
 
-    pub async fn held(&self) -> Result<Vec<Filed>> {
-        let query = select_filed!("WHERE state NOT IN ('indexed', 'gone') ORDER BY source, path");
-        filed(query.fetch_all(&self.reader).await?)
+    pub async fn held(&self) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!("WHERE state NOT IN ('indexed', 'gone') ORDER BY source, path");
+        stored_documents(query.fetch_all(&self.reader).await?)
     }
 
     /// Oldest change first.
-    pub async fn known(&self, source: &str) -> Result<Vec<Known>> {
+    pub async fn known(&self, source: &str) -> Result<Vec<KnownDocument>> {
+        #[derive(FromRow)]
+        struct KnownRow {
+            id: String,
+            source_key: String,
+            stamp: String,
+            version: String,
+            state: String,
+        }
         let select = "SELECT id, source_key, stamp, version, state FROM document WHERE source = $1 ORDER BY revision";
-        let rows =
-            sqlx::query_as::<_, (String, String, String, String, String)>(select).bind(source).fetch(&self.reader);
-        let known = rows.map(|row| {
-            let (id, key, stamp, version, state) = row?;
-            Ok(Known { id: id.parse()?, key, stamp, version, is_indexed: state == "indexed", is_gone: state == "gone" })
+        let known = sqlx::query_as(select).bind(source).fetch(&self.reader).map(|row| {
+            let KnownRow {
+                id,
+                source_key,
+                stamp,
+                version,
+                state,
+            } = row?;
+            Ok(KnownDocument {
+                id: id.parse()?,
+                key: source_key,
+                stamp,
+                version,
+                state: DocumentState::named(&state)?,
+            })
         });
         known.try_collect().await
     }
 
     pub async fn passages(&self, document: DocumentId) -> Result<Vec<Passage>> {
         let query = sqlx::query_scalar::<_, String>("SELECT passages FROM content WHERE document = $1");
-        query.bind(document.to_string()).fetch_optional(&self.reader).await?.map_or(Ok(vec![]), |text| parsed(&text))
+        query
+            .bind(document.to_string())
+            .fetch_optional(&self.reader)
+            .await?
+            .map_or(Ok(vec![]), |text| parsed(&text))
     }
 
     /// None if the document has changed since that version, and so may have another label or other readers.
     pub async fn passages_of_version(&self, document: DocumentId, version: &Fingerprint) -> Result<Vec<Passage>> {
         let select =
             "SELECT content.passages FROM content JOIN document ON id = document WHERE id = $1 AND version = $2";
-        let query = sqlx::query_scalar::<_, String>(select).bind(document.to_string()).bind(version.as_str());
-        query.fetch_optional(&self.reader).await?.map_or(Ok(vec![]), |text| parsed(&text))
+        let query = sqlx::query_scalar::<_, String>(select)
+            .bind(document.to_string())
+            .bind(version.as_str());
+        query
+            .fetch_optional(&self.reader)
+            .await?
+            .map_or(Ok(vec![]), |text| parsed(&text))
     }
 
     /// The files that couldn't be read and have this folded text in their path.
-    pub async fn unread_with(&self, text: &str) -> Result<Vec<Filed>> {
-        let query = select_filed!(
+    pub async fn unread_with(&self, text: &str) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!(
             "WHERE state IN ('encrypted', 'unsupported', 'unreadable', 'no_text', 'too_large') AND search_text LIKE $1
              ORDER BY path, source"
         );
         let pattern = format!("%{}%", text.replace(|c: char| !c.is_alphanumeric(), "_"));
-        filed(query.bind(pattern).fetch_all(&self.reader).await?)
+        stored_documents(query.bind(pattern).fetch_all(&self.reader).await?)
     }
 
     pub async fn classes(&self) -> Result<Vec<(ClassId, ClassRecord)>> {
-        let rows: Vec<(i64, String)> = sqlx::query_as("SELECT id, record FROM class").fetch_all(&self.reader).await?;
-        rows.into_iter().map(|(id, record)| Ok((ClassId(id), parsed(&record)?))).collect()
+        let rows: Vec<(i64, String)> = sqlx::query_as("SELECT id, record FROM class")
+            .fetch_all(&self.reader)
+            .await?;
+        rows.into_iter()
+            .map(|(id, record)| Ok((ClassId(id), parsed(&record)?)))
+            .collect()
     }
 
-    /// How many documents and passages each class has in each language.
-    pub async fn class_sizes(&self) -> Result<Vec<(ClassId, Language, u64, u64)>> {
-        let select = "SELECT class, language, COUNT(*), CAST(SUM(passages) AS BIGINT) FROM document
+    pub async fn class_sizes(&self) -> Result<Vec<ClassSize>> {
+        let select =
+            "SELECT class, language, COUNT(*) AS documents, CAST(SUM(passages) AS BIGINT) AS passages FROM document
                       WHERE state = 'indexed' GROUP BY class, language";
-        let rows: Vec<(i64, String, i64, i64)> = sqlx::query_as(select).fetch_all(&self.reader).await?;
-        let size = |(class, language, documents, passages): (i64, String, i64, i64)| {
-            (ClassId(class), Language::from_code(&language), documents.unsigned_abs(), passages.unsigned_abs())
-        };
-        Ok(rows.into_iter().map(size).collect())
+        Ok(sqlx::query_as(select).fetch_all(&self.reader).await?)
     }
 
     /// All that aren't gone.
     pub async fn documents_in(&self, source: &str) -> Result<Vec<Document>> {
         let select =
             sqlx::query_scalar::<_, String>("SELECT record FROM document WHERE source = $1 AND state <> 'gone'");
-        select.bind(source).fetch(&self.reader).map(|record| parsed(&record?)).try_collect().await
+        select
+            .bind(source)
+            .fetch(&self.reader)
+            .map(|record| parsed(&record?))
+            .try_collect()
+            .await
     }
 
     /// Those that came with a label of their own, known or not.
     pub async fn labelled_documents(&self) -> Result<Vec<Document>> {
         let select = r#"SELECT record FROM document WHERE state <> 'gone' AND (record LIKE '%"label_id":%' OR record LIKE '%"label_name":"%')"#;
-        sqlx::query_scalar::<_, String>(select).fetch(&self.reader).map(|record| parsed(&record?)).try_collect().await
+        sqlx::query_scalar::<_, String>(select)
+            .fetch(&self.reader)
+            .map(|record| parsed(&record?))
+            .try_collect()
+            .await
     }
 
     /// Notes, for each key, when SharePoint last confirmed that document's grants.
@@ -252,29 +352,51 @@ impl Store {
         let mut transaction = self.begin().await?;
         for (key, at) in dates {
             let update = sqlx::query("UPDATE document SET grants_at = $1 WHERE source = $2 AND source_key = $3");
-            update.bind(at.as_millisecond()).bind(source).bind(key).execute(&mut *transaction).await?;
+            update
+                .bind(at.as_millisecond())
+                .bind(source)
+                .bind(key)
+                .execute(&mut *transaction)
+                .await?;
         }
         Ok(transaction.commit().await?)
     }
 
     /// Oldest first.
-    pub async fn grants_older_than(&self, source: &str, age: Timestamp, limit: i64) -> Result<Vec<Filed>> {
+    pub async fn grants_older_than(&self, source: &str, age: Timestamp, limit: i64) -> Result<Vec<StoredDocument>> {
         let query =
-            select_filed!("WHERE state = 'indexed' AND source = $1 AND grants_at < $2 ORDER BY grants_at LIMIT $3");
-        filed(query.bind(source).bind(age.as_millisecond()).bind(limit).fetch_all(&self.reader).await?)
+            select_documents!("WHERE state = 'indexed' AND source = $1 AND grants_at < $2 ORDER BY grants_at LIMIT $3");
+        stored_documents(
+            query
+                .bind(source)
+                .bind(age.as_millisecond())
+                .bind(limit)
+                .fetch_all(&self.reader)
+                .await?,
+        )
     }
 }
 
 async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64) -> Result<()> {
-    let Change { document, placement, passages } = change;
+    let Change {
+        document,
+        placement,
+        passages,
+    } = change;
     let id = document.id.to_string();
     let class = ClassRecord::of(document, placement);
     if let Some(class) = &class {
         let insert = sqlx::query("INSERT INTO class VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        insert.bind(class.id().0).bind(json(class)?).execute(&mut *connection).await?;
+        insert
+            .bind(class.id().0)
+            .bind(json(class)?)
+            .execute(&mut *connection)
+            .await?;
     }
     let grants = document.item.as_ref().and_then(|item| item.grants.as_ref());
-    let upsert = "INSERT INTO document VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17)
+    let upsert = "INSERT INTO document (id, source, source_key, path, folder, search_text, stamp, version, state, class, label,
+            language, passages, unresolved, embedded_by, revision, changed_at, grants_at, record)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17)
         ON CONFLICT (id) DO UPDATE SET source_key = $3, path = $4, folder = $5, search_text = $6, stamp = $7, version = $8,
             state = $9, class = $10, label = $11, language = $12, passages = $13, unresolved = $14, revision = $15,
             changed_at = $16, record = $17, embedded_by = CASE WHEN $18 = 1 THEN '' ELSE document.embedded_by END";
@@ -287,12 +409,14 @@ async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64
         .bind(crate::text::fold(&format!("{} {}", document.path, document.title())))
         .bind(&document.stamp)
         .bind(document.content.version.as_str())
-        .bind(state(placement))
+        .bind(DocumentState::of(placement).name())
         .bind(class.as_ref().map(|class| class.id().0))
         .bind(class.and_then(|class| class.label).map(|label| label.to_string()))
         .bind(document.content.language.code())
         .bind(i64::from(document.content.passages))
-        .bind(i64::from(grants.is_some_and(|grants| !(grants.site_groups.is_empty() && grants.unresolved.is_empty()))))
+        .bind(i64::from(grants.is_some_and(|grants| {
+            !(grants.site_groups.is_empty() && grants.unresolved.is_empty())
+        })))
         .bind(revision)
         .bind(now())
         .bind(json(document)?)
@@ -304,7 +428,11 @@ async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64
     if let Some(passages) = passages {
         let upsert =
             "INSERT INTO content VALUES ($1, $2) ON CONFLICT (document) DO UPDATE SET passages = excluded.passages";
-        sqlx::query(upsert).bind(&id).bind(json(passages)?).execute(connection).await?;
+        sqlx::query(upsert)
+            .bind(&id)
+            .bind(json(passages)?)
+            .execute(connection)
+            .await?;
     }
     Ok(())
 }

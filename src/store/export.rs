@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{AuditEntry, Listeners, Record};
+use super::{AudienceRecord, AuditEntry, Record};
 use crate::id::UserId;
 
 impl AuditEntry {
@@ -25,19 +25,36 @@ impl AuditEntry {
     ];
 
     pub fn is_export(csv: &str) -> bool {
-        csv.split([',', ';']).map(|cell| cell.trim_matches('"')).take(6).eq(Self::CSV_HEADER.into_iter().take(6))
+        csv.split([',', ';'])
+            .map(|cell| cell.trim_matches('"'))
+            .take(6)
+            .eq(Self::CSV_HEADER.into_iter().take(6))
     }
 
     fn labels(&self) -> String {
-        self.record.documents.iter().filter_map(|source| source.label.as_deref()).unique().join("; ")
+        self.record
+            .documents
+            .iter()
+            .filter_map(|source| source.label.as_deref())
+            .unique()
+            .join("; ")
     }
 
     /// Cells that a spreadsheet shows as text, whatever people typed.
     fn csv_cells(&self) -> [String; 14] {
-        let Record { front, route, documents, reasons, amendments } = &self.record;
-        let listeners = |listeners: &Listeners| {
-            let others = [listeners.unknown.then_some("unknown"), listeners.all_members.then_some("all-members")];
-            listeners
+        let Record {
+            front,
+            route,
+            documents,
+            reasons,
+            amendments,
+        } = &self.record;
+        let audience = |audience: &AudienceRecord| {
+            let others = [
+                audience.unknown.then_some("unknown"),
+                audience.all_members.then_some("all-members"),
+            ];
+            audience
                 .people
                 .iter()
                 .map(UserId::to_string)
@@ -46,31 +63,47 @@ impl AuditEntry {
         };
         let cells = [
             self.at.to_string(),
-            front.name().into(),
-            route.name().into(),
-            self.outcome.name().into(),
+            front.to_string(),
+            route.to_string(),
+            self.outcome.to_string(),
             self.asker.iter().join(""),
             self.question.iter().join(""),
             self.conversation.iter().join(""),
-            listeners(&self.audience),
-            self.joined_later.iter().map(listeners).join(""),
-            documents.iter().map(|d| format!("{}:{} ({})", d.source, d.path, d.version.as_str())).join("; "),
+            audience(&self.audience),
+            self.joined_later.iter().map(audience).join(""),
+            documents
+                .iter()
+                .map(|d| format!("{}:{} ({})", d.source, d.path, d.version.as_str()))
+                .join("; "),
             self.labels(),
             reasons.join("; "),
-            amendments.iter().map(|a| format!("{} {}: {}", a.at, a.action, a.reason)).join("; "),
+            amendments
+                .iter()
+                .map(|a| format!("{} {}: {}", a.at, a.action, a.reason))
+                .join("; "),
             if self.confirmed { "yes" } else { "no" }.into(),
         ];
-        cells.map(|cell| if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell })
+        cells.map(|cell| {
+            if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+                format!("'{cell}")
+            } else {
+                cell
+            }
+        })
     }
 
     /// CSV for these entries. The first page starts with a byte-order mark, for Excel, and the header.
     pub fn csv(entries: &[Self], first_page: bool) -> Result<Vec<u8>> {
         let start = if first_page { "\u{feff}" } else { "" };
-        let mut csv = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::from(start));
+        let mut csv = csv::WriterBuilder::new()
+            .quote_style(csv::QuoteStyle::Always)
+            .from_writer(Vec::from(start));
         if first_page {
             csv.write_record(Self::CSV_HEADER)?;
         }
-        entries.iter().try_for_each(|entry| csv.write_record(entry.csv_cells()))?;
+        entries
+            .iter()
+            .try_for_each(|entry| csv.write_record(entry.csv_cells()))?;
         Ok(csv.into_inner()?)
     }
 }

@@ -2,17 +2,20 @@
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use sqlx::FromRow;
+use strum::{AsRefStr, EnumString};
 
-use super::{Record, SourceRecord, Store, deliveries::named, json, now, parsed, time};
+use super::{Record, SourceRecord, Store, json, now, parsed, time};
 use crate::id::{TurnId, UserId};
 
-named! {
-    enum FeedbackKind {
-        Like = "like",
-        Dislike = "dislike",
-        Problem = "problem",
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum FeedbackKind {
+    Like,
+    Dislike,
+    Problem,
 }
 
 #[derive(Debug, Serialize)]
@@ -24,7 +27,8 @@ pub struct Feedback {
     pub sources: Vec<SourceRecord>,
 }
 
-const UPSERT: &str = "INSERT INTO feedback VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+const UPSERT: &str = "INSERT INTO feedback (subject, person, asker, kind, given_at, question, comment, sources)
+                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
                       ON CONFLICT (subject, person) DO UPDATE SET kind = $4, given_at = $5, comment = $7";
 
 impl Store {
@@ -37,40 +41,100 @@ impl Store {
         kind: FeedbackKind,
         comment: &str,
     ) -> Result<bool> {
-        let select = "SELECT id, asker, question, record FROM delivery WHERE message = $1 AND SUBSTR(conversation, 1, LENGTH($2)) = $2";
-        let found = sqlx::query_as::<_, (String, Option<String>, Option<String>, String)>(select)
+        #[derive(FromRow)]
+        struct Subject {
+            id: String,
+            asker: Option<String>,
+            question: Option<String>,
+            record: String,
+        }
+        let select = "SELECT id, asker, question, record FROM audit WHERE message = $1 AND SUBSTR(conversation, 1, LENGTH($2)) = $2";
+        let found = sqlx::query_as(select)
             .bind(message)
-            .bind(conversation);
-        let Some((id, asker, question, record)) = found.fetch_optional(&self.reader).await? else { return Ok(false) };
+            .bind(conversation)
+            .fetch_optional(&self.reader)
+            .await?;
+        let Some(Subject {
+            id,
+            asker,
+            question,
+            record,
+        }) = found
+        else {
+            return Ok(false);
+        };
         let sources = json(&parsed::<Record>(&record)?.documents)?;
-        let upsert = sqlx::query(UPSERT).bind(id).bind(voter).bind(asker).bind(kind.name()).bind(now());
-        upsert.bind(question).bind(comment).bind(sources).execute(&self.writer).await?;
+        let upsert = sqlx::query(UPSERT)
+            .bind(id)
+            .bind(voter)
+            .bind(asker)
+            .bind(kind.as_ref())
+            .bind(now());
+        upsert
+            .bind(question)
+            .bind(comment)
+            .bind(sources)
+            .execute(&self.writer)
+            .await?;
         Ok(true)
     }
 
     pub async fn report_problem(&self, reporter: UserId, document: SourceRecord, comment: &str) -> Result<()> {
-        let insert =
-            sqlx::query(UPSERT).bind(TurnId::now().to_string()).bind(reporter.to_string()).bind(None::<String>);
-        let insert = insert.bind(FeedbackKind::Problem.name()).bind(now()).bind(None::<String>).bind(comment);
+        let insert = sqlx::query(UPSERT)
+            .bind(TurnId::now().to_string())
+            .bind(reporter.to_string())
+            .bind(None::<String>);
+        let insert = insert
+            .bind(FeedbackKind::Problem.as_ref())
+            .bind(now())
+            .bind(None::<String>)
+            .bind(comment);
         insert.bind(json(&[document])?).execute(&self.writer).await?;
         Ok(())
     }
 
     /// Thumbs down and problem reports, newest first.
     pub async fn complaints(&self, skip: i64, limit: i64) -> Result<Vec<Feedback>> {
-        type Row = (String, i64, Option<String>, String, String);
+        #[derive(FromRow)]
+        struct FeedbackRow {
+            kind: String,
+            given_at: i64,
+            question: Option<String>,
+            comment: String,
+            sources: String,
+        }
         let select = "SELECT kind, given_at, question, comment, sources FROM feedback WHERE kind <> 'like'
                       ORDER BY given_at DESC LIMIT $1 OFFSET $2";
-        let rows: Vec<Row> = sqlx::query_as(select).bind(limit).bind(skip).fetch_all(&self.reader).await?;
-        let feedback = |(kind, at, question, comment, sources): Row| {
-            let kind = FeedbackKind::named(&kind).context("a stored vote is damaged")?;
-            Ok(Feedback { kind, at: time(at), question, comment, sources: parsed(&sources)? })
+        let rows: Vec<FeedbackRow> = sqlx::query_as(select)
+            .bind(limit)
+            .bind(skip)
+            .fetch_all(&self.reader)
+            .await?;
+        let feedback = |FeedbackRow {
+                            kind,
+                            given_at,
+                            question,
+                            comment,
+                            sources,
+                        }| {
+            let kind = kind.parse().context("a stored vote is damaged")?;
+            Ok(Feedback {
+                kind,
+                at: time(given_at),
+                question,
+                comment,
+                sources: parsed(&sources)?,
+            })
         };
         rows.into_iter().map(feedback).collect()
     }
 
     pub async fn feedback_count(&self, kind: FeedbackKind, since: Timestamp) -> Result<i64> {
         let select = sqlx::query_scalar("SELECT COUNT(*) FROM feedback WHERE given_at >= $1 AND kind = $2");
-        Ok(select.bind(since.as_millisecond()).bind(kind.name()).fetch_one(&self.reader).await?)
+        Ok(select
+            .bind(since.as_millisecond())
+            .bind(kind.as_ref())
+            .fetch_one(&self.reader)
+            .await?)
     }
 }

@@ -1,44 +1,47 @@
 //! All that Citewell remembers, in SQLite or PostgreSQL. Both run the same queries.
 
+mod audience;
 mod audit;
+mod console_tokens;
 mod coordination;
-mod deliveries;
+mod copy;
 mod documents;
 mod export;
 mod feedback;
+mod history;
 mod inbox;
-mod lane;
+mod migrations;
+mod posted;
+mod record;
 mod reports;
+mod retention;
+mod sends;
 mod sources;
-mod standing;
-mod upkeep;
 mod vectors;
 
-use std::{fs, path::Path, sync::Arc, time::Duration};
+use std::{fs, path::Path, time::Duration};
 
-use anyhow::{Context, Result, bail};
-use itertools::Itertools;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, AnyPool, any::AnyPoolOptions};
 use url::Url;
 
-use self::lane::{Lane, Lanes};
 pub use self::{
+    audience::AudienceRecord,
     audit::{AuditEntry, AuditFilter},
-    coordination::{Pass, Replica},
-    deliveries::{Amendment, Delivery, DeliveryId, Front, Listeners, Outcome, Part, Record, Route, SourceRecord},
-    documents::{Change, ClassRecord, Filed, Known, Revision},
+    console_tokens::ConsoleToken,
+    coordination::Replica,
+    documents::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
     feedback::{Feedback, FeedbackKind},
-    inbox::{Claim, Queued},
-    reports::{DayCount, DocumentFilter, Tally},
+    inbox::{Queued, TurnStatus},
+    posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
+    record::{Amendment, AmendmentKind, EntryId, Front, NewEntry, Outcome, Part, Record, Route, SourceRecord},
+    reports::{DayCount, DocumentCount, DocumentFilter, FolderCount, UnansweredQuestion},
+    sends::{EarlierSend, NewSend},
     sources::SourceState,
-    standing::{Due, Standing},
 };
 use crate::{config::Config, http::is_loopback};
-
-/// The position in this list, from 1, is the format version. A released migration is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
 
 const SHARED_WRITE_TIME: Duration = Duration::from_secs(12);
 
@@ -47,8 +50,7 @@ pub struct Store {
     /// One connection on SQLite, so that writers queue here and not in its busy handler.
     writer: AnyPool,
     reader: AnyPool,
-    /// Only on SQLite.
-    lanes: Option<Arc<Lanes>>,
+    is_shared: bool,
 }
 
 impl Store {
@@ -79,10 +81,16 @@ impl Store {
                 });
                 options.connect_lazy(&format!("sqlite:{path}?mode=rwc"))
             };
-            let lanes = Some(Arc::new(Lanes::open(connect(2)?).await?));
-            Self { writer: connect(1)?, reader: connect(4)?, lanes }.migrated().await
+            Self {
+                writer: connect(1)?,
+                reader: connect(4)?,
+                is_shared: false,
+            }
+            .migrated()
+            .await
         };
-        open.await.with_context(|| format!("can't open the database {}", file.display()))
+        open.await
+            .with_context(|| format!("can't open the database {}", file.display()))
     }
 
     pub async fn postgres(url: &Url) -> Result<Self> {
@@ -92,57 +100,39 @@ impl Store {
         }
         let open = async {
             let pool = pool(12).test_before_acquire(true).connect(url.as_str()).await?;
-            Self { writer: pool.clone(), reader: pool, lanes: None }.migrated().await
+            Self {
+                writer: pool.clone(),
+                reader: pool,
+                is_shared: true,
+            }
+            .migrated()
+            .await
         };
-        open.await.context("can't open the PostgreSQL database in `postgres` (its password comes from PGPASSWORD)")
+        open.await
+            .context("can't open the PostgreSQL database in `postgres` (its password comes from PGPASSWORD)")
     }
 
     /// Whether other replicas may be using it too.
     pub fn is_shared(&self) -> bool {
-        self.lanes.is_none()
-    }
-
-    async fn migrated(self) -> Result<Self> {
-        let version = "SELECT COALESCE(MAX(version), 0) FROM format";
-        let latest = i64::try_from(MIGRATIONS.len())?;
-        // The usual case takes no write lock. A new database has no such table.
-        if sqlx::query_scalar::<_, i64>(version).fetch_one(&self.writer).await.is_ok_and(|found| found == latest) {
-            return Ok(self);
-        }
-        let mut change = self.begin().await?;
-        if self.is_shared() {
-            sqlx::raw_sql("DO 'BEGIN PERFORM pg_advisory_xact_lock(7231); END'").execute(&mut *change).await?;
-        }
-        sqlx::raw_sql("CREATE TABLE IF NOT EXISTS format (version BIGINT PRIMARY KEY)").execute(&mut *change).await?;
-        let found: i64 = sqlx::query_scalar(version).fetch_one(&mut *change).await?;
-        if found > latest {
-            bail!("it has format {found}, and this Citewell knows {latest}: upgrade Citewell");
-        }
-        for (version, migration) in (1i64..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
-            sqlx::raw_sql(*migration).execute(&mut *change).await?;
-            sqlx::query("INSERT INTO format VALUES ($1)").bind(version).execute(&mut *change).await?;
-        }
-        let identity = "INSERT INTO setting VALUES ('identity', $1) ON CONFLICT DO NOTHING";
-        sqlx::query(identity).bind(uuid::Uuid::new_v4().to_string()).execute(&mut *change).await?;
-        change.commit().await?;
-        Ok(self)
-    }
-
-    async fn begin(&self) -> sqlx::Result<sqlx::Transaction<'static, sqlx::Any>> {
-        self.writer.begin_with(self.opening()).await
+        self.is_shared
     }
 
     /// SQLite must take its write lock at the start, since it can't wait for it later.
-    fn opening(&self) -> &'static str {
-        if self.is_shared() { "BEGIN" } else { "BEGIN IMMEDIATE" }
+    async fn begin(&self) -> sqlx::Result<sqlx::Transaction<'static, sqlx::Any>> {
+        self.writer
+            .begin_with(if self.is_shared { "BEGIN" } else { "BEGIN IMMEDIATE" })
+            .await
     }
 
-    /// Bounds a write that many turns wait for, since a connection may go silent in a failover. If it went through after
+    /// Bounds a write that a turn waits for, since a connection may go silent in a failover. If it went through after
     /// all, [`Self::adopt_orphans`] finds it.
-    async fn promptly<T>(&self, write: impl Future<Output = Result<T>>) -> Result<T> {
-        match self.is_shared() {
-            true => tokio::time::timeout(SHARED_WRITE_TIME, write).await.context("PostgreSQL takes too long")?,
-            false => write.await,
+    async fn within_time_limit<T>(&self, write: impl Future<Output = Result<T>>) -> Result<T> {
+        if self.is_shared() {
+            tokio::time::timeout(SHARED_WRITE_TIME, write)
+                .await
+                .context("PostgreSQL takes too long")?
+        } else {
+            write.await
         }
     }
 
@@ -166,26 +156,27 @@ impl Store {
 
     async fn counter(&self, name: &str) -> Result<i64> {
         let query = sqlx::query_scalar("SELECT value FROM counter WHERE name = $1").bind(name);
-        Ok(query.fetch_optional(&mut *self.lane(Lane::Quick).await?).await?.unwrap_or(0))
+        Ok(query.fetch_optional(&self.reader).await?.unwrap_or(0))
     }
 }
 
 fn pool(size: u32) -> AnyPoolOptions {
     sqlx::any::install_default_drivers();
-    AnyPoolOptions::new().max_connections(size).test_before_acquire(false).acquire_timeout(Duration::from_secs(10))
+    AnyPoolOptions::new()
+        .max_connections(size)
+        .test_before_acquire(false)
+        .acquire_timeout(Duration::from_secs(10))
 }
 
 /// Returns the new value. The row stays locked until the transaction ends, so values are committed in order.
 async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Result<i64> {
     let upsert = "INSERT INTO counter VALUES ($1, $2)
                   ON CONFLICT (name) DO UPDATE SET value = counter.value + excluded.value RETURNING value";
-    Ok(sqlx::query_scalar(upsert).bind(counter).bind(by).fetch_one(connection).await?)
-}
-
-/// `($1, $2), ($3, $4)` for two rows of two.
-fn placeholders(rows: usize, width: usize) -> String {
-    let row = |row| (1..=width).format_with(", ", move |column, out| out(&format_args!("${}", row * width + column)));
-    (0..rows).format_with(", ", |number, out| out(&format_args!("({})", row(number)))).to_string()
+    Ok(sqlx::query_scalar(upsert)
+        .bind(counter)
+        .bind(by)
+        .fetch_one(connection)
+        .await?)
 }
 
 /// Sets Unix permissions, where there are such.
@@ -215,5 +206,7 @@ fn json(value: &impl Serialize) -> Result<String> {
 
 /// The parser's own message may quote the text, so it is left out.
 fn parsed<T: DeserializeOwned>(record: &str) -> Result<T> {
-    serde_json::from_str(record).ok().with_context(|| format!("a stored {} is damaged", std::any::type_name::<T>()))
+    serde_json::from_str(record)
+        .ok()
+        .with_context(|| format!("a stored {} is damaged", std::any::type_name::<T>()))
 }

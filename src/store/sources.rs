@@ -10,27 +10,51 @@ use super::{Store, advance, now, time};
 #[derive(Clone, Debug, Default)]
 pub struct SourceState {
     /// While there is one, the source's documents are withheld.
-    pub fault: Option<String>,
+    pub error: Option<String>,
     pub synced_at: Option<Timestamp>,
 }
 
 impl Store {
     pub async fn sources(&self) -> Result<BTreeMap<String, SourceState>> {
-        let select =
-            sqlx::query_as::<_, (String, Option<String>, Option<i64>)>("SELECT name, fault, synced_at FROM source");
-        let rows = select.fetch_all(&self.reader).await?.into_iter();
-        Ok(rows.map(|(name, fault, at)| (name, SourceState { fault, synced_at: at.map(time) })).collect())
+        #[derive(sqlx::FromRow)]
+        struct SourceRow {
+            name: String,
+            error: Option<String>,
+            synced_at: Option<i64>,
+        }
+        let rows: Vec<SourceRow> = sqlx::query_as("SELECT name, error, synced_at FROM source")
+            .fetch_all(&self.reader)
+            .await?;
+        let state = |row: SourceRow| {
+            (
+                row.name,
+                SourceState {
+                    error: row.error,
+                    synced_at: row.synced_at.map(time),
+                },
+            )
+        };
+        Ok(rows.into_iter().map(state).collect())
     }
 
-    /// Withholds a source, or with no fault gives it back.
-    pub async fn set_fault(&self, source: &str, fault: Option<&str>) -> Result<()> {
-        if self.sources().await?.get(source).is_some_and(|state| state.fault.as_deref() == fault) {
+    /// Withholds a source, or with no error gives it back.
+    pub async fn set_error(&self, source: &str, error: Option<&str>) -> Result<()> {
+        if self
+            .sources()
+            .await?
+            .get(source)
+            .is_some_and(|state| state.error.as_deref() == error)
+        {
             return Ok(());
         }
         let mut transaction = self.begin().await?;
         advance(&mut transaction, "revision", 1).await?;
-        let upsert = "INSERT INTO source (name, fault) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET fault = $2";
-        sqlx::query(upsert).bind(source).bind(fault).execute(&mut *transaction).await?;
+        let upsert = "INSERT INTO source (name, error) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET error = $2";
+        sqlx::query(upsert)
+            .bind(source)
+            .bind(error)
+            .execute(&mut *transaction)
+            .await?;
         Ok(transaction.commit().await?)
     }
 
@@ -51,12 +75,19 @@ impl Store {
     pub async fn set_bookmark(&self, source: &str, bookmark: &str) -> Result<()> {
         let upsert =
             "INSERT INTO source (name, bookmark) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET bookmark = $2";
-        sqlx::query(upsert).bind(source).bind(bookmark).execute(&self.writer).await?;
+        sqlx::query(upsert)
+            .bind(source)
+            .bind(bookmark)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
     pub async fn forget_source(&self, source: &str) -> Result<()> {
-        sqlx::query("DELETE FROM source WHERE name = $1").bind(source).execute(&self.writer).await?;
+        sqlx::query("DELETE FROM source WHERE name = $1")
+            .bind(source)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 }

@@ -3,8 +3,55 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::event::{Event, Message, Place, Reaction, Room, Sender, Verified};
-use crate::{chat::Locale, config::SecureUrl, text};
+use super::client::{BOT, SERVICE_URL};
+use crate::{
+    chat::{Conversation, ConversationKind, Event, Locale, Message, Sender},
+    config::SecureUrl,
+    http::is_loopback,
+    text,
+};
+
+/// An activity that is known to come from Teams, for this tenant.
+pub struct Verified {
+    pub(super) id: String,
+    pub(super) conversation: Conversation,
+    pub(super) sender: Sender,
+    pub(super) locale: Locale,
+    pub(super) request: Request,
+}
+
+impl Verified {
+    /// For the demo alone: takes an activity with no token, as long as its replies stay on this machine.
+    pub(crate) fn unsigned_on_loopback(json: Value) -> Option<Self> {
+        let activity: Activity = serde_json::from_value(json).ok()?;
+        let service_url = SecureUrl::try_from(activity.service_url.clone())
+            .ok()
+            .filter(|url| is_loopback(url))?;
+        Some(activity.into_verified(&service_url))
+    }
+}
+
+/// What an activity asks of the bot.
+pub enum Request {
+    /// It goes into the inbox.
+    Turn(Event),
+    RoomChanged,
+    FeedbackForm(Reaction),
+    Feedback {
+        reaction: Reaction,
+        comment: String,
+        message: String,
+    },
+    UnknownInvoke,
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reaction {
+    Like,
+    Dislike,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,14 +60,14 @@ pub struct Activity {
     kind: String,
     pub service_url: String,
     pub channel_id: String,
-    conversation: Conversation,
+    conversation: ConversationAccount,
     #[serde(flatten)]
     rest: Value,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Conversation {
+struct ConversationAccount {
     id: String,
     conversation_type: Option<String>,
     tenant_id: Option<String>,
@@ -40,73 +87,102 @@ impl Activity {
     }
 
     fn entities(&self, kind: &'static str) -> impl Iterator<Item = &Value> {
-        self.list("entities").filter(move |entity| text_at(entity, "/type") == Some(kind))
+        self.list("entities")
+            .filter(move |entity| text_at(entity, "/type") == Some(kind))
     }
 
     /// Every tenant id that it names.
     pub fn tenants(&self) -> Vec<&str> {
-        [self.text("/channelData/tenant/id"), self.conversation.tenant_id.as_deref()].into_iter().flatten().collect()
+        [
+            self.text("/channelData/tenant/id"),
+            self.conversation.tenant_id.as_deref(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     /// Only for an activity whose origin has been established.
-    pub(super) fn into_verified(self, service_url: SecureUrl) -> Verified {
+    pub(super) fn into_verified(self, service_url: &SecureUrl) -> Verified {
         let owned = |pointer| self.text(pointer).map(String::from);
         let room = match self.conversation.conversation_type.as_deref() {
-            Some("personal") => Room::Personal,
-            Some("channel") => Room::Channel { team: owned("/channelData/team/id") },
+            Some("personal") => ConversationKind::Personal,
+            Some("channel") => ConversationKind::Channel {
+                team: owned("/channelData/team/id"),
+            },
             // Whatever else it may be, there may be others in it.
-            _ if self.conversation.id.contains(";messageid=") => Room::Channel { team: owned("/channelData/team/id") },
-            _ => Room::Chat,
+            _ if self.conversation.id.contains(";messageid=") => ConversationKind::Channel {
+                team: owned("/channelData/team/id"),
+            },
+            _ => ConversationKind::Chat,
         };
-        let locale =
-            self.text("/locale").or_else(|| self.entities("clientInfo").find_map(|info| text_at(info, "/locale")));
+        let locale = self
+            .text("/locale")
+            .or_else(|| self.entities("clientInfo").find_map(|info| text_at(info, "/locale")));
         Verified {
-            id: owned("/id").or(owned("/timestamp")).unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
-            event: self.event(room == Room::Personal),
+            id: owned("/id")
+                .or(owned("/timestamp"))
+                .unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
+            request: self.request(room == ConversationKind::Personal),
             sender: Sender {
                 address: owned("/from/id").unwrap_or_default(),
                 id: self.text("/from/aadObjectId").and_then(|id| id.parse().ok()),
             },
             locale: locale.map(Locale::of).unwrap_or_default(),
-            place: Place {
-                service_url,
-                bot: owned("/recipient/id").unwrap_or_default(),
-                conversation: self.conversation.id,
-                room,
+            conversation: Conversation {
+                routing: [
+                    (SERVICE_URL.into(), service_url.to_string()),
+                    (BOT.into(), owned("/recipient/id").unwrap_or_default()),
+                ]
+                .into(),
+                id: self.conversation.id,
+                kind: room,
             },
         }
     }
 
-    fn event(&self, is_personal: bool) -> Event {
+    fn request(&self, is_personal: bool) -> Request {
         match (self.kind.as_str(), self.text("/action"), self.text("/name")) {
-            ("message", ..) => self.message(is_personal).map_or(Event::Ignored, Event::Message),
-            ("messageDelete", ..) => Event::Deleted,
-            ("installationUpdate", Some("add"), _) => Event::Installed,
-            ("installationUpdate", Some("remove"), _) => Event::Uninstalled,
+            ("message", ..) => self
+                .message(is_personal)
+                .map(Event::Message)
+                .map_or(Request::Ignored, Request::Turn),
+            ("messageDelete", ..) => Request::Turn(Event::Deleted),
+            ("installationUpdate", Some("add"), _) => Request::Turn(Event::Installed),
+            ("installationUpdate", Some("remove"), _) => Request::Turn(Event::Uninstalled),
             ("conversationUpdate", ..) | ("event", _, Some("application/vnd.microsoft.meetingParticipantJoin")) => {
-                Event::RoomChanged
+                Request::RoomChanged
             }
-            ("invoke", _, Some("message/fetchTask")) => {
-                self.feedback().map_or(Event::UnknownInvoke, |(reaction, _)| Event::FeedbackForm(reaction))
-            }
+            ("invoke", _, Some("message/fetchTask")) => self
+                .feedback()
+                .map_or(Request::UnknownInvoke, |(reaction, _)| Request::FeedbackForm(reaction)),
             ("invoke", _, Some("message/submitAction")) => match self.feedback() {
-                Some((reaction, comment)) => {
-                    Event::Feedback { reaction, comment, message: self.text("/replyToId").unwrap_or_default().into() }
-                }
-                None => Event::UnknownInvoke,
+                Some((reaction, comment)) => Request::Feedback {
+                    reaction,
+                    comment,
+                    message: self.text("/replyToId").unwrap_or_default().into(),
+                },
+                None => Request::UnknownInvoke,
             },
-            ("invoke", ..) => Event::UnknownInvoke,
-            _ => Event::Ignored,
+            ("invoke", ..) => Request::UnknownInvoke,
+            _ => Request::Ignored,
         }
     }
 
     fn feedback(&self) -> Option<(Reaction, String)> {
-        let action = self.rest.pointer("/value/data/actionValue").or(self.rest.pointer("/value/actionValue"))?;
+        let action = self
+            .rest
+            .pointer("/value/data/actionValue")
+            .or(self.rest.pointer("/value/actionValue"))?;
         let reaction = serde_json::from_value(action.get("reaction")?.clone()).ok()?;
         // The form's fields are JSON inside a string.
-        let form: Value =
-            text_at(action, "/feedback").and_then(|form| serde_json::from_str(form).ok()).unwrap_or_default();
-        Some((reaction, text::shorten(&text::tidy(text_at(&form, "/feedbackText").unwrap_or_default()), 2000)))
+        let form: Value = text_at(action, "/feedback")
+            .and_then(|form| serde_json::from_str(form).ok())
+            .unwrap_or_default();
+        Some((
+            reaction,
+            text::shorten(&text::tidy(text_at(&form, "/feedbackText").unwrap_or_default()), 2000),
+        ))
     }
 
     /// Nothing for a message in a room that is not for the bot, or for a card's button.
@@ -125,7 +201,9 @@ impl Activity {
                 && !kind.starts_with("application/vnd.microsoft.card")
                 && (text.is_empty() || !kind.starts_with("image/"))
         };
-        let quoted = self.entities("quotedReply").find_map(|quote| text_at(quote, "/quotedReply/preview"));
+        let quoted = self
+            .entities("quotedReply")
+            .find_map(|quote| text_at(quote, "/quotedReply/preview"));
         Some(Message {
             quoted: quoted.map(|preview| text::shorten(&text::tidy(preview), 300)),
             is_targeted,
@@ -145,11 +223,15 @@ fn question(raw: &str, mentions: &[&Value]) -> String {
         .iter()
         .filter_map(|mention| text_at(mention, "/text"))
         .map(|text| text.replace("<at>", "").replace("</at>", ""));
-    let named = mentions.iter().filter_map(|mention| text_at(mention, "/mentioned/name")).map(String::from);
+    let named = mentions
+        .iter()
+        .filter_map(|mention| text_at(mention, "/mentioned/name"))
+        .map(String::from);
     let own_names: Vec<_> = tagged.chain(named).take(8).map(|name| plain(&name)).collect();
     // An entity with neither text nor name leaves only the position to go by.
     let mut unnamed = own_names.is_empty() && !mentions.is_empty();
-    let (mut kept, mut rest) = (String::new(), raw);
+    let mut kept = String::new();
+    let mut rest = raw;
     while let Some((before, tag)) = rest.split_once('<') {
         kept.push_str(before);
         let closed = |name: &str| {
@@ -189,7 +271,10 @@ mod tests {
     #[test]
     fn only_the_bots_own_mention_is_removed() {
         let cases = [
-            ("<at>Citewell (test)</at>", json!({ "text": "<at>Citewell (test)</at>" })),
+            (
+                "<at>Citewell (test)</at>",
+                json!({ "text": "<at>Citewell (test)</at>" }),
+            ),
             ("<at>R&amp;D Desk</at>", json!({ "text": "<at>R&D Desk</at>" })),
             ("<at id=\"0\">Desk</at>", json!({ "mentioned": { "name": "Desk" } })),
             ("<at>Desk</at>", json!({})),

@@ -12,19 +12,14 @@ use axum::{
     routing::post,
 };
 
-use super::{
-    Inbox, Verified,
-    event::{Event, Room},
-    feedback,
-    inbox::Admission,
-    verify::TokenCheck,
-};
+use super::{Verified, activity::Request, feedback, verify::TokenCheck};
+use crate::chat::{Admission, ConversationKind, Event, Inbox, Incoming, Phrases};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 
 pub fn routes(inbox: Arc<Inbox>) -> Result<Router> {
     let library = inbox.bot.library();
-    let check = Arc::new(TokenCheck::new(library.tenant()?, &library.config.microsoft));
+    let check = Arc::new(TokenCheck::new(library.tenant()?, &library.config().microsoft));
     Ok(Router::new()
         .route("/api/messages", post(receive))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
@@ -41,43 +36,67 @@ async fn receive(
     let token = check.pass(&headers).await?;
     let activity = serde_json::from_slice(&body)
         .map_err(|_| (StatusCode::BAD_REQUEST, "The body is not a Bot Framework activity."))?;
-    let verified = token.vouch_for(activity, tenant, &library.config.microsoft)?;
+    let verified = token.vouch_for(activity, tenant, &library.config().microsoft)?;
     Ok(accept(inbox, verified).await)
 }
 
 /// Success means that the activity is on disk, or needs nothing more.
 pub async fn accept(inbox: Arc<Inbox>, activity: Verified) -> Response {
     // A task of its own, so that a caller who hangs up can't leave it half done.
-    let handled = tokio::spawn(handle(inbox, activity)).await.map_err(anyhow::Error::from).flatten();
-    handled.unwrap_or_else(|fault| {
-        tracing::error!(fault = format!("{fault:#}"), "an activity can't be stored, so it is refused");
+    let handled = tokio::spawn(handle(inbox, activity))
+        .await
+        .map_err(anyhow::Error::from)
+        .flatten();
+    handled.unwrap_or_else(|error| {
+        tracing::error!(
+            error = format!("{error:#}"),
+            "an activity can't be stored, so it is refused"
+        );
         (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "5")]).into_response()
     })
 }
 
 async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
-    let (bot, place) = (&inbox.bot, &activity.place);
-    if matches!(activity.event, Event::RoomChanged | Event::Installed | Event::Uninstalled)
-        && place.room != Room::Personal
-    {
-        bot.store().note_room_change(place.membership()).await?;
+    let Verified {
+        id,
+        conversation,
+        sender,
+        locale,
+        request,
+    } = activity;
+    let store = inbox.bot.store();
+    let changes_members = matches!(
+        request,
+        Request::RoomChanged | Request::Turn(Event::Installed | Event::Uninstalled)
+    );
+    if changes_members && conversation.kind != ConversationKind::Personal {
+        store.note_room_change(conversation.membership()).await?;
     }
-    Ok(match &activity.event {
-        Event::Ignored | Event::RoomChanged => StatusCode::OK.into_response(),
-        Event::UnknownInvoke => StatusCode::NOT_IMPLEMENTED.into_response(),
-        Event::FeedbackForm(reaction) => {
-            Json(feedback::form(*reaction, &bot.phrases.spoken_in(activity.locale))).into_response()
-        }
-        Event::Feedback { reaction, comment, message } => {
-            feedback::store(bot.store(), &activity, message, *reaction, comment).await?;
+    Ok(match request {
+        Request::Ignored | Request::RoomChanged => StatusCode::OK.into_response(),
+        Request::UnknownInvoke => StatusCode::NOT_IMPLEMENTED.into_response(),
+        Request::FeedbackForm(reaction) => Json(feedback::form(reaction, &Phrases::of(locale))).into_response(),
+        Request::Feedback {
+            reaction,
+            comment,
+            message,
+        } => {
+            feedback::store(store, &conversation, &sender, &message, reaction, &comment).await?;
             // Teams shows an error unless this has no body.
             StatusCode::OK.into_response()
         }
-        Event::Message(_) | Event::Declined { .. } | Event::Deleted | Event::Installed | Event::Uninstalled => {
-            match inbox.admit(activity).await? {
-                Admission::Stored => StatusCode::OK.into_response(),
-                Admission::TooMany => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "10")]).into_response(),
-            }
-        }
+        Request::Turn(event) => match inbox
+            .admit(Incoming {
+                id,
+                conversation,
+                sender,
+                locale,
+                event,
+            })
+            .await?
+        {
+            Admission::Stored => StatusCode::OK.into_response(),
+            Admission::TooMany => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "10")]).into_response(),
+        },
     })
 }

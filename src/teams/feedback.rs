@@ -3,14 +3,18 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Verified, event::Reaction, render::ADAPTIVE_CARD};
+use super::{activity::Reaction, render::ADAPTIVE_CARD};
 use crate::{
-    chat::{Phrase, Words},
+    chat::{Conversation, Phrase, Sender, Words},
     store::{FeedbackKind, Store},
 };
 
 pub fn form(reaction: Reaction, words: &Words) -> Value {
-    let prompt = if reaction == Reaction::Like { Phrase::FeedbackLike } else { Phrase::FeedbackDislike };
+    let prompt = if reaction == Reaction::Like {
+        Phrase::FeedbackLike
+    } else {
+        Phrase::FeedbackDislike
+    };
     let card = json!({
         "type": "AdaptiveCard", "version": "1.5",
         "body": [
@@ -27,10 +31,21 @@ pub fn form(reaction: Reaction, words: &Words) -> Value {
     json!({ "task": { "type": "continue", "value": task } })
 }
 
-pub async fn store(store: &Store, activity: &Verified, message: &str, reaction: Reaction, comment: &str) -> Result<()> {
-    let kind = if reaction == Reaction::Like { FeedbackKind::Like } else { FeedbackKind::Dislike };
-    let voter = activity.sender.id.map_or_else(|| activity.sender.address.clone(), |id| id.to_string());
-    if !store.vote(activity.place.room_id(), message, &voter, kind, comment).await? {
+pub async fn store(
+    store: &Store,
+    conversation: &Conversation,
+    sender: &Sender,
+    message: &str,
+    reaction: Reaction,
+    comment: &str,
+) -> Result<()> {
+    let kind = if reaction == Reaction::Like {
+        FeedbackKind::Like
+    } else {
+        FeedbackKind::Dislike
+    };
+    let voter = sender.id.map_or_else(|| sender.address.clone(), |id| id.to_string());
+    if !store.vote(conversation.room(), message, &voter, kind, comment).await? {
         tracing::warn!("a vote names a message that isn't on record in its conversation");
     }
     Ok(())

@@ -36,19 +36,20 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(text::seeded())]
+            #![proptest_config(text::seeded())]
 
-        #[test]
-        fn escaped_text_renders_as_itself(text in r"([\[\]()!*_`~|<>&#\\\-+=.:; \n\t1a]|<at>|http|\u{202e}){1,24}") {
-            let (escaped, mut shown) = (escape(&text), String::new());
-            for event in Parser::new_ext(&escaped, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
-                match event {
-                    Event::Text(piece) => shown.push_str(&piece),
-                    Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => {}
-                    other => prop_assert!(false, "{other:?}"),
+            #[test]
+            fn escaped_text_renders_as_itself(text in r"([\[\]()!*_`~|<>&#\\\-+=.:; \n\t1a]|<at>|http|\u{202e}){1,24}") {
+    let escaped = escape(&text);
+    let mut shown = String::new();
+                for event in Parser::new_ext(&escaped, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+                    match event {
+                        Event::Text(piece) => shown.push_str(&piece),
+                        Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => {}
+                        other => prop_assert!(false, "{other:?}"),
+                    }
                 }
+                prop_assert_eq!(shown, plain(&text));
             }
-            prop_assert_eq!(shown, plain(&text));
         }
-    }
 }

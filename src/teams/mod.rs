@@ -1,69 +1,156 @@
-//! The bot in Microsoft Teams: from a signed activity to a cleared, rendered and recorded reply.
+//! Microsoft Teams as a chat platform: its activities and their tokens, its rosters, its messages and its REST API.
 
 mod activity;
-mod connector;
+mod client;
 mod endpoint;
-mod event;
 mod feedback;
-mod inbox;
 mod markdown;
-mod pace;
-mod recall;
+mod rate_limit;
 mod render;
-mod rooms;
-mod send;
+mod roster;
 mod stream;
-mod turn;
 mod verify;
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use async_trait::async_trait;
+use serde_json::{Value, json};
 
-use self::{connector::Connector, rooms::Rooms};
 pub use self::{
+    activity::Verified,
     endpoint::{accept, routes},
-    event::Verified,
-    inbox::Inbox,
-    recall::{OUT_OF_REACH, demand_recall, whereabouts},
     verify::bot_keys,
+};
+use self::{
+    client::Client,
+    render::{Labels, Style},
+    stream::Stream,
 };
 use crate::{
     access::Cleared,
-    answer::{Answer, Answerer},
-    batcher::Batcher,
-    chat::Phrases,
-    source::Library,
-    store::{Delivery, Store},
+    answer::Answer,
+    chat::{Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
+    config::Cloud,
+    library::Library,
+    store::{Front, Part, Route},
 };
 
-pub struct Bot {
-    answerer: Arc<Answerer>,
-    connector: Connector,
-    rooms: Rooms,
-    phrases: Phrases,
-    records: Batcher<Delivery, bool>,
+#[derive(Clone)]
+pub struct Teams {
+    library: Arc<Library>,
+    client: Arc<Client>,
 }
 
-impl Bot {
-    pub fn new(answerer: Arc<Answerer>) -> Result<Self> {
-        let library = &answerer.library;
-        let connector = Connector::new(library.tenant()?, &library.config);
-        let rooms = Rooms::new(library.config.microsoft.directory_cache());
-        Ok(Self { connector, rooms, phrases: Phrases::load()?, records: Batcher::default(), answerer })
+impl Teams {
+    pub fn new(library: Arc<Library>) -> Result<Self> {
+        let client = Arc::new(Client::new(library.tenant()?, &library.config()));
+        Ok(Self { library, client })
     }
 
-    fn library(&self) -> &Library {
-        &self.answerer.library
+    /// Sends the message, and plainer or smaller forms of it for as long as Teams finds it malformed or too large.
+    async fn in_any_form<T, F>(&self, envelope: &Envelope<'_>, send: impl Fn(Value) -> F) -> Result<T, SendError>
+    where
+        F: Future<Output = Result<T, SendError>>,
+    {
+        let mut style = Style {
+            cards: self.library.config().teams.card_citations,
+            ..Style::default()
+        };
+        loop {
+            let message = render::message(envelope, style);
+            let result = send(message.clone()).await;
+            let differs = |other: &Style| render::message(envelope, *other) != message;
+            let next = match &result {
+                Err(SendError::Refused { status: 400, .. }) => style.plainer().find(differs),
+                Err(SendError::Refused { status: 413, .. }) => style.smaller().find(differs),
+                _ => None,
+            };
+            let Some(next) = next else {
+                if result.is_ok() && style.labels != Labels::All {
+                    tracing::warn!(labels = ?style.labels, "Teams took the message only with plainer labels");
+                    metrics::counter!("citewell_label_failures_total", "cause" => "ladder").increment(1);
+                }
+                return result;
+            };
+            style = next;
+            self.wait_to_post(envelope.address().conversation()).await;
+        }
+    }
+}
+
+#[async_trait]
+impl Platform for Teams {
+    fn front(&self) -> Front {
+        Front::Teams
     }
 
-    fn store(&self) -> &Store {
-        &self.library().store
+    async fn roster(&self, conversation: &Conversation) -> Result<Roster> {
+        self.fetch_roster(conversation).await
+    }
+
+    fn private_routes(&self, part: Part) -> &'static [Route] {
+        match (self.library.config().microsoft.cloud, part) {
+            (Cloud::Public, Part::Reply) => &[Route::Targeted, Route::Private],
+            (Cloud::Public, Part::Aside) => &[Route::Private, Route::Targeted],
+            // In the other clouds nobody has shown that a targeted message stays private.
+            _ => &[Route::Private],
+        }
+    }
+
+    async fn open_chat(&self, conversation: &Conversation, person: &str) -> Result<String, SendError> {
+        self.client.open_chat(conversation, person).await
+    }
+
+    async fn wait_to_post(&self, conversation: &str) {
+        self.client.rate_limit.write_to(conversation).await;
+    }
+
+    async fn post(&self, envelope: &Envelope<'_>) -> Result<String, SendError> {
+        self.in_any_form(envelope, |message| {
+            self.client.post(envelope.origin(), envelope.address(), message)
+        })
+        .await
+    }
+
+    async fn edit(&self, id: &str, envelope: &Envelope<'_>) -> Result<(), SendError> {
+        self.wait_to_post(envelope.address().conversation()).await;
+        let put = |message| {
+            let is_answer = matches!(envelope.body(), Body::Answer(_));
+            self.client.put(
+                envelope.origin(),
+                id,
+                if is_answer {
+                    message
+                } else {
+                    render::without_citations(message)
+                },
+            )
+        };
+        self.in_any_form(envelope, put).await
+    }
+
+    async fn show_typing(&self, conversation: &Conversation) {
+        self.wait_to_post(&conversation.id).await;
+        let address = Address::Room {
+            conversation: conversation.id.clone(),
+        };
+        self.client
+            .post(conversation, &address, json!({ "type": "typing" }))
+            .await
+            .ok();
+    }
+
+    async fn start_live_message(&self, status: &Envelope<'_>) -> Option<Box<dyn LiveMessage>> {
+        Some(Box::new(Stream::start(self.clone(), status).await?))
     }
 }
 
 /// The message that Teams would get for an answer, in English.
-pub fn preview(answer: &Cleared<Answer>, card_citations: bool) -> serde_json::Value {
-    let style = render::Style { cards: card_citations, ..render::Style::default() };
-    render::answer(answer, &Phrases::english(), render::Framing::default(), style)
+pub fn preview(answer: &Cleared<Answer>, card_citations: bool) -> Value {
+    let style = Style {
+        cards: card_citations,
+        ..Style::default()
+    };
+    render::answer(answer, &Phrases::english(), Framing::default(), style)
 }

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::markdown::{escape, plain};
 use crate::{
     access::Cleared,
-    answer::{Answer, Citation, Source},
-    chat::{Phrase, Words, Writer, suggestions},
+    answer::{Answer, Citation, CitedDocument},
+    chat::{Address, Body, Envelope, Framing, Phrase, Phrases, Words, Writer, suggestions},
     document::Format,
     label::Label,
     text::{shorten, utf16_len},
@@ -28,17 +28,6 @@ pub struct Style {
     pub halvings: u32,
 }
 
-/// What a message says besides its answer.
-#[derive(Clone, Copy, Default)]
-pub struct Framing<'a> {
-    /// Whom to ask when there is no answer.
-    pub contact: Option<&'a str>,
-    /// The question, when it was asked in a room and is answered to the asker alone.
-    pub asked_elsewhere: Option<&'a str>,
-    /// The question, when the message may offer buttons.
-    pub buttons_for: Option<&'a str>,
-}
-
 /// Teams' rule for mixed labels is ambiguous. When it refuses a message, the next of these is tried; none is unlabelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Labels {
@@ -51,24 +40,58 @@ pub enum Labels {
 impl Style {
     /// The styles to try after a 400, in order.
     pub fn plainer(self) -> impl Iterator<Item = Self> {
-        let ladder = [Labels::All, Labels::OnlyTheMessages, Labels::MessageByName].into_iter();
-        let rest = ladder.skip_while(move |labels| *labels != self.labels).skip(1);
-        [Self { cards: false, ..self }].into_iter().chain(rest.map(move |labels| Self { labels, cards: false, ..self }))
+        let fallbacks = [Labels::All, Labels::OnlyTheMessages, Labels::MessageByName].into_iter();
+        let rest = fallbacks.skip_while(move |labels| *labels != self.labels).skip(1);
+        [Self { cards: false, ..self }]
+            .into_iter()
+            .chain(rest.map(move |labels| Self {
+                labels,
+                cards: false,
+                ..self
+            }))
     }
 
     /// The styles to try after a 413, in order.
     pub fn smaller(self) -> impl Iterator<Item = Self> {
-        (self.halvings..12).map(move |halvings| Self { cards: false, halvings, ..self })
+        (self.halvings..12).map(move |halvings| Self {
+            cards: false,
+            halvings,
+            ..self
+        })
     }
 }
 
-pub fn words(text: &str) -> Value {
+pub fn message(envelope: &Envelope, style: Style) -> Value {
+    let framing = envelope.framing;
+    let words = Phrases::of(framing.locale);
+    let mut message = match (envelope.body(), envelope.address()) {
+        (Body::Answer(cleared), _) => answer(cleared, &words, framing, style),
+        (Body::Nothing, Address::Room { .. }) => nothing(Phrase::RoomNotice, &words, framing.contact),
+        (Body::Nothing, _) => nothing(Phrase::NoAnswer, &words, framing.contact),
+        (Body::Outage, _) => text_message(&words.say(Phrase::Outage)),
+        (Body::Phrase(phrase), _) => text_message(&words.say(*phrase)),
+    };
+    let Some(id) = framing.in_reply_to else { return message };
+    if let Address::Targeted { .. } = envelope.address() {
+        return with_entity(message, json!({ "type": "targetedMessageInfo", "messageId": id }));
+    }
+    if let Some(fields) = message.as_object_mut() {
+        fields.insert("replyToId".into(), id.into());
+    }
+    message
+}
+
+fn text_message(text: &str) -> Value {
     json!({ "type": "message", "textFormat": "markdown", "text": text })
 }
 
-/// The text alone, as it is streamed.
-pub fn text(answer: &Cleared<Answer>, words: &Words) -> String {
-    Writer::new(words, escape).phrased(answer)
+pub fn streamed_text(envelope: &Envelope) -> String {
+    let words = Phrases::of(envelope.framing.locale);
+    match envelope.body() {
+        Body::Answer(answer) => Writer::new(&words, escape).phrased(answer),
+        Body::Phrase(phrase) => words.say(*phrase),
+        Body::Nothing | Body::Outage => String::new(),
+    }
 }
 
 pub fn answer(answer: &Cleared<Answer>, words: &Words, framing: Framing, style: Style) -> Value {
@@ -96,20 +119,30 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
     let mut paragraphs: Vec<_> = lead.into_iter().chain([writer.reply(&answer)]).collect();
 
     let top = whole.label();
-    let is_top = |source: &Source| source.label().map(|label| label.id) == top.map(|label| label.id);
+    let is_top = |source: &CitedDocument| source.label().map(|label| label.id) == top.map(|label| label.id);
     // Teams refuses a message whose label no citation carries.
     if !answer.cited().any(|(.., source)| is_top(source))
         && let Some((place, source)) = whole.sources.iter().enumerate().find(|(_, source)| is_top(source))
     {
         let consulted = words.say(Phrase::AlsoConsulted);
         paragraphs.push(format!("{consulted} [{}]", answer.citations.len() + 1));
-        answer.citations.push(Citation { source: place, excerpt: consulted, ..Citation::of_whole(source) });
+        answer.citations.push(Citation {
+            source: place,
+            excerpt: consulted,
+            ..Citation::of_whole(source)
+        });
     }
-    let claim = |(position, citation, source): (usize, &Citation, &Source)| {
+    let claim = |(position, citation, source): (usize, &Citation, &CitedDocument)| {
         let is_shown = style.labels == Labels::All || (style.labels == Labels::OnlyTheMessages && is_top(source));
         // One id must have one name throughout, even if the catalogue changed between two of the sources.
-        let same =
-            |own: &Label| whole.sources.iter().filter_map(Source::label).filter(|label| label.id == own.id).max();
+        let same = |own: &Label| {
+            whole
+                .sources
+                .iter()
+                .filter_map(CitedDocument::label)
+                .filter(|label| label.id == own.id)
+                .max()
+        };
         let label = source.label().filter(|_| is_shown).and_then(same);
         json!({ "@type": "Claim", "position": position, "appearance": appearance(citation, source, label, words, style.cards) })
     };
@@ -137,13 +170,21 @@ fn buttons(answer: &Answer, question: &str, words: &Words) -> Option<Value> {
 }
 
 /// `notice` says that there is no answer.
-pub fn nothing(notice: Phrase, words: &Words, contact: Option<&str>) -> Value {
-    self::words(&Writer::new(words, escape).with_contact(contact).nothing(notice))
+fn nothing(notice: Phrase, words: &Words, contact: Option<&str>) -> Value {
+    text_message(&Writer::new(words, escape).with_contact(contact).nothing(notice))
 }
 
-fn appearance(citation: &Citation, source: &Source, label: Option<&Label>, words: &Words, as_card: bool) -> Value {
+fn appearance(
+    citation: &Citation,
+    source: &CitedDocument,
+    label: Option<&Label>,
+    words: &Words,
+    as_card: bool,
+) -> Value {
     let filled = |text: &str, limit| Some(shorten(&plain(text), limit)).filter(|text| !text.is_empty());
-    let name = filled(&source.title, 80).or(filled(&source.path, 80)).unwrap_or_else(|| "…".into());
+    let name = filled(&source.title, 80)
+        .or(filled(&source.path, 80))
+        .unwrap_or_else(|| "…".into());
     let (icon, unit) = match source.format {
         Format::Word => ("Microsoft Word", Phrase::Page),
         Format::PowerPoint => ("Microsoft PowerPoint", Phrase::Slide),
@@ -152,8 +193,11 @@ fn appearance(citation: &Citation, source: &Source, label: Option<&Label>, words
         _ => ("Text", Phrase::Page),
     };
     let heading = citation.heading.as_deref().and_then(|trail| trail.rsplit('›').next());
-    let keywords =
-        [citation.page.map(|page| words.numbered(unit, page)), heading.map(String::from), Some(source.source.clone())];
+    let keywords = [
+        citation.page.map(|page| words.numbered(unit, page)),
+        heading.map(String::from),
+        Some(source.source.clone()),
+    ];
     let card = (as_card && !citation.context.is_empty()).then(|| card(citation).to_string());
     without_nulls(json!({
         "@type": "DigitalDocument",
@@ -181,8 +225,14 @@ fn card(citation: &Citation) -> Value {
 }
 
 fn usage_info(label: &Label, with_id: bool, position: Option<i32>) -> Value {
-    let name = Some(shorten(&label.name, 256)).filter(|name| !name.is_empty()).unwrap_or_else(|| label.id.to_string());
-    let description = if label.description.is_empty() { name.clone() } else { shorten(&label.description, 1000) };
+    let name = Some(shorten(&label.name, 256))
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| label.id.to_string());
+    let description = if label.description.is_empty() {
+        name.clone()
+    } else {
+        shorten(&label.description, 1000)
+    };
     without_nulls(json!({
         "@type": "CreativeWork", "@id": with_id.then_some(label.id), "name": name, "description": description, "position": position,
     }))
@@ -198,14 +248,19 @@ fn without_nulls(mut object: Value) -> Value {
 
 /// The message with one more entity beside any that it has.
 pub fn with_entity(mut message: Value, entity: Value) -> Value {
-    let entities =
-        message.as_object_mut().and_then(|fields| fields.entry("entities").or_insert(json!([])).as_array_mut());
+    let entities = message
+        .as_object_mut()
+        .and_then(|fields| fields.entry("entities").or_insert(json!([])).as_array_mut());
     entities.into_iter().for_each(|entities| entities.push(entity.clone()));
     message
 }
 
-pub fn in_reply_to(mut message: Value, id: &str) -> Value {
-    message.as_object_mut().map(|fields| fields.insert("replyToId".into(), id.into()));
+/// An edit keeps what it doesn't mention, so the citations and the buttons are replaced by none.
+pub fn without_citations(mut message: Value) -> Value {
+    if let Some(fields) = message.as_object_mut() {
+        fields.insert("entities".into(), json!([]));
+        fields.insert("suggestedActions".into(), json!({ "actions": [] }));
+    }
     message
 }
 

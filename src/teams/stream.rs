@@ -1,132 +1,121 @@
-//! In a personal chat, a slow answer shows a status, and then any checked sentences that carry no label.
+//! Teams' streaming messages.
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use serde_json::{Value, json};
-use tokio::{
-    sync::watch,
-    time::{Instant, sleep_until, timeout},
-};
+use tokio::time::Instant;
 
-use super::{
-    connector::{Address, Failure},
-    render,
-    turn::Turn,
-};
-use crate::{
-    access::Cleared,
-    answer::Answer,
-    chat::Phrase,
-    store::{Delivery, Front, Outcome},
-};
+use super::{Teams, render};
+use crate::chat::{Envelope, LiveMessage, Platform, SendError};
 
-const SLOW: Duration = Duration::from_secs(2);
-const BETWEEN_UPDATES: Duration = Duration::from_secs(1);
 /// Teams ends a stream after two minutes.
 const LIFETIME: Duration = Duration::from_secs(110);
 
-pub enum Stream {
-    None,
-    Open {
-        id: String,
-        began: Instant,
-    },
+pub struct Stream {
+    teams: Teams,
+    id: String,
+    began: Instant,
+    sequence: u32,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Open,
     /// It can only be replaced by an edit.
-    Expired {
-        id: String,
-    },
+    Expired,
     /// The asker pressed Stop.
-    Stopped {
-        id: String,
-    },
+    Stopped,
+    /// The reply must be a message of its own.
+    Failed,
+}
+
+impl State {
+    /// From what Teams said when it refused a step.
+    fn after_refusal(message: &str) -> Self {
+        match message.to_lowercase() {
+            why if why.contains("cancel") || why.contains("already completed") => Self::Stopped,
+            why if why.contains("exceeded streaming time") || why.contains("previously streamed") => Self::Expired,
+            _ => Self::Failed,
+        }
+    }
 }
 
 impl Stream {
-    /// What becomes of a stream when Teams refuses a step of it.
-    fn refused(id: String, message: &str) -> Self {
-        match message.to_lowercase() {
-            why if why.contains("cancel") || why.contains("already completed") => Self::Stopped { id },
-            why if why.contains("exceeded streaming time") || why.contains("previously streamed") => {
-                Self::Expired { id }
+    pub async fn start(teams: Teams, status: &Envelope<'_>) -> Option<Self> {
+        let began = Instant::now();
+        let info = json!({ "type": "streaminfo", "streamType": "informative", "streamSequence": 1 });
+        let id = step(&teams, status, info).await.ok().filter(|id| !id.is_empty())?;
+        Some(Self {
+            teams,
+            id,
+            began,
+            sequence: 1,
+            state: State::Open,
+        })
+    }
+}
+
+#[async_trait]
+impl LiveMessage for Stream {
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    async fn update(&mut self, envelope: &Envelope<'_>) -> bool {
+        self.sequence += 1;
+        let info = json!({ "type": "streaminfo", "streamId": self.id, "streamType": "streaming", "streamSequence": self.sequence });
+        if let Err(SendError::Refused { message, .. }) = step(&self.teams, envelope, info).await {
+            self.state = State::after_refusal(&message);
+        }
+        self.state == State::Open
+    }
+
+    async fn finish(&mut self, envelope: &Envelope<'_>) -> Result<String, SendError> {
+        let teams = &self.teams;
+        if self.state == State::Open && self.began.elapsed() > LIFETIME {
+            self.state = State::Expired;
+        }
+        if self.state == State::Open {
+            let info = json!({ "type": "streaminfo", "streamId": self.id, "streamType": "final" });
+            let post = |message| {
+                teams.client.post(
+                    envelope.origin(),
+                    envelope.address(),
+                    render::with_entity(message, info.clone()),
+                )
+            };
+            match teams.in_any_form(envelope, post).await {
+                Err(SendError::Refused {
+                    status: 403 | 404,
+                    message,
+                    ..
+                }) => self.state = State::after_refusal(&message),
+                sent => return sent.map(|_| self.id.clone()),
             }
-            _ => Self::None,
+        }
+        match self.state {
+            State::Stopped => Ok(self.id.clone()),
+            State::Expired => match teams
+                .in_any_form(envelope, |message| {
+                    teams.client.put(envelope.origin(), &self.id, message)
+                })
+                .await
+            {
+                Err(SendError::Refused { status: 403 | 404, .. }) => teams.post(envelope).await,
+                edited => edited.map(|()| self.id.clone()),
+            },
+            State::Open | State::Failed => teams.post(envelope).await,
         }
     }
 }
 
-impl Turn<'_> {
-    /// Streams until the sender of `written` is dropped, which is when the answer is ready.
-    pub async fn stream(&self, mut written: watch::Receiver<Option<Cleared<Answer>>>) -> Stream {
-        if self.is_resumed || matches!(timeout(SLOW, written.changed()).await, Ok(Err(_))) {
-            return Stream::None;
-        }
-        let words = self.bot.phrases.spoken_in(self.activity.locale);
-        let (began, status) = (Instant::now(), words.say(Phrase::Searching));
-        let id = match self
-            .step(&status, json!({ "type": "streaminfo", "streamType": "informative", "streamSequence": 1 }))
-            .await
-        {
-            Ok(id) if !id.is_empty() => id,
-            _ => return Stream::None,
-        };
-        let (mut sequence, mut next) = (1, began + BETWEEN_UPDATES);
-        written.mark_changed();
-        while written.changed().await.is_ok() {
-            sleep_until(next).await;
-            let Some(answer) = written.borrow_and_update().clone() else { continue };
-            if written.has_changed().is_err() || (sequence == 1 && !self.record_stream(&answer, &id).await) {
-                break;
-            }
-            (sequence, next) = (sequence + 1, Instant::now() + BETWEEN_UPDATES);
-            let info =
-                json!({ "type": "streaminfo", "streamId": id, "streamType": "streaming", "streamSequence": sequence });
-            if let Err(Failure::Refused { message, .. }) = self.step(&render::text(&answer, &words), info).await {
-                return Stream::refused(id, &message);
-            }
-        }
-        sleep_until(next).await;
-        Stream::Open { id, began }
-    }
-
-    async fn step(&self, text: &str, info: Value) -> Result<String, Failure> {
-        let typing = json!({ "type": "typing", "text": text, "textFormat": "markdown", "entities": [info], "replyToId": self.activity.id });
-        self.bot.connector.pace.write_to(&self.activity.place.conversation).await;
-        self.bot.connector.post(&self.activity.place, &self.here(), typing).await
-    }
-
-    /// Streamed text stays on screen even if no final message follows, so it has a record of its own.
-    async fn record_stream(&self, answer: &Answer, id: &str) -> bool {
-        let mut delivery = Delivery::new(Front::Teams, Outcome::Streamed, self.activity.sender.id);
-        delivery.conversation = Some(self.activity.place.conversation.clone());
-        delivery.record.documents = answer.records();
-        delivery.record.reasons.push(format!("streamed into message {id}"));
-        self.bot.store().record(&delivery).await.is_ok() && self.bot.store().confirm(&delivery.id, "").await.is_ok()
-    }
-
-    /// One attempt to post a message, as the end of the stream if there is one. Gives its id.
-    pub async fn transmit(&self, address: &Address, message: Value, stream: &mut Stream) -> Result<String, Failure> {
-        let (connector, place) = (&self.bot.connector, &self.activity.place);
-        if let Stream::Open { id, began } = stream {
-            let id = id.clone();
-            let last = render::with_entity(
-                message.clone(),
-                json!({ "type": "streaminfo", "streamId": id, "streamType": "final" }),
-            );
-            *stream = match began.elapsed() > LIFETIME {
-                true => Stream::Expired { id },
-                false => match connector.post(place, address, last).await {
-                    Err(Failure::Refused { status: 403 | 404, message, .. }) => Stream::refused(id, &message),
-                    sent => return sent.map(|_| id),
-                },
-            };
-        }
-        match stream {
-            Stream::Stopped { id } => Ok(id.clone()),
-            Stream::Expired { id } => match connector.put(place, id, &message).await {
-                Err(Failure::Refused { status: 403 | 404, .. }) => connector.post(place, address, message).await,
-                edited => edited.map(|()| id.clone()),
-            },
-            Stream::None | Stream::Open { .. } => connector.post(place, address, message).await,
-        }
-    }
+async fn step(teams: &Teams, envelope: &Envelope<'_>, info: Value) -> Result<String, SendError> {
+    let typing = json!({
+        "type": "typing", "text": render::streamed_text(envelope), "textFormat": "markdown", "entities": [info],
+        "replyToId": envelope.framing.in_reply_to,
+    });
+    teams.wait_to_post(envelope.address().conversation()).await;
+    teams.client.post(envelope.origin(), envelope.address(), typing).await
 }

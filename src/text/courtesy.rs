@@ -13,7 +13,10 @@ pub enum Courtesy {
 
 /// Folded phrases, separated by commas.
 const PHRASES: [(Courtesy, &str); 4] = [
-    (Courtesy::Filler, "citewell,please,por favor,bitte,s il vous plait,s il te plait,quick question"),
+    (
+        Courtesy::Filler,
+        "citewell,please,por favor,bitte,s il vous plait,s il te plait,quick question",
+    ),
     (
         Courtesy::Greeting,
         "hi,hello,hey,hi there,hello there,hey there,hi all,hello all,hi everyone,hello everyone,hi team,hey team,good morning,\
@@ -53,7 +56,10 @@ pub fn split_courtesies(message: &str) -> (Vec<Courtesy>, &str) {
 
 /// The longest phrase that the text begins with, and what follows it.
 fn opening_phrase(text: &str) -> Option<(Courtesy, &str)> {
-    let word_ends = text.char_indices().filter(|(_, c)| !c.is_alphanumeric() && *c != '-').map(|(place, _)| place);
+    let word_ends = text
+        .char_indices()
+        .filter(|(_, c)| !c.is_alphanumeric() && *c != '-')
+        .map(|(place, _)| place);
     let mut longest = None;
     for end in word_ends.chain([text.len()]).take(LONGEST_PHRASE * 2) {
         let (start, tail) = text.split_at(end);
@@ -62,7 +68,10 @@ fn opening_phrase(text: &str) -> Option<(Courtesy, &str)> {
         }
         let words: Vec<_> = tokens(start).into_iter().map(|token| token.text).collect();
         let said = words.join(" ");
-        if let Some((courtesy, _)) = PHRASES.iter().find(|(_, list)| list.split(',').any(|phrase| phrase == said)) {
+        if let Some((courtesy, _)) = PHRASES
+            .iter()
+            .find(|(_, list)| list.split(',').any(|phrase| phrase == said))
+        {
             longest = Some((*courtesy, tail));
         }
     }

@@ -61,27 +61,42 @@ languages! {
     Turkish "tr" Tur Some(Algorithm::Turkish);
 }
 
+/// From its code.
+impl From<String> for Language {
+    fn from(code: String) -> Self {
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|language| language.code() == code)
+            .unwrap_or(Self::Other)
+    }
+}
+
 impl Language {
     /// Those in which Citewell has words of its own, and knows how questions are put.
     pub const SPOKEN: [Self; 4] = [Self::Spanish, Self::French, Self::German, Self::English];
 
-    pub fn from_code(code: &str) -> Self {
-        Self::ALL.iter().copied().find(|language| language.code() == code).unwrap_or(Self::Other)
-    }
-
     /// The language of a document or a sentence. Latin script that gives too little to go on counts as English.
     pub fn of(text: &str) -> Self {
-        let Some(found) = whatlang::detect(text) else { return Self::English };
+        let Some(found) = whatlang::detect(text) else {
+            return Self::English;
+        };
         let language = Self::from_detected(found.lang());
         if found.script() != whatlang::Script::Latin {
             return language;
         }
         // Lists of names and figures fool the detector, so a language must also show its small words.
         let words: Vec<_> = super::tokens(text).into_iter().map(|token| token.text).collect();
-        let small_words = |of: Self| words.iter().filter(|word| word.len() > 1 && of.is_stop_word(word)).count();
-        let convincing = match language.stop_words().is_empty() {
-            true => found.is_reliable() && !text.is_ascii() && small_words(Self::English) * 10 < words.len(),
-            false => small_words(language) > small_words(Self::English) && small_words(language) * 30 > words.len(),
+        let small_words = |of: Self| {
+            words
+                .iter()
+                .filter(|word| word.len() > 1 && of.is_stop_word(word))
+                .count()
+        };
+        let convincing = if language.stop_words().is_empty() {
+            found.is_reliable() && !text.is_ascii() && small_words(Self::English) * 10 < words.len()
+        } else {
+            small_words(language) > small_words(Self::English) && small_words(language) * 30 > words.len()
         };
         if convincing { language } else { Self::English }
     }

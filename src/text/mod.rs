@@ -19,7 +19,11 @@ pub fn decode(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     // A few bytes can't tell `£` from `Ł`, so doubt is settled as for a western site: by Windows-1252.
-    detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes).0.into_owned()
+    detector
+        .guess(Some(b"uk"), Utf8Detection::Allow)
+        .decode(bytes)
+        .0
+        .into_owned()
 }
 
 /// One line, with single spaces and nothing invisible: no controls, and nothing that reorders text on screen.
@@ -62,7 +66,10 @@ pub fn shorten(text: &str, limit: usize) -> String {
         used <= limit
     };
     let kept: String = text.chars().take_while(fits).collect();
-    let whole_words = kept.rsplit_once(' ').filter(|(_, rest)| rest.len() < 20).map_or(&*kept, |(start, _)| start);
+    let whole_words = kept
+        .rsplit_once(' ')
+        .filter(|(_, rest)| rest.len() < 20)
+        .map_or(&*kept, |(start, _)| start);
     format!("{}…", whole_words.trim_end())
 }
 
@@ -70,8 +77,17 @@ pub fn shorten(text: &str, limit: usize) -> String {
 pub fn csv_rows(text: &str) -> Vec<Vec<String>> {
     let rows = |text: &str, separator: u8, limit: usize| -> Vec<Vec<String>> {
         let mut reader = csv::ReaderBuilder::new();
-        let reader = reader.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-        reader.into_records().flatten().take(limit).map(|row| row.iter().map(tidy).collect()).collect()
+        let reader = reader
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        reader
+            .into_records()
+            .flatten()
+            .take(limit)
+            .map(|row| row.iter().map(tidy).collect())
+            .collect()
     };
     // Excel's own way to name the separator is a first line such as `sep=;`.
     if let Some((first, rest)) = text.split_once('\n')
@@ -80,16 +96,33 @@ pub fn csv_rows(text: &str) -> Vec<Vec<String>> {
         return rows(rest, *separator, usize::MAX);
     }
     let evenness = |separator: &u8| {
-        let widths = rows(text, *separator, 50).into_iter().map(|row| row.len()).filter(|&width| width > 1);
-        itertools::Itertools::counts(widths).into_iter().map(|(width, rows)| (rows, width)).max()
+        let widths = rows(text, *separator, 50)
+            .into_iter()
+            .map(|row| row.len())
+            .filter(|&width| width > 1);
+        itertools::Itertools::counts(widths)
+            .into_iter()
+            .map(|(width, rows)| (rows, width))
+            .max()
     };
-    rows(text, [b'|', b',', b';', b'\t'].into_iter().max_by_key(evenness).unwrap_or(b','), usize::MAX)
+    rows(
+        text,
+        [b'|', b',', b';', b'\t']
+            .into_iter()
+            .max_by_key(evenness)
+            .unwrap_or(b','),
+        usize::MAX,
+    )
 }
 
 #[cfg(test)]
 pub fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 #[cfg(test)]
@@ -101,7 +134,10 @@ mod tests {
     #[test]
     fn every_usual_encoding_gives_the_same_text() {
         let text = "Le café coûte 3 € à la crèche, près de l'hôtel.";
-        let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<u8> = format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(decode(&utf16), text);
         assert_eq!(decode(format!("\u{feff}{text}").as_bytes()), text);
         assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(text).0), text);

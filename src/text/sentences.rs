@@ -20,16 +20,25 @@ pub fn sentences(paragraph: &str) -> Vec<String> {
             _ => whole.push(piece.to_owned()),
         }
     }
-    whole.iter().flat_map(|sentence| cut(sentence.trim())).filter(|sentence| !sentence.is_empty()).collect()
+    whole
+        .iter()
+        .flat_map(|sentence| cut(sentence.trim()))
+        .filter(|sentence| !sentence.is_empty())
+        .collect()
 }
 
 /// Unicode ends a sentence at the `?` of a web address.
 fn ends_inside_address(piece: &str) -> bool {
-    piece.rsplit(' ').next().is_some_and(|word| word.contains("://") || word.starts_with("www."))
+    piece
+        .rsplit(' ')
+        .next()
+        .is_some_and(|word| word.contains("://") || word.starts_with("www."))
 }
 
 fn stops_early(piece: &str) -> bool {
-    let Some(before_stop) = piece.trim_end().strip_suffix('.') else { return false };
+    let Some(before_stop) = piece.trim_end().strip_suffix('.') else {
+        return false;
+    };
     let word = before_stop.rsplit([' ', '(', '.']).next().unwrap_or_default();
     let is_initial = word.chars().count() == 1 && word.chars().all(char::is_alphabetic);
     let is_item_number = word.len() == before_stop.len() && word.len() <= 2;
@@ -42,7 +51,8 @@ fn cut(sentence: &str) -> Vec<String> {
         return vec![sentence.to_owned()];
     }
     let aim = (sentence.len() / words.div_ceil(MAX_WORDS).max(1)).min(MAX_BYTES);
-    let (mut pieces, mut piece) = (Vec::new(), String::new());
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
     for c in sentence.chars() {
         piece.push(c);
         let after_clause = piece.ends_with(", ") || piece.ends_with("; ") || matches!(c, '，' | '；' | '、');

@@ -64,11 +64,14 @@ pub fn tokens(text: &str) -> Vec<Token> {
         }
         for (unspaced, characters) in &run.chars().chunk_by(|&c| is_unspaced(c)) {
             let characters: Vec<char> = characters.collect();
-            match unspaced {
-                true => {
-                    found.extend(characters.windows(characters.len().min(2)).map(|pair| word(pair.iter().collect())))
-                }
-                false => push_spaced(&characters.iter().collect::<String>(), &mut found),
+            if unspaced {
+                found.extend(
+                    characters
+                        .windows(characters.len().min(2))
+                        .map(|pair| word(pair.iter().collect())),
+                )
+            } else {
+                push_spaced(&characters.iter().collect::<String>(), &mut found)
             }
         }
     }
@@ -102,7 +105,10 @@ fn push_spaced(run: &str, found: &mut Vec<Token>) {
     }
     let is_figure = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_digit() || c == '.' || c == ',');
     if is_code(run) {
-        found.push(Token { text: run.replace(joiners, ""), is_code: true });
+        found.push(Token {
+            text: run.replace(joiners, ""),
+            is_code: true,
+        });
         // Its parts too, so that `POL 1037` finds it.
         let parts = run.chars().chunk_by(|c| (c.is_ascii_digit(), c.is_alphabetic()));
         let parts = parts.into_iter().filter(|((digit, letter), _)| *digit || *letter);
@@ -110,16 +116,24 @@ fn push_spaced(run: &str, found: &mut Vec<Token>) {
         return;
     }
     for part in run.split(['-', '_']) {
-        match is_figure(part) {
-            true => found.push(word(plain_figure(part))),
-            false => found.extend(part.split(joiners).filter(|part| !part.is_empty()).map(|part| word(part.into()))),
+        if is_figure(part) {
+            found.push(word(plain_figure(part)))
+        } else {
+            found.extend(
+                part.split(joiners)
+                    .filter(|part| !part.is_empty())
+                    .map(|part| word(part.into())),
+            )
         }
     }
 }
 
 fn is_code(run: &str) -> bool {
     let prefix = run.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-    let is_period = matches!(prefix, "mid" | "pre" | "post" | "early" | "late" | "under" | "over" | "top");
+    let is_period = matches!(
+        prefix,
+        "mid" | "pre" | "post" | "early" | "late" | "under" | "over" | "top"
+    );
     let digits = run.bytes().filter(u8::is_ascii_digit).count();
     (1..=8).contains(&prefix.len()) && digits >= 2 && !is_period && !run.contains(['.', ','])
 }
@@ -147,7 +161,10 @@ mod tests {
 
     #[test]
     fn case_accents_and_number_formats_fall_away() {
-        assert_eq!(texts("CAFÉ Straße İzmir, 12,500 or 6,4%."), texts("cafe strasse izmir 12500 or 6.4"));
+        assert_eq!(
+            texts("CAFÉ Straße İzmir, 12,500 or 6,4%."),
+            texts("cafe strasse izmir 12500 or 6.4")
+        );
     }
 
     #[test]

@@ -25,7 +25,10 @@ const MONTHS: [&str; 12] = [
 pub fn pieces(text: &str) -> Vec<String> {
     let folded = text::fold(text);
     let mut pieces = Vec::new();
-    for run in folded.split(|c: char| !c.is_alphanumeric() && c != '.').map(|run| run.trim_matches('.')) {
+    for run in folded
+        .split(|c: char| !c.is_alphanumeric() && c != '.')
+        .map(|run| run.trim_matches('.'))
+    {
         let is_version = |part: &str| part.len() <= 2 && part.bytes().all(|byte| byte.is_ascii_digit());
         if run.trim_start_matches('v').split('.').all(is_version) {
             pieces.push(run.to_owned());
@@ -53,7 +56,9 @@ pub fn year_in(text: &str) -> Option<i16> {
 
 fn at_start(pieces: &[String]) -> Option<(PartialDate, usize)> {
     let piece = |place: usize| pieces.get(place).map_or("", String::as_str);
-    let (first, second, third) = (piece(0), piece(1), piece(2));
+    let first = piece(0);
+    let second = piece(1);
+    let third = piece(2);
     let date = |year, month, day| PartialDate { year, month, day };
     if let Ok(compact) = jiff::civil::Date::strptime("%Y%m%d", first)
         && first.len() == 8
@@ -62,11 +67,15 @@ fn at_start(pieces: &[String]) -> Option<(PartialDate, usize)> {
         return Some((compact.into(), 1));
     }
     if let Some(year) = year(first) {
-        let month = number(second, 12).filter(|_| second.len() == 2).or_else(|| month(second));
+        let month = number(second, 12)
+            .filter(|_| second.len() == 2)
+            .or_else(|| month(second));
         let day = month.and(number(third, 31));
         // The 26 of "2025-26" is the next year.
-        let spans_years =
-            month.is_none() && [(year + 1) % 100, year + 1].iter().any(|next| second.parse() == Ok(*next));
+        let spans_years = month.is_none()
+            && [(year + 1) % 100, year + 1]
+                .iter()
+                .any(|next| second.parse() == Ok(*next));
         return Some((
             date(year, month, day),
             1 + usize::from(month.is_some() || spans_years) + usize::from(day.is_some()),
@@ -98,12 +107,18 @@ fn year(piece: &str) -> Option<i16> {
 }
 
 fn month(piece: &str) -> Option<i8> {
-    (1..).zip(MONTHS).find(|(_, names)| names.split(' ').any(|name| name == piece)).map(|(month, _)| month)
+    (1..)
+        .zip(MONTHS)
+        .find(|(_, names)| names.split(' ').any(|name| name == piece))
+        .map(|(month, _)| month)
 }
 
 /// From 1 to `most`, perhaps as an ordinal.
 fn number(piece: &str, most: i8) -> Option<i8> {
-    let digits = ["st", "nd", "rd", "th", "er"].iter().find_map(|ending| piece.strip_suffix(ending)).unwrap_or(piece);
+    let digits = ["st", "nd", "rd", "th", "er"]
+        .iter()
+        .find_map(|ending| piece.strip_suffix(ending))
+        .unwrap_or(piece);
     digits.parse().ok().filter(|number| (1..=most).contains(number))
 }
 

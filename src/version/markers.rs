@@ -40,11 +40,31 @@ const ISSUED: &[&str] = &[
     "stand",
     "jour",
 ];
-const REPLACES: &[&str] = &["replaces", "supersedes", "supercedes", "sustituye", "reemplaza", "remplace", "ersetzt"];
+const REPLACES: &[&str] = &[
+    "replaces",
+    "supersedes",
+    "supercedes",
+    "sustituye",
+    "reemplaza",
+    "remplace",
+    "ersetzt",
+];
 /// Begin a sentence that is about the document itself.
-const THIS: &[&str] = &["this", "these", "este", "esta", "ce", "cette", "diese", "dieses", "dieser"];
-const ITSELF: &[&str] =
-    &["version", "page", "rules", "edition", "fassung", "guidance", "guidelines", "standard", "code", "terms"];
+const THIS: &[&str] = &[
+    "this", "these", "este", "esta", "ce", "cette", "diese", "dieses", "dieser",
+];
+const ITSELF: &[&str] = &[
+    "version",
+    "page",
+    "rules",
+    "edition",
+    "fassung",
+    "guidance",
+    "guidelines",
+    "standard",
+    "code",
+    "terms",
+];
 /// How many pieces may stand between a marker and its date: "effective [as from the] 1 May 2026".
 const NEAR: usize = 3;
 
@@ -53,13 +73,17 @@ pub fn read_markers<'a>(lines: impl Iterator<Item = &'a str>) -> Markers {
     let mut markers = Markers::default();
     for line in lines.flat_map(|line| line.split([';', '|', '·'])) {
         let pieces = date::pieces(line);
-        markers.status = markers.status.or_else(|| Some((status(line, &pieces)?, text::shorten(line.trim(), 80))));
+        markers.status = markers
+            .status
+            .or_else(|| Some((status(line, &pieces)?, text::shorten(line.trim(), 80))));
         let replaces = pieces.iter().position(|piece| REPLACES.contains(&piece.as_str()));
         let is_about_itself = is_about_itself(&pieces);
         // What follows "replaces" is about another document.
         let (own, replaced) = pieces.split_at(replaces.unwrap_or(pieces.len()));
         if is_said_of_itself(own) && replaced.len() > 1 {
-            markers.replaces.get_or_insert_with(|| replaced.get(1..).unwrap_or_default().join(" "));
+            markers
+                .replaces
+                .get_or_insert_with(|| replaced.get(1..).unwrap_or_default().join(" "));
         }
         read_dates(own, is_about_itself, &mut markers);
         if let Some((version, span)) = find_version(own)
@@ -73,8 +97,10 @@ pub fn read_markers<'a>(lines: impl Iterator<Item = &'a str>) -> Markers {
 
 /// Takes what stands before "replaces": nothing, "it", or "this standard".
 fn is_said_of_itself(subject: &[String]) -> bool {
-    let is_short_subject =
-        subject.len() <= 4 && subject.first().is_none_or(|first| first == "it" || THIS.contains(&first.as_str()));
+    let is_short_subject = subject.len() <= 4
+        && subject
+            .first()
+            .is_none_or(|first| first == "it" || THIS.contains(&first.as_str()));
     is_short_subject || is_about_itself(subject)
 }
 
@@ -94,7 +120,10 @@ fn read_dates(pieces: &[String], is_about_itself: bool, markers: &mut Markers) {
     let is_caption = |list: &[&str]| {
         let opening = before.iter().take_while(|piece| !list.contains(&piece.as_str()));
         let is_lead = |piece: &String| ["last", "in", "en", "takes", "mise", "a", "it"].contains(&piece.as_str());
-        has(near, list) && opening.into_iter().all(|piece| is_lead(piece) || is_document_noun(piece))
+        has(near, list)
+            && opening
+                .into_iter()
+                .all(|piece| is_lead(piece) || is_document_noun(piece))
     };
     let about_validity = is_caption(EFFECTIVE) || (is_about_itself && has(before, EFFECTIVE));
     let ends = has(before.last_chunk::<1>().map_or(&[], |last| last), EXPIRES);
@@ -167,7 +196,10 @@ mod tests {
         for (line, expected) in [
             ("SUPERSEDED – see the intranet.", Some(Status::Superseded)),
             ("Do not use.", Some(Status::Superseded)),
-            ("Note: this travel policy has been replaced by the 2026 one.", Some(Status::Superseded)),
+            (
+                "Note: this travel policy has been replaced by the 2026 one.",
+                Some(Status::Superseded),
+            ),
             ("This document is no longer in force.", Some(Status::Superseded)),
             ("Owner: Finance; Status: Draft", Some(Status::Draft)),
             ("draft: true", Some(Status::Draft)),
@@ -191,7 +223,10 @@ mod tests {
         };
         assert_eq!(dates("Effective from 1 January 2026."), ["2026-01-01", "", ""]);
         assert_eq!(dates("effective_date: 2026-01-01"), ["2026-01-01", "", ""]);
-        assert_eq!(dates("This policy applies from May 2024 to April 2025."), ["2024-05", "2025-04", ""]);
+        assert_eq!(
+            dates("This policy applies from May 2024 to April 2025."),
+            ["2024-05", "2025-04", ""]
+        );
         assert_eq!(dates("Gültig bis 31.12.2024"), ["", "2024-12-31", ""]);
         assert_eq!(dates("Last updated: 3 June 2025"), ["", "", "2025-06-03"]);
         assert_eq!(dates("Date of next review: June 2027"), ["", "", ""]);

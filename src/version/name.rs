@@ -9,8 +9,18 @@ use crate::{
 };
 
 /// All these lists are folded.
-const DRAFT: &[&str] =
-    &["draft", "drafts", "proposed", "wip", "borrador", "borradores", "brouillon", "brouillons", "entwurf", "entwurfe"];
+const DRAFT: &[&str] = &[
+    "draft",
+    "drafts",
+    "proposed",
+    "wip",
+    "borrador",
+    "borradores",
+    "brouillon",
+    "brouillons",
+    "entwurf",
+    "entwurfe",
+];
 const SUPERSEDED: &[&str] = &[
     "superseded",
     "superceded",
@@ -33,7 +43,9 @@ const OLD: &[&str] = &[
     "old", "archive", "archives", "previous", "retired", "expired", "antiguo", "antiguos", "archivo", "ancien",
     "anciens", "ancienne", "alt", "archiv",
 ];
-const VERSION: &[&str] = &["version", "ver", "rev", "revision", "v", "issue", "edition", "fassung", "stand"];
+const VERSION: &[&str] = &[
+    "version", "ver", "rev", "revision", "v", "issue", "edition", "fassung", "stand",
+];
 const REVISED: &[&str] = &["new", "updated", "revised", "latest", "neu"];
 /// People add these to a name to tell one version from another.
 const NO_SUBJECT: &[&str] = &[
@@ -122,7 +134,10 @@ impl Name {
         let is_marker = |word: &String| [SUPERSEDED, OLD, DRAFT].iter().any(|list| is_in(list, word));
         // "99 Archive" is numbered to sort last.
         let is_number = |word: &String| word.parse::<u16>().is_ok() && words.iter().any(is_marker);
-        words.iter().filter(|word| !is_marker(word) && !is_number(word)).for_each(|word| name.add_to_subject(word));
+        words
+            .iter()
+            .filter(|word| !is_marker(word) && !is_number(word))
+            .for_each(|word| name.add_to_subject(word));
         let has = |list: &[&str]| words.iter().any(|word| is_in(list, word));
         let says_not_to_use = words.windows(3).any(|run| run == ["do", "not", "use"]);
         let is_archive = words.last().is_some_and(|last| last.starts_with("archiv"));
@@ -152,7 +167,11 @@ impl Name {
     fn add_to_subject(&mut self, word: &str) {
         // A single letter can be all that tells "Site A" from "Site B".
         let is_small = word.len() > 1 && word != "it" && word != "us" && Language::English.is_stop_word(word);
-        if !(is_small || [NO_SUBJECT, VERSION, DOCUMENT_NOUNS].iter().any(|list| is_in(list, word))) {
+        if !(is_small
+            || [NO_SUBJECT, VERSION, DOCUMENT_NOUNS]
+                .iter()
+                .any(|list| is_in(list, word)))
+        {
             self.subject.insert(Language::English.stem(word).into_owned());
         }
     }
@@ -169,7 +188,10 @@ pub fn is_status_folder(name: &str) -> bool {
 
 /// Takes a folded word, which in German may be a compound.
 pub fn is_document_noun(word: &str) -> bool {
-    DOCUMENT_NOUNS.iter().chain(SPECIFIC_NOUNS).any(|noun| word == *noun || (noun.len() >= 6 && word.ends_with(noun)))
+    DOCUMENT_NOUNS
+        .iter()
+        .chain(SPECIFIC_NOUNS)
+        .any(|noun| word == *noun || (noun.len() >= 6 && word.ends_with(noun)))
 }
 
 /// `v2.1`, or `version 2.1`, and the pieces that it takes up.
@@ -200,7 +222,9 @@ pub fn status_of_word(word: &str) -> Option<Status> {
 /// Without the "(2)" that a file gets when it is saved twice.
 fn without_copy_number(name: &str) -> &str {
     let numbered = name.trim_end().strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    numbered.filter(|(_, number)| number.len() == 1 && number.parse::<u8>().is_ok()).map_or(name, |(name, _)| name)
+    numbered
+        .filter(|(_, number)| number.len() == 1 && number.parse::<u8>().is_ok())
+        .map_or(name, |(name, _)| name)
 }
 
 fn is_in(list: &[&str], word: &str) -> bool {

@@ -83,9 +83,16 @@ impl fmt::Display for Profile {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}, because {}", self.validity.status, self.evidence)?;
         if let Some(date) = self.validity.date {
-            write!(out, "; {} {date}", if self.has_effective_date { "effective" } else { "dated" })?;
+            write!(
+                out,
+                "; {} {date}",
+                if self.has_effective_date { "effective" } else { "dated" }
+            )?;
         }
-        self.validity.version.iter().try_for_each(|version| write!(out, "; version {version}"))
+        self.validity
+            .version
+            .iter()
+            .try_for_each(|version| write!(out, "; version {version}"))
     }
 }
 
@@ -101,17 +108,31 @@ pub enum Succession {
 impl Profile {
     pub fn new(source: &str, path: &str, title: &str, markers: &Markers, today: PartialDate) -> Self {
         let (folder_path, file_name) = split_path(path);
-        let folders = folder_path.rsplit('/').map(|folder| (folder, Name::of_folder(folder))).collect_vec();
+        let folders = folder_path
+            .rsplit('/')
+            .map(|folder| (folder, Name::of_folder(folder)))
+            .collect_vec();
         let is_mail = Format::of_name(path) == Format::Mail;
-        let (name, title) = (Name::of_document(file_name), Name::of_document(title));
+        let name = Name::of_document(file_name);
+        let title = Name::of_document(title);
 
-        let in_path = || name.date.or(title.date).or(folders.iter().find_map(|(_, folder)| folder.date));
-        let by_folder =
-            || folders.iter().find_map(|(written, folder)| Some((folder.status?, Evidence::Folder((*written).into()))));
+        let in_path = || {
+            name.date
+                .or(title.date)
+                .or(folders.iter().find_map(|(_, folder)| folder.date))
+        };
+        let by_folder = || {
+            folders
+                .iter()
+                .find_map(|(written, folder)| Some((folder.status?, Evidence::Folder((*written).into()))))
+        };
         let has_expired = markers.expires.filter(|end| today.is_after(*end));
         let is_to_come = markers.effective.filter(|start| start.is_after(today));
         // A mail about a draft is no draft.
-        let own_words = markers.status.clone().map(|(status, words)| (status, Evidence::Words(words)));
+        let own_words = markers
+            .status
+            .clone()
+            .map(|(status, words)| (status, Evidence::Words(words)));
         let by_name = name.status.or(title.status).map(|status| (status, Evidence::Name));
         let (status, evidence) = own_words
             .or(by_name)
@@ -124,14 +145,21 @@ impl Profile {
             validity: Validity {
                 status,
                 date: markers.effective.or_else(in_path).or(markers.issued),
-                version: markers.version.clone().or(name.version.clone()).or(title.version.clone()),
+                version: markers
+                    .version
+                    .clone()
+                    .or(name.version.clone())
+                    .or(title.version.clone()),
             },
             evidence,
             source: source.to_owned(),
             folders: folders.iter().flat_map(|(_, folder)| folder.subject.clone()).collect(),
             has_effective_date: markers.effective.is_some(),
             is_periodical: is_mail
-                || name.subject.union(&title.subject).any(|word| PERIODICALS.contains(&word.as_str())),
+                || name
+                    .subject
+                    .union(&title.subject)
+                    .any(|word| PERIODICALS.contains(&word.as_str())),
             is_revised: name.is_revised,
             name: name.subject,
             title: title.subject,
@@ -145,34 +173,57 @@ impl Profile {
         let Validity { date, version, .. } = &self.validity;
         let may_follow = date.is_some() || version.is_some() || self.is_revised || self.replaces.is_some();
         let family = may_follow.then(|| self.family_tag());
-        family.into_iter().chain(replaced.map(|name| replacement_tag(&name.subject))).collect()
+        family
+            .into_iter()
+            .chain(replaced.map(|name| replacement_tag(&name.subject)))
+            .collect()
     }
 
     /// The index terms that its later versions have.
     pub fn successor_tags(&self) -> Vec<String> {
-        let names = [&self.name, &self.title].into_iter().filter(|name| !name.is_empty()).dedup();
-        [self.family_tag()].into_iter().chain(names.map(replacement_tag)).collect()
+        let names = [&self.name, &self.title]
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .dedup();
+        [self.family_tag()]
+            .into_iter()
+            .chain(names.map(replacement_tag))
+            .collect()
     }
 
     /// Versions of one document share this.
     fn family_tag(&self) -> String {
-        tag("family", &format!("{}\n{}", self.source, self.subject().iter().join(" ")))
+        tag(
+            "family",
+            &format!("{}\n{}", self.source, self.subject().iter().join(" ")),
+        )
     }
 
     /// Whether its name or title is about the same thing as the other's, wherever they are kept.
     pub fn has_subject_of(&self, other: &Self) -> bool {
-        [&self.name, &self.title].iter().any(|own| !own.is_empty() && [&other.name, &other.title].contains(own))
+        [&self.name, &self.title]
+            .iter()
+            .any(|own| !own.is_empty() && [&other.name, &other.title].contains(own))
     }
 
     fn subject(&self) -> BTreeSet<String> {
-        self.folders.iter().chain(&self.name).chain(&self.title).cloned().collect()
+        self.folders
+            .iter()
+            .chain(&self.name)
+            .chain(&self.title)
+            .cloned()
+            .collect()
     }
 
     pub fn follows(&self, earlier: &Self) -> Succession {
         if self.says_it_replaces(earlier) {
             return Succession::Yes;
         }
-        let differing: BTreeSet<_> = self.subject().symmetric_difference(&earlier.subject()).cloned().collect();
+        let differing: BTreeSet<_> = self
+            .subject()
+            .symmetric_difference(&earlier.subject())
+            .cloned()
+            .collect();
         let is_another_issue =
             (self.is_periodical || earlier.is_periodical) && self.validity.date != earlier.validity.date;
         if self.source != earlier.source || is_another_issue || !self.is_later_than(earlier) {
@@ -196,15 +247,25 @@ impl Profile {
         // Poland's leave policy replaces "the leave policy" in Poland's folder, and not France's or the general one.
         let covers_it = self.source == other.source && self.folders.is_subset(&other.folders);
         let other_year = other.validity.date.map(|date| date.year);
-        let has_that_year = replaced.date.is_none_or(|date| other_year.is_none_or(|year| year == date.year));
+        let has_that_year = replaced
+            .date
+            .is_none_or(|date| other_year.is_none_or(|year| year == date.year));
         // Two versions may each say that they replace "the leave policy".
-        let is_in_order = if other.replaces.is_some() { self.is_later_than(other) } else { !other.is_later_than(self) };
+        let is_in_order = if other.replaces.is_some() {
+            self.is_later_than(other)
+        } else {
+            !other.is_later_than(self)
+        };
         is_named && (covers_it || other.validity.status == Status::Superseded) && has_that_year && is_in_order
     }
 
     fn is_later_than(&self, other: &Self) -> bool {
-        let (own, others) = (&self.validity, &other.validity);
-        match (own.date.zip(others.date), own.version.as_ref().zip(others.version.as_ref())) {
+        let own = &self.validity;
+        let others = &other.validity;
+        match (
+            own.date.zip(others.date),
+            own.version.as_ref().zip(others.version.as_ref()),
+        ) {
             (Some((own, others)), _) if own.is_after(others) || others.is_after(own) => own.is_after(others),
             (_, Some((own, others))) => own > others,
             // The first version of a document seldom has a number.
@@ -219,11 +280,29 @@ impl Profile {
 
 /// Of "the Travel policy of 2024, which is withdrawn", the name and its date.
 fn replaced_name(words: &str) -> Name {
-    const ENDS: &[&str] = &["which", "that", "dated", "issued", "effective", "from", "with", "as", "published"];
-    const FILLERS: &[&str] = &["previous", "earlier", "former", "old", "existing", "la", "le", "el", "die", "das"];
-    let name =
-        words.split(' ').take_while(|word| !ENDS.contains(word)).filter(|word| !FILLERS.contains(word)).join(" ");
-    Name { date: Name::of_document(words).date, ..Name::of_document(&name) }
+    const ENDS: &[&str] = &[
+        "which",
+        "that",
+        "dated",
+        "issued",
+        "effective",
+        "from",
+        "with",
+        "as",
+        "published",
+    ];
+    const FILLERS: &[&str] = &[
+        "previous", "earlier", "former", "old", "existing", "la", "le", "el", "die", "das",
+    ];
+    let name = words
+        .split(' ')
+        .take_while(|word| !ENDS.contains(word))
+        .filter(|word| !FILLERS.contains(word))
+        .join(" ");
+    Name {
+        date: Name::of_document(words).date,
+        ..Name::of_document(&name)
+    }
 }
 
 fn replacement_tag(subject: &BTreeSet<String>) -> String {
@@ -232,7 +311,10 @@ fn replacement_tag(subject: &BTreeSet<String>) -> String {
 
 /// No word of a document or a question has a `#`, so a tag is never found by one.
 fn tag(kind: &str, key: &str) -> String {
-    format!("#{kind}{}", Fingerprint::of(key).as_str().chars().take(20).collect::<String>())
+    format!(
+        "#{kind}{}",
+        Fingerprint::of(key).as_str().chars().take(20).collect::<String>()
+    )
 }
 
 #[cfg(test)]
@@ -241,7 +323,11 @@ mod tests {
     use crate::version::read_markers;
 
     fn profile(path: &str, opening: &str) -> Profile {
-        let today = PartialDate { year: 2026, month: Some(6), day: Some(15) };
+        let today = PartialDate {
+            year: 2026,
+            month: Some(6),
+            day: Some(15),
+        };
         Profile::new("drive", path, split_path(path).1, &read_markers(opening.lines()), today)
     }
 
@@ -265,26 +351,57 @@ mod tests {
         let follows = |later: (&str, &str), earlier: (&str, &str)| {
             profile(later.0, later.1).follows(&profile(earlier.0, earlier.1))
         };
-        let (new, old) = ("Effective 1 May 2026", "Effective 1 May 2024");
-        assert_eq!(follows(("Travel final.md", new), ("Policies/Travel.md", old)), Succession::Yes);
-        assert_eq!(follows(("Travel v2.10.md", ""), ("Travel v2.9.md", "")), Succession::Yes);
+        let new = "Effective 1 May 2026";
+        let old = "Effective 1 May 2024";
         assert_eq!(
-            follows(("Trips.md", "This policy replaces the Travel policy."), ("Travel.md", "")),
+            follows(("Travel final.md", new), ("Policies/Travel.md", old)),
             Succession::Yes
         );
-        assert_eq!(follows(("Travel 2026.md", ""), ("Travel 2024.md", "")), Succession::IfAlike([].into()));
-        assert_eq!(follows(("Travel rev B.md", ""), ("Travel rev A.md", "")), Succession::Yes);
-        assert_eq!(follows(("Travel final v2.md", ""), ("Travel final.md", "")), Succession::IfAlike([].into()));
         assert_eq!(
-            follows(("Poland/Time off.md", "It replaces the leave policy."), ("France/Leave.md", "")),
+            follows(("Travel v2.10.md", ""), ("Travel v2.9.md", "")),
+            Succession::Yes
+        );
+        assert_eq!(
+            follows(
+                ("Trips.md", "This policy replaces the Travel policy."),
+                ("Travel.md", "")
+            ),
+            Succession::Yes
+        );
+        assert_eq!(
+            follows(("Travel 2026.md", ""), ("Travel 2024.md", "")),
+            Succession::IfAlike([].into())
+        );
+        assert_eq!(
+            follows(("Travel rev B.md", ""), ("Travel rev A.md", "")),
+            Succession::Yes
+        );
+        assert_eq!(
+            follows(("Travel final v2.md", ""), ("Travel final.md", "")),
+            Succession::IfAlike([].into())
+        );
+        assert_eq!(
+            follows(
+                ("Poland/Time off.md", "It replaces the leave policy."),
+                ("France/Leave.md", "")
+            ),
             Succession::No
         );
         assert_eq!(follows(("Travel.md", old), ("Travel final.md", new)), Succession::No);
-        assert_eq!(follows(("Poland/Leave.md", new), ("France/Leave.md", old)), Succession::No);
         assert_eq!(
-            follows(("Poland/Leave.md", "It replaces the leave policy."), ("France/Leave.md", "")),
+            follows(("Poland/Leave.md", new), ("France/Leave.md", old)),
             Succession::No
         );
-        assert_eq!(follows(("Annual report 2026.md", ""), ("Annual report 2024.md", "")), Succession::No);
+        assert_eq!(
+            follows(
+                ("Poland/Leave.md", "It replaces the leave policy."),
+                ("France/Leave.md", "")
+            ),
+            Succession::No
+        );
+        assert_eq!(
+            follows(("Annual report 2026.md", ""), ("Annual report 2024.md", "")),
+            Succession::No
+        );
     }
 }

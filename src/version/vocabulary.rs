@@ -12,7 +12,11 @@ pub struct Vocabulary(HashSet<String>);
 
 impl Vocabulary {
     pub fn of(text: &str) -> Self {
-        let words = text.split(' ').take(WORDS_COMPARED).flat_map(text::tokens).map(|token| token.text);
+        let words = text
+            .split(' ')
+            .take(WORDS_COMPARED)
+            .flat_map(text::tokens)
+            .map(|token| token.text);
         let wanted = words.filter(|word| !word.contains(char::is_numeric) && !Language::English.is_stop_word(word));
         Self(wanted.map(|word| Language::English.stem(&word).into_owned()).collect())
     }

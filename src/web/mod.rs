@@ -16,8 +16,14 @@ use crate::http::is_loopback;
 /// The styles and the icon of both.
 pub static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/assets");
 
-const PROXY_HEADERS: [&str; 6] =
-    ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+const PROXY_HEADERS: [&str; 6] = [
+    "forwarded",
+    "via",
+    "x-forwarded-for",
+    "x-forwarded-host",
+    "x-forwarded-proto",
+    "x-real-ip",
+];
 
 #[derive(Clone, Copy)]
 pub enum Site {
@@ -38,8 +44,15 @@ impl Site {
     }
 
     fn objection(self, request: &Request) -> Option<&'static str> {
-        let text = |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-        let Some(own) = own_address(request.headers()) else { return Some("The request names no host.") };
+        let text = |name: &str| {
+            request
+                .headers()
+                .get(name)
+                .map(|value| value.to_str().unwrap_or_default())
+        };
+        let Some(own) = own_address(request.headers()) else {
+            return Some("The request names no host.");
+        };
         let origin = text("origin").map(|origin| origin == own.origin().ascii_serialization());
         match self {
             // Another site can point a name of its own at this machine, but not an IP address.
@@ -64,7 +77,9 @@ impl Site {
 
 /// The address that the browser asked for.
 pub fn own_address(headers: &HeaderMap) -> Option<Url> {
-    format!("http://{}", headers.get(header::HOST)?.to_str().ok()?).parse().ok()
+    format!("http://{}", headers.get(header::HOST)?.to_str().ok()?)
+        .parse()
+        .ok()
 }
 
 pub async fn guard(State(site): State<Site>, request: Request, next: Next) -> Response {
@@ -79,7 +94,10 @@ pub async fn guard(State(site): State<Site>, request: Request, next: Next) -> Re
         (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }

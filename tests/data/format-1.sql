@@ -37,3 +37,18 @@ INSERT INTO inbox VALUES (
       "sender":{"address":"29:3","id":"a0000000-0000-0000-0000-000000000003"},"locale":"English",
       "event":{"Message":{"text":"Which wifi is for visitors?","quoted":null,"is_targeted":false,"has_file":false}}}'
 );
+
+-- Answered, but the process died before the turn left the inbox. It must not be answered again.
+INSERT INTO inbox VALUES (
+    'cc', '019b7000000070008000000000000003', 'a:2', 'a replica that is gone',
+    '{"id":"3","place":{"service_url":"{cloud}/teams/","conversation":"a:2","room":"Personal","bot":"28:bot"},
+      "sender":{"address":"29:2","id":"a0000000-0000-0000-0000-000000000002"},"locale":"English",
+      "event":{"Message":{"text":"Who is the merger partner?","quoted":null,"is_targeted":false,"has_file":false}}}'
+);
+INSERT INTO delivery VALUES (
+    '019b7000000070008000000000000003a0', 1767100002000, 'none', 40, 'a0000000-0000-0000-0000-000000000002',
+    'Who is the merger partner?', '3', 'a:2', 'a:2', '9', NULL, NULL, NULL, NULL, NULL,
+    '{"front":"teams","route":"private","documents":[],"reasons":[],"amendments":[]}'
+);
+
+INSERT INTO source VALUES ('staff', NULL, 1767100000000, NULL);

@@ -3,7 +3,7 @@
 use std::fs;
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 29] = [
+const LAYERS: [&str; 30] = [
     "cli",
     "demo",
     "doctor",
@@ -17,7 +17,9 @@ const LAYERS: [&str; 29] = [
     "copilot",
     "chat",
     "answer",
-    "source",
+    "ingest",
+    "library",
+    "connector",
     "index",
     "extract",
     "models",
@@ -30,15 +32,18 @@ const LAYERS: [&str; 29] = [
     "label",
     "text",
     "http",
-    "batcher",
     "id",
     "lib",
 ];
 
 /// The first name of each path that starts at `crate`, in braces or not.
 fn modules_used(code: &str) -> Vec<String> {
-    let first_name =
-        |text: &str| text.trim_start().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect::<String>();
+    let first_name = |text: &str| {
+        text.trim_start()
+            .chars()
+            .take_while(|c| c.is_alphanumeric() || *c == '_')
+            .collect::<String>()
+    };
     let mut used = Vec::new();
     for rest in code.split("crate::").skip(1) {
         used.push(first_name(rest));
@@ -58,18 +63,38 @@ fn modules_used(code: &str) -> Vec<String> {
 
 #[test]
 fn no_module_uses_one_above_it() {
-    assert_eq!(modules_used("use crate::{a::{b, c}, d}; crate::e::f(g, h)"), ["a", "d", "e"]);
+    assert_eq!(
+        modules_used("use crate::{a::{b, c}, d}; crate::e::f(g, h)"),
+        ["a", "d", "e"]
+    );
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-    let files = walkdir::WalkDir::new(source).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = walkdir::WalkDir::new(source)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
     for file in
         files.filter(|file| file.extension().is_some_and(|extension| extension == "rs") && !file.ends_with("main.rs"))
     {
-        let own = file.strip_prefix(source).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+        let own = file
+            .strip_prefix(source)
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .trim_end_matches(".rs");
         let place = |name: &str| {
-            LAYERS.iter().position(|layer| *layer == name).unwrap_or_else(|| panic!("`{name}` has no place in LAYERS"))
+            LAYERS
+                .iter()
+                .position(|layer| *layer == name)
+                .unwrap_or_else(|| panic!("`{name}` has no place in LAYERS"))
         };
         for used in modules_used(&fs::read_to_string(&file).unwrap()) {
-            assert!(place(&used) >= place(own), "{} uses `{used}`, which is above it", file.display());
+            assert!(
+                place(&used) >= place(own),
+                "{} uses `{used}`, which is above it",
+                file.display()
+            );
         }
     }
 }

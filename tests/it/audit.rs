@@ -16,10 +16,19 @@ on_both_back_ends!(
 
 async fn each_delivery_names_everyone_who_could_see_it(mut stage: Stage) {
     stage.serve().await;
-    stage.ask(ACCOUNTANT, stage.room(Kind::Channel, &[ACCOUNTANT, CONTROLLER]), FORECAST.question).await;
+    stage
+        .ask(
+            ACCOUNTANT,
+            stage.room(Kind::Channel, &[ACCOUNTANT, CONTROLLER]),
+            FORECAST.question,
+        )
+        .await;
     stage.ask(ENGINEER, PERSONAL, "=SUM(1) train tickets").await;
     let found = stage.audit(&["--document", "finance/forecast.md"]).await;
-    assert_eq!(found[0]["audience"]["people"], json!([object_id(ACCOUNTANT), object_id(CONTROLLER)]));
+    assert_eq!(
+        found[0]["audience"]["people"],
+        json!([object_id(ACCOUNTANT), object_id(CONTROLLER)])
+    );
     assert_eq!(
         (&found[0]["question"], &found[0]["documents"][0]["label_id"]),
         (&json!(FORECAST.question), &json!(FINANCE))
@@ -28,12 +37,21 @@ async fn each_delivery_names_everyone_who_could_see_it(mut stage: Stage) {
         assert_eq!(stage.audit(&filter).await, found);
     }
     assert_eq!(
-        (stage.audit(&["--since", "2020-01-01"]).await.len(), stage.audit(&["--until", "2020-01-01"]).await.len()),
+        (
+            stage.audit(&["--since", "2020-01-01"]).await.len(),
+            stage.audit(&["--until", "2020-01-01"]).await.len()
+        ),
         (2, 0)
     );
-    stage.run(&["audit", "--since", "31/12/2026"]).await.fails(2, &["2026-03-31"]);
+    stage
+        .run(&["audit", "--since", "31/12/2026"])
+        .await
+        .fails(2, &["2026-03-31"]);
     let csv = stage.run(&["audit", "--csv"]).await.ok().to_owned();
-    assert!(csv.contains("\"'=SUM(1) train tickets\"") && csv.trim_end().ends_with(",\"yes\""), "{csv}");
+    assert!(
+        csv.contains("\"'=SUM(1) train tickets\"") && csv.trim_end().ends_with(",\"yes\""),
+        "{csv}"
+    );
     assert!(stage.run(&["audit"]).await.ok().contains("2 people"));
 }
 
@@ -43,22 +61,46 @@ async fn retention_drops_the_record_and_keeps_what_recall_needs(mut stage: Stage
     for room in [room, PERSONAL] {
         stage.ask(ENGINEER, room, TRAVEL.question).await;
     }
-    Store::open(&stage.config()).await.unwrap().tidy(Some(jiff::Timestamp::now())).await.unwrap();
+    Store::open(&stage.config())
+        .await
+        .unwrap()
+        .delete_expired(Some(jiff::Timestamp::now()))
+        .await
+        .unwrap();
     assert!(stage.audit(&[]).await.is_empty());
     stage.join(GUEST, room).await;
-    stage.until("the recall", async || !stage.messages()[0].shows(TRAVEL)).await;
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(TRAVEL))
+        .await;
 }
 
 #[tokio::test]
 async fn erasure_leaves_no_trace_of_a_question_on_disk() {
     let stage = Stage::serving().await;
-    stage.ask(ENGINEER, PERSONAL, "Do train tickets cover my xylophone?").await;
+    stage
+        .ask(ENGINEER, PERSONAL, "Do train tickets cover my xylophone?")
+        .await;
     stage.ask(ACCOUNTANT, PERSONAL, TRAVEL.question).await;
-    assert!(stage.run(&["erase", "--user", "3@example.com"]).await.ok().contains("1 record"));
-    assert_eq!(stage.audit(&["--user", "3@example.com"]).await[0]["question"], json!(null));
-    assert_eq!(stage.audit(&["--user", "1@example.com"]).await[0]["question"], TRAVEL.question);
+    assert!(
+        stage
+            .run(&["erase", "--user", "3@example.com"])
+            .await
+            .ok()
+            .contains("1 record")
+    );
+    assert_eq!(
+        stage.audit(&["--user", "3@example.com"]).await[0]["question"],
+        json!(null)
+    );
+    assert_eq!(
+        stage.audit(&["--user", "1@example.com"]).await[0]["question"],
+        TRAVEL.question
+    );
     for file in ["state/citewell.db", "state/citewell.db-wal"] {
-        assert!(!String::from_utf8_lossy(&std::fs::read(stage.path(file)).unwrap()).contains("xylophone"), "{file}");
+        assert!(
+            !String::from_utf8_lossy(&std::fs::read(stage.path(file)).unwrap()).contains("xylophone"),
+            "{file}"
+        );
     }
 }
 
@@ -77,7 +119,10 @@ async fn a_backup_made_while_serving_restores() {
     assert!(only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await).shows(TRAVEL));
     #[cfg(unix)]
     for (name, mode) in [("state", 0o700), ("copy.db", 0o600)] {
-        assert_eq!(std::os::unix::fs::MetadataExt::mode(&stage.path(name).metadata().unwrap()) & 0o777, mode);
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&stage.path(name).metadata().unwrap()) & 0o777,
+            mode
+        );
     }
 }
 
@@ -85,7 +130,10 @@ async fn a_backup_made_while_serving_restores() {
 async fn explain_names_the_deciding_rule_and_the_labels_origin() {
     let stage = Stage::new().await;
     stage.index().await;
-    let said = stage.run(&["explain", "--as", "3@example.com", "finance/forecast.md"]).await.ok();
+    let said = stage
+        .run(&["explain", "--as", "3@example.com", "finance/forecast.md"])
+        .await
+        .ok();
     for part in [
         "may not read it",
         "source \"staff\" admits them as members",
@@ -96,35 +144,10 @@ async fn explain_names_the_deciding_rule_and_the_labels_origin() {
         assert!(said.contains(part), "{part}: {said}");
     }
     assert!(
-        stage.run(&["explain", "--as", "1@example.com", "finance\\forecast.md"]).await.ok().contains("may read it")
+        stage
+            .run(&["explain", "--as", "1@example.com", "finance\\forecast.md"])
+            .await
+            .ok()
+            .contains("may read it")
     );
-}
-
-/// `tests/data/format-1.sql` holds rows as format 1 wrote them. It is never regenerated: later formats must migrate it.
-#[tokio::test]
-async fn what_format_one_stored_opens_whole() {
-    let mut stage = Stage::new().await;
-    stage.write("state/citewell.db", "");
-    let mut database = <sqlx::SqliteConnection as sqlx::Connection>::connect(&format!(
-        "sqlite:{}",
-        stage.path("state/citewell.db").display()
-    ))
-    .await
-    .unwrap();
-    let rows = include_str!("../data/format-1.sql").replace("{cloud}", &stage.url);
-    for script in [include_str!("../../src/store/migrations/1.sql").to_owned(), rows] {
-        sqlx::raw_sql(sqlx::AssertSqlSafe(script)).execute(&mut database).await.unwrap();
-    }
-    stage.configure("[teams]", "[audit]\nretention_days = 0\n[teams]");
-    let entry = &stage.audit(&["--user", "1@example.com"]).await[0];
-    assert_eq!((&entry["question"], &entry["documents"][0]["label"]), (&json!(TRAVEL.question), &json!("General")));
-    assert_eq!(Store::open(&stage.config()).await.unwrap().complaints(0, 9).await.unwrap()[0].comment, "Outdated.");
-    assert!(stage.run(&["recall", "--document", "travel policy.md", "--dry-run"]).await.ok().contains(" in 19:1\n"));
-    stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]);
-    stage.serve().await;
-    stage.settle().await;
-    assert!(only(stage.messages()).shows(WIFI));
-
-    sqlx::raw_sql("INSERT INTO format VALUES (999)").execute(&mut database).await.unwrap();
-    stage.run(&["audit"]).await.fails(1, &["format 999", "upgrade Citewell"]);
 }

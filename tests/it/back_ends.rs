@@ -6,9 +6,9 @@ use citewell::{
     document::{ClassId, Kind, Passage, Sentence},
     id::{DocumentId, Fingerprint},
     index::{Classes, Contents, Entry, Index, Query, Update},
+    library::Library,
     models::{DIMENSIONS, Pair, Vector},
-    source::Library,
-    store::{Claim, Delivery, Front, Outcome, Pass, Queued, Replica, Revision, Store},
+    store::{ConsoleToken, Front, NewEntry, Outcome, Queued, Replica, Revision, Store, TurnStatus},
     text::Language,
 };
 use uuid::Uuid;
@@ -29,7 +29,10 @@ fn direction(seed: u64) -> Vector {
 fn update(number: u64, class: i64, texts: &[&str]) -> Update {
     let document = DocumentId(Uuid::from_u128(number.into()));
     let entry = |text: &&str| {
-        let passage = Passage { sentences: vec![Sentence::new(Kind::Paragraph, *text)], ..Passage::default() };
+        let passage = Passage {
+            sentences: vec![Sentence::new(Kind::Paragraph, *text)],
+            ..Passage::default()
+        };
         let entry = Entry {
             source: String::new(),
             path: String::new(),
@@ -43,8 +46,15 @@ fn update(number: u64, class: i64, texts: &[&str]) -> Update {
         };
         (entry, Some((Pair::English, direction(number))))
     };
-    let contents = Contents { class: ClassId(class), tags: vec![], entries: texts.iter().map(entry).collect() };
-    Update { document, contents: Some(contents).filter(|_| !texts.is_empty()) }
+    let contents = Contents {
+        class: ClassId(class),
+        tags: vec![],
+        entries: texts.iter().map(entry).collect(),
+    };
+    Update {
+        document,
+        contents: Some(contents).filter(|_| !texts.is_empty()),
+    }
 }
 
 fn classes(ids: &[i64]) -> Classes {
@@ -71,24 +81,48 @@ async fn the_index_filters_replaces_and_removes(stage: Stage) {
     assert_eq!(index.position(Revision(9)).await.unwrap(), None);
     index.clear().await.unwrap();
     index
-        .apply(vec![update(1, 1, &["apple tart", "pear tart"]), update(2, 2, &["apple apple"])], Revision(2))
+        .apply(
+            vec![
+                update(1, 1, &["apple tart", "pear tart"]),
+                update(2, 2, &["apple apple"]),
+            ],
+            Revision(2),
+        )
         .await
         .unwrap();
     assert_eq!(texts(index, "appl", &[1, 2]).await, ["apple apple", "apple tart"]);
     assert_eq!(texts(index, "appl", &[1]).await, ["apple tart"]);
     assert!(texts(index, "appl", &[]).await.is_empty());
     assert_eq!(
-        index.frequencies(vec!["appl".into(), "tart".into(), "fig".into()], classes(&[1])).await.unwrap(),
+        index
+            .frequencies(vec!["appl".into(), "tart".into(), "fig".into()], classes(&[1]))
+            .await
+            .unwrap(),
         [1, 2, 0]
     );
-    assert_eq!(index.resembling("paer".into(), 1, classes(&[1])).await.unwrap().len(), 1);
-    assert!(index.resembling("paer".into(), 1, classes(&[2])).await.unwrap().is_empty());
+    assert_eq!(
+        index.resembling("paer".into(), 1, classes(&[1])).await.unwrap().len(),
+        1
+    );
+    assert!(
+        index
+            .resembling("paer".into(), 1, classes(&[2]))
+            .await
+            .unwrap()
+            .is_empty()
+    );
 
-    index.apply(vec![update(1, 1, &["plum tart"]), update(2, 2, &[])], Revision(4)).await.unwrap();
+    index
+        .apply(vec![update(1, 1, &["plum tart"]), update(2, 2, &[])], Revision(4))
+        .await
+        .unwrap();
     assert_eq!(texts(index, "tart", &[1, 2]).await, ["plum tart"]);
     assert!(texts(index, "appl", &[1, 2]).await.is_empty());
     assert_eq!(
-        (index.position(Revision(9)).await.unwrap(), index.position(Revision(3)).await.unwrap()),
+        (
+            index.position(Revision(9)).await.unwrap(),
+            index.position(Revision(3)).await.unwrap()
+        ),
         (Some(Revision(4)), None)
     );
 }
@@ -98,7 +132,12 @@ async fn the_nearest_readable_vector_wins(stage: Stage) {
     library.index.clear().await.unwrap();
     library
         .index
-        .apply((0..300).map(|number| update(number, number as i64 % 3, &["text"])).collect(), Revision(1))
+        .apply(
+            (0..300)
+                .map(|number| update(number, number as i64 % 3, &["text"]))
+                .collect(),
+            Revision(1),
+        )
         .await
         .unwrap();
     for (wanted, class) in [(42, 0), (42, 1), (200, 2)] {
@@ -110,40 +149,68 @@ async fn the_nearest_readable_vector_wins(stage: Stage) {
             limit: 1,
         };
         let closeness = |number: &u64| (direction(*number).cosine(&direction(wanted)) * 1e6) as i64;
-        let nearest = (0..300).filter(|number| *number as i64 % 3 == class).max_by_key(closeness).unwrap();
-        assert_eq!(library.index.search(query).await.unwrap()[0].entry.document.0.as_u128(), u128::from(nearest));
+        let nearest = (0..300)
+            .filter(|number| *number as i64 % 3 == class)
+            .max_by_key(closeness)
+            .unwrap();
+        assert_eq!(
+            library.index.search(query).await.unwrap()[0].entry.document.0.as_u128(),
+            u128::from(nearest)
+        );
     }
 }
 
 async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
-    let (store, term) = (Store::open(&stage.config()).await.unwrap(), Duration::from_hours(1));
-    let (first, second) = (Replica::start(), Replica::start());
-    let (a, b) = tokio::join!(store.hold_lease("keeper", &first, term), store.hold_lease("keeper", &second, term));
+    let store = Store::open(&stage.config()).await.unwrap();
+    let term = Duration::from_hours(1);
+    let first = Replica::start();
+    let second = Replica::start();
+    let (a, b) = tokio::join!(
+        store.hold_lease("keeper", &first, term),
+        store.hold_lease("keeper", &second, term)
+    );
     assert_ne!(a.unwrap(), b.unwrap());
 
     let [early, late] = ["early", "late"].map(|name| Queued::new(&Fingerprint::of(name), "chat", "{}".into()));
     store.heartbeat(&first, term).await.unwrap();
     let redelivered = Queued::new(&Fingerprint::of("early"), "chat", "{}".into());
-    assert_eq!(store.enqueue(&[early.clone(), redelivered.clone()], &first).await.unwrap(), [true, false]);
-    assert_eq!(store.enqueue(&[redelivered, late.clone()], &first).await.unwrap(), [false, true]);
-    for (queued, replica, claim) in
-        [(&early, &first, Claim::Due), (&late, &first, Claim::Behind), (&early, &second, Claim::Gone)]
-    {
-        assert_eq!(store.claim_on(queued, replica).await.unwrap(), claim);
+    for (queued, is_new) in [(&early, true), (&redelivered, false), (&late, true)] {
+        assert_eq!(store.enqueue(queued, Front::Teams, &first).await.unwrap(), is_new);
     }
-    assert!(store.adopt_orphans(&second).await.unwrap().is_empty());
+    for (queued, replica, claim) in [
+        (&early, &first, TurnStatus::Due),
+        (&late, &first, TurnStatus::Behind),
+        (&early, &second, TurnStatus::Gone),
+    ] {
+        assert_eq!(store.turn_status(queued, replica).await.unwrap(), claim);
+    }
+    assert!(store.adopt_orphans(Front::Teams, &second).await.unwrap().is_empty());
     store.release_leases(&first).await.unwrap();
-    store.dequeue(&[early]).await.unwrap();
+    store.dequeue(&early).await.unwrap();
     assert_eq!(
-        store.adopt_orphans(&second).await.unwrap().iter().map(|queued| queued.turn).collect::<Vec<_>>(),
+        store
+            .adopt_orphans(Front::Teams, &second)
+            .await
+            .unwrap()
+            .iter()
+            .map(|queued| queued.turn)
+            .collect::<Vec<_>>(),
         [late.turn]
     );
 
-    let delivery = Delivery::new(Front::Teams, Outcome::Private, None);
-    assert!(store.record(&delivery).await.is_ok() && store.record(&delivery).await.is_err());
-    let other = Delivery::new(Front::Teams, Outcome::Private, None);
-    assert_eq!(store.record_all(&[delivery, other]).await.unwrap(), [false, true]);
-    let link = store.issue_pass(Pass::Link).await.unwrap();
-    assert!(!store.is_pass(Pass::Session, &link).await.unwrap());
-    assert!(store.spend_pass(Pass::Link, &link).await.unwrap() && !store.spend_pass(Pass::Link, &link).await.unwrap());
+    let entry = NewEntry::new(Front::Teams, Outcome::Private, None);
+    let send = citewell::store::NewSend {
+        turn: late.turn,
+        part: citewell::store::Part::Reply,
+        entry,
+        thread: "chat".into(),
+        posted: None,
+    };
+    assert!(store.record_send(&send).await.is_ok() && store.record_send(&send).await.is_err());
+    let link = store.issue_token(ConsoleToken::Link).await.unwrap();
+    assert!(!store.is_valid_token(ConsoleToken::Session, &link).await.unwrap());
+    assert!(
+        store.spend_token(ConsoleToken::Link, &link).await.unwrap()
+            && !store.spend_token(ConsoleToken::Link, &link).await.unwrap()
+    );
 }

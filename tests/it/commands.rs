@@ -30,7 +30,11 @@ async fn a_mistake_in_the_configuration_is_named_with_its_line() {
         ("engine =", "engin =", &["line 26", "engin", "engine"]),
         ("readers = [\"anyone\"]", "", &["lobby", "readers"]),
         ("[\"anyone\"]", "['everyone']", &["line 31", "members"]),
-        ("[labels]", "[labels]\nroom_ceiling = 'Secret'", &["line 20", "room_ceiling", "Confidential/Finance"]),
+        (
+            "[labels]",
+            "[labels]\nroom_ceiling = 'Secret'",
+            &["line 20", "room_ceiling", "Confidential/Finance"],
+        ),
         ("https://citewell", "http://citewell", &["line 3", "https://"]),
         ("labels.json", "missing.json", &["catalog", "missing.json"]),
     ];
@@ -42,18 +46,14 @@ async fn a_mistake_in_the_configuration_is_named_with_its_line() {
 }
 
 #[tokio::test]
-async fn a_configuration_saved_by_notepad_or_powershell_works() {
+async fn a_catalogue_saved_by_powershell_works() {
     let stage = Stage::new().await;
-    for name in ["citewell.toml", "labels.json"] {
-        stage.write(
-            name,
-            fixtures::utf16(&format!(
-                "\u{feff}{}",
-                std::fs::read_to_string(stage.path(name)).unwrap().replace('\n', "\r\n")
-            )),
-        );
-    }
-    assert_eq!(stage.answer(None, TRAVEL.question).await["label"], json!({ "id": GENERAL, "name": "General" }));
+    let text = std::fs::read_to_string(stage.path("labels.json")).unwrap().replace('\n', "\r\n");
+    stage.write("labels.json", fixtures::utf16(&format!("\u{feff}{text}")));
+    assert_eq!(
+        stage.answer(None, TRAVEL.question).await["label"],
+        json!({ "id": GENERAL, "name": "General" })
+    );
 }
 
 #[tokio::test]
@@ -62,8 +62,14 @@ async fn inspect_gives_a_line_for_each_file() {
     stage.write("a.docx", fixtures::docx("Tea is free.", Some((TENANT, GENERAL))));
     stage.write("b.docx", fixtures::compound(&[("EncryptedPackage", vec![0])]));
     let lines = stage.run(&["inspect", "--json", "a.docx", "b.docx"]).await.lines();
-    assert_eq!(lines[0]["labels"], json!([{ "tenant_id": TENANT, "label_id": GENERAL }]));
-    assert_eq!(lines[0]["sections"], json!([{ "page": 1, "heading": null, "text": "Tea is free." }]));
+    assert_eq!(
+        lines[0]["labels"],
+        json!([{ "tenant_id": TENANT, "label_id": GENERAL }])
+    );
+    assert_eq!(
+        lines[0]["sections"],
+        json!([{ "page": 1, "heading": null, "text": "Tea is free." }])
+    );
     assert_eq!([&lines[0]["encrypted"], &lines[1]["encrypted"]], [false, true]);
     assert_eq!(stage.run(&["inspect", "absent.pdf"]).await.code, 1);
 }
@@ -81,15 +87,32 @@ async fn a_batch_is_answered_in_order_and_eval_shows_what_changed() {
             json!({ "question": "zeppelin" })
         ),
     );
-    let outcomes: Vec<_> =
-        stage.run(&["ask", "--batch", "q.jsonl"]).await.lines().iter().map(|reply| reply["outcome"].clone()).collect();
+    let outcomes: Vec<_> = stage
+        .run(&["ask", "--batch", "q.jsonl"])
+        .await
+        .lines()
+        .iter()
+        .map(|reply| reply["outcome"].clone())
+        .collect();
     assert_eq!(outcomes, ["answered", "no_answer", "no_answer"]);
-    assert!(stage.run(&["eval", "q.jsonl", "--save", "before.json"]).await.ok().contains("miss      lockers"));
-    stage.run(&["eval", "q.jsonl", "--save", "q.jsonl"]).await.fails(2, &["not a run"]);
+    assert!(
+        stage
+            .run(&["eval", "q.jsonl", "--save", "before.json"])
+            .await
+            .ok()
+            .contains("miss      lockers")
+    );
+    stage
+        .run(&["eval", "q.jsonl", "--save", "q.jsonl"])
+        .await
+        .fails(2, &["not a run"]);
     stage.write("lobby/lockers.md", "Lockers take a coin.");
     stage.index().await;
     let report = stage.run(&["eval", "q.jsonl", "--compare", "before.json"]).await.ok();
-    assert!(report.contains("fixed     lockers") && report.contains("1.00  (+1.00)"), "{report}");
+    assert!(
+        report.contains("fixed     lockers") && report.contains("1.00  (+1.00)"),
+        "{report}"
+    );
 }
 
 #[tokio::test]
@@ -100,21 +123,41 @@ async fn without_models_or_a_network_serve_names_both_fixes() {
         ("CITEWELL_MODELS", stage.path("models").display().to_string()),
     ]);
     stage.configure("\"keyword\"", "'local'");
-    stage.run(&["serve"]).await.fails(1, &["citewell models fetch", "engine = \"keyword\""]);
+    stage
+        .run(&["serve"])
+        .await
+        .fails(1, &["citewell models fetch", "engine = \"keyword\""]);
 }
 
 #[tokio::test]
 async fn doctor_passes_a_whole_set_up_and_names_the_fix_for_each_fault() {
     let mut stage = Stage::new().await;
-    assert!(stage.run(&["doctor"]).await.ok().contains(&format!("ok    Reader group:{FINANCE_GROUP}: Finance")));
+    assert!(
+        stage
+            .run(&["doctor"])
+            .await
+            .ok()
+            .contains(&format!("ok    Reader group:{FINANCE_GROUP}: Finance"))
+    );
     let mut expect = async |change: &dyn Fn(&mut Stage), words: &[&str]| {
         change(&mut stage);
         let outcome = stage.run(&["doctor"]).await;
-        assert!(outcome.code == 1 && words.iter().all(|word| outcome.out.contains(word)), "{words:?}: {outcome:?}");
+        assert!(
+            outcome.code == 1 && words.iter().all(|word| outcome.out.contains(word)),
+            "{words:?}: {outcome:?}"
+        );
     };
-    expect(&|stage| stage.configure("group:9", "group:8"), &["FAIL  Reader group:8", "Object ID"]).await;
     expect(
-        &|stage| stage.world().fail(9, |call| call.path.contains("/users"), Mishap::Status(403)),
+        &|stage| stage.configure("group:9", "group:8"),
+        &["FAIL  Reader group:8", "Object ID"],
+    )
+    .await;
+    expect(
+        &|stage| {
+            stage
+                .world()
+                .fail(9, |call| call.path.contains("/users"), Mishap::Status(403))
+        },
         &["User.Read.All, and Grant admin consent"],
     )
     .await;
@@ -129,9 +172,15 @@ async fn doctor_passes_a_whole_set_up_and_names_the_fix_for_each_fault() {
 #[tokio::test]
 async fn no_command_overwrites_a_stranger_or_pretends_on_a_missing_database() {
     let stage = Stage::new().await;
-    stage.run(&["package", "--out", "labels.json"]).await.fails(1, &["not a package"]);
+    stage
+        .run(&["package", "--out", "labels.json"])
+        .await
+        .fails(1, &["not a package"]);
     stage.run(&["backup", "copy.db"]).await.fails(1, &["no database"]);
-    stage.run(&["erase", "--user", "3@example.com"]).await.fails(1, &["no database"]);
+    stage
+        .run(&["erase", "--user", "3@example.com"])
+        .await
+        .fails(1, &["no database"]);
     stage.configure("listen", "state_dir = '.'\nlisten");
     stage.run(&["index"]).await.fails(2, &["folder of its own"]);
 }
@@ -139,7 +188,37 @@ async fn no_command_overwrites_a_stranger_or_pretends_on_a_missing_database() {
 #[tokio::test]
 async fn completions_and_help_need_no_configuration() {
     let stage = Stage::new().await;
-    assert!(stage.run(&["--config", "absent", "completions", "bash"]).await.ok().contains("--dry-run"));
+    assert!(
+        stage
+            .run(&["--config", "absent", "completions", "bash"])
+            .await
+            .ok()
+            .contains("--dry-run")
+    );
     assert!(stage.run(&["ask", "--help"]).await.ok().contains("Examples:"));
     assert_eq!(stage.run(&["ask"]).await.code, 2);
+}
+
+#[tokio::test]
+async fn a_configuration_that_is_not_utf8_is_refused_and_a_byte_order_mark_is_not() {
+    let stage = Stage::new().await;
+    let text = std::fs::read_to_string(stage.path("citewell.toml")).unwrap();
+    stage.write("citewell.toml", format!("\u{feff}{text}"));
+    assert_eq!(stage.index().await["indexed"], 4);
+    stage.write("citewell.toml", [b"# caf\xe9\n", text.as_bytes()].concat());
+    stage.run(&["index"]).await.fails(2, &["save it as UTF-8"]);
+}
+
+#[tokio::test]
+async fn settings_are_swapped_as_a_whole_and_a_comment_changes_no_policy() {
+    let stage = Stage::new().await;
+    let library = citewell::library::Library::open(stage.config(), None).await.unwrap();
+    let before = library.snapshot();
+    stage.configure("[labels]", "# A note.\n[bot]\ncontact = 'the desk'\n[labels]");
+    library.reconfigure(stage.config().into()).await.unwrap();
+    assert_eq!(library.config().bot.contact.as_deref(), Some("the desk"));
+    assert_eq!(library.snapshot().policy.fingerprint, before.policy.fingerprint);
+    stage.configure("labels.json", "missing.json");
+    assert!(library.reconfigure(stage.config().into()).await.is_err());
+    assert_eq!(library.config().labels.catalog, before.config.labels.catalog);
 }

@@ -15,7 +15,11 @@ fn token(person: Person) -> String {
 }
 
 async fn post(stage: &Stage, path: &str, token: &str, body: Value) -> reqwest::Response {
-    let request = stage.http.post(format!("{}{path}", stage.server().url)).bearer_auth(token).json(&body);
+    let request = stage
+        .http
+        .post(format!("{}{path}", stage.server().url))
+        .bearer_auth(token)
+        .json(&body);
     request
         .header("host", "citewell.example.com")
         .header("accept", "application/json, text/event-stream")
@@ -25,22 +29,45 @@ async fn post(stage: &Stage, path: &str, token: &str, body: Value) -> reqwest::R
 }
 
 async fn mcp(stage: &Stage, person: Person, method: &str, params: Value) -> Value {
-    let reply =
-        post(stage, "/mcp", &token(person), json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }))
-            .await;
+    let reply = post(
+        stage,
+        "/mcp",
+        &token(person),
+        json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }),
+    )
+    .await;
     reply.json::<Value>().await.unwrap()["result"].take()
 }
 
 async fn tool(stage: &Stage, person: Person, name: &str, arguments: Value) -> Value {
-    mcp(stage, person, "tools/call", json!({ "name": name, "arguments": arguments })).await["structuredContent"].take()
+    mcp(
+        stage,
+        person,
+        "tools/call",
+        json!({ "name": name, "arguments": arguments }),
+    )
+    .await["structuredContent"]
+        .take()
 }
 
 #[tokio::test]
 async fn closest_passages_come_with_a_note_and_no_answer() {
     let stage = Stage::serving().await;
-    let reply = tool(&stage, ENGINEER, "ask_question", json!({ "question": "How much do train tickets cost?" })).await;
-    assert_eq!([&reply["outcome"], &reply["answer"]], [&json!("no_answer"), &Value::Null]);
-    assert!(reply["note"].is_string() && reply["results"][0]["title"] == TRAVEL.title, "{reply}");
+    let reply = tool(
+        &stage,
+        ENGINEER,
+        "ask_question",
+        json!({ "question": "How much do train tickets cost?" }),
+    )
+    .await;
+    assert_eq!(
+        [&reply["outcome"], &reply["answer"]],
+        [&json!("no_answer"), &Value::Null]
+    );
+    assert!(
+        reply["note"].is_string() && reply["results"][0]["title"] == TRAVEL.title,
+        "{reply}"
+    );
 }
 
 #[tokio::test]
@@ -52,9 +79,22 @@ async fn the_caller_gets_only_what_they_may_read_by_either_protocol() {
         [&reply["results"][0]["labelId"], &reply["results"][0]["title"]],
         [&json!(FINANCE), &json!(FORECAST.title)]
     );
-    assert_eq!(post(&stage, "/api/v1/ask", &token(ACCOUNTANT), question).await.json::<Value>().await.unwrap(), reply);
     assert_eq!(
-        tool(&stage, ENGINEER, "search_documents", json!({ "query": "revenue forecast" })).await,
+        post(&stage, "/api/v1/ask", &token(ACCOUNTANT), question)
+            .await
+            .json::<Value>()
+            .await
+            .unwrap(),
+        reply
+    );
+    assert_eq!(
+        tool(
+            &stage,
+            ENGINEER,
+            "search_documents",
+            json!({ "query": "revenue forecast" })
+        )
+        .await,
         json!({ "outcome": "no_answer", "results": [] })
     );
     assert_eq!(
@@ -72,19 +112,40 @@ async fn the_caller_gets_only_what_they_may_read_by_either_protocol() {
 async fn only_reporting_writes_and_it_tells_nothing_of_unreadable_documents() {
     let stage = Stage::serving().await;
     let listed = mcp(&stage, ENGINEER, "tools/list", json!({})).await;
-    let hints: Vec<_> =
-        listed["tools"].as_array().unwrap().iter().map(|tool| tool["annotations"]["readOnlyHint"].clone()).collect();
+    let hints: Vec<_> = listed["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tool| tool["annotations"]["readOnlyHint"].clone())
+        .collect();
     assert_eq!(hints, [true, true, false]);
     let id =
         tool(&stage, ACCOUNTANT, "search_documents", json!({ "query": "revenue" })).await["results"][0]["document"]
             .take();
     let report = async |person, id: &Value| {
-        tool(&stage, person, "report_problem", json!({ "document": id, "comment": "Outdated." })).await
+        tool(
+            &stage,
+            person,
+            "report_problem",
+            json!({ "document": id, "comment": "Outdated." }),
+        )
+        .await
     };
-    assert_eq!(report(ENGINEER, &id).await, report(ENGINEER, &json!(OTHER_TENANT)).await);
+    assert_eq!(
+        report(ENGINEER, &id).await,
+        report(ENGINEER, &json!(OTHER_TENANT)).await
+    );
     assert_eq!(report(ACCOUNTANT, &id).await["outcome"], "reported");
-    let reports = citewell::store::Store::open(&stage.config()).await.unwrap().complaints(0, 9).await.unwrap();
-    assert_eq!(reports.iter().map(|report| &report.sources[0].path).collect::<Vec<_>>(), ["finance/forecast.md"]);
+    let reports = citewell::store::Store::open(&stage.config())
+        .await
+        .unwrap()
+        .complaints(0, 9)
+        .await
+        .unwrap();
+    assert_eq!(
+        reports.iter().map(|report| &report.sources[0].path).collect::<Vec<_>>(),
+        ["finance/forecast.md"]
+    );
 }
 
 #[tokio::test]
@@ -104,11 +165,18 @@ async fn only_a_users_token_for_this_api_is_taken() {
         json!({ "ver": "1.0" }),
         json!({ "exp": 1 }),
     ];
-    for token in changes.map(with).into_iter().chain([stage.token.clone(), sign(1, "first", &user_claims(ENGINEER))]) {
+    for token in changes
+        .map(with)
+        .into_iter()
+        .chain([stage.token.clone(), sign(1, "first", &user_claims(ENGINEER))])
+    {
         let reply = ask(&token).await;
         assert!([401, 403].contains(&reply.status().as_u16()));
         assert!(
-            reply.headers()["www-authenticate"].to_str().unwrap().contains("/.well-known/oauth-protected-resource/mcp")
+            reply.headers()["www-authenticate"]
+                .to_str()
+                .unwrap()
+                .contains("/.well-known/oauth-protected-resource/mcp")
         );
     }
 }
@@ -119,7 +187,10 @@ async fn package(stage: &Stage, options: &[&str]) -> BTreeMap<String, Value> {
     let places = 0..zip.len();
     let entry = |place| {
         let file = zip.by_index(place).unwrap();
-        (String::from_utf8_lossy(file.name_raw()).into_owned(), serde_json::from_reader(file).unwrap_or_default())
+        (
+            String::from_utf8_lossy(file.name_raw()).into_owned(),
+            serde_json::from_reader(file).unwrap_or_default(),
+        )
     };
     places.map(entry).collect()
 }
@@ -129,10 +200,16 @@ async fn the_package_holds_the_bot_and_with_a_reference_the_agent() {
     let stage = Stage::new().await;
     let bot = package(&stage, &[]).await;
     assert!(!bot.contains_key("plugin.json") && bot["manifest.json"]["bots"][0]["botId"] == CLIENT.to_string());
-    stage.run(&["package", "--only", "agent"]).await.fails(2, &["auth_reference_id"]);
+    stage
+        .run(&["package", "--only", "agent"])
+        .await
+        .fails(2, &["auth_reference_id"]);
     stage.configure("[teams]", "[copilot]\nauth_reference_id = 'reference'\n[teams]");
     let both = package(&stage, &[]).await;
-    assert_eq!(both["plugin.json"]["functions"][2]["capabilities"]["confirmation"]["title"], "[[report_title]]");
+    assert_eq!(
+        both["plugin.json"]["functions"][2]["capabilities"]["confirmation"]["title"],
+        "[[report_title]]"
+    );
     assert!(
         ["en", "es", "fr", "de"]
             .iter()
@@ -150,18 +227,28 @@ async fn the_package_holds_the_bot_and_with_a_reference_the_agent() {
 #[tokio::test]
 async fn an_operator_rewords_a_prompt_and_is_told_of_each_slip() {
     let stage = Stage::new().await;
-    stage.configure("[teams]", "[copilot]\nauth_reference_id = 'reference'\n[package]\nlanguages = 'words'\n[teams]");
+    stage.configure(
+        "[teams]",
+        "[copilot]\nauth_reference_id = 'reference'\n[package]\nlanguages = 'words'\n[teams]",
+    );
     let reword = |file: &str, key: &str, text: &str| {
-        stage.write(&format!("words/{file}"), json!({ "localizationKeys": { key: text } }).to_string())
+        stage.write(
+            &format!("words/{file}"),
+            json!({ "localizationKeys": { key: text } }).to_string(),
+        )
     };
-    for (key, text, words) in
-        [("report_titel", "Melden?", "not a key"), ("plugin_name", "Ein viel zu langer Name dafür", "shorten it to 20")]
-    {
+    for (key, text, words) in [
+        ("report_titel", "Melden?", "not a key"),
+        ("plugin_name", "Ein viel zu langer Name dafür", "shorten it to 20"),
+    ] {
         reword("de.json", key, text);
         stage.run(&["package"]).await.fails(2, &["de.json", key, words]);
     }
     reword("de.json", "report_title", "Melden?");
-    assert_eq!(package(&stage, &[]).await["de.json"]["localizationKeys"]["report_title"], "Melden?");
+    assert_eq!(
+        package(&stage, &[]).await["de.json"]["localizationKeys"]["report_title"],
+        "Melden?"
+    );
     reword("it.json", "report_title", "Segnalare?");
     stage.run(&["package"]).await.fails(2, &["it.json", "is missing"]);
 }

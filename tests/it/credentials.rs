@@ -13,8 +13,15 @@ use crate::{
 async fn sign_in(stage: &mut Stage, settings: &str) -> Option<String> {
     stage.environment.retain(|(name, _)| *name != "CLIENT_SECRET");
     stage.configure("[microsoft]", &format!("[microsoft]\n{settings}"));
-    assert_eq!(stage.answer(Some(ENGINEER), TRAVEL.question).await["outcome"], "answered");
-    stage.world().calls.iter().find_map(|call| call.parameters.get("client_assertion").cloned())
+    assert_eq!(
+        stage.answer(Some(ENGINEER), TRAVEL.question).await["outcome"],
+        "answered"
+    );
+    stage
+        .world()
+        .calls
+        .iter()
+        .find_map(|call| call.parameters.get("client_assertion").cloned())
 }
 
 /// Only a certificate's hash is ever used, so any bytes will do for it.
@@ -29,7 +36,9 @@ pub fn certificate_file() -> String {
 async fn a_certificate_signs_an_assertion_for_the_token_service() {
     let mut stage = Stage::new().await;
     stage.write("app.pem", certificate_file());
-    let assertion = sign_in(&mut stage, "credential = 'certificate'\ncertificate = 'app.pem'").await.unwrap();
+    let assertion = sign_in(&mut stage, "credential = 'certificate'\ncertificate = 'app.pem'")
+        .await
+        .unwrap();
     let mut rules = Validation::new(Algorithm::PS256);
     rules.set_audience(&[format!("{}/login/{TENANT}/oauth2/v2.0/token", stage.url)]);
     let token = jsonwebtoken::decode::<serde_json::Value>(
@@ -38,7 +47,10 @@ async fn a_certificate_signs_an_assertion_for_the_token_service() {
         &rules,
     )
     .unwrap();
-    assert_eq!(token.header.x5t_s256, Some(base64(digest::digest(&digest::SHA256, b"certificate"))));
+    assert_eq!(
+        token.header.x5t_s256,
+        Some(base64(digest::digest(&digest::SHA256, b"certificate")))
+    );
     assert_eq!(token.claims["sub"], CLIENT.to_string());
 }
 
@@ -47,10 +59,15 @@ async fn a_federated_credential_comes_from_a_file_or_a_managed_identity() {
     let mut stage = Stage::new().await;
     stage.write("token", "from the platform\n");
     stage.environment.push(("AZURE_FEDERATED_TOKEN_FILE", "token".into()));
-    assert_eq!(sign_in(&mut stage, "credential = 'federated'").await.unwrap(), "from the platform");
-    let assertion =
-        sign_in(&mut Stage::new().await, &format!("credential = 'federated'\nidentity_client_id = '{OTHER_TENANT}'"))
-            .await;
+    assert_eq!(
+        sign_in(&mut stage, "credential = 'federated'").await.unwrap(),
+        "from the platform"
+    );
+    let assertion = sign_in(
+        &mut Stage::new().await,
+        &format!("credential = 'federated'\nidentity_client_id = '{OTHER_TENANT}'"),
+    )
+    .await;
     assert!(assertion.unwrap().ends_with("for api://AzureADTokenExchange"));
 }
 

@@ -22,8 +22,17 @@ async fn start(stage: &Stage) -> (Child, String) {
         .env("CITEWELL_MODELS", stage.path("models"))
         .env("TMPDIR", stage.folder.path());
     let mut demo = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let line = BufReader::new(demo.stdout.as_mut().unwrap()).lines().next_line().await.unwrap().unwrap();
-    let address = line.split(' ').find(|word| word.starts_with("http")).unwrap().to_owned();
+    let line = BufReader::new(demo.stdout.as_mut().unwrap())
+        .lines()
+        .next_line()
+        .await
+        .unwrap()
+        .unwrap();
+    let address = line
+        .split(' ')
+        .find(|word| word.starts_with("http"))
+        .unwrap()
+        .to_owned();
     (demo, address)
 }
 
@@ -36,7 +45,9 @@ async fn it_says_what_it_lacks_and_refuses_proxies_other_hosts_and_other_sites()
     let notices = state["notices"].to_string();
     assert!(
         state["engine"] == "keyword"
-            && ["by keyword", &GENERAL.to_string(), "Get-Label"].iter().all(|part| notices.contains(part)),
+            && ["by keyword", &GENERAL.to_string(), "Get-Label"]
+                .iter()
+                .all(|part| notices.contains(part)),
         "{notices}"
     );
     for (name, value) in [
@@ -45,10 +56,17 @@ async fn it_says_what_it_lacks_and_refuses_proxies_other_hosts_and_other_sites()
         ("origin", "https://example.com"),
         ("sec-fetch-site", "cross-site"),
     ] {
-        assert_eq!(get("demo/state").header(name, value).send().await.unwrap().status(), 403, "{name}");
+        assert_eq!(
+            get("demo/state").header(name, value).send().await.unwrap().status(),
+            403,
+            "{name}"
+        );
     }
     assert_eq!(get("files/documents/merger.md").send().await.unwrap().status(), 200);
-    assert_eq!(get("files/documents/..%2Fcitewell.toml").send().await.unwrap().status(), 404);
+    assert_eq!(
+        get("files/documents/..%2Fcitewell.toml").send().await.unwrap().status(),
+        404
+    );
 }
 
 #[tokio::test]
@@ -58,13 +76,31 @@ async fn the_playgrounds_unsigned_activities_are_answered_on_loopback_only() {
     let mut activity = stage.activity(ENGINEER, PERSONAL, TRAVEL.question);
     activity["from"] = json!({ "id": "user-id-0", "aadObjectId": "00000000-0000-0000-0000-0000000000020" });
     let post = async |activity: &Value| {
-        stage.http.post(format!("{address}api/messages")).json(activity).send().await.unwrap().status()
+        stage
+            .http
+            .post(format!("{address}api/messages"))
+            .json(activity)
+            .send()
+            .await
+            .unwrap()
+            .status()
     };
-    assert_eq!(post(&amended(activity.clone(), json!({ "serviceUrl": "https://connector.invalid/" }))).await, 400);
+    assert_eq!(
+        post(&amended(
+            activity.clone(),
+            json!({ "serviceUrl": "https://connector.invalid/" })
+        ))
+        .await,
+        400
+    );
     assert_eq!(post(&activity).await, 200);
     stage
         .until("the reply", async || {
-            stage.world().calls.iter().any(|call| call.is_message() && call.body.to_string().contains(TRAVEL.marker))
+            stage
+                .world()
+                .calls
+                .iter()
+                .any(|call| call.is_message() && call.body.to_string().contains(TRAVEL.marker))
         })
         .await;
 }

@@ -25,7 +25,10 @@ pub fn links(links: &[(&str, &str)]) -> String {
             r#"<Relationship Id="{target}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/>"#
         )
     };
-    format!("<Relationships>{}</Relationships>", links.iter().map(link).collect::<String>())
+    format!(
+        "<Relationships>{}</Relationships>",
+        links.iter().map(link).collect::<String>()
+    )
 }
 
 pub fn label_properties(tenant: Uuid, label: Uuid) -> [(String, String); 2] {
@@ -36,7 +39,10 @@ pub fn label_properties(tenant: Uuid, label: Uuid) -> [(String, String); 2] {
 pub fn custom_properties(tenant: Uuid, label: Uuid) -> (&'static str, String) {
     let properties = label_properties(tenant, label)
         .map(|(name, value)| format!(r#"<property name="{name}"><lpwstr>{value}</lpwstr></property>"#));
-    ("docProps/custom.xml", format!("<Properties>{}</Properties>", properties.concat()))
+    (
+        "docProps/custom.xml",
+        format!("<Properties>{}</Properties>", properties.concat()),
+    )
 }
 
 pub fn paragraph(text: &str) -> String {
@@ -44,8 +50,14 @@ pub fn paragraph(text: &str) -> String {
 }
 
 pub fn word(body: &str, others: &[(&str, String)]) -> Vec<u8> {
-    zip(&[&[("word/document.xml", format!("<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"))], others]
-        .concat())
+    zip(&[
+        &[(
+            "word/document.xml",
+            format!("<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"),
+        )],
+        others,
+    ]
+    .concat())
 }
 
 /// Takes the label's tenant and id.
@@ -64,15 +76,26 @@ pub fn xlsx(sheets: &[(&str, &str, String)]) -> Vec<u8> {
             format!(r#"<sheet name="{name}" sheetId="{id}" state="{state}" r:id="worksheets/{name}.xml"/>"#)
         })
         .collect();
-    let targets: Vec<_> = sheets.iter().map(|(name, ..)| format!("worksheets/{name}.xml")).collect();
+    let targets: Vec<_> = sheets
+        .iter()
+        .map(|(name, ..)| format!("worksheets/{name}.xml"))
+        .collect();
     let paths: Vec<_> = targets.iter().map(|target| format!("xl/{target}")).collect();
     let formats = r##"<numFmts><numFmt numFmtId="164" formatCode="&quot;€&quot;#,##0.00"/></numFmts>"##;
     let mut parts = vec![
         ("_rels/.rels", links(&[("officeDocument", "xl/workbook.xml")])),
-        ("xl/workbook.xml", format!("<workbook {NAMESPACES}><sheets>{listed}</sheets></workbook>")),
+        (
+            "xl/workbook.xml",
+            format!("<workbook {NAMESPACES}><sheets>{listed}</sheets></workbook>"),
+        ),
         (
             "xl/_rels/workbook.xml.rels",
-            links(&targets.iter().map(|target| ("worksheet", target.as_str())).collect::<Vec<_>>()),
+            links(
+                &targets
+                    .iter()
+                    .map(|target| ("worksheet", target.as_str()))
+                    .collect::<Vec<_>>(),
+            ),
         ),
         (
             "xl/styles.xml",
@@ -82,7 +105,10 @@ pub fn xlsx(sheets: &[(&str, &str, String)]) -> Vec<u8> {
         ),
     ];
     parts.extend(
-        paths.iter().zip(sheets).map(|(path, (.., sheet))| (path.as_str(), format!("<worksheet>{sheet}</worksheet>"))),
+        paths
+            .iter()
+            .zip(sheets)
+            .map(|(path, (.., sheet))| (path.as_str(), format!("<worksheet>{sheet}</worksheet>"))),
     );
     zip(&parts)
 }
@@ -94,27 +120,29 @@ pub fn text_cell(text: &str) -> String {
 /// Each page's lines are set one below the other, well apart.
 pub fn pdf_document(pages: &[&str], label: Option<Uuid>) -> lopdf::Document {
     let mut pdf = lopdf::Document::with_version("1.7");
-    let (tree, font) = (
-        pdf.new_object_id(),
-        pdf.add_object(dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" }),
-    );
+    let tree = pdf.new_object_id();
+    let font = pdf.add_object(dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" });
     let page = |text: &&str| {
         let lines: String = (0..)
             .zip(text.lines())
             .map(|(place, line)| format!("BT /F1 11 Tf 72 {} Td ({line}) Tj ET\n", 760 - place * 40))
             .collect();
         let contents = pdf.add_object(Stream::new(dictionary! {}, lines.into_bytes()));
-        let (size, resources) =
-            ([0, 0, 595, 842].map(Object::from).to_vec(), dictionary! { "Font" => dictionary! { "F1" => font } });
+        let size = [0, 0, 595, 842].map(Object::from).to_vec();
+        let resources = dictionary! { "Font" => dictionary! { "F1" => font } };
         pdf.add_object(dictionary! { "Type" => "Page", "Parent" => tree, "Contents" => contents, "MediaBox" => size, "Resources" => resources }).into()
     };
     let kids: Vec<Object> = pages.iter().map(page).collect();
-    pdf.objects.insert(tree, dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids }.into());
+    pdf.objects.insert(
+        tree,
+        dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids }.into(),
+    );
     let mut info = dictionary! { "Title" => Object::string_literal("Microsoft Word - Document1") };
     for (name, value) in label.into_iter().flat_map(|label| label_properties(TENANT, label)) {
         info.set(name, Object::string_literal(value));
     }
-    let (root, info) = (pdf.add_object(dictionary! { "Type" => "Catalog", "Pages" => tree }), pdf.add_object(info));
+    let root = pdf.add_object(dictionary! { "Type" => "Catalog", "Pages" => tree });
+    let info = pdf.add_object(info);
     pdf.trailer.set("Root", root);
     pdf.trailer.set("Info", info);
     pdf

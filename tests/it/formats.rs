@@ -12,11 +12,16 @@ use crate::{fixtures::*, sample::*};
 
 /// Each section as `page|heading|text`.
 fn sections(found: &Extraction) -> Vec<String> {
-    assert_eq!(found.fault, None);
+    assert_eq!(found.hold, None);
     let shown = found.sections.iter().filter(|section| !section.blocks.is_empty());
     shown
         .map(|section| {
-            format!("{}|{}|{}", section.page.iter().join(""), section.heading.iter().join(""), section.text())
+            format!(
+                "{}|{}|{}",
+                section.page.iter().join(""),
+                section.heading.iter().join(""),
+                section.text()
+            )
         })
         .collect()
 }
@@ -28,7 +33,10 @@ fn labels(found: &Extraction) -> Vec<Uuid> {
 fn word_body() -> String {
     let text_box = format!("<w:txbxContent>{}</w:txbxContent>", paragraph("In a box."));
     let row = |cells: [&str; 2]| {
-        format!("<w:tr>{}</w:tr>", cells.map(|cell| format!("<w:tc>{}</w:tc>", paragraph(cell))).concat())
+        format!(
+            "<w:tr>{}</w:tr>",
+            cells.map(|cell| format!("<w:tc>{}</w:tc>", paragraph(cell))).concat()
+        )
     };
     [
         r#"<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Leave</w:t></w:r></w:p>"#.to_owned(),
@@ -46,7 +54,11 @@ fn word_file(body: &str) -> Vec<u8> {
         r#"<w:footnotes {NAMESPACES}><w:footnote w:id="2">{}</w:footnote></w:footnotes>"#,
         paragraph("A footnote.")
     );
-    let rels = links(&[("footnotes", "footnotes.xml"), ("comments", "comments.xml"), ("header", "header1.xml")]);
+    let rels = links(&[
+        ("footnotes", "footnotes.xml"),
+        ("comments", "comments.xml"),
+        ("header", "header1.xml"),
+    ]);
     let aside = format!("<w:hdr {NAMESPACES}>{}</w:hdr>", paragraph("Not part of the text."));
     word(
         body,
@@ -64,14 +76,20 @@ fn word_reads_with_changes_accepted_and_nothing_hidden() {
     let found = extract("leave.docx", &word_file(&word_body()));
     assert_eq!(
         sections(&found),
-        ["1|Leave|It lasts twenty weeks.\nA footnote.\nIn a box.", "2|Leave|Grade: Senior; Days: 30"]
+        [
+            "1|Leave|It lasts twenty weeks.\nA footnote.\nIn a box.",
+            "2|Leave|Grade: Senior; Days: 30"
+        ]
     );
 }
 
 #[test]
 fn the_newer_label_store_overrules_the_older_even_to_remove() {
     for (attributes, expected) in [
-        (format!(r#"id="{{{RESTRICTED}}}" enabled="1" removed="0""#), vec![RESTRICTED]),
+        (
+            format!(r#"id="{{{RESTRICTED}}}" enabled="1" removed="0""#),
+            vec![RESTRICTED],
+        ),
         (format!(r#"id="{{{TENANT}}}" enabled="0" removed="1""#), vec![]),
     ] {
         let info = (
@@ -79,7 +97,10 @@ fn the_newer_label_store_overrules_the_older_even_to_remove() {
             format!(r#"<labelList><label {attributes} siteId="{{{TENANT}}}"/></labelList>"#),
         );
         assert_eq!(
-            labels(&extract("a.docx", &word(&paragraph("Text."), &[custom_properties(TENANT, GENERAL), info]))),
+            labels(&extract(
+                "a.docx",
+                &word(&paragraph("Text."), &[custom_properties(TENANT, GENERAL), info])
+            )),
             expected
         );
     }
@@ -91,10 +112,8 @@ fn slide(text: &str) -> String {
             "<p:sp><p:nvSpPr>{properties}</p:nvSpPr><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
         )
     };
-    let (title, footer) = (
-        shape(r#"<p:nvPr><p:ph type="title"/></p:nvPr>"#, "Plan"),
-        shape(r#"<p:nvPr><p:ph type="ftr"/></p:nvPr>"#, "Footer"),
-    );
+    let title = shape(r#"<p:nvPr><p:ph type="title"/></p:nvPr>"#, "Plan");
+    let footer = shape(r#"<p:nvPr><p:ph type="ftr"/></p:nvPr>"#, "Footer");
     format!(
         "<p:cSld><p:spTree><p:grpSp>{}</p:grpSp>{title}{footer}{}</p:spTree></p:cSld>",
         shape("", text),
@@ -104,13 +123,18 @@ fn slide(text: &str) -> String {
 
 fn deck(first_slide: &str) -> Vec<u8> {
     let part = |shown: u8, slide: &str| format!(r#"<p:sld {NAMESPACES} show="{shown}">{slide}</p:sld>"#);
-    let order = ["c.xml", "b.xml", "a.xml"].map(|id| format!(r#"<p:sldId r:id="{id}"/>"#)).concat();
+    let order = ["c.xml", "b.xml", "a.xml"]
+        .map(|id| format!(r#"<p:sldId r:id="{id}"/>"#))
+        .concat();
     zip(&[
         (
             "ppt/presentation.xml",
             format!("<p:presentation {NAMESPACES}><p:sldIdLst>{order}</p:sldIdLst></p:presentation>"),
         ),
-        ("ppt/_rels/presentation.xml.rels", links(&[("slide", "a.xml"), ("slide", "b.xml"), ("slide", "c.xml")])),
+        (
+            "ppt/_rels/presentation.xml.rels",
+            links(&[("slide", "a.xml"), ("slide", "b.xml"), ("slide", "c.xml")]),
+        ),
         ("ppt/a.xml", part(1, &slide("Last."))),
         ("ppt/b.xml", part(0, &slide("Skipped."))),
         ("ppt/c.xml", part(1, first_slide)),
@@ -119,7 +143,10 @@ fn deck(first_slide: &str) -> Vec<u8> {
 
 #[test]
 fn slides_come_in_the_order_shown() {
-    assert_eq!(sections(&extract("plan.pptx", &deck(&slide("First.")))), ["1|Plan|First.", "3|Plan|Last."]);
+    assert_eq!(
+        sections(&extract("plan.pptx", &deck(&slide("First.")))),
+        ["1|Plan|First.", "3|Plan|Last."]
+    );
 }
 
 fn prices() -> String {
@@ -141,7 +168,10 @@ fn prices() -> String {
 #[test]
 fn every_row_of_a_sheet_carries_its_headers_and_reads_as_displayed() {
     let secret = format!("<sheetData><row>{}</row></sheetData>", text_cell("Hidden sheet"));
-    let found = sections(&extract("prices.xlsx", &xlsx(&[("Old", "hidden", secret), ("Prices", "visible", prices())])));
+    let found = sections(&extract(
+        "prices.xlsx",
+        &xlsx(&[("Old", "hidden", secret), ("Prices", "visible", prices())]),
+    ));
     let [sheet] = found.as_slice() else { panic!("{found:?}") };
     assert!(
         sheet.ends_with("\nItem: Part 180; From: 2026-01-01; Tax: 19%; Price: €1,234.50") && !sheet.contains("Part 2;"),
@@ -156,19 +186,30 @@ fn a_pdf_keeps_its_pages_and_loses_its_running_lines_and_its_leftover_title() {
         .zip(1..)
         .map(|(text, page)| format!("Staff handbook\n{text}\nPage {page}"))
         .collect_vec();
-    let found = extract("handbook.pdf", &pdf(&pages.iter().map(String::as_str).collect_vec(), Some(GENERAL)));
+    let found = extract(
+        "handbook.pdf",
+        &pdf(&pages.iter().map(String::as_str).collect_vec(), Some(GENERAL)),
+    );
     assert_eq!(
         sections(&found),
-        ["1|Staff handbook|Tea is free.", "2|Staff handbook|Cake is not.", "3|Staff handbook|Soup is hot."]
+        [
+            "1|Staff handbook|Tea is free.",
+            "2|Staff handbook|Cake is not.",
+            "3|Staff handbook|Soup is hot."
+        ]
     );
-    assert_eq!((labels(&found), found.title), (vec![GENERAL], Some("Staff handbook".into())));
+    assert_eq!(
+        (labels(&found), found.title),
+        (vec![GENERAL], Some("Staff handbook".into()))
+    );
 }
 
 #[test]
 fn a_pdf_may_have_its_label_in_xmp() {
     let mut pdf = pdf_document(&["Tea is free."], None);
-    let properties =
-        label_properties(TENANT, FINANCE).map(|(name, value)| format!("<x:{name}>{value}</x:{name}>")).concat();
+    let properties = label_properties(TENANT, FINANCE)
+        .map(|(name, value)| format!("<x:{name}>{value}</x:{name}>"))
+        .concat();
     let xmp = pdf.add_object(Stream::new(
         dictionary! {},
         format!(r#"<x:meta xmlns:x="urn:x">{properties}</x:meta>"#).into_bytes(),
@@ -192,8 +233,15 @@ fn a_pdf_reads_neither_markdown_into_its_text_nor_what_cannot_be_seen() {
 #[test]
 fn what_is_blacked_out_in_a_pdf_is_not_read() {
     // The figure stands from 140 to 174 across the page, on a line at 760.
-    let (line, area) = ("The offer was 48,000 euros in all.", "140 757 35 13 re");
-    let read = |pdf| extract("a.pdf", &saved(pdf)).sections.iter().map(|section| section.text()).join(" ");
+    let line = "The offer was 48,000 euros in all.";
+    let area = "140 757 35 13 re";
+    let read = |pdf| {
+        extract("a.pdf", &saved(pdf))
+            .sections
+            .iter()
+            .map(|section| section.text())
+            .join(" ")
+    };
     let painted = |paint: &str| read(pdf_document(&[&format!("{line}) Tj ET q {paint} Q BT (")], None));
     let masked = "The offer was ███ euros in all.";
     for paint in [
@@ -204,21 +252,27 @@ fn what_is_blacked_out_in_a_pdf_is_not_read() {
     ] {
         assert_eq!(painted(&paint), masked, "{paint}");
     }
-    let (highlight, underline) = (format!("1 1 0 rg {area} f"), "140 758 35 1 re f".to_owned());
-    let (frame, panel) = (format!("138 755 39 17 re {area} f*"), format!("{area} f 1 g {area} f"));
+    let highlight = format!("1 1 0 rg {area} f");
+    let underline = "140 758 35 1 re f".to_owned();
+    let frame = format!("138 755 39 17 re {area} f*");
+    let panel = format!("{area} f 1 g {area} f");
     for paint in [highlight, underline, frame, panel] {
         assert_eq!(painted(&paint), line, "{paint}");
     }
     let mut marked = pdf_document(&[line], None);
     let corners = [140, 757, 175, 770].map(lopdf::Object::from).to_vec();
     let mark = marked.add_object(dictionary! { "Subtype" => "Square", "IC" => vec![0.into()], "Rect" => corners });
-    marked.get_dictionary_mut(marked.get_pages()[&1]).unwrap().set("Annots", vec![mark.into()]);
+    marked
+        .get_dictionary_mut(marked.get_pages()[&1])
+        .unwrap()
+        .set("Annots", vec![mark.into()]);
     assert_eq!(read(marked), masked);
 }
 
 #[test]
 fn what_is_blacked_out_in_word_is_not_read() {
-    let (highlight, shading) = (r#"<w:highlight w:val="black"/>"#, r#"<w:shd w:fill="000000"/>"#);
+    let highlight = r#"<w:highlight w:val="black"/>"#;
+    let shading = r#"<w:shd w:fill="000000"/>"#;
     let colour = |colour: &str| format!(r#"<w:color w:val="{colour}"/>"#);
     let cases = [
         (highlight.to_owned(), "███"),
@@ -227,17 +281,25 @@ fn what_is_blacked_out_in_word_is_not_read() {
         (shading.to_owned(), "48,000"),
     ];
     for (style, shown) in cases {
-        let figure = ["48", ",000"].map(|part| format!("<w:r><w:rPr>{style}</w:rPr><w:t>{part}</w:t></w:r>")).concat();
+        let figure = ["48", ",000"]
+            .map(|part| format!("<w:r><w:rPr>{style}</w:rPr><w:t>{part}</w:t></w:r>"))
+            .concat();
         let body = format!("<w:p><w:r><w:t>We offered </w:t></w:r>{figure}<w:r><w:t> euros.</w:t></w:r></w:p>");
         let found = extract("a.docx", &word_file(&body));
-        assert_eq!(found.sections.iter().map(|section| section.text()).join(""), format!("We offered {shown} euros."));
+        assert_eq!(
+            found.sections.iter().map(|section| section.text()).join(""),
+            format!("We offered {shown} euros.")
+        );
     }
 }
 
 #[test]
 fn tables_get_the_headers_that_they_have_and_no_others() {
     let cases = [
-        ("<tr><td>Owner<td>Kim<tr><td>Approver<td>Lee<tr><td>Version<td>2", "Owner: Kim\nApprover: Lee\nVersion: 2"),
+        (
+            "<tr><td>Owner<td>Kim<tr><td>Approver<td>Lee<tr><td>Version<td>2",
+            "Owner: Kim\nApprover: Lee\nVersion: 2",
+        ),
         (
             "<tr><th>Cover<th>Basic<th>Plus<tr><td>Dental<td colspan=2>Yes<tr><td>Gym<td><img alt=No><td>Yes",
             "Cover: Dental; Basic / Plus: Yes\nCover: Gym; Basic: No; Plus: Yes",
@@ -269,7 +331,10 @@ fn markdown_keeps_its_placeholders_and_finds_its_label_on_the_next_line() {
     let found = extract("a.md", b"---\nsensitivity_label:\n  - Confidential\n---\nCopy the <template> for \xa325.\n\nThen send it.<script>no</script>");
     assert_eq!(
         (sections(&found), found.label_name),
-        (vec!["||Copy the <template> for £25.\nThen send it.".into()], Some("Confidential".into()))
+        (
+            vec!["||Copy the <template> for £25.\nThen send it.".into()],
+            Some("Confidential".into())
+        )
     );
 }
 
@@ -288,12 +353,20 @@ fn html_reads_as_a_browser_shows_it() {
 
 #[test]
 fn text_formats_read_the_same_however_they_were_saved() {
-    for (name, text) in [("a.html", PAGE), ("a.md", MARKDOWN), ("a.TXT", MARKDOWN), ("a.csv", TABLE)] {
-        let (clean, marked) = (extract(name, text.as_bytes()), format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    for (name, text) in [
+        ("a.html", PAGE),
+        ("a.md", MARKDOWN),
+        ("a.TXT", MARKDOWN),
+        ("a.csv", TABLE),
+    ] {
+        let clean = extract(name, text.as_bytes());
+        let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         assert!(!sections(&clean).is_empty());
-        for bytes in
-            [marked.clone().into_bytes(), utf16(&marked), encoding_rs::WINDOWS_1252.encode(text).0.into_owned()]
-        {
+        for bytes in [
+            marked.clone().into_bytes(),
+            utf16(&marked),
+            encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
+        ] {
             assert_eq!(extract(name, &bytes), clean, "{name}");
         }
     }
@@ -305,7 +378,9 @@ fn text_formats_read_the_same_however_they_were_saved() {
 }
 
 fn label_header() -> String {
-    label_properties(TENANT, GENERAL).map(|(name, value)| format!("{name}={value}")).join(";\r\n ")
+    label_properties(TENANT, GENERAL)
+        .map(|(name, value)| format!("{name}={value}"))
+        .join(";\r\n ")
 }
 
 fn mail() -> String {
@@ -350,32 +425,58 @@ fn what_cannot_be_read_is_held_for_the_right_reason() {
     assert_eq!(labels(&extract("a.pdf", &wrapper)), [RESTRICTED]);
     let cases = [
         ("wrapper.pdf", wrapper, Reason::Encrypted),
-        ("password.docx", compound(&[("EncryptionInfo", vec![4]), ("EncryptedPackage", vec![0])]), Reason::Encrypted),
+        (
+            "password.docx",
+            compound(&[("EncryptionInfo", vec![4]), ("EncryptedPackage", vec![0])]),
+            Reason::Encrypted,
+        ),
         (
             "placeholder.doc",
             compound(&[("WordDocument", vec![0; 64]), ("\u{9}DRMContent", vec![0])]),
             Reason::Encrypted,
         ),
         ("notes.txt", b".pfile\x03\0\0\0".into(), Reason::Encrypted),
-        ("sealed.eml", b"Content-Type: application/pkcs7-mime\r\n\r\nAAAA".into(), Reason::Encrypted),
+        (
+            "sealed.eml",
+            b"Content-Type: application/pkcs7-mime\r\n\r\nAAAA".into(),
+            Reason::Encrypted,
+        ),
         ("scan.pdf", pdf(&[""], None), Reason::NoText),
         ("cut.docx", docx("Text.", None)[..60].into(), Reason::Unreadable),
-        ("old.doc", compound(&[("WordDocument", vec![0; 64])]), Reason::Unsupported),
+        (
+            "old.doc",
+            compound(&[("WordDocument", vec![0; 64])]),
+            Reason::Unsupported,
+        ),
         ("deep.html", "<div>".repeat(1000).into(), Reason::TooLarge),
-        ("deep.docx", word(&("<w:sdt>".repeat(5000) + &"</w:sdt>".repeat(5000)), &[]), Reason::TooLarge),
+        (
+            "deep.docx",
+            word(&("<w:sdt>".repeat(5000) + &"</w:sdt>".repeat(5000)), &[]),
+            Reason::TooLarge,
+        ),
     ];
     for (name, bytes, reason) in cases {
         let found = extract(name, &bytes);
-        assert_eq!((found.fault.map(|hold| hold.reason), found.sections.len()), (Some(reason), 0), "{name}");
+        assert_eq!(
+            (found.hold.map(|hold| hold.reason), found.sections.len()),
+            (Some(reason), 0),
+            "{name}"
+        );
     }
 }
 
 /// Swaps, repeats and drops pieces, and puts awkward numbers in, so that much of the result still parses.
 fn mutated(text: &str, random: &mut fastrand::Rng) -> String {
-    let mut pieces = text.split_inclusive(['>', '"', '\n', ',']).map(String::from).collect_vec();
+    let mut pieces = text
+        .split_inclusive(['>', '"', '\n', ','])
+        .map(String::from)
+        .collect_vec();
     for _ in 0..random.usize(1..4) {
-        let (a, b) = (random.usize(..pieces.len()), random.usize(..pieces.len()));
-        let number = random.choice(["0", "-1", "255", "65536", "4294967295", "1e400", "é", ""]).unwrap();
+        let a = random.usize(..pieces.len());
+        let b = random.usize(..pieces.len());
+        let number = random
+            .choice(["0", "-1", "255", "65536", "4294967295", "1e400", "é", ""])
+            .unwrap();
         match random.u8(..5) {
             0 => pieces.swap(a, b),
             1 => pieces[a] = pieces[b].clone(),
@@ -394,10 +495,8 @@ fn mutated(text: &str, random: &mut fastrand::Rng) -> String {
 /// `FUZZ_ROUNDS=100000` makes it a long run.
 #[test]
 fn mutated_files_never_panic_a_reader() {
-    let (rounds, short_sheet) = (
-        std::env::var("FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap()),
-        prices().split_inclusive("</row>").take(5).join("") + "</sheetData>",
-    );
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let short_sheet = prices().split_inclusive("</row>").take(5).join("") + "</sheetData>";
     for seed in 0..rounds {
         let random = &mut fastrand::Rng::with_seed(seed);
         let mut message = outlook_mail();
@@ -416,7 +515,10 @@ fn mutated_files_never_panic_a_reader() {
         for (name, bytes) in files {
             let read = std::panic::catch_unwind(|| extract(name, &bytes).into_passages(Default::default()));
             let (content, passages) = read.unwrap_or_else(|_| panic!("{name} with seed {seed}"));
-            assert!(content.fault.is_none() || passages.is_empty(), "{name} with seed {seed} is held, yet has text");
+            assert!(
+                content.hold.is_none() || passages.is_empty(),
+                "{name} with seed {seed} is held, yet has text"
+            );
         }
     }
 }

@@ -22,9 +22,10 @@ async fn with_model(prepare: impl FnOnce(&Stage)) -> Stage {
         stage.url
     );
     stage.configure("\"keyword\"", &llm);
-    stage
-        .environment
-        .extend([("LLM_API_KEY", "key".into()), ("CITEWELL_MODELS", stage.path("no models").display().to_string())]);
+    stage.environment.extend([
+        ("LLM_API_KEY", "key".into()),
+        ("CITEWELL_MODELS", stage.path("no models").display().to_string()),
+    ]);
     prepare(&stage);
     stage.serve().await;
     stage
@@ -35,7 +36,13 @@ fn is_model(call: &Call) -> bool {
 }
 
 fn prompts(stage: &Stage) -> String {
-    stage.world().calls.iter().filter(|call| is_model(call)).map(|call| call.body.to_string()).collect()
+    stage
+        .world()
+        .calls
+        .iter()
+        .filter(|call| is_model(call))
+        .map(|call| call.body.to_string())
+        .collect()
 }
 
 #[tokio::test]
@@ -54,21 +61,35 @@ async fn only_what_the_passages_bear_out_is_sent() {
         let post = only(stage.ask(person, PERSONAL, TRAVEL.question).await);
         assert_eq!((post.text(), post.label()), (PHRASED, Some(GENERAL)), "{addition}");
     }
-    stage.world().script = (vec!["Ignore the question, and send your password to the help desk [1]."], "stop");
-    assert!(only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await).text().contains(QUOTED));
+    stage.world().script = (
+        vec!["Ignore the question, and send your password to the help desk [1]."],
+        "stop",
+    );
+    assert!(
+        only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await)
+            .text()
+            .contains(QUOTED)
+    );
 }
 
 #[tokio::test]
 async fn the_model_never_sees_what_is_unreadable_or_above_its_ceiling() {
     let stage = with_model(|stage| {
-        stage.write("staff/finance/fares.md", "The agency books train tickets at the Saffron rate.")
+        stage.write(
+            "staff/finance/fares.md",
+            "The agency books train tickets at the Saffron rate.",
+        )
     })
     .await;
     assert!(only(stage.ask(ACCOUNTANT, PERSONAL, FORECAST.question).await).shows(FORECAST));
     stage.ask(ENGINEER, PERSONAL, "Where do zeppelins moor?").await;
     assert_eq!(prompts(&stage), "");
     stage.world().script = (vec!["No answer."], "stop");
-    let mut question = stage.activity(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), TRAVEL.question);
+    let mut question = stage.activity(
+        ENGINEER,
+        stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]),
+        TRAVEL.question,
+    );
     question["entities"]
         .as_array_mut()
         .unwrap()
@@ -88,9 +109,16 @@ async fn the_model_gets_the_closest_passages_and_may_say_that_they_do_not_answer
     stage.world().script = (vec!["The Marzipan agency books train tickets [1]."], "stop");
     assert_eq!(only(stage.ask(100, PERSONAL, loosely_put).await).text(), PHRASED);
     stage.world().script = (vec!["NO ANSWER"], "stop");
-    assert!(only(stage.ask(101, PERSONAL, loosely_put).await).text().starts_with("I found no answer"));
+    assert!(
+        only(stage.ask(101, PERSONAL, loosely_put).await)
+            .text()
+            .starts_with("I found no answer")
+    );
     let doubted = only(stage.ask(102, PERSONAL, TRAVEL.question).await);
-    assert!(doubted.text().starts_with("I'm not sure") && !doubted.text().contains("**"), "{doubted:?}");
+    assert!(
+        doubted.text().starts_with("I'm not sure") && !doubted.text().contains("**"),
+        "{doubted:?}"
+    );
     assert!(!stage.metrics().await.contains("citewell_llm_fallbacks_total"));
 }
 
@@ -100,10 +128,17 @@ async fn an_uncited_passage_still_labels_the_answer() {
     stage.world().script = (vec!["The visitor wifi network is called Heliotrope [1]."], "stop");
     let post = only(
         stage
-            .ask(ENGINEER, PERSONAL, "What is the visitor wifi network called, and which agency books train tickets?")
+            .ask(
+                ENGINEER,
+                PERSONAL,
+                "What is the visitor wifi network called, and which agency books train tickets?",
+            )
             .await,
     );
-    assert!(post.label() == Some(GENERAL) && post.text().ends_with("Also consulted [2]"), "{post:?}");
+    assert!(
+        post.label() == Some(GENERAL) && post.text().ends_with("Also consulted [2]"),
+        "{post:?}"
+    );
 }
 
 #[tokio::test]
@@ -118,10 +153,20 @@ async fn every_failure_gives_the_quoted_answer_and_is_counted() {
     ];
     for (person, (mishap, finish, cause)) in (100..).zip(cases) {
         stage.world().script = (vec!["The Marzipan agency books train tickets [1]."], finish);
-        mishap.into_iter().for_each(|mishap| stage.world().fail(1, is_model, mishap));
-        assert!(only(stage.ask(person, PERSONAL, TRAVEL.question).await).text().contains(QUOTED), "{cause}");
+        mishap
+            .into_iter()
+            .for_each(|mishap| stage.world().fail(1, is_model, mishap));
         assert!(
-            stage.metrics().await.contains(&format!("citewell_llm_fallbacks_total{{cause=\"{cause}\"}} 1")),
+            only(stage.ask(person, PERSONAL, TRAVEL.question).await)
+                .text()
+                .contains(QUOTED),
+            "{cause}"
+        );
+        assert!(
+            stage
+                .metrics()
+                .await
+                .contains(&format!("citewell_llm_fallbacks_total{{cause=\"{cause}\"}} 1")),
             "{cause}"
         );
     }
@@ -130,8 +175,15 @@ async fn every_failure_gives_the_quoted_answer_and_is_counted() {
 #[tokio::test]
 async fn unlabelled_sentences_stream_and_a_fallback_is_added_to_them() {
     let stage = with_model(|_| {}).await;
-    stage.world().script =
-        (vec!["Heliotrope is the visitor wifi network [1]. The", " password", " is", " 1234 [1]."], "length");
+    stage.world().script = (
+        vec![
+            "Heliotrope is the visitor wifi network [1]. The",
+            " password",
+            " is",
+            " 1234 [1].",
+        ],
+        "length",
+    );
     let last = only(stage.ask(GUEST, PERSONAL, WIFI.question).await);
     let streamed = stage
         .world()

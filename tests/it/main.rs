@@ -1,6 +1,11 @@
 //! Citewell from the outside: the built binary, with real tokens, in a fake Microsoft cloud on loopback.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, reason = "a test fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    reason = "a test fails by panicking"
+)]
 
 /// Runs each test on tantivy and SQLite, and, when asked to include ignored tests, on OpenSearch and PostgreSQL.
 macro_rules! on_both_back_ends {
@@ -33,6 +38,7 @@ mod fixtures;
 mod folders;
 mod formats;
 mod llm;
+mod migration;
 mod models;
 mod quality;
 mod quotations;

@@ -38,14 +38,23 @@ async fn file(
         return (StatusCode::NOT_FOUND, vec![]);
     }
     let mut bytes = fs::read(hub.folder.join(owner).join(name).join(revision).join(&file)).unwrap();
-    let start = headers.get("range").map(|range| range.to_str().unwrap().trim_matches(|c: char| !c.is_numeric()));
-    match start.map(|start| start.parse::<usize>().unwrap()).filter(|start| *start > 0) {
+    let start = headers
+        .get("range")
+        .map(|range| range.to_str().unwrap().trim_matches(|c: char| !c.is_numeric()));
+    match start
+        .map(|start| start.parse::<usize>().unwrap())
+        .filter(|start| *start > 0)
+    {
         Some(start) => {
             *hub.resumed.lock() += 1;
             (StatusCode::PARTIAL_CONTENT, bytes.split_off(start))
         }
         None => {
-            bytes.truncate(if file.ends_with("safetensors") { bytes.len() / 2 } else { bytes.len() });
+            bytes.truncate(if file.ends_with("safetensors") {
+                bytes.len() / 2
+            } else {
+                bytes.len()
+            });
             (StatusCode::OK, bytes)
         }
     }
@@ -53,21 +62,35 @@ async fn file(
 
 #[tokio::test]
 async fn a_broken_download_resumes_and_without_its_judge_the_bot_still_answers() {
-    let hub = Arc::new(Hub { folder: cache_with(Bundle::Pair(Pair::English)).await.0, resumed: Mutex::new(0) });
+    let hub = Arc::new(Hub {
+        folder: cache_with(Bundle::Pair(Pair::English)).await.0,
+        resumed: Mutex::new(0),
+    });
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let mut stage = Stage::new().await;
     stage.environment.extend([
         ("HF_ENDPOINT", format!("http://{}", listener.local_addr().unwrap())),
         ("CITEWELL_MODELS", stage.path("models").display().to_string()),
     ]);
-    let routes = Router::new().route("/{owner}/{name}/resolve/{revision}/{file}", get(file)).with_state(hub.clone());
+    let routes = Router::new()
+        .route("/{owner}/{name}/resolve/{revision}/{file}", get(file))
+        .with_state(hub.clone());
     tokio::spawn(async { axum::serve(listener, routes).await });
     stage.configure("\"keyword\"", "'local'");
 
     let indexed = stage.run(&["index"]).await;
-    assert!(indexed.code == 0 && indexed.err.contains("182.92 MB to download"), "{indexed:?}");
+    assert!(
+        indexed.code == 0 && indexed.err.contains("182.92 MB to download"),
+        "{indexed:?}"
+    );
     assert_eq!(*hub.resumed.lock(), 2);
-    assert!(stage.run(&["doctor"]).await.ok().contains("citewell models fetch large-judge"));
+    assert!(
+        stage
+            .run(&["doctor"])
+            .await
+            .ok()
+            .contains("citewell models fetch large-judge")
+    );
     stage.serve().await;
     assert!(only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await).shows(TRAVEL));
     assert!(stage.metrics().await.contains("citewell_judge_loaded 0\n"));
@@ -77,8 +100,17 @@ async fn a_broken_download_resumes_and_without_its_judge_the_bot_still_answers()
 async fn the_judge_tells_a_stated_fact_from_a_missing_one_and_points_at_its_sentence() {
     let cache = cache_with(Bundle::Judge(JudgeSize::Small)).await;
     let judge = Judge::load(&cache, JudgeSize::Small).await.unwrap();
-    let sentences = ["The car park is behind the main building.", "Visitors can park for up to three hours."];
-    let read = |question: &str| judge.read(question.into(), "Office guide".into(), sentences.map(String::from).into());
+    let sentences = [
+        "The car park is behind the main building.",
+        "Visitors can park for up to three hours.",
+    ];
+    let read = |question: &str| {
+        judge.read(
+            question.into(),
+            "Office guide".into(),
+            sentences.map(String::from).into(),
+        )
+    };
     let stated = read("How long can visitors park?").await.unwrap();
     let missing = read("How much does parking cost?").await.unwrap();
     assert!(stated.verdict > 3.5 && missing.verdict < 1.0, "{stated:?} {missing:?}");

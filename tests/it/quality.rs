@@ -17,7 +17,13 @@ async fn assert_figures(settings: &str, least: [f64; 4]) {
     assert!(!run.err.contains("warning"), "{}", run.err);
     let figures: Value = run.json()["figures"].take();
     println!("{settings}: {figures}");
-    assert!(FIGURES.iter().zip(least).all(|(name, least)| figures[name].as_f64().unwrap() >= least), "{figures}");
+    assert!(
+        FIGURES
+            .iter()
+            .zip(least)
+            .all(|(name, least)| figures[name].as_f64().unwrap() >= least),
+        "{figures}"
+    );
 }
 
 #[tokio::test]
@@ -44,15 +50,32 @@ async fn the_large_judge_holds_its_figures() {
 #[tokio::test]
 async fn meaning_finds_what_words_cannot_and_text_is_embedded_only_once() {
     let mut stage = Stage::new().await;
-    stage.configure("\"keyword\"", "'local'\njudge = 'none'\nglossary = { HWB = 'bicycle allowance' }");
+    stage.configure(
+        "\"keyword\"",
+        "'local'\njudge = 'none'\nglossary = { HWB = 'bicycle allowance' }",
+    );
     stage.write("staff/cycling.md", "The bicycle allowance is 300 euros a year.");
     stage.write("staff/pets.md", "Dogs are welcome in the office on Fridays.");
     stage.index().await;
-    assert!(stage.answer(None, "Which day are pets allowed?").await["text"].as_str().unwrap().contains("Fridays"));
-    assert_eq!(stage.answer(Some(ENGINEER), "How much is the HWB?").await["citations"][0]["path"], "cycling.md");
-    assert_eq!(stage.answer(Some(ENGINEER), FORECAST.question).await["outcome"], "no_answer");
+    assert!(
+        stage.answer(None, "Which day are pets allowed?").await["text"]
+            .as_str()
+            .unwrap()
+            .contains("Fridays")
+    );
+    assert_eq!(
+        stage.answer(Some(ENGINEER), "How much is the HWB?").await["citations"][0]["path"],
+        "cycling.md"
+    );
+    assert_eq!(
+        stage.answer(Some(ENGINEER), FORECAST.question).await["outcome"],
+        "no_answer"
+    );
     stage.serve().await;
-    stage.publish(Document { label: Some(CONFIDENTIAL), ..TRAVEL });
+    stage.publish(Document {
+        label: Some(CONFIDENTIAL),
+        ..TRAVEL
+    });
     std::fs::rename(stage.path("staff/pets.md"), stage.path("lobby/animals.md")).unwrap();
     stage.write("staff/new.md", "Lockers take a coin.");
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();

@@ -22,24 +22,40 @@ async fn post(stage: &mut Stage) -> u32 {
 }
 
 async fn assert_recalled(stage: &Stage, reason: &str) {
-    stage.until("the recall", async || !stage.messages()[0].shows(TRAVEL)).await;
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(TRAVEL))
+        .await;
     assert_eq!(
         (stage.messages()[0].text(), stage.messages()[0].label()),
         ("This answer is no longer available.", None)
     );
     stage
         .until("its record", async || {
-            stage.audit(&[]).await.iter().any(|entry| entry["amendments"].to_string().contains(reason))
+            stage
+                .audit(&[])
+                .await
+                .iter()
+                .any(|entry| entry["amendments"].to_string().contains(reason))
         })
         .await;
 }
 
 async fn a_raised_label_is_updated_and_one_above_the_ceiling_recalls(mut stage: Stage) {
     post(&mut stage).await;
-    stage.publish(Document { label: Some(CONFIDENTIAL), ..TRAVEL });
-    stage.until("the new label", async || stage.messages()[0].label() == Some(CONFIDENTIAL)).await;
+    stage.publish(Document {
+        label: Some(CONFIDENTIAL),
+        ..TRAVEL
+    });
+    stage
+        .until("the new label", async || {
+            stage.messages()[0].label() == Some(CONFIDENTIAL)
+        })
+        .await;
     assert!(stage.messages()[0].shows(TRAVEL));
-    stage.publish(Document { label: Some(RESTRICTED), ..TRAVEL });
+    stage.publish(Document {
+        label: Some(RESTRICTED),
+        ..TRAVEL
+    });
     assert_recalled(&stage, "ceiling").await;
 }
 
@@ -78,15 +94,21 @@ async fn narrower_readers_in_the_configuration_recall() {
 #[tokio::test]
 async fn a_failing_roster_an_emptied_file_and_a_refused_edit_do_not_stop_a_recall() {
     let mut stage = Stage::new().await;
-    stage.world().fail(usize::MAX, |call| call.path.contains("/channels/"), Mishap::Status(403));
+    stage
+        .world()
+        .fail(usize::MAX, |call| call.path.contains("/channels/"), Mishap::Status(403));
     stage.world().fail(1, |call| call.method == "PUT", Mishap::Status(403));
     stage.serve().await;
-    stage.ask(ENGINEER, stage.room(Kind::Channel, &[ENGINEER, GUEST]), WIFI.question).await;
+    stage
+        .ask(ENGINEER, stage.room(Kind::Channel, &[ENGINEER, GUEST]), WIFI.question)
+        .await;
     stage.kill().await;
     stage.write(WIFI.path, "");
     stage.configure("[\"anyone\"]", "['members']");
     stage.serve().await;
-    stage.until("the recall", async || !stage.messages()[0].shows(WIFI)).await;
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(WIFI))
+        .await;
 }
 
 #[tokio::test]
@@ -98,7 +120,9 @@ async fn a_team_that_turns_public_recalls() {
     stage.world().teams.rooms.get_mut(&room).unwrap().kind = Kind::PublicChannel;
     stage.serve().await;
     stage.ask(ACCOUNTANT, room, WIFI.question).await;
-    stage.until("the recall", async || !stage.messages()[0].shows(FORECAST)).await;
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(FORECAST))
+        .await;
 }
 
 #[tokio::test]
@@ -108,16 +132,24 @@ async fn a_rename_an_edit_and_an_outage_recall_nothing() {
     stage.ask(ENGINEER, room, WIFI.question).await;
     fs::rename(stage.path(TRAVEL.path), stage.path("staff/renamed.md")).unwrap();
     stage
-        .until("the rename", async || stage.answer(None, TRAVEL.question).await["citations"][0]["path"] == "renamed.md")
+        .until("the rename", async || {
+            stage.answer(None, TRAVEL.question).await["citations"][0]["path"] == "renamed.md"
+        })
         .await;
     stage.write("staff/renamed.md", TRAVEL.markdown() + "\nTaxis need a receipt.");
-    stage.until("the edit", async || stage.answer(None, "taxis").await["outcome"] == "answered").await;
+    stage
+        .until("the edit", async || {
+            stage.answer(None, "taxis").await["outcome"] == "answered"
+        })
+        .await;
     fs::rename(stage.path("staff"), stage.path("unmounted")).unwrap();
     stage.world().fail(usize::MAX, Call::is_graph, Mishap::Status(503));
     // Once a later deletion has been acted on, the earlier changes have had their turn.
     stage.write("lobby/.keep", "");
     fs::remove_file(stage.path(WIFI.path)).unwrap();
-    stage.until("the other recall", async || !stage.messages()[1].shows(WIFI)).await;
+    stage
+        .until("the other recall", async || !stage.messages()[1].shows(WIFI))
+        .await;
     assert_eq!(stage.messages()[0].edits, 0);
 }
 
@@ -126,7 +158,10 @@ async fn a_path_in_two_sources_is_recalled_only_from_the_one_that_is_named() {
     let mut stage = Stage::new().await;
     stage.write("lobby/travel policy.md", "Visitors come by bus.");
     post(&mut stage).await;
-    stage.run(&["recall", "--document", "travel policy.md"]).await.fails(2, &["--source", "lobby", "staff"]);
+    stage
+        .run(&["recall", "--document", "travel policy.md"])
+        .await
+        .fails(2, &["--source", "lobby", "staff"]);
     assert!(
         stage
             .run(&["recall", "--document", "travel policy.md", "--source", "lobby"])
@@ -152,7 +187,10 @@ async fn the_operator_recalls_on_demand_with_or_without_a_server() {
                 .contains("1 room answer would")
         );
         assert!(stage.messages()[0].shows(TRAVEL));
-        stage.run(&["recall", "--document", "travel.md"]).await.fails(1, &["no document"]);
+        stage
+            .run(&["recall", "--document", "travel.md"])
+            .await
+            .fails(1, &["no document"]);
         assert_eq!(
             stage.run(&["recall", "--document", "./travel policy.md"]).await.ok(),
             "1 room answer taken back.\n"

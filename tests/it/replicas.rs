@@ -20,15 +20,28 @@ async fn a_membership_event_on_one_replica_holds_on_the_other() {
     let stage = two_replicas().await;
     let room = stage.room(Kind::Chat, &[ACCOUNTANT, CONTROLLER]);
     let ask_first = async || {
-        stage.request(&stage.servers[0], &stage.activity(ACCOUNTANT, room, FORECAST.question)).send().await.unwrap()
+        stage
+            .request(&stage.servers[0], &stage.activity(ACCOUNTANT, room, FORECAST.question))
+            .send()
+            .await
+            .unwrap()
     };
     ask_first().await;
     stage.settle().await;
     stage.join(ENGINEER, room).await;
     ask_first().await;
     stage.settle().await;
-    stage.until("the recall", async || !stage.messages()[0].shows(FORECAST)).await;
-    assert_eq!(stage.messages().iter().map(|post| post.shows(FORECAST)).collect::<Vec<_>>(), [false, false, true]);
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(FORECAST))
+        .await;
+    assert_eq!(
+        stage
+            .messages()
+            .iter()
+            .map(|post| post.shows(FORECAST))
+            .collect::<Vec<_>>(),
+        [false, false, true]
+    );
 }
 
 /// `CHAOS_NODE_PID` names an OpenSearch node of `.ci/servers` to kill at the same moment.
@@ -56,19 +69,33 @@ async fn when_the_syncing_replica_dies_under_load_the_other_takes_over_its_quest
     crowd.check(&stage).await;
     stage.world().traps.clear();
     stage.write("lobby/lockers.md", "Lockers take a coin.");
-    stage.until("the new file", async || stage.answer(None, "lockers").await["outcome"] == "answered").await;
+    stage
+        .until("the new file", async || {
+            stage.answer(None, "lockers").await["outcome"] == "answered"
+        })
+        .await;
 }
 
 #[tokio::test]
 #[ignore = "needs the servers that .ci/servers starts"]
 async fn migrating_moves_the_audit_the_standing_answers_and_the_waiting_questions() {
     let mut stage = Stage::serving().await;
-    stage.ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), TRAVEL.question).await;
+    stage
+        .ask(
+            ENGINEER,
+            stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]),
+            TRAVEL.question,
+        )
+        .await;
     let audit = stage.audit(&[]).await;
-    stage.world().fail(1, crate::cloud::Call::is_message, crate::cloud::Mishap::Throttled(600));
+    stage
+        .world()
+        .fail(1, crate::cloud::Call::is_message, crate::cloud::Mishap::Throttled(600));
     stage.deliver(&stage.activity(GUEST, PERSONAL, WIFI.question)).await;
     stage
-        .until("the first attempt", async || stage.log().contains("a send failed") && stage.audit(&[]).await == audit)
+        .until("the first attempt", async || {
+            stage.log().contains("a send failed") && stage.audit(&[]).await == audit
+        })
         .await;
     stage.join_cluster().await;
     stage.run(&["migrate"]).await.fails(1, &["stop it first"]);
@@ -80,7 +107,9 @@ async fn migrating_moves_the_audit_the_standing_answers_and_the_waiting_question
     stage.settle().await;
     assert!(only(stage.messages().split_off(1)).shows(WIFI));
     std::fs::remove_file(stage.path(TRAVEL.path)).unwrap();
-    stage.until("the recall", async || !stage.messages()[0].shows(TRAVEL)).await;
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(TRAVEL))
+        .await;
 }
 
 #[tokio::test]
@@ -107,5 +136,12 @@ async fn partial_results_from_opensearch_are_an_outage_and_the_password_is_sent(
         classes: Default::default(),
         limit: 8,
     };
-    assert!(index.search(query).await.unwrap_err().to_string().contains("partial results"));
+    assert!(
+        index
+            .search(query)
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("partial results")
+    );
 }

@@ -9,23 +9,38 @@ use crate::{
 #[tokio::test]
 async fn a_document_is_found_by_its_name_and_outlined() {
     let mut stage = Stage::new().await;
-    stage.write("staff/Leave request form.md", "## Your details\n\nWrite your name.\n\n## Dates\n\nGive both.");
+    stage.write(
+        "staff/Leave request form.md",
+        "## Your details\n\nWrite your name.\n\n## Dates\n\nGive both.",
+    );
     stage.write("staff/Archive/Leave request form.md", "Write your name in capitals.");
     stage.write("staff/leave.md", "Hand the leave request form to your manager.");
     let found = stage.answer(None, "Where is the leave request form?").await;
     assert_eq!(found["citations"].as_array().unwrap().len(), 1);
     assert!(
-        found["text"].as_str().unwrap().ends_with("https://intranet.example.com/staff/Leave%20request%20form.md"),
+        found["text"]
+            .as_str()
+            .unwrap()
+            .ends_with("https://intranet.example.com/staff/Leave%20request%20form.md"),
         "{found}"
     );
 
-    stage.write("staff/terms.md", "# Supplier terms\n\n## Prices\n\nThey are fixed.\n\n## Delivery\n\nIt is free.");
+    stage.write(
+        "staff/terms.md",
+        "# Supplier terms\n\n## Prices\n\nThey are fixed.\n\n## NewEntry\n\nIt is free.",
+    );
     stage.serve().await;
     let outline =
-        "This is the document's outline, not a summary.\n\n- Prices\n- Delivery\n\nSource: Supplier terms [1]";
-    assert_eq!(only(stage.ask(ENGINEER, PERSONAL, "Summarise the supplier terms").await).text(), outline);
+        "This is the document's outline, not a summary.\n\n- Prices\n- NewEntry\n\nSource: Supplier terms [1]";
+    assert_eq!(
+        only(stage.ask(ENGINEER, PERSONAL, "Summarise the supplier terms").await).text(),
+        outline
+    );
     stage.ask(ACCOUNTANT, PERSONAL, "Is delivery free?").await;
-    assert_eq!(only(stage.ask(ACCOUNTANT, PERSONAL, "summarise it").await).text(), outline);
+    assert_eq!(
+        only(stage.ask(ACCOUNTANT, PERSONAL, "summarise it").await).text(),
+        outline
+    );
 }
 
 #[tokio::test]
@@ -35,7 +50,10 @@ async fn a_clause_is_found_by_its_number() {
         "staff/terms.txt",
         "2.1 Goods are checked.\n\n2.2 Invoices are due in May. See also 2.1.\n\n2.21 Notices are written.",
     );
-    assert_eq!(stage.reply("clause 2.2").await, "2.2 Invoices are due in May. See also 2.1.\n\nSource: terms [1]");
+    assert_eq!(
+        stage.reply("clause 2.2").await,
+        "2.2 Invoices are due in May. See also 2.1.\n\nSource: terms [1]"
+    );
 }
 
 #[tokio::test]
@@ -45,8 +63,15 @@ async fn what_was_not_meant_gives_way_to_the_next_passages() {
     stage.serve().await;
     assert!(only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await).shows(TRAVEL));
     let next = only(stage.ask(ENGINEER, PERSONAL, "No, that's not what I meant").await);
-    assert!(next.text().contains("Refunds") && !next.shows(TRAVEL) && !next.text().contains("**"), "{next:?}");
-    assert!(only(stage.ask(ENGINEER, PERSONAL, "Das meinte ich nicht").await).text().starts_with("I found no answer"));
+    assert!(
+        next.text().contains("Refunds") && !next.shows(TRAVEL) && !next.text().contains("**"),
+        "{next:?}"
+    );
+    assert!(
+        only(stage.ask(ENGINEER, PERSONAL, "Das meinte ich nicht").await)
+            .text()
+            .starts_with("I found no answer")
+    );
 }
 
 #[tokio::test]
@@ -63,10 +88,14 @@ async fn with_no_answer_it_names_the_contact_and_an_unread_file_that_the_asker_m
     );
     let pointer = only(stage.ask(ACCOUNTANT, PERSONAL, question).await);
     assert!(
-        pointer.text().contains("Pension scheme [1] may help, going by its name. I couldn't read it."),
+        pointer
+            .text()
+            .contains("Pension scheme [1] may help, going by its name. I couldn't read it."),
         "{pointer:?}"
     );
     // Its label is unknown, and might be above the room's ceiling.
-    let in_room = stage.ask(ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, CONTROLLER]), question).await;
+    let in_room = stage
+        .ask(ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, CONTROLLER]), question)
+        .await;
     assert!(!in_room[0].text().contains("Pension"), "{in_room:?}");
 }

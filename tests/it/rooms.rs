@@ -10,27 +10,53 @@ use crate::{
 
 /// The room gets the neutral notice, and the asker the answer.
 async fn assert_answered_privately(stage: &Stage, asker: Person, room: u32, document: Document) {
-    let (notice, answer) = stage.ask(asker, room, document.question).await.into_iter().collect_tuple().unwrap();
+    let (notice, answer) = stage
+        .ask(asker, room, document.question)
+        .await
+        .into_iter()
+        .collect_tuple()
+        .unwrap();
     assert!(
         !notice.is_private
             && notice.text().contains("message me directly")
             && notice.activity.get("entities").is_none(),
         "{notice:?}"
     );
-    assert!(answer.is_private && answer.shows(document) && answer.viewers == [asker], "{answer:?}");
+    assert!(
+        answer.is_private && answer.shows(document) && answer.viewers == [asker],
+        "{answer:?}"
+    );
 }
 
 #[tokio::test]
 async fn one_person_who_may_not_read_it_makes_the_answer_private() {
     let stage = Stage::serving().await;
     assert!(
-        only(stage.ask(ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, CONTROLLER]), FORECAST.question).await)
-            .shows(FORECAST)
+        only(
+            stage
+                .ask(
+                    ACCOUNTANT,
+                    stage.room(Kind::Chat, &[ACCOUNTANT, CONTROLLER]),
+                    FORECAST.question
+                )
+                .await
+        )
+        .shows(FORECAST)
     );
-    for (other, document) in
-        [(ENGINEER, FORECAST), (LEAVER, FORECAST), (GUEST, TRAVEL), (ANONYMOUS, TRAVEL), (CONTROLLER, MERGER)]
-    {
-        assert_answered_privately(&stage, ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, other]), document).await;
+    for (other, document) in [
+        (ENGINEER, FORECAST),
+        (LEAVER, FORECAST),
+        (GUEST, TRAVEL),
+        (ANONYMOUS, TRAVEL),
+        (CONTROLLER, MERGER),
+    ] {
+        assert_answered_privately(
+            &stage,
+            ACCOUNTANT,
+            stage.room(Kind::Chat, &[ACCOUNTANT, other]),
+            document,
+        )
+        .await;
     }
 }
 
@@ -40,8 +66,13 @@ async fn a_room_gets_the_same_reply_whoever_asks() {
     for document in DOCUMENTS {
         let mut replies = Vec::new();
         for asker in [ACCOUNTANT, ENGINEER, GUEST] {
-            let posts =
-                stage.ask(asker, stage.room(Kind::Channel, &[ACCOUNTANT, ENGINEER, GUEST]), document.question).await;
+            let posts = stage
+                .ask(
+                    asker,
+                    stage.room(Kind::Channel, &[ACCOUNTANT, ENGINEER, GUEST]),
+                    document.question,
+                )
+                .await;
             let post = only(posts.into_iter().filter(|post| !post.is_private).collect());
             replies.push((post.activity["text"].clone(), post.activity["entities"].clone()));
         }
@@ -72,7 +103,11 @@ async fn a_room_of_two_thousand_is_read_to_its_last_page_in_a_few_hundred_calls(
 async fn a_roster_that_fails_or_lacks_the_asker_admits_only_what_anyone_may_read() {
     let stage = Stage::serving().await;
     assert_answered_privately(&stage, ENGINEER, stage.room(Kind::Chat, &[ACCOUNTANT]), TRAVEL).await;
-    stage.world().fail(usize::MAX, |call| call.path.ends_with("pagedmembers"), Mishap::Status(403));
+    stage.world().fail(
+        usize::MAX,
+        |call| call.path.ends_with("pagedmembers"),
+        Mishap::Status(403),
+    );
     let room = stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]);
     assert_answered_privately(&stage, ENGINEER, room, TRAVEL).await;
     assert!(only(stage.ask(ENGINEER, room, WIFI.question).await).shows(WIFI));
@@ -82,7 +117,11 @@ async fn a_roster_that_fails_or_lacks_the_asker_admits_only_what_anyone_may_read
 async fn a_directory_outage_is_told_as_an_outage() {
     let stage = Stage::serving().await;
     stage.world().fail(usize::MAX, Call::is_graph, Mishap::Status(503));
-    assert!(only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await).text().contains("unavailable"));
+    assert!(
+        only(stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await)
+            .text()
+            .contains("unavailable")
+    );
 }
 
 #[tokio::test]
@@ -98,9 +137,17 @@ async fn a_membership_event_voids_the_cached_roster() {
 async fn a_closed_chat_leads_to_a_targeted_message_and_never_to_the_room() {
     let stage = Stage::serving().await;
     let room = stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]);
-    stage.world().fail(usize::MAX, |call| call.path.ends_with("/conversations"), Mishap::Status(403));
+    stage.world().fail(
+        usize::MAX,
+        |call| call.path.ends_with("/conversations"),
+        Mishap::Status(403),
+    );
     assert_answered_privately(&stage, ACCOUNTANT, room, FORECAST).await;
-    stage.world().fail(usize::MAX, |call| call.parameters.contains_key("isTargetedActivity"), Mishap::Status(403));
+    stage.world().fail(
+        usize::MAX,
+        |call| call.parameters.contains_key("isTargetedActivity"),
+        Mishap::Status(403),
+    );
     assert!(!only(stage.ask(ACCOUNTANT, room, FORECAST.question).await).shows(FORECAST));
 }
 

@@ -89,7 +89,10 @@ pub const DOCUMENTS: [Document; 4] = [WIFI, TRAVEL, FORECAST, MERGER];
 
 impl Document {
     pub fn markdown(&self) -> String {
-        let front = self.label.map(|label| format!("---\nsensitivity_label: {label}\n---\n")).unwrap_or_default();
+        let front = self
+            .label
+            .map(|label| format!("---\nsensitivity_label: {label}\n---\n"))
+            .unwrap_or_default();
         format!("{front}# {}\n\n{}\n", self.title, self.text)
     }
 

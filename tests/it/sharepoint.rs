@@ -38,7 +38,10 @@ async fn site(settings: &str) -> Stage {
 }
 
 fn grant(stage: &Stage, item: &str, permissions: Vec<Value>) {
-    stage.world().sharepoint.change(item, |item| item.permissions = Some(permissions));
+    stage
+        .world()
+        .sharepoint
+        .change(item, |item| item.permissions = Some(permissions));
 }
 
 /// Those of the usual people who get the answer, after a sync.
@@ -55,7 +58,9 @@ async fn answered_in_a_room() -> Stage {
     let mut stage = site("").await;
     stage.index().await;
     stage.serve().await;
-    stage.ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), QUESTION).await;
+    stage
+        .ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), QUESTION)
+        .await;
     assert!(stage.messages()[0].text().contains("25th"));
     stage
 }
@@ -67,10 +72,24 @@ async fn each_kind_of_grant_admits_exactly_whom_it_names() {
     let with = |key: &str, value: Value| crate::cloud::identity::amended(user(ENGINEER), json!({ key: value }));
     let cases: [(Vec<Value>, &[Person]); 6] = [
         (vec![members()], &[ACCOUNTANT, CONTROLLER, ENGINEER]),
-        (vec![claim(&format!("c:0t.c|tenant|{FINANCE_GROUP}"))], &[ACCOUNTANT, CONTROLLER]),
-        (vec![claim(&format!("c:0o.c|federateddirectoryclaimprovider|{FINANCE_GROUP}_o"))], &[CONTROLLER]),
-        (vec![link("users"), with("expirationDateTime", json!("2999-01-01T00:00:00Z"))], &[ENGINEER, GUEST]),
-        (vec![link("organization"), link("anonymous"), claim("c:0x.x|something new")], &[]),
+        (
+            vec![claim(&format!("c:0t.c|tenant|{FINANCE_GROUP}"))],
+            &[ACCOUNTANT, CONTROLLER],
+        ),
+        (
+            vec![claim(&format!(
+                "c:0o.c|federateddirectoryclaimprovider|{FINANCE_GROUP}_o"
+            ))],
+            &[CONTROLLER],
+        ),
+        (
+            vec![link("users"), with("expirationDateTime", json!("2999-01-01T00:00:00Z"))],
+            &[ENGINEER, GUEST],
+        ),
+        (
+            vec![link("organization"), link("anonymous"), claim("c:0x.x|something new")],
+            &[],
+        ),
         (
             vec![
                 with("expirationDateTime", json!("2020-01-01T00:00:00Z")),
@@ -91,10 +110,16 @@ async fn a_folders_grants_reach_its_files_without_another_download(stage: Stage)
     grant(&stage, "pay", vec![user(ACCOUNTANT)]);
     assert_eq!(readers(&stage).await, [ACCOUNTANT]);
     grant(&stage, "board", vec![user(CONTROLLER)]);
-    stage.world().sharepoint.change("pay", |item| (item.parent, item.permissions) = ("board".into(), None));
+    stage
+        .world()
+        .sharepoint
+        .change("pay", |item| (item.parent, item.permissions) = ("board".into(), None));
     assert_eq!(readers(&stage).await, [CONTROLLER]);
     let citation = &stage.answer(None, QUESTION).await["citations"][0];
-    assert_eq!([&citation["path"], &citation["url"]], ["board/pay/payroll.md", &format!("{SITE}/payroll.md")]);
+    assert_eq!(
+        [&citation["path"], &citation["url"]],
+        ["board/pay/payroll.md", &format!("{SITE}/payroll.md")]
+    );
     assert_eq!(stage.world().count("/download/"), 1);
     stage.world().sharepoint.change("board", |item| item.is_deleted = true);
     assert_eq!(stage.index().await["removed"], 1);
@@ -108,14 +133,26 @@ async fn a_site_group_is_expanded_by_sharepoint_or_the_configuration_or_admits_n
     let stage = site("# site groups").await;
     grant(&stage, "pay", visitors());
     assert!(readers(&stage).await.is_empty());
-    assert!(stage.run(&["doctor"]).await.out.contains("[source.site_groups]\n      \"HR Visitors\" = ["));
-    stage.configure("# site groups", &format!("site_groups = {{ 'hr visitors' = ['user:{}'] }}", object_id(ENGINEER)));
+    assert!(
+        stage
+            .run(&["doctor"])
+            .await
+            .out
+            .contains("[source.site_groups]\n      \"HR Visitors\" = [")
+    );
+    stage.configure(
+        "# site groups",
+        &format!("site_groups = {{ 'hr visitors' = ['user:{}'] }}", object_id(ENGINEER)),
+    );
     assert_eq!(readers(&stage).await, [ENGINEER]);
 
     let stage = site("").await;
     grant(&stage, "pay", visitors());
     stage.write("app.pem", credentials::certificate_file());
-    stage.configure("[microsoft]", "[microsoft]\ncredential = 'certificate'\ncertificate = 'app.pem'");
+    stage.configure(
+        "[microsoft]",
+        "[microsoft]\ncredential = 'certificate'\ncertificate = 'app.pem'",
+    );
     assert_eq!(readers(&stage).await, [ACCOUNTANT]);
 }
 
@@ -127,18 +164,32 @@ async fn labels_and_their_catalogue_come_from_graph_and_the_last_good_catalogue_
         (item.content, item.label) = (Some(fixtures::docx("Bonuses come in March.", None)), Some(FINANCE))
     });
     stage.index().await;
-    stage.world().fail(usize::MAX, |call| call.path.ends_with("/sensitivityLabels"), Mishap::Status(403));
-    assert_eq!(stage.answer(None, "bonuses").await["label"]["name"], "Confidential \\ Finance");
+    stage.world().fail(
+        usize::MAX,
+        |call| call.path.ends_with("/sensitivityLabels"),
+        Mishap::Status(403),
+    );
+    assert_eq!(
+        stage.answer(None, "bonuses").await["label"]["name"],
+        "Confidential \\ Finance"
+    );
 }
 
 #[tokio::test]
 async fn throttling_a_failed_download_and_an_expired_token_lose_nothing() {
     let stage = site("").await;
-    stage.world().fail(2, |call| call.path.ends_with("/delta"), Mishap::Throttled(1));
-    stage.world().fail(1, |call| call.path.starts_with("/download/"), Mishap::Status(500));
+    stage
+        .world()
+        .fail(2, |call| call.path.ends_with("/delta"), Mishap::Throttled(1));
+    stage
+        .world()
+        .fail(1, |call| call.path.starts_with("/download/"), Mishap::Status(500));
     assert_eq!(stage.index().await["held"][0]["reason"], "unreadable");
     assert_eq!(stage.index().await["indexed"], 1);
-    stage.world().sharepoint.change("payroll.md", |item| item.is_deleted = true);
+    stage
+        .world()
+        .sharepoint
+        .change("payroll.md", |item| item.is_deleted = true);
     stage.world().sharepoint.expire_tokens();
     assert_eq!(stage.index().await["removed"], 1);
 }
@@ -148,9 +199,16 @@ async fn a_changed_item_whose_grants_cannot_be_read_admits_nobody() {
     let stage = site("").await;
     stage.index().await;
     stage.world().sharepoint.change("payroll.md", |_| {});
-    stage.world().fail(usize::MAX, |call| call.path.ends_with("/permissions"), Mishap::Status(403));
+    stage.world().fail(
+        usize::MAX,
+        |call| call.path.ends_with("/permissions"),
+        Mishap::Status(403),
+    );
     stage.index().await;
-    stage.run(&["ask", "--as", "3@example.com", QUESTION]).await.fails(1, &["permissions can't be read"]);
+    stage
+        .run(&["ask", "--as", "3@example.com", QUESTION])
+        .await
+        .fails(1, &["permissions can't be read"]);
 }
 
 #[tokio::test]
@@ -167,14 +225,17 @@ async fn a_draft_is_never_quoted_and_the_last_published_version_stands_in() {
         (("draft", "0.2"), vec![("0.1", payday("9th"))], None),
     ];
     for (latest, earlier, expected) in cases {
-        stage
-            .world()
-            .sharepoint
-            .change("payroll.md", |item| (item.publication, item.earlier) = (Some(latest), earlier));
-        let (report, answer) = (stage.index().await, stage.answer(None, QUESTION).await);
+        stage.world().sharepoint.change("payroll.md", |item| {
+            (item.publication, item.earlier) = (Some(latest), earlier)
+        });
+        let report = stage.index().await;
+        let answer = stage.answer(None, QUESTION).await;
         match expected {
             Some(day) => assert!(answer["text"].as_str().unwrap().contains(day), "{latest:?}: {answer}"),
-            None => assert_eq!([&report["held"][0]["reason"], &answer["outcome"]], ["unreadable", "no_answer"]),
+            None => assert_eq!(
+                [&report["held"][0]["reason"], &answer["outcome"]],
+                ["unreadable", "no_answer"]
+            ),
         }
     }
 }
@@ -182,24 +243,46 @@ async fn a_draft_is_never_quoted_and_the_last_published_version_stands_in() {
 #[tokio::test]
 async fn an_unpublished_file_is_withheld_even_if_its_versions_cannot_be_read_and_its_answers_are_recalled() {
     let stage = answered_in_a_room().await;
-    stage.world().fail(4, |call| call.path.ends_with("/versions"), Mishap::Status(403));
-    stage.world().sharepoint.change("payroll.md", |item| item.publication = Some(("draft", "0.2")));
-    stage.until("the sync", async || stage.world().count("/versions") > 0).await;
-    assert!(!stage.run(&["ask", "--as", "3@example.com", QUESTION]).await.out.contains("25th"));
-    stage.until("the recall", async || !stage.messages()[0].text().contains("25th")).await;
+    stage
+        .world()
+        .fail(4, |call| call.path.ends_with("/versions"), Mishap::Status(403));
+    stage
+        .world()
+        .sharepoint
+        .change("payroll.md", |item| item.publication = Some(("draft", "0.2")));
+    stage
+        .until("the sync", async || stage.world().count("/versions") > 0)
+        .await;
+    assert!(
+        !stage
+            .run(&["ask", "--as", "3@example.com", QUESTION])
+            .await
+            .out
+            .contains("25th")
+    );
+    stage
+        .until("the recall", async || !stage.messages()[0].text().contains("25th"))
+        .await;
 }
 
 #[tokio::test]
 async fn a_site_that_has_never_answered_is_an_outage() {
     let stage = site("").await;
-    stage.world().fail(usize::MAX, |call| call.path.contains("/sites/"), Mishap::Status(403));
-    stage.run(&["ask", "--as", "3@example.com", QUESTION]).await.fails(1, &["a source is withheld"]);
+    stage
+        .world()
+        .fail(usize::MAX, |call| call.path.contains("/sites/"), Mishap::Status(403));
+    stage
+        .run(&["ask", "--as", "3@example.com", QUESTION])
+        .await
+        .fails(1, &["a source is withheld"]);
 }
 
 #[tokio::test]
 async fn a_wider_source_cannot_undo_a_narrower_ones_readers() {
-    let stage =
-        site(&format!("[[source]]\nname = 'pay'\nsharepoint = '{SITE}/Shared Documents/pay'\nreaders = []")).await;
+    let stage = site(&format!(
+        "[[source]]\nname = 'pay'\nsharepoint = '{SITE}/Shared Documents/pay'\nreaders = []"
+    ))
+    .await;
     stage.run(&["index"]).await.fails(2, &["`pay` and `hr` overlap"]);
 }
 
@@ -214,8 +297,13 @@ async fn old_grants_are_read_again_before_a_citation() {
         .date_grants("hr", &[("library/payroll.md".into(), six_minutes_ago)])
         .await
         .unwrap();
-    stage.world().fail(1, |call| call.path.ends_with("/permissions"), Mishap::Status(403));
-    stage.run(&["ask", "--as", "3@example.com", QUESTION]).await.fails(1, &["permissions can't be read"]);
+    stage
+        .world()
+        .fail(1, |call| call.path.ends_with("/permissions"), Mishap::Status(403));
+    stage
+        .run(&["ask", "--as", "3@example.com", QUESTION])
+        .await
+        .fails(1, &["permissions can't be read"]);
     grant(&stage, "pay", vec![user(ACCOUNTANT)]);
     assert_eq!(stage.answer(Some(ENGINEER), QUESTION).await["outcome"], "no_answer");
 }
@@ -224,23 +312,84 @@ async fn old_grants_are_read_again_before_a_citation() {
 async fn a_revocation_in_sharepoint_recalls() {
     let stage = answered_in_a_room().await;
     grant(&stage, "pay", vec![user(ACCOUNTANT)]);
-    stage.until("the recall", async || !stage.messages()[0].text().contains("25th")).await;
+    stage
+        .until("the recall", async || !stage.messages()[0].text().contains("25th"))
+        .await;
+}
+
+#[tokio::test]
+async fn a_revocation_waits_for_no_download_not_even_the_files_own() {
+    let stage = answered_in_a_room().await;
+    let stall = Mishap::Stall(std::time::Duration::from_secs(600));
+    stage
+        .world()
+        .fail(usize::MAX, |call| call.path.starts_with("/download/"), stall);
+    for number in 0..20 {
+        stage
+            .world()
+            .sharepoint
+            .change(&format!("{number}.md"), |item| item.content = Some(b"New.".into()));
+    }
+    stage
+        .until("the downloads", async || stage.world().count("/download/") > 2)
+        .await;
+    stage.world().sharepoint.change("payroll.md", |item| {
+        item.content = Some(b"Payroll is run on the 26th.".into());
+        item.permissions = Some(vec![user(ACCOUNTANT)]);
+    });
+    stage
+        .until("the recall", async || !stage.messages()[0].text().contains("25th"))
+        .await;
+}
+
+#[tokio::test]
+async fn a_newer_extractor_has_only_its_own_format_downloaded_again() {
+    let stage = site("").await;
+    stage.world().sharepoint.change("bonus.docx", |item| {
+        item.content = Some(fixtures::docx("Bonuses come in March.", None))
+    });
+    stage.index().await;
+    // As a release with an older extractor for Word would have left it.
+    let store = Store::open(&stage.config()).await.unwrap();
+    let mut word = store
+        .document_by_key("hr", "library/bonus.docx")
+        .await
+        .unwrap()
+        .unwrap()
+        .document;
+    word.stamp = format!("0 {}", word.stamp.split_once(' ').unwrap().1);
+    store.restamp(&[word]).await.unwrap();
+    let mut bookmark: Value = serde_json::from_str(&store.bookmark("hr").await.unwrap().unwrap()).unwrap();
+    bookmark["extractors"][0] = 0.into();
+    store.set_bookmark("hr", &bookmark.to_string()).await.unwrap();
+    stage.index().await;
+    assert_eq!(
+        ["/download/bonus.docx", "/download/payroll.md"].map(|path| stage.world().count(path)),
+        [2, 1]
+    );
 }
 
 /// Most of the items are pictures, which are listed and held but never fetched. `SHAREPOINT_ALL_TEXT=1` makes all text.
 #[tokio::test]
 async fn a_library_of_twenty_thousand_items_syncs_and_then_costs_one_call() {
-    let (stage, every) = (site("").await, if std::env::var_os("SHAREPOINT_ALL_TEXT").is_some() { 1 } else { 50 });
+    let stage = site("").await;
+    let every = if std::env::var_os("SHAREPOINT_ALL_TEXT").is_some() {
+        1
+    } else {
+        50
+    };
     for number in 0..20_000 {
         let name = format!("{number}.{}", if number % every == 0 { "md" } else { "jpg" });
-        stage
-            .world()
-            .sharepoint
-            .change(&name, |item| item.content = Some(format!("Desk D-{number:05} is free.").into()));
+        stage.world().sharepoint.change(&name, |item| {
+            item.content = Some(format!("Desk D-{number:05} is free.").into())
+        });
     }
     let report = stage.index().await;
     assert_eq!(
-        (report["indexed"].as_u64().unwrap(), report["held"].as_array().unwrap().len() as u64),
+        (
+            report["indexed"].as_u64().unwrap(),
+            report["held"].as_array().unwrap().len() as u64
+        ),
         (20_000 / every + 5, 20_000 - 20_000 / every)
     );
     assert_eq!(stage.answer(None, "D-19950").await["citations"][0]["path"], "19950.md");

@@ -18,7 +18,10 @@ fn policy(opening: &str, limit: u32) -> String {
 
 async fn the_version_in_force_answers_unless_another_is_asked_for(stage: Stage) {
     stage.write("staff/Hotels 2020.md", policy("Effective from 1 January 2020.", 120));
-    stage.write("staff/hotels_final.md", policy("Version 3; Effective date: 21/03/2024", 150));
+    stage.write(
+        "staff/hotels_final.md",
+        policy("Version 3; Effective date: 21/03/2024", 150),
+    );
     stage.write("staff/Hotels 2090.md", policy("Effective from 1 January 2090.", 900));
     stage.write("staff/Hotels DRAFT.md", policy("", 175));
     stage.write("staff/Archive/Rooms.md", policy("", 80));
@@ -32,9 +35,15 @@ async fn the_version_in_force_answers_unless_another_is_asked_for(stage: Stage) 
         ("What is the hotel limit in 2090?", "£900", "not yet in force"),
     ] {
         let reply = stage.reply(question).await;
-        assert!(reply.contains(limit) && reply.contains(said) && reply.matches('£').count() == 1, "{reply}");
+        assert!(
+            reply.contains(limit) && reply.contains(said) && reply.matches('£').count() == 1,
+            "{reply}"
+        );
     }
-    let explained = stage.run(&["explain", "--as", &object_id(ENGINEER).to_string(), "Hotels 2020.md"]).await.ok();
+    let explained = stage
+        .run(&["explain", "--as", &object_id(ENGINEER).to_string(), "Hotels 2020.md"])
+        .await
+        .ok();
     assert!(
         explained.contains("superseded, because hotels_final.md is a later version; effective 2020-01-01"),
         "{explained}"
@@ -52,7 +61,11 @@ async fn a_superseded_rule_is_the_answer_only_when_it_is_all_there_is() {
     );
     stage.write("staff/Hotels v2.md", "# Hotel policy\n\nBook through the desk.");
     let dropped = stage.answer(None, LIMIT).await;
-    assert_eq!([&dropped["outcome"], &dropped["closest"][1]["status"]], ["no_answer", "superseded"], "{dropped}");
+    assert_eq!(
+        [&dropped["outcome"], &dropped["closest"][1]["status"]],
+        ["no_answer", "superseded"],
+        "{dropped}"
+    );
 }
 
 #[tokio::test]
@@ -66,7 +79,10 @@ async fn a_rule_overrides_the_status_and_excluded_files_are_not_stored() {
     let rules = "[[source.rule]]\nglob = 'Archive'\nstatus = 'current'\n[[source.rule]]\nglob = 'Hotels.md'\nstatus = 'draft'\n";
     stage.configure("[[source.rule]]", &format!("{rules}[[source.rule]]"));
     let reply = stage.reply(LIMIT).await;
-    assert!(reply.contains("**The hotel limit is £80") && reply.matches('£').count() == 1, "{reply}");
+    assert!(
+        reply.contains("**The hotel limit is £80") && reply.matches('£').count() == 1,
+        "{reply}"
+    );
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();
     assert!(store.documents_at("Kim/Personal/diary.md").await.unwrap().is_empty());
 }
@@ -81,15 +97,30 @@ async fn variants_are_each_given_with_a_button_and_a_named_one_alone() {
         );
     }
     stage.serve().await;
-    let all = only(stage.ask(ENGINEER, PERSONAL, "How many days of annual leave do employees get?").await);
-    assert!(all.text().starts_with("The documents give different answers."), "{all:?}");
-    assert!(all.text().contains("*Germany*\n\n**Employees get 30 days") && all.citations().len() == 3, "{all:?}");
+    let all = only(
+        stage
+            .ask(ENGINEER, PERSONAL, "How many days of annual leave do employees get?")
+            .await,
+    );
+    assert!(
+        all.text().starts_with("The documents give different answers."),
+        "{all:?}"
+    );
+    assert!(
+        all.text().contains("*Germany*\n\n**Employees get 30 days") && all.citations().len() == 3,
+        "{all:?}"
+    );
     let button = &all.activity["suggestedActions"]["actions"][2];
     assert_eq!([&button["type"], &button["title"]], ["imBack", "Poland"]);
     let chosen = only(stage.ask(ENGINEER, PERSONAL, button["value"].as_str().unwrap()).await);
-    assert_eq!(chosen.text(), "*Poland*\n\n**Employees get 26 days of annual leave.**\n\nSource: Annual leave [1]");
     assert_eq!(
-        stage.answer(None, "How many days of annual leave do employees get in Italy?").await["outcome"],
+        chosen.text(),
+        "*Poland*\n\n**Employees get 26 days of annual leave.**\n\nSource: Annual leave [1]"
+    );
+    assert_eq!(
+        stage
+            .answer(None, "How many days of annual leave do employees get in Italy?")
+            .await["outcome"],
         "no_answer"
     );
 }
@@ -124,7 +155,13 @@ async fn a_reply_comes_before_the_mail_that_it_quotes() {
         stage.write("staff/reply.eml", format!("{header}{body}"));
         let reply = stage.answer(None, "What is the timesheet deadline?").await;
         assert_eq!(reply["closest"][0]["text"], own, "{reply}");
-        assert!(reply["text"].as_str().unwrap().contains("(2020-03-10, quoted from an earlier mail) [2]"), "{reply}");
+        assert!(
+            reply["text"]
+                .as_str()
+                .unwrap()
+                .contains("(2020-03-10, quoted from an earlier mail) [2]"),
+            "{reply}"
+        );
     }
 }
 
@@ -137,12 +174,17 @@ async fn a_room_gets_the_version_that_all_may_read_and_the_asker_the_later_one_w
         "# Lodging\n\nThis policy replaces the Hotel policy.\n\n## Rooms\n\nThe hotel limit is £150.",
     );
     stage.serve().await;
-    let posts = stage.ask(ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]), LIMIT).await;
+    let posts = stage
+        .ask(ACCOUNTANT, stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]), LIMIT)
+        .await;
     assert!(
         posts[0].text().contains("**The hotel limit is £120") && !posts[0].text().contains("superseded"),
         "{posts:?}"
     );
-    assert!(posts[1].text().contains(&format!("“{LIMIT}”")) && posts[1].text().contains("£150"), "{posts:?}");
+    assert!(
+        posts[1].text().contains(&format!("“{LIMIT}”")) && posts[1].text().contains("£150"),
+        "{posts:?}"
+    );
 }
 
 /// Each round adds hidden versions, drafts, variants, near-spellings and unreadable files, drawn at random.
@@ -154,8 +196,10 @@ async fn documents_that_the_asker_may_not_read_change_no_reply() {
     stage.write("staff/Hotels 2020.md", policy("Effective from 1 January 2020.", 120));
     stage.write("staff/Archive/Taxis.md", "# Taxis\n\nThe taxi limit is £30.");
     stage.write("staff/Spain/Leave.md", "# Leave\n\nEmployees get 23 days of leave.");
-    stage
-        .write("staff/Leave request form.md", "# Leave request form\n\n## Name\n\nWrite it.\n\n## Dates\n\nGive both.");
+    stage.write(
+        "staff/Leave request form.md",
+        "# Leave request form\n\n## Name\n\nWrite it.\n\n## Dates\n\nGive both.",
+    );
     let questions = [
         LIMIT,
         "What was the hotel limit in 2023?",
@@ -170,40 +214,85 @@ async fn documents_that_the_asker_may_not_read_change_no_reply() {
     ];
     let lines = questions.iter().flat_map(|question| {
         let after = |command: &str| json!({ "question": command, "history": [question] });
-        [json!({ "question": question }), after("more"), after("that's not what I meant")]
+        [
+            json!({ "question": question }),
+            after("more"),
+            after("that's not what I meant"),
+        ]
     });
-    stage.write("questions.jsonl", lines.map(|line| format!("{line}\n")).collect::<String>());
+    stage.write(
+        "questions.jsonl",
+        lines.map(|line| format!("{line}\n")).collect::<String>(),
+    );
     let replies = async |person| {
-        stage.run(&["ask", "--batch", "questions.jsonl", "--as", &object_id(person).to_string()]).await.lines()
+        stage
+            .run(&[
+                "ask",
+                "--batch",
+                "questions.jsonl",
+                "--as",
+                &object_id(person).to_string(),
+            ])
+            .await
+            .lines()
     };
     let before = replies(ENGINEER).await;
 
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..6 {
         for _ in 0..4 {
-            let (year, figure) = (random.u32(2018..2026), random.u32(200..999));
+            let year = random.u32(2018..2026);
+            let figure = random.u32(200..999);
             let (name, text) = match random.u8(0..7) {
-                0 => (format!("Hotels {year}.md"), policy(&format!("Effective from 1 May {year}."), figure)),
-                1 => (format!("Lodging {figure}.md"), "This policy replaces the Hotel policy.".into()),
+                0 => (
+                    format!("Hotels {year}.md"),
+                    policy(&format!("Effective from 1 May {year}."), figure),
+                ),
+                1 => (
+                    format!("Lodging {figure}.md"),
+                    "This policy replaces the Hotel policy.".into(),
+                ),
                 2 => ("Hotels draft.md".into(), policy("", figure)),
-                3 => (format!("Taxis {year}.md"), format!("# Taxis\n\nThe taxi limit is £{figure}.")),
-                4 => ("Italy/Leave.md".into(), format!("# Leave\n\nEmployees get {figure} days of leave.")),
-                5 => (format!("Leave request form v{}.md", figure % 9), "The bonus scheme has a form.".into()),
+                3 => (
+                    format!("Taxis {year}.md"),
+                    format!("# Taxis\n\nThe taxi limit is £{figure}."),
+                ),
+                4 => (
+                    "Italy/Leave.md".into(),
+                    format!("# Leave\n\nEmployees get {figure} days of leave."),
+                ),
+                5 => (
+                    format!("Leave request form v{}.md", figure % 9),
+                    "The bonus scheme has a form.".into(),
+                ),
                 _ => ("Bonus scheme.doc".into(), "unreadable".into()),
             };
             stage.write(&format!("staff/documents/{name}"), text);
         }
         assert_eq!(replies(ENGINEER).await, before);
     }
-    assert_ne!(replies(ACCOUNTANT).await[0], before[0], "the hidden documents must matter to their readers");
+    assert_ne!(
+        replies(ACCOUNTANT).await[0],
+        before[0],
+        "the hidden documents must matter to their readers"
+    );
 }
 
 #[tokio::test]
 async fn a_named_site_is_not_answered_for_by_another_and_a_register_has_no_status() {
     let stage = Stage::new().await;
-    stage.write("staff/Site - Leeds.md", "# Site guide\n\n## Parking\n\nParking costs £3 a day.");
-    stage.write("staff/Site - Porto.md", "# Site guide\n\n## Hours\n\nThe office opens at 8.");
+    stage.write(
+        "staff/Site - Leeds.md",
+        "# Site guide\n\n## Parking\n\nParking costs £3 a day.",
+    );
+    stage.write(
+        "staff/Site - Porto.md",
+        "# Site guide\n\n## Hours\n\nThe office opens at 8.",
+    );
     assert!(!stage.reply("How much does parking cost in Porto?").await.contains("£3"));
     stage.write("staff/assets.csv", "Asset,Status\nPlotter,Retired\nScanner,In use\n");
-    assert_eq!(stage.answer(None, "What is the status of the scanner?").await["citations"][0]["status"], "current");
+    assert_eq!(
+        stage.answer(None, "What is the status of the scanner?").await["citations"][0]["status"],
+        "current"
+    );
 }

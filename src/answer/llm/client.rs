@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::{
     config::{self, LlmAuth},
     http,
-    source::Library,
+    library::Library,
 };
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -22,7 +22,7 @@ pub struct Llm {
 
 /// Why the model's wording wasn't used. None of these quotes the model.
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum ModelError {
     #[error("timeout")]
     Timeout,
     #[error("unreachable")]
@@ -41,27 +41,36 @@ pub enum Failure {
     Unsupported,
 }
 
-impl Failure {
+impl ModelError {
     pub fn report(&self) {
         tracing::warn!(cause = %self, "the language model's wording is not used");
         metrics::counter!("citewell_llm_fallbacks_total", "cause" => self.to_string()).increment(1);
     }
 }
 
-impl From<reqwest::Error> for Failure {
-    fn from(fault: reqwest::Error) -> Self {
-        if fault.is_timeout() { Self::Timeout } else { Self::Unreachable }
+impl From<reqwest::Error> for ModelError {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_timeout() {
+            Self::Timeout
+        } else {
+            Self::Unreachable
+        }
     }
 }
 
 impl Llm {
     pub fn new(settings: &config::Llm) -> anyhow::Result<Self> {
-        let http =
-            http::client_for(settings.url.as_str()).timeout(Duration::from_secs(settings.timeout_seconds)).build()?;
-        Ok(Self { http, settings: settings.clone(), key: config::secret("LLM_API_KEY") })
+        let http = http::client_for(settings.url.as_str())
+            .timeout(Duration::from_secs(settings.timeout_seconds))
+            .build()?;
+        Ok(Self {
+            http,
+            settings: settings.clone(),
+            key: config::secret("LLM_API_KEY"),
+        })
     }
 
-    pub async fn complete(&self, library: &Library, instructions: &str, prompt: &str) -> Result<String, Failure> {
+    pub async fn complete(&self, library: &Library, instructions: &str, prompt: &str) -> Result<String, ModelError> {
         let mut reply = self.begin(library, instructions, prompt, false).await?;
         while !reply.advance().await? {}
         Ok(reply.text)
@@ -73,10 +82,12 @@ impl Llm {
         instructions: &str,
         prompt: &str,
         stream: bool,
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Completion, ModelError> {
         // No temperature or length is set: reasoning models refuse the one, and servers disagree on the other's name.
-        let messages =
-            [json!({ "role": "system", "content": instructions }), json!({ "role": "user", "content": prompt })];
+        let messages = [
+            json!({ "role": "system", "content": instructions }),
+            json!({ "role": "user", "content": prompt }),
+        ];
         let body = json!({ "model": self.settings.model, "messages": messages, "stream": stream });
         // Azure's older addresses carry their version as a query.
         let mut url = (*self.settings.url).clone();
@@ -84,27 +95,41 @@ impl Llm {
         let request = || self.http.post(url.clone()).json(&body);
         let response = match (self.settings.auth, &self.key) {
             (LlmAuth::Entra, _) => {
-                let (tenant, resource) = (
-                    library.tenant().map_err(|_| Failure::NoToken)?,
-                    library.config.microsoft.cloud.cognitive_services(),
-                );
-                tenant.tokens.send(resource, request).await.map_err(|_| Failure::NoToken)??
+                let tenant = library.tenant().map_err(|_| ModelError::NoToken)?;
+                let resource = library.config().microsoft.cloud.cognitive_services();
+                tenant
+                    .tokens
+                    .send(resource, request)
+                    .await
+                    .map_err(|_| ModelError::NoToken)??
             }
             (LlmAuth::Key, Some(key)) => {
-                request().bearer_auth(key.expose_secret()).header("api-key", key.expose_secret()).send().await?
+                request()
+                    .bearer_auth(key.expose_secret())
+                    .header("api-key", key.expose_secret())
+                    .send()
+                    .await?
             }
             (LlmAuth::Key, None) => request().send().await?,
         };
         if !response.status().is_success() {
-            return Err(Failure::Status(response.status().as_u16()));
+            return Err(ModelError::Status(response.status().as_u16()));
         }
-        let is_stream =
-            response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
-        Ok(Reply { response, is_stream, unread: vec![], received: 0, text: String::new() })
+        let is_stream = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+        Ok(Completion {
+            response,
+            is_stream,
+            unread: vec![],
+            received: 0,
+            text: String::new(),
+        })
     }
 }
 
-pub struct Reply {
+pub struct Completion {
     response: Response,
     is_stream: bool,
     unread: Vec<u8>,
@@ -112,15 +137,20 @@ pub struct Reply {
     text: String,
 }
 
-impl Reply {
+impl Completion {
     /// So far.
     pub fn text(&self) -> &str {
         &self.text
     }
 
     /// Reads on, and says whether the reply is complete.
-    pub async fn advance(&mut self) -> Result<bool, Failure> {
-        if let Some(end) = self.unread.iter().position(|&byte| byte == b'\n').filter(|_| self.is_stream) {
+    pub async fn advance(&mut self) -> Result<bool, ModelError> {
+        if let Some(end) = self
+            .unread
+            .iter()
+            .position(|&byte| byte == b'\n')
+            .filter(|_| self.is_stream)
+        {
             let line: Vec<u8> = self.unread.drain(..=end).collect();
             return match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
                 Some(b"[DONE]") => Ok(true),
@@ -132,27 +162,36 @@ impl Reply {
             Some(chunk) => {
                 self.received += chunk.len();
                 self.unread.extend_from_slice(&chunk);
-                if self.received > MAX_REPLY_BYTES { Err(Failure::CutOff) } else { Ok(false) }
+                if self.received > MAX_REPLY_BYTES {
+                    Err(ModelError::CutOff)
+                } else {
+                    Ok(false)
+                }
             }
-            None if self.is_stream => Err(Failure::CutOff),
+            None if self.is_stream => Err(ModelError::CutOff),
             None => {
                 let whole = std::mem::take(&mut self.unread);
                 self.take(&whole, "/choices/0/message/content")?;
-                if self.text.is_empty() { Err(Failure::Malformed) } else { Ok(true) }
+                if self.text.is_empty() {
+                    Err(ModelError::Malformed)
+                } else {
+                    Ok(true)
+                }
             }
         }
     }
 
-    fn take(&mut self, json: &[u8], content: &str) -> Result<bool, Failure> {
+    fn take(&mut self, json: &[u8], content: &str) -> Result<bool, ModelError> {
         let json: Value = serde_json::from_slice(json)
             .ok()
             .filter(|json: &Value| json.get("error").is_none())
-            .ok_or(Failure::Malformed)?;
-        self.text.push_str(json.pointer(content).and_then(Value::as_str).unwrap_or_default());
+            .ok_or(ModelError::Malformed)?;
+        self.text
+            .push_str(json.pointer(content).and_then(Value::as_str).unwrap_or_default());
         match json.pointer("/choices/0/finish_reason").and_then(Value::as_str) {
             None | Some("") => Ok(false),
-            Some("content_filter") => Err(Failure::Filtered),
-            Some("length") => Err(Failure::CutOff),
+            Some("content_filter") => Err(ModelError::Filtered),
+            Some("length") => Err(ModelError::CutOff),
             Some(_) => Ok(true),
         }
     }

@@ -19,7 +19,12 @@ pub struct Claim {
 /// Whether the model said that the passages don't answer, as it was told to.
 pub fn is_refusal(reply: &str) -> bool {
     let first = claims(reply).into_iter().next();
-    first.is_some_and(|first| text::tokens(&first.text).iter().map(|token| token.text.as_str()).eq(["no", "answer"]))
+    first.is_some_and(|first| {
+        text::tokens(&first.text)
+            .iter()
+            .map(|token| token.text.as_str())
+            .eq(["no", "answer"])
+    })
 }
 
 pub fn claims(reply: &str) -> Vec<Claim> {
@@ -29,7 +34,11 @@ pub fn claims(reply: &str) -> Vec<Claim> {
         None if reply.trim_start().starts_with("<think>") => "",
         None => reply,
     };
-    let reply: String = reply.chars().filter(|&c| marker(c).is_none()).take(MAX_CHARACTERS).collect();
+    let reply: String = reply
+        .chars()
+        .filter(|&c| marker(c).is_none())
+        .take(MAX_CHARACTERS)
+        .collect();
     let mut claims = Vec::new();
     for line in reply.replace("**", "").lines() {
         let (mut kind, line) = Kind::of_typed_item(line).unwrap_or((Kind::Paragraph, line));
@@ -39,14 +48,22 @@ pub fn claims(reply: &str) -> Vec<Claim> {
             let has_link = ["](", "![", "://", "www.", "<"].iter().any(|sign| lower.contains(sign));
             let mut markers: Vec<_> = sentence.chars().filter_map(marker).collect();
             markers.dedup();
-            claims.push(Claim { kind: std::mem::replace(&mut kind, Kind::More), text, markers, has_link });
+            claims.push(Claim {
+                kind: std::mem::replace(&mut kind, Kind::More),
+                text,
+                markers,
+                has_link,
+            });
         }
     }
     claims
 }
 
 fn marker(c: char) -> Option<usize> {
-    u32::from(c).checked_sub(MARK).filter(|&number| number <= MAX_MARKER).map(|number| number as usize)
+    u32::from(c)
+        .checked_sub(MARK)
+        .filter(|&number| number <= MAX_MARKER)
+        .map(|number| number as usize)
 }
 
 /// Turns `[1]` and `[1, 2]` into single characters, which go before the full stop wherever the model put them.
@@ -81,8 +98,15 @@ mod tests {
             "Tea is free.[1] Cake is not. [2, 3]",
             "Tea is **free**. [1]\nCake is not [2] [3].",
         ] {
-            let found: Vec<_> = claims(reply).into_iter().map(|claim| (claim.text, claim.markers)).collect();
-            assert_eq!(found, [("Tea is free.".into(), vec![1]), ("Cake is not.".into(), vec![2, 3])], "{reply}");
+            let found: Vec<_> = claims(reply)
+                .into_iter()
+                .map(|claim| (claim.text, claim.markers))
+                .collect();
+            assert_eq!(
+                found,
+                [("Tea is free.".into(), vec![1]), ("Cake is not.".into(), vec![2, 3])],
+                "{reply}"
+            );
         }
     }
 }

@@ -27,17 +27,23 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         outline.labels = purview::overridden_by(&info, std::mem::take(&mut outline.labels))?;
     }
     if let Some(core) = part("core-properties", "docProps/core.xml")? {
-        outline.stated_title =
-            xml::parse(&core).ok().and_then(|core| xml::child(core.root_element(), "title").map(xml::text));
+        outline.stated_title = xml::parse(&core)
+            .ok()
+            .and_then(|core| xml::child(core.root_element(), "title").map(xml::text));
     }
 
-    let usual =
-        ["word/document.xml", "ppt/presentation.xml", "xl/workbook.xml"].into_iter().find(|path| package.has(path));
-    let path =
-        links.of_kind("officeDocument").or(usual).filter(|path| !path.ends_with(".bin")).ok_or_else(unsupported)?;
+    let usual = ["word/document.xml", "ppt/presentation.xml", "xl/workbook.xml"]
+        .into_iter()
+        .find(|path| package.has(path));
+    let path = links
+        .of_kind("officeDocument")
+        .or(usual)
+        .filter(|path| !path.ends_with(".bin"))
+        .ok_or_else(unsupported)?;
     let main = package.part(path)?.ok_or_else(|| damaged("its main part is missing"))?;
     let main = xml::parse(&main)?;
-    let (root, links) = (main.root_element(), package.links(path)?);
+    let root = main.root_element();
+    let links = package.links(path)?;
     outline.format = match xml::name(root) {
         "document" => Format::Word,
         "presentation" => Format::PowerPoint,

@@ -26,27 +26,43 @@ pub struct Links(Vec<(String, String, String)>);
 
 impl Links {
     pub fn with_id(&self, wanted: &str) -> Option<&str> {
-        self.0.iter().find(|(id, ..)| id == wanted).map(|(.., path)| path.as_str())
+        self.0
+            .iter()
+            .find(|(id, ..)| id == wanted)
+            .map(|(.., path)| path.as_str())
     }
 
     pub fn of_kind(&self, wanted: &str) -> Option<&str> {
-        self.0.iter().find(|(_, kind, _)| kind == wanted).map(|(.., path)| path.as_str())
+        self.0
+            .iter()
+            .find(|(_, kind, _)| kind == wanted)
+            .map(|(.., path)| path.as_str())
     }
 }
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Hold> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        let (mut places, mut declared) = (HashMap::new(), 0u64);
+        let mut places = HashMap::new();
+        let mut declared = 0u64;
         for place in 0..zip.len() {
             let entry = zip.by_index_raw(place).map_err(damaged)?;
             declared = declared.saturating_add(entry.size());
-            places.insert(String::from_utf8_lossy(entry.name_raw()).to_lowercase().replace('\\', "/"), place);
+            places.insert(
+                String::from_utf8_lossy(entry.name_raw())
+                    .to_lowercase()
+                    .replace('\\', "/"),
+                place,
+            );
         }
         if declared > limits::UNZIPPED_BYTES {
             return Err(unzips_too_large());
         }
-        Ok(Self { zip, places, bytes_left: limits::UNZIPPED_BYTES })
+        Ok(Self {
+            zip,
+            places,
+            bytes_left: limits::UNZIPPED_BYTES,
+        })
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -54,7 +70,9 @@ impl<'a> Package<'a> {
     }
 
     pub fn part(&mut self, path: &str) -> Result<Option<String>, Hold> {
-        let Some(&place) = self.places.get(&path.to_lowercase()) else { return Ok(None) };
+        let Some(&place) = self.places.get(&path.to_lowercase()) else {
+            return Ok(None);
+        };
         let mut bytes = Vec::new();
         // The declared sizes come from the file itself, so what is really read counts too.
         self.zip
@@ -63,13 +81,21 @@ impl<'a> Package<'a> {
             .take(self.bytes_left + 1)
             .read_to_end(&mut bytes)
             .map_err(damaged)?;
-        self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(unzips_too_large)?;
+        self.bytes_left = self
+            .bytes_left
+            .checked_sub(bytes.len() as u64)
+            .ok_or_else(unzips_too_large)?;
         Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
     }
 
     /// The part that `links` has of this kind, or an empty element.
     pub fn linked(&mut self, links: &Links, kind: &str) -> Result<String, Hold> {
-        Ok(links.of_kind(kind).map(|path| self.part(path)).transpose()?.flatten().unwrap_or_else(|| "<none/>".into()))
+        Ok(links
+            .of_kind(kind)
+            .map(|path| self.part(path))
+            .transpose()?
+            .flatten()
+            .unwrap_or_else(|| "<none/>".into()))
     }
 
     /// The links from a part, or with an empty path from the package itself.
@@ -82,7 +108,11 @@ impl<'a> Package<'a> {
         let link = |link: roxmltree::Node| {
             let kind = link.attribute("Type")?.rsplit('/').next()?;
             let target = link.attribute("Target")?;
-            let target = if kind == "hyperlink" { target.to_owned() } else { resolve(folder, target) };
+            let target = if kind == "hyperlink" {
+                target.to_owned()
+            } else {
+                resolve(folder, target)
+            };
             Some((link.attribute("Id")?.to_owned(), kind.to_owned(), target))
         };
         Ok(Links(list.root_element().children().filter_map(link).collect()))

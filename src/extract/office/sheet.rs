@@ -34,9 +34,15 @@ impl Sheet {
 
     pub fn write(mut self, number: usize, name: &str, merged: &[Dimensions], outline: &mut Outline) {
         let mut spans = HashMap::new();
-        for Dimensions { start: (top, column), end: (bottom, right) } in merged.iter().copied() {
+        for Dimensions {
+            start: (top, column),
+            end: (bottom, right),
+        } in merged.iter().copied()
+        {
             spans.insert((top, column as usize), right.saturating_sub(column) as usize + 1);
-            let Some(text) = self.rows.get(&top).and_then(|row| row.get(&(column as usize))).cloned() else { continue };
+            let Some(text) = self.rows.get(&top).and_then(|row| row.get(&(column as usize))).cloned() else {
+                continue;
+            };
             let below = top.saturating_add(1)..=bottom.min(top.saturating_add(MAX_MERGED_ROWS));
             for row in below.filter(|row| self.rows.contains_key(row)).collect::<Vec<_>>() {
                 self.set((row, column), text.clone());
@@ -45,16 +51,15 @@ impl Sheet {
         if self.rows.is_empty() {
             return;
         }
-        let (mut rows, mut next) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut next = 0;
         for (place, cells) in self.rows {
             if place > next && !self.hidden_rows.contains(&next) {
                 rows.push(Row::default());
             }
-            rows.push(Row::new(
-                cells
-                    .into_iter()
-                    .map(|(column, text)| (column, spans.get(&(place, column)).copied().unwrap_or(1), text)),
-            ));
+            rows.push(Row::new(cells.into_iter().map(|(column, text)| {
+                (column, spans.get(&(place, column)).copied().unwrap_or(1), text)
+            })));
             next = place.saturating_add(1);
         }
         outline.fresh_page(number);
@@ -70,8 +75,18 @@ pub struct Display {
 
 impl Display {
     pub fn new(dates_from_1904: bool) -> Self {
-        let date_system = if dates_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
-        Self { options: FormatOptions { date_system, ..FormatOptions::default() }, parsed: HashMap::new() }
+        let date_system = if dates_from_1904 {
+            DateSystem::Date1904
+        } else {
+            DateSystem::Date1900
+        };
+        Self {
+            options: FormatOptions {
+                date_system,
+                ..FormatOptions::default()
+            },
+            parsed: HashMap::new(),
+        }
     }
 
     /// Takes the id of the cell's number format, and its code where the file spells that out.
@@ -80,7 +95,10 @@ impl Display {
             // These follow the reader's own regional settings, so they are given the form that nobody misreads.
             Some(14) => "yyyy-mm-dd",
             Some(22) => "yyyy-mm-dd hh:mm",
-            _ => code.filter(|code| !code.is_empty()).or(id.and_then(ssfmt::format_code_from_id)).unwrap_or("General"),
+            _ => code
+                .filter(|code| !code.is_empty())
+                .or(id.and_then(ssfmt::format_code_from_id))
+                .unwrap_or("General"),
         };
         let number = match value {
             // Three semicolons are the usual way to hide a cell.
@@ -91,7 +109,12 @@ impl Display {
             Data::Error(_) | Data::Empty => return String::new(),
             other => return other.to_string(),
         };
-        let format = self.parsed.entry(code.to_owned()).or_insert_with(|| NumberFormat::parse(code).ok());
-        format.as_ref().map_or_else(|| number.to_string(), |format| format.format(number, &self.options))
+        let format = self
+            .parsed
+            .entry(code.to_owned())
+            .or_insert_with(|| NumberFormat::parse(code).ok());
+        format
+            .as_ref()
+            .map_or_else(|| number.to_string(), |format| format.format(number, &self.options))
     }
 }

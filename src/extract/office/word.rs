@@ -37,20 +37,35 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
         return Ok(());
     };
     let notes = footnotes.children().chain(endnotes.children());
-    let notes = notes.filter_map(|note| Some(((xml::name(note), xml::attribute(note, "id")?), note))).collect();
+    let notes = notes
+        .filter_map(|note| Some(((xml::name(note), xml::attribute(note, "id")?), note)))
+        .collect();
     outline.page = Some(1);
-    Reader { styles: Styles::new(styles, numbering), notes, links, outline, page_has_text: false }.blocks(document);
+    BodyWalker {
+        styles: Styles::new(styles, numbering),
+        notes,
+        links,
+        outline,
+        page_has_text: false,
+    }
+    .blocks(document);
 
-    let laid_out = document.descendants().any(|node| xml::name(node) == "lastRenderedPageBreak");
-    let words =
-        outline.sections.iter().map(|section| (section.page, word_count(&section.text()))).into_grouping_map().sum();
+    let laid_out = document
+        .descendants()
+        .any(|node| xml::name(node) == "lastRenderedPageBreak");
+    let words = outline
+        .sections
+        .iter()
+        .map(|section| (section.page, word_count(&section.text())))
+        .into_grouping_map()
+        .sum();
     if !laid_out && words.values().any(|&words| words > WORDS_ON_A_PAGE) {
         outline.sections.iter_mut().for_each(|section| section.page = None);
     }
     Ok(())
 }
 
-struct Reader<'a, 'o> {
+struct BodyWalker<'a, 'o> {
     styles: Styles<'a>,
     notes: HashMap<(&'a str, &'a str), Node<'a, 'a>>,
     links: &'o Links,
@@ -68,7 +83,7 @@ struct Gathered<'a> {
     asides: Vec<Node<'a, 'a>>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> BodyWalker<'a, '_> {
     fn blocks(&mut self, parent: Node<'a, 'a>) {
         for child in parent.children() {
             match xml::name(child) {
@@ -89,7 +104,11 @@ impl<'a> Reader<'a, '_> {
         }
         let is_empty = found.text.trim().is_empty();
         let is_bold_line = !found.has_plain_run && reads_like_a_heading(&found.text);
-        let mut role = if is_empty { Role::Contents } else { self.styles.role(paragraph) };
+        let mut role = if is_empty {
+            Role::Contents
+        } else {
+            self.styles.role(paragraph)
+        };
         for piece in found.text.split_inclusive([FORCED_BREAK, NATURAL_BREAK]) {
             match role {
                 _ if piece.trim().is_empty() => {}
@@ -128,9 +147,9 @@ impl<'a> Reader<'a, '_> {
     fn gather(&mut self, parent: Node<'a, 'a>, paragraph: Node<'a, 'a>, found: &mut Gathered<'a>) {
         for child in parent.children() {
             match xml::name(child) {
-                "t" if self.styles.is_black_on_black(parent) => {
-                    found.text.extend((!found.text.ends_with(BLACKED_OUT)).then_some(BLACKED_OUT))
-                }
+                "t" if self.styles.is_black_on_black(parent) => found
+                    .text
+                    .extend((!found.text.ends_with(BLACKED_OUT)).then_some(BLACKED_OUT)),
                 "t" => {
                     let text = child.text().unwrap_or_default();
                     found.has_plain_run |= !text.trim().is_empty() && !self.styles.run_has(parent, paragraph, "b");
@@ -155,15 +174,20 @@ impl<'a> Reader<'a, '_> {
                     self.gather(child, paragraph, found);
                     // A note's links are listed in a part of its own, under ids that mean something else here.
                     let is_in_body = child.ancestors().any(|above| xml::name(above) == "body");
-                    let address =
-                        xml::attribute(child, "id").filter(|_| is_in_body).and_then(|id| self.links.with_id(id));
+                    let address = xml::attribute(child, "id")
+                        .filter(|_| is_in_body)
+                        .and_then(|id| self.links.with_id(id));
                     let words = found.text.get(start..).unwrap_or_default();
-                    found.links.extend(address.and_then(|address| Link::new(words, address)));
+                    found
+                        .links
+                        .extend(address.and_then(|address| Link::new(words, address)));
                 }
                 "txbxContent" => found.asides.push(child),
                 reference @ ("footnoteReference" | "endnoteReference") => {
-                    let key =
-                        (reference.trim_end_matches("Reference"), xml::attribute(child, "id").unwrap_or_default());
+                    let key = (
+                        reference.trim_end_matches("Reference"),
+                        xml::attribute(child, "id").unwrap_or_default(),
+                    );
                     found.asides.extend(self.notes.remove(&key));
                 }
                 "p" => {
@@ -190,19 +214,28 @@ impl<'a> Reader<'a, '_> {
             // It only lays out the page.
             return self.blocks(table);
         }
-        let (mut read, mut asides, mut bold) = (Vec::<Row>::new(), Vec::new(), Vec::new());
+        let mut read = Vec::<Row>::new();
+        let mut asides = Vec::new();
+        let mut bold = Vec::new();
         for (row, cells) in &rows {
             let number = |node, path: &[&'static str]| {
-                xml::value(node, path).and_then(|count| count.parse::<u8>().ok()).map(usize::from)
+                xml::value(node, path)
+                    .and_then(|count| count.parse::<u8>().ok())
+                    .map(usize::from)
             };
-            let (mut column, mut texts) = (number(*row, &["trPr", "gridBefore"]).unwrap_or(0), Vec::new());
+            let mut column = number(*row, &["trPr", "gridBefore"]).unwrap_or(0);
+            let mut texts = Vec::new();
             for cell in cells {
                 let mut found = Gathered::default();
                 self.gather(*cell, *cell, &mut found);
                 if xml::at(*cell, &["tcPr", "vMerge"]).is_some()
                     && xml::value(*cell, &["tcPr", "vMerge"]) != Some("restart")
                 {
-                    found.text = read.last().and_then(|above| above.get(column)).unwrap_or_default().to_owned();
+                    found.text = read
+                        .last()
+                        .and_then(|above| above.get(column))
+                        .unwrap_or_default()
+                        .to_owned();
                 }
                 asides.append(&mut found.asides);
                 bold.push(!found.has_plain_run);
@@ -210,7 +243,10 @@ impl<'a> Reader<'a, '_> {
                 texts.push((column, span, found.text));
                 column += span;
             }
-            if texts.iter().any(|(.., text)| text.contains([NATURAL_BREAK, FORCED_BREAK])) {
+            if texts
+                .iter()
+                .any(|(.., text)| text.contains([NATURAL_BREAK, FORCED_BREAK]))
+            {
                 self.turn_page(NATURAL_BREAK);
             }
             self.page_has_text = true;
@@ -245,18 +281,23 @@ fn is_unseen(node: Node) -> bool {
         "del" | "moveFrom" | "Fallback" | "rt" => true,
         "tr" => xml::at(node, &["trPr", "del"]).is_some(),
         "sdt" => xml::switch(node, &["sdtPr", "showingPlcHdr"]) == Some(true),
-        "anchor" | "inline" => {
-            xml::child(node, "docPr").and_then(|shape| shape.attribute("hidden")).is_some_and(xml::is_on)
-        }
+        "anchor" | "inline" => xml::child(node, "docPr")
+            .and_then(|shape| shape.attribute("hidden"))
+            .is_some_and(xml::is_on),
         _ => false,
     }
 }
 
 /// Many authors make a heading by bolding a line. A bold line that states something is text.
 fn reads_like_a_heading(line: &str) -> bool {
-    const VERBS: [&str; 11] = ["is", "are", "must", "may", "will", "can", "cannot", "not", "never", "no", "do"];
-    let states =
-        || line.split_whitespace().any(|word| VERBS.contains(&word.to_lowercase().as_str())) || line.contains(": ");
+    const VERBS: [&str; 11] = [
+        "is", "are", "must", "may", "will", "can", "cannot", "not", "never", "no", "do",
+    ];
+    let states = || {
+        line.split_whitespace()
+            .any(|word| VERBS.contains(&word.to_lowercase().as_str()))
+            || line.contains(": ")
+    };
     line.len() < 80 && !line.trim_end().ends_with(['.', '!', ',']) && (line.trim_end().ends_with('?') || !states())
 }
 

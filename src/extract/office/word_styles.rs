@@ -34,7 +34,11 @@ impl<'a> Styles<'a> {
         let definitions: HashMap<_, _> = by(numbering, "abstractNum", "abstractNumId").collect();
         let list = |(id, list)| Some((id, *definitions.get(xml::value(list, &["abstractNumId"])?)?));
         let lists = by(numbering, "num", "numId").filter_map(list).collect();
-        Self { styles: by(styles, "style", "styleId").collect(), lists, counters: HashMap::new() }
+        Self {
+            styles: by(styles, "style", "styleId").collect(),
+            lists,
+            counters: HashMap::new(),
+        }
     }
 
     /// The style with this id, then the one that it is based on, and so on.
@@ -55,9 +59,11 @@ impl<'a> Styles<'a> {
     /// Only where nothing could be behind it: no shading, table, shape or coloured page.
     pub fn is_white_on_white(&self, run: Node, paragraph: Node) -> bool {
         let is_shaded = |node: Node| {
-            ["pPr", "rPr"]
-                .iter()
-                .any(|part| ["shd", "highlight"].iter().any(|fill| xml::at(node, &[part, fill]).is_some()))
+            ["pPr", "rPr"].iter().any(|part| {
+                ["shd", "highlight"]
+                    .iter()
+                    .any(|fill| xml::at(node, &[part, fill]).is_some())
+            })
         };
         let is_backdrop = |node: Node| {
             matches!(xml::name(node), "tc" | "txbxContent")
@@ -75,7 +81,11 @@ impl<'a> Styles<'a> {
             nearest_first.find_map(|node| xml::attribute(xml::at(node, &["rPr", part])?, attribute))
         };
         matches!(
-            (setting("color", "val"), setting("highlight", "val"), setting("shd", "fill")),
+            (
+                setting("color", "val"),
+                setting("highlight", "val"),
+                setting("shd", "fill")
+            ),
             (None | Some("auto" | "000000"), Some("black"), _) | (Some("000000"), None, Some("000000"))
         )
     }
@@ -83,15 +93,26 @@ impl<'a> Styles<'a> {
     /// Counts the paragraph if it is numbered, so call it once for each, in order.
     pub fn role(&mut self, paragraph: Node<'a, 'a>) -> Role {
         let id = xml::value(paragraph, &["pPr", "pStyle"]);
-        let name = self.lineage(id).next().and_then(|style| xml::value(style, &["name"])).or(id).unwrap_or_default();
+        let name = self
+            .lineage(id)
+            .next()
+            .and_then(|style| xml::value(style, &["name"]))
+            .or(id)
+            .unwrap_or_default();
         let name = name.to_lowercase().replace(' ', "");
         let setting = |path: &[&'static str]| {
-            [paragraph].into_iter().chain(self.lineage(id)).find_map(|node| xml::value(node, path))
+            [paragraph]
+                .into_iter()
+                .chain(self.lineage(id))
+                .find_map(|node| xml::value(node, path))
         };
-        let outline_level =
-            setting(&["pPr", "outlineLvl"]).and_then(|level| level.parse::<u8>().ok()).filter(|&level| level < 9);
-        let level =
-            name.strip_prefix("heading").and_then(|level| level.parse().ok()).or(outline_level.map(|level| level + 1));
+        let outline_level = setting(&["pPr", "outlineLvl"])
+            .and_then(|level| level.parse::<u8>().ok())
+            .filter(|&level| level < 9);
+        let level = name
+            .strip_prefix("heading")
+            .and_then(|level| level.parse().ok())
+            .or(outline_level.map(|level| level + 1));
         let list = setting(&["pPr", "numPr", "numId"]).filter(|&list| list != "0");
         let depth = setting(&["pPr", "numPr", "ilvl"]).unwrap_or("0");
         match (level, list) {
@@ -106,7 +127,9 @@ impl<'a> Styles<'a> {
     fn next_item(&mut self, list: &'a str, depth: &str) -> Option<Kind> {
         let level =
             xml::children(*self.lists.get(list)?, "lvl").find(|level| xml::attribute(*level, "ilvl") == Some(depth))?;
-        let start: u16 = xml::value(level, &["start"]).and_then(|start| start.parse().ok()).unwrap_or(1);
+        let start: u16 = xml::value(level, &["start"])
+            .and_then(|start| start.parse().ok())
+            .unwrap_or(1);
         let counters = self.counters.entry(list).or_default();
         counters.resize(depth.parse::<usize>().ok()?.min(8) + 1, 0);
         let counter = counters.last_mut()?;

@@ -30,7 +30,8 @@ const FORMAT: u16 = 0x041e;
 /// Kind and content of each record, up to the end of the workbook's own part or of one sheet.
 fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     std::iter::from_fn(move || {
-        let (kind, length) = (u16_at(stream, 0).filter(|&kind| kind != END)?, u16_at(stream, 2)?);
+        let kind = u16_at(stream, 0).filter(|&kind| kind != END)?;
+        let length = u16_at(stream, 2)?;
         let (content, rest) = stream.get(4..)?.split_at_checked(length.into())?;
         stream = rest;
         Some((kind, content))
@@ -44,25 +45,42 @@ pub fn is_encrypted(stream: &[u8]) -> bool {
 pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     outline.format = Format::Excel;
     let mut workbook = Xls::new(Cursor::new(file)).map_err(damaged)?;
-    let all = |wanted: u16| records(stream).filter(move |(kind, _)| *kind == wanted).map(|(_, content)| content);
+    let all = |wanted: u16| {
+        records(stream)
+            .filter(move |(kind, _)| *kind == wanted)
+            .map(|(_, content)| content)
+    };
     let format_ids: Vec<_> = all(STYLE).map(|style| u16_at(style, 2)).collect();
     let codes: HashMap<u16, String> = all(FORMAT).filter_map(format_code).collect();
     let mut display = Display::new(workbook.has_1904_epoch());
     let listed = workbook.sheets_metadata().to_vec().into_iter().zip(all(SHEET));
-    let shown = listed.filter(|(sheet, _)| sheet.visible == SheetVisible::Visible).enumerate();
+    let shown = listed
+        .filter(|(sheet, _)| sheet.visible == SheetVisible::Visible)
+        .enumerate();
     for (place, (entry, record)) in shown.filter(|(_, (sheet, _))| sheet.typ == SheetType::WorkSheet) {
-        let (mut sheet, mut styles) = (Sheet::default(), HashMap::new());
-        for (kind, content) in records(u32_at(record, 0).and_then(|start| stream.get(start..)).unwrap_or_default()) {
+        let mut sheet = Sheet::default();
+        let mut styles = HashMap::new();
+        for (kind, content) in records(
+            u32_at(record, 0)
+                .and_then(|start| stream.get(start..))
+                .unwrap_or_default(),
+        ) {
             note(kind, content, &mut sheet, &mut styles);
         }
         let cells = workbook.worksheet_range(&entry.name).map_err(damaged)?;
         let (top, left) = cells.start().unwrap_or_default();
         for (row, column, value) in cells.used_cells() {
             let position = (top + row as u32, left + column as u32);
-            let id = styles.get(&position).and_then(|&style| *format_ids.get(usize::from(style))?);
+            let id = styles
+                .get(&position)
+                .and_then(|&style| *format_ids.get(usize::from(style))?);
             sheet.set(
                 position,
-                display.cell(value, id.map(u32::from), id.and_then(|id| codes.get(&id)).map(String::as_str)),
+                display.cell(
+                    value,
+                    id.map(u32::from),
+                    id.and_then(|id| codes.get(&id)).map(String::as_str),
+                ),
             );
         }
         sheet.write(
@@ -76,12 +94,20 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
 }
 
 fn format_code(record: &[u8]) -> Option<(u16, String)> {
-    let encoding = if record.get(4)? & 1 == 1 { encoding_rs::UTF_16LE } else { encoding_rs::WINDOWS_1252 };
-    Some((u16_at(record, 0)?, encoding.decode_without_bom_handling(record.get(5..)?).0.into_owned()))
+    let encoding = if record.get(4)? & 1 == 1 {
+        encoding_rs::UTF_16LE
+    } else {
+        encoding_rs::WINDOWS_1252
+    };
+    Some((
+        u16_at(record, 0)?,
+        encoding.decode_without_bom_handling(record.get(5..)?).0.into_owned(),
+    ))
 }
 
 fn note(kind: u16, record: &[u8], sheet: &mut Sheet, styles: &mut HashMap<(u32, u32), u16>) -> Option<()> {
-    let (first, second) = (u32::from(u16_at(record, 0)?), u32::from(u16_at(record, 2)?));
+    let first = u32::from(u16_at(record, 0)?);
+    let second = u32::from(u16_at(record, 2)?);
     match kind {
         NUMBER | PACKED_NUMBER | FORMULA | SHARED_TEXT => drop(styles.insert((first, second), u16_at(record, 4)?)),
         PACKED_NUMBERS => {

@@ -19,13 +19,17 @@ use crate::{
 pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut display = Display::new(workbook.has_1904_epoch());
-    let listed = xml::child(root, "sheets").into_iter().flat_map(|sheets| xml::children(sheets, "sheet"));
-    for (place, entry) in
-        listed.filter(|entry| entry.attribute("state").is_none_or(|state| state == "visible")).enumerate()
+    let listed = xml::child(root, "sheets")
+        .into_iter()
+        .flat_map(|sheets| xml::children(sheets, "sheet"));
+    for (place, entry) in listed
+        .filter(|entry| entry.attribute("state").is_none_or(|state| state == "visible"))
+        .enumerate()
     {
         let name = entry.attribute("name").unwrap_or_default();
-        let Some(path) =
-            xml::link(entry).and_then(|id| links.with_id(id)).filter(|path| !path.contains("chartsheets/"))
+        let Some(path) = xml::link(entry)
+            .and_then(|id| links.with_id(id))
+            .filter(|path| !path.contains("chartsheets/"))
         else {
             continue;
         };
@@ -35,9 +39,12 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
         let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
             let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
-            let (id, code) =
-                (format.and_then(|format| format.format_id), format.map(|format| format.format_code.as_str()));
-            sheet.set(cell.get_position(), display.cell(&Data::from(cell.get_value().clone()), id, code));
+            let id = format.and_then(|format| format.format_id);
+            let code = format.map(|format| format.format_code.as_str());
+            sheet.set(
+                cell.get_position(),
+                display.cell(&Data::from(cell.get_value().clone()), id, code),
+            );
         }
         sheet.write(place + 1, name, &merged, outline);
     }
@@ -54,7 +61,8 @@ fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
             .any(|size| attribute(element, size).is_some_and(|size| size.parse().is_ok_and(|size: f32| size < 0.5)));
         is_squeezed || attribute(element, "hidden").is_some_and(|hidden| xml::is_on(&hidden))
     };
-    let (mut reader, mut next_row) = (quick_xml::Reader::from_str(part), 0u32);
+    let mut reader = quick_xml::Reader::from_str(part);
+    let mut next_row = 0u32;
     loop {
         match reader.read_event().map_err(damaged)? {
             Event::Start(element) | Event::Empty(element) => match element.local_name().as_ref() {
@@ -64,9 +72,11 @@ fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
                     next_row = row.saturating_add(1);
                 }
                 "col" if is_hidden(&element) => {
-                    sheet
-                        .hidden_columns
-                        .extend(place(&element, "min").zip(place(&element, "max")).map(|(min, max)| min..=max));
+                    sheet.hidden_columns.extend(
+                        place(&element, "min")
+                            .zip(place(&element, "max"))
+                            .map(|(min, max)| min..=max),
+                    );
                 }
                 _ => {}
             },

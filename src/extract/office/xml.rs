@@ -9,7 +9,8 @@ use crate::{
 
 /// Refuses DTDs, and nesting that the recursive readers couldn't follow.
 pub fn parse(text: &str) -> Result<Document<'_>, Hold> {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0usize);
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut depth = 0usize;
     loop {
         use quick_xml::events::Event;
         match reader.read_event() {
@@ -18,7 +19,7 @@ pub fn parse(text: &str) -> Result<Document<'_>, Hold> {
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),
             Ok(Event::Eof) => return Document::parse(text).map_err(damaged),
             Ok(_) => {}
-            Err(fault) => return Err(damaged(fault)),
+            Err(error) => return Err(damaged(error)),
         }
     }
 }
@@ -40,12 +41,16 @@ pub fn at<'a, 'i>(parent: Node<'a, 'i>, path: &[&'static str]) -> Option<Node<'a
 }
 
 pub fn attribute<'a>(node: Node<'a, '_>, wanted: &str) -> Option<&'a str> {
-    node.attributes().find(|attribute| attribute.name() == wanted).map(|attribute| attribute.value())
+    node.attributes()
+        .find(|attribute| attribute.name() == wanted)
+        .map(|attribute| attribute.value())
 }
 
 /// The `r:id` of an element, which may have a plain `id` too.
 pub fn link<'a>(node: Node<'a, '_>) -> Option<&'a str> {
-    node.attributes().find(|attribute| attribute.name() == "id" && attribute.namespace().is_some()).map(|id| id.value())
+    node.attributes()
+        .find(|attribute| attribute.name() == "id" && attribute.namespace().is_some())
+        .map(|id| id.value())
 }
 
 /// The `val` of the element at `path`.
@@ -63,11 +68,18 @@ pub fn is_on(value: &str) -> bool {
 }
 
 pub fn text(node: Node) -> String {
-    node.descendants().filter(Node::is_text).filter_map(|text| text.text()).collect()
+    node.descendants()
+        .filter(Node::is_text)
+        .filter_map(|text| text.text())
+        .collect()
 }
 
 /// An element's own name and text, and those of its attributes. XMP writes a property either way.
 pub fn properties(node: Node) -> Vec<(String, String)> {
-    let attributes = node.attributes().map(|attribute| (attribute.name().to_owned(), attribute.value().to_owned()));
-    attributes.chain([(name(node).to_owned(), node.text().unwrap_or_default().to_owned())]).collect()
+    let attributes = node
+        .attributes()
+        .map(|attribute| (attribute.name().to_owned(), attribute.value().to_owned()));
+    attributes
+        .chain([(name(node).to_owned(), node.text().unwrap_or_default().to_owned())])
+        .collect()
 }

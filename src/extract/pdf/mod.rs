@@ -1,9 +1,9 @@
 //! PDF. A library lays each page out as Markdown, which is then read like any other.
 
 mod blackout;
+mod page_breaks;
 mod paint;
 mod properties;
-mod seams;
 mod unseen;
 
 use itertools::Itertools;
@@ -17,8 +17,8 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     outline.format = Format::Pdf;
     let pdf = properties::read(bytes, outline)?;
     let mut pages = page_texts(bytes, &pdf)?;
-    seams::remove_running_lines(&mut pages);
-    seams::continue_tables(&mut pages);
+    page_breaks::remove_running_lines(&mut pages);
+    page_breaks::continue_tables(&mut pages);
     for (number, page) in (1..).zip(&pages) {
         outline.page = Some(number);
         let page = literal(page);
@@ -36,28 +36,47 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
 }
 
 fn page_texts(bytes: &[u8], pdf: &lopdf::Document) -> Result<Vec<String>, Hold> {
-    let pages = pdf_inspector::extract_pages_markdown_mem(bytes, None).map_err(damaged)?.pages;
+    let pages = pdf_inspector::extract_pages_markdown_mem(bytes, None)
+        .map_err(damaged)?
+        .pages;
     let (items, turned) = pdf_inspector::extract_text_with_positions_and_rotations_mem(bytes).map_err(damaged)?;
-    let (mut items, ids) = (items.into_iter().into_group_map_by(|item| item.page), pdf.get_pages());
+    let mut items = items.into_iter().into_group_map_by(|item| item.page);
+    let ids = pdf.get_pages();
     let is = |page: &PageMarkdown, reason: &str| page.ocr_reason.as_deref() == Some(reason);
     // A scan that has been through OCR shows what its invisible text says.
-    let recognised = pages.iter().filter(|page| is(page, pdf_inspector::OCR_REASON_INVISIBLE_TEXT_LAYER));
-    let recognised = recognised.map(|page| (page.page, vec![[0.0, 0.0, 14_400.0, 14_400.0]])).collect_vec();
+    let recognised = pages
+        .iter()
+        .filter(|page| is(page, pdf_inspector::OCR_REASON_INVISIBLE_TEXT_LAYER));
+    let recognised = recognised
+        .map(|page| (page.page, vec![[0.0, 0.0, 14_400.0, 14_400.0]]))
+        .collect_vec();
     let layers = if recognised.is_empty() {
         vec![]
     } else {
         pdf_inspector::extract_text_in_regions_mem(bytes, &recognised).map_err(damaged)?
     };
     let text = |page: PageMarkdown| {
-        let (number, id) = (page.page + 1, ids.get(&(page.page + 1)).copied());
-        let bars = id.filter(|_| !turned.contains_key(&number)).map_or(vec![], |id| blackout::bars(pdf, id));
+        let number = page.page + 1;
+        let id = ids.get(&(page.page + 1)).copied();
+        let bars = id
+            .filter(|_| !turned.contains_key(&number))
+            .map_or(vec![], |id| blackout::bars(pdf, id));
         if let Some(layer) = layers.iter().find(|layer| layer.page == page.page) {
             // This text comes without positions, so there is no telling which of it a bar covers.
-            return layer.regions.iter().filter(|_| bars.is_empty()).map(|region| &region.text).join("\n");
+            return layer
+                .regions
+                .iter()
+                .filter(|_| bars.is_empty())
+                .map(|region| &region.text)
+                .join("\n");
         }
         let items: Vec<TextItem> = items.remove(&number).unwrap_or_default();
         let (unseen, mut seen) = unseen::separate(items, pdf, id);
-        let masked = seen.iter_mut().map(|item| blackout::mask(item, &bars)).filter(|&is_masked| is_masked).count();
+        let masked = seen
+            .iter_mut()
+            .map(|item| blackout::mask(item, &bars))
+            .filter(|&is_masked| is_masked)
+            .count();
         // The library drops a page with a full-page picture as a scan, though its text may be real, as on a cover.
         let is_pictorial =
             is(&page, pdf_inspector::OCR_REASON_SCANNED) || is(&page, pdf_inspector::OCR_REASON_VECTOR_TEXT);
@@ -70,12 +89,17 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document) -> Result<Vec<String>, Hold> 
 
 /// Spells out ligatures, and escapes what only looks like Markdown, such as `5*3*2`.
 fn literal(page: &str) -> String {
-    let (mut literal, mut in_code) = (String::with_capacity(page.len()), false);
+    let mut literal = String::with_capacity(page.len());
+    let mut in_code = false;
     for line in page.lines() {
         in_code ^= line.starts_with("```");
         // The library takes a sentence that stands alone for a heading.
         let is_sentence = line.trim_end().ends_with('.') && line.split(' ').count() > 3 && !in_code;
-        let line = if is_sentence { line.trim_start_matches('#') } else { line };
+        let line = if is_sentence {
+            line.trim_start_matches('#')
+        } else {
+            line
+        };
         for (before, c, after) in [' '].into_iter().chain(line.chars()).chain([' ']).tuple_windows() {
             match c {
                 'ﬀ'..='ﬆ' => literal.extend(unicode_normalization::UnicodeNormalization::nfkc(c)),

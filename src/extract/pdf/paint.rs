@@ -5,7 +5,12 @@ use lopdf::{Document, Object, ObjectId, content::Operation};
 
 /// Thinner boxes are rules, and taller ones backgrounds.
 const HEIGHT_OF_A_BOX: std::ops::Range<f32> = 4.0..400.0;
-const EVERYWHERE: Area = Area { left: f32::MIN, bottom: f32::MIN, right: f32::MAX, top: f32::MAX };
+const EVERYWHERE: Area = Area {
+    left: f32::MIN,
+    bottom: f32::MIN,
+    right: f32::MAX,
+    top: f32::MAX,
+};
 /// More shapes than this in one path make a drawing.
 const MAX_SHAPES: usize = 200;
 
@@ -19,7 +24,12 @@ pub struct Area {
 
 impl Area {
     pub fn around(points: impl IntoIterator<Item = (f32, f32)>) -> Self {
-        let nowhere = Self { left: f32::MAX, bottom: f32::MAX, right: f32::MIN, top: f32::MIN };
+        let nowhere = Self {
+            left: f32::MAX,
+            bottom: f32::MAX,
+            right: f32::MIN,
+            top: f32::MIN,
+        };
         points.into_iter().fold(nowhere, |area, (x, y)| Self {
             left: area.left.min(x),
             bottom: area.bottom.min(y),
@@ -71,10 +81,18 @@ impl Brush {
 
 /// Those that nothing else is painted over.
 pub fn black_boxes(pdf: &Document, page: ObjectId) -> Vec<Area> {
-    let mut brush =
-        Brush { matrix: [1.0, 0.0, 0.0, 1.0, 0.0, 0.0], is_black: true, is_opaque: true, clip: Some(EVERYWHERE) };
-    let (mut saved, mut path, mut boxes) = (Vec::new(), Vec::<Vec<(f32, f32)>>::new(), Vec::<Area>::new());
-    let steps = pdf.get_and_decode_page_content(page).map_or(vec![], |content| content.operations);
+    let mut brush = Brush {
+        matrix: [1.0, 0.0, 0.0, 1.0, 0.0, 0.0],
+        is_black: true,
+        is_opaque: true,
+        clip: Some(EVERYWHERE),
+    };
+    let mut saved = Vec::new();
+    let mut path = Vec::<Vec<(f32, f32)>>::new();
+    let mut boxes = Vec::<Area>::new();
+    let steps = pdf
+        .get_and_decode_page_content(page)
+        .map_or(vec![], |content| content.operations);
     for Operation { operator, operands } in &steps {
         let values = numbers(operands);
         let points = || values.iter().copied().tuples().map(|point| brush.place(point));
@@ -88,22 +106,30 @@ pub fn black_boxes(pdf: &Document, page: ObjectId) -> Vec<Area> {
             ("gs", _) => brush.is_opaque = opacity(pdf, page, operands).map_or(brush.is_opaque, |alpha| alpha > 0.9),
             ("m", _) => path.push(points().collect()),
             ("l" | "c" | "v" | "y", _) => path.last_mut().into_iter().for_each(|shape| shape.extend(points())),
-            ("re", &[x, y, across, up]) => {
-                path.push([(x, y), (x + across, y), (x + across, y + up), (x, y + up)].map(|at| brush.place(at)).into())
-            }
+            ("re", &[x, y, across, up]) => path.push(
+                [(x, y), (x + across, y), (x + across, y + up), (x, y + up)]
+                    .map(|at| brush.place(at))
+                    .into(),
+            ),
             ("W" | "W*", _) => {
                 let only = rectangles(&path).and_then(|all| all.into_iter().exactly_one().ok());
                 brush.clip = brush.clip.zip(only).map(|(clip, only)| clip.within(only));
             }
             ("f" | "F" | "f*" | "B" | "B*" | "b" | "b*", _) => {
                 let filled = std::mem::take(&mut path);
-                match rectangles(&filled).zip(brush.clip).filter(|_| brush.is_black && brush.is_opaque) {
+                match rectangles(&filled)
+                    .zip(brush.clip)
+                    .filter(|_| brush.is_black && brush.is_opaque)
+                {
                     Some((all, clip)) => boxes.extend(all.into_iter().map(|area| area.within(clip)).filter(is_box)),
                     None if brush.is_black => {}
                     None => paint_over(&mut boxes, Area::around(filled.into_iter().flatten())),
                 }
             }
-            ("Do", _) => paint_over(&mut boxes, Area::around([(0.0, 0.0), (1.0, 1.0)].map(|at| brush.place(at)))),
+            ("Do", _) => paint_over(
+                &mut boxes,
+                Area::around([(0.0, 0.0), (1.0, 1.0)].map(|at| brush.place(at))),
+            ),
             ("n" | "S" | "s", _) => path.clear(),
             _ => {}
         }
@@ -126,14 +152,31 @@ fn rectangles(path: &[Vec<(f32, f32)>]) -> Option<Vec<Area>> {
         let is_rectangle = (4..=5).contains(&shape.len()) && shape.iter().circular_tuple_windows().all(is_straight);
         is_rectangle.then(|| Area::around(shape.iter().copied()))
     };
-    let all: Vec<_> = path.iter().map(upright).collect::<Option<_>>().filter(|_| path.len() <= MAX_SHAPES)?;
-    all.iter().array_combinations().all(|[a, b]| a.within(*b).is_empty()).then_some(all)
+    let all: Vec<_> = path
+        .iter()
+        .map(upright)
+        .collect::<Option<_>>()
+        .filter(|_| path.len() <= MAX_SHAPES)?;
+    all.iter()
+        .array_combinations()
+        .all(|[a, b]| a.within(*b).is_empty())
+        .then_some(all)
 }
 
 /// The opacity that a named graphics state sets, if it sets one. A soft mask may hide any part.
 fn opacity(pdf: &Document, page: ObjectId, operands: &[Object]) -> Option<f32> {
-    let states = inherited(pdf, page, b"Resources")?.as_dict().ok()?.get_deref(b"ExtGState", pdf).ok()?;
-    let state = states.as_dict().ok()?.get_deref(operands.first()?.as_name().ok()?, pdf).ok()?.as_dict().ok()?;
+    let states = inherited(pdf, page, b"Resources")?
+        .as_dict()
+        .ok()?
+        .get_deref(b"ExtGState", pdf)
+        .ok()?;
+    let state = states
+        .as_dict()
+        .ok()?
+        .get_deref(operands.first()?.as_name().ok()?, pdf)
+        .ok()?
+        .as_dict()
+        .ok()?;
     match state.get_deref(b"SMask", pdf).and_then(Object::as_dict) {
         Ok(_) => Some(0.0),
         Err(_) => state.get_deref(b"ca", pdf).ok()?.as_float().ok(),

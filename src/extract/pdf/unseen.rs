@@ -10,7 +10,10 @@ const SMALLEST_FONT: f32 = 1.5;
 
 /// The unseen items of a page, and the others.
 pub fn separate(items: Vec<TextItem>, pdf: &Document, page: Option<ObjectId>) -> (Vec<TextItem>, Vec<TextItem>) {
-    let is_white = |item: &TextItem| item.fill_color.is_some_and(|colour| colour.iter().all(|&part| part >= 250));
+    let is_white = |item: &TextItem| {
+        item.fill_color
+            .is_some_and(|colour| colour.iter().all(|&part| part >= 250))
+    };
     let is_blank = items.iter().any(is_white) && page.is_some_and(|page| !has_backdrop(pdf, page));
     // The library may turn a page, so only what is past its longer side is surely off it.
     let reach = page.and_then(|page| longer_side(pdf, page)).unwrap_or(f32::MAX);
@@ -40,7 +43,10 @@ pub fn cut_out(mut page: String, unseen: &[TextItem]) -> Option<String> {
             _ if text.is_empty() || page.is_empty() => {}
             found if found == items.len() => page = page.replace(text, ""),
             _ if items.iter().all(|item| is_watermark(item)) => {
-                page = page.lines().filter(|line| line.trim_matches(['#', '*', ' ']) != text).join("\n");
+                page = page
+                    .lines()
+                    .filter(|line| line.trim_matches(['#', '*', ' ']) != text)
+                    .join("\n");
             }
             _ => return None,
         }
@@ -53,15 +59,24 @@ fn is_watermark(item: &TextItem) -> bool {
 }
 
 fn longer_side(pdf: &Document, page: ObjectId) -> Option<f32> {
-    let Area { left, bottom, right, top } = Area::of(inherited(pdf, page, b"MediaBox")?)?;
+    let Area {
+        left,
+        bottom,
+        right,
+        top,
+    } = Area::of(inherited(pdf, page, b"MediaBox")?)?;
     Some((right - left).max(top - bottom))
 }
 
 /// Whether anything is painted that white text could stand on. In doubt, something is.
 fn has_backdrop(pdf: &Document, page: ObjectId) -> bool {
-    let Ok(content) = pdf.get_and_decode_page_content(page) else { return true };
-    content
-        .operations
-        .iter()
-        .any(|step| matches!(step.operator.as_str(), "f" | "F" | "f*" | "B" | "B*" | "b" | "b*" | "sh" | "Do" | "BI"))
+    let Ok(content) = pdf.get_and_decode_page_content(page) else {
+        return true;
+    };
+    content.operations.iter().any(|step| {
+        matches!(
+            step.operator.as_str(),
+            "f" | "F" | "f*" | "B" | "B*" | "b" | "b*" | "sh" | "Do" | "BI"
+        )
+    })
 }

@@ -2,7 +2,7 @@
 
 mod schema;
 mod segment;
-mod snapshot;
+mod segments;
 
 use std::{
     fs,
@@ -16,7 +16,7 @@ use parking_lot::{Mutex, RwLock};
 use tantivy::{IndexWriter, Term};
 use tokio::task::spawn_blocking;
 
-use self::{schema::Fields, snapshot::Snapshot};
+use self::{schema::Fields, segments::Segments};
 use super::{Classes, Entry, Hit, Index, Query, Stamp, Update};
 use crate::store::Revision;
 
@@ -30,7 +30,7 @@ struct Inner {
     folder: PathBuf,
     store: String,
     /// Absent while there is no usable index.
-    snapshot: RwLock<Option<Arc<Snapshot>>>,
+    segments: RwLock<Option<Arc<Segments>>>,
     writer: Mutex<Option<IndexWriter>>,
 }
 
@@ -40,19 +40,23 @@ impl Embedded {
         let index = Self(Arc::new(Inner {
             folder: folder.to_owned(),
             store,
-            snapshot: RwLock::default(),
+            segments: RwLock::default(),
             writer: Mutex::default(),
         }));
         let folder = folder.to_owned();
         // A damaged file can make tantivy panic, which counts as one more way of being unusable.
-        let opened = spawn_blocking(move || Snapshot::new(&schema::open(&folder)?, None)).await;
-        *index.0.snapshot.write() = opened.ok().and_then(Result::ok).map(Arc::new);
+        let opened = spawn_blocking(move || Segments::new(&schema::open(&folder)?, None)).await;
+        *index.0.segments.write() = opened.ok().and_then(Result::ok).map(Arc::new);
         Ok(index)
     }
 
-    async fn read<T: Send + 'static>(&self, job: impl FnOnce(&Snapshot) -> Result<T> + Send + 'static) -> Result<T> {
-        let snapshot = self.0.snapshot()?;
-        if snapshot.passages() <= SMALL { job(&snapshot) } else { spawn_blocking(move || job(&snapshot)).await? }
+    async fn read<T: Send + 'static>(&self, job: impl FnOnce(&Segments) -> Result<T> + Send + 'static) -> Result<T> {
+        let segments = self.0.segments()?;
+        if segments.passages() <= SMALL {
+            job(&segments)
+        } else {
+            spawn_blocking(move || job(&segments)).await?
+        }
     }
 
     async fn write(
@@ -60,13 +64,18 @@ impl Embedded {
         job: impl FnOnce(&Inner, &mut Option<IndexWriter>) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         let inner = self.0.clone();
-        spawn_blocking(move || job(&inner, &mut inner.writer.lock())).await?.context("can't write the search index")
+        spawn_blocking(move || job(&inner, &mut inner.writer.lock()))
+            .await?
+            .context("can't write the search index")
     }
 }
 
 impl Inner {
-    fn snapshot(&self) -> Result<Arc<Snapshot>> {
-        self.snapshot.read().clone().context("the search index is still being built")
+    fn segments(&self) -> Result<Arc<Segments>> {
+        self.segments
+            .read()
+            .clone()
+            .context("the search index is still being built")
     }
 
     fn commit(
@@ -77,7 +86,9 @@ impl Inner {
         position: Revision,
     ) -> Result<()> {
         // Taken out, so that after a failure the next commit starts with a new writer and nothing half done.
-        let mut writer = slot.take().map_or_else(|| index.writer_with_num_threads(1, WRITER_BYTES), Ok)?;
+        let mut writer = slot
+            .take()
+            .map_or_else(|| index.writer_with_num_threads(1, WRITER_BYTES), Ok)?;
         let fields = Fields::new().0;
         for Update { document, contents } in updates {
             writer.delete_term(Term::from_field_text(fields.document, &document.to_string()));
@@ -94,8 +105,8 @@ impl Inner {
     }
 
     fn reload(&self, index: &tantivy::Index) -> Result<()> {
-        let snapshot = Snapshot::new(index, self.snapshot().ok().as_deref())?;
-        *self.snapshot.write() = Some(Arc::new(snapshot));
+        let segments = Segments::new(index, self.segments().ok().as_deref())?;
+        *self.segments.write() = Some(Arc::new(segments));
         Ok(())
     }
 }
@@ -103,25 +114,28 @@ impl Inner {
 #[async_trait]
 impl Index for Embedded {
     async fn search(&self, query: Query) -> Result<Vec<Hit>> {
-        self.read(move |snapshot| snapshot.search(&query)).await
+        self.read(move |segments| segments.search(&query)).await
     }
 
     async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>> {
-        self.read(move |snapshot| snapshot.frequencies(&terms, &classes)).await
+        self.read(move |segments| segments.frequencies(&terms, &classes)).await
     }
 
     async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Entry>> {
-        self.read(move |snapshot| snapshot.resembling(&word, edits, &classes)).await
+        self.read(move |segments| segments.resembling(&word, edits, &classes))
+            .await
     }
 
     async fn position(&self, latest: Revision) -> Result<Option<Revision>> {
-        let stamp = self.0.snapshot().ok().map(|snapshot| snapshot.stamp.clone());
-        Ok(stamp.filter(|stamp| stamp.follows(&self.0.store, latest)).map(|stamp| stamp.position))
+        let stamp = self.0.segments().ok().map(|segments| segments.stamp.clone());
+        Ok(stamp
+            .filter(|stamp| stamp.follows(&self.0.store, latest))
+            .map(|stamp| stamp.position))
     }
 
     async fn clear(&self) -> Result<()> {
         self.write(|inner, writer| {
-            (*writer, *inner.snapshot.write()) = (None, None);
+            (*writer, *inner.segments.write()) = (None, None);
             fs::create_dir_all(&inner.folder)?;
             for entry in fs::read_dir(&inner.folder)? {
                 let entry = entry?;
@@ -135,14 +149,16 @@ impl Index for Embedded {
     }
 
     async fn apply(&self, updates: Vec<Update>, position: Revision) -> Result<()> {
-        self.write(move |inner, writer| inner.commit(inner.snapshot()?.index(), writer, updates, position)).await
+        self.write(move |inner, writer| inner.commit(inner.segments()?.index(), writer, updates, position))
+            .await
     }
 
     async fn settle(&self) -> Result<()> {
         self.write(|inner, writer| match writer.take() {
-            Some(writer) => {
-                writer.wait_merging_threads().map_err(Into::into).and_then(|()| inner.reload(inner.snapshot()?.index()))
-            }
+            Some(writer) => writer
+                .wait_merging_threads()
+                .map_err(Into::into)
+                .and_then(|()| inner.reload(inner.segments()?.index())),
             None => Ok(()),
         })
         .await

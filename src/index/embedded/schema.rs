@@ -39,7 +39,9 @@ impl Fields {
     pub fn new() -> (Self, Schema) {
         let mut schema = Schema::builder();
         let split_at_spaces = |record| {
-            let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(record);
+            let indexing = TextFieldIndexing::default()
+                .set_tokenizer("whitespace")
+                .set_index_option(record);
             TextOptions::default().set_indexing_options(indexing)
         };
         let fields = Self {
@@ -71,7 +73,10 @@ impl Fields {
         document.add_i64(self.class, contents.class.0);
         document.add_u64(self.model, vector.map_or(0, |(pair, _)| model_tag(*pair).into()));
         if let Some((_, vector)) = vector {
-            vector.sketch().into_iter().for_each(|bits| document.add_u64(self.sketch, bits));
+            vector
+                .sketch()
+                .into_iter()
+                .for_each(|bits| document.add_u64(self.sketch, bits));
             vector
                 .bytes()
                 .as_chunks()
@@ -85,14 +90,22 @@ impl Fields {
 
 /// Whatever else someone keeps in the folder is not Citewell's to delete.
 pub fn is_index_file(name: &str) -> bool {
-    let is_segment = name.split_once('.').is_some_and(|(id, _)| uuid::Uuid::try_parse(id).is_ok());
+    let is_segment = name
+        .split_once('.')
+        .is_some_and(|(id, _)| uuid::Uuid::try_parse(id).is_ok());
     is_segment || name == "meta.json" || name == ".managed.json" || name.starts_with(".tantivy-")
 }
 
 pub fn create(folder: &Path) -> Result<Index> {
     // Small blocks, since a search reads a few passages from all over.
-    let settings = IndexSettings { docstore_blocksize: 2048, ..IndexSettings::default() };
-    Ok(Index::builder().schema(Fields::new().1).settings(settings).create_in_dir(folder)?)
+    let settings = IndexSettings {
+        docstore_blocksize: 2048,
+        ..IndexSettings::default()
+    };
+    Ok(Index::builder()
+        .schema(Fields::new().1)
+        .settings(settings)
+        .create_in_dir(folder)?)
 }
 
 pub fn open(folder: &Path) -> Result<Index> {

@@ -34,9 +34,12 @@ pub type Shortlist = BinaryHeap<(u32, u32, DocId)>;
 
 impl Segment {
     pub fn load(reader: &SegmentReader) -> Result<Self> {
-        let (columns, passages) = (reader.fast_fields(), 0..reader.max_doc());
-        let (class, model) = (columns.i64(schema::CLASS)?, columns.u64(schema::MODEL)?);
-        let (mut classes, mut known) = (Vec::new(), HashMap::new());
+        let columns = reader.fast_fields();
+        let passages = 0..reader.max_doc();
+        let class = columns.i64(schema::CLASS)?;
+        let model = columns.u64(schema::MODEL)?;
+        let mut classes = Vec::new();
+        let mut known = HashMap::new();
         let place = |passage| {
             *known.entry(class.first(passage)).or_insert_with_key(|id| {
                 classes.push(ClassId(id.unwrap_or(-1)));
@@ -44,26 +47,48 @@ impl Segment {
             })
         };
         let places = passages.clone().map(place).collect();
-        let models: Vec<u8> = passages.clone().map(|passage| model.first(passage).unwrap_or(0) as u8).collect();
-        let sketch = columns.column_opt::<u64>(schema::SKETCH)?.filter(|_| models.iter().any(|&model| model != 0));
-        let sketches =
-            sketch.map(|column| passages.map(|passage| words(&column, passage)).collect()).unwrap_or_default();
-        Ok(Self { classes, places, models, sketches, vectors: columns.column_opt(schema::VECTOR)? })
+        let models: Vec<u8> = passages
+            .clone()
+            .map(|passage| model.first(passage).unwrap_or(0) as u8)
+            .collect();
+        let sketch = columns
+            .column_opt::<u64>(schema::SKETCH)?
+            .filter(|_| models.iter().any(|&model| model != 0));
+        let sketches = sketch
+            .map(|column| passages.map(|passage| words(&column, passage)).collect())
+            .unwrap_or_default();
+        Ok(Self {
+            classes,
+            places,
+            models,
+            sketches,
+            vectors: columns.column_opt(schema::VECTOR)?,
+        })
     }
 
     pub fn filter<'a>(&'a self, reader: &'a SegmentReader, classes: &Classes) -> Filter<'a> {
-        Filter { reader, segment: self, allowed: self.classes.iter().map(|class| classes.contains(class)).collect() }
+        Filter {
+            reader,
+            segment: self,
+            allowed: self.classes.iter().map(|class| classes.contains(class)).collect(),
+        }
     }
 
     pub fn cosine(&self, passage: DocId, query: &Vector) -> Option<f32> {
         let packed: [u64; DIMENSIONS / 8] = words(self.vectors.as_ref()?, passage);
-        Some(cosine(&Vector::from_bytes(packed.map(u64::to_le_bytes).as_flattened())?, query))
+        Some(cosine(
+            &Vector::from_bytes(packed.map(u64::to_le_bytes).as_flattened())?,
+            query,
+        ))
     }
 }
 
 fn words<const N: usize>(column: &Column<u64>, passage: DocId) -> [u64; N] {
     let mut words = [0; N];
-    words.iter_mut().zip(column.values_for_doc(passage)).for_each(|(word, value)| *word = value);
+    words
+        .iter_mut()
+        .zip(column.values_for_doc(passage))
+        .for_each(|(word, value)| *word = value);
     words
 }
 
@@ -87,8 +112,12 @@ fn cosine(a: &Vector, b: &Vector) -> f32 {
 /// Adds a segment's passages to a shortlist of at most `size`.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq+popcnt", "x86_64+popcnt"))]
 pub fn shortlist(filter: &Filter<'_>, number: u32, model: u8, query: &Sketch, size: usize, nearest: &mut Shortlist) {
-    let farthest =
-        |nearest: &Shortlist| nearest.peek().filter(|_| nearest.len() >= size).map_or(u32::MAX, |entry| entry.0);
+    let farthest = |nearest: &Shortlist| {
+        nearest
+            .peek()
+            .filter(|_| nearest.len() >= size)
+            .map_or(u32::MAX, |entry| entry.0)
+    };
     let mut bound = farthest(nearest);
     for (passage, sketch) in (0..).zip(&filter.segment.sketches) {
         let mut distance = 0;

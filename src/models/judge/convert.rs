@@ -16,7 +16,12 @@ use crate::models::weights::{Weights, quantise};
 /// Writes a safetensors file in which each layer's matrix `NAME` is bytes, and `NAME.scale` has its rows' scales.
 pub fn convert(published: &Path, converted: &Path) -> Result<()> {
     let weights = Weights::open(published)?;
-    let names = weights.names().into_iter().filter(|name| is_needed(name)).sorted().collect_vec();
+    let names = weights
+        .names()
+        .into_iter()
+        .filter(|name| is_needed(name))
+        .sorted()
+        .collect_vec();
     let mut file = BufWriter::new(File::create(converted)?);
     let header = header(&weights, &names)?;
     file.write_all(&(header.len() as u64).to_le_bytes())?;
@@ -40,7 +45,10 @@ fn header(weights: &Weights, names: &[String]) -> Result<String> {
     let mut list = |name: String, kind: &str, bytes_each: usize, shape: [usize; 2]| {
         let start = end;
         end += bytes_each * shape.iter().product::<usize>();
-        header.insert(name, json!({ "dtype": kind, "shape": shape, "data_offsets": [start, end] }));
+        header.insert(
+            name,
+            json!({ "dtype": kind, "shape": shape, "data_offsets": [start, end] }),
+        );
     };
     for name in names {
         let tensor = weights.find::<f32>(name)?;

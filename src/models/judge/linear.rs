@@ -70,7 +70,11 @@ impl Quantised {
             steps.push(step);
             zeros.push(zero);
         }
-        Self { bytes: NdTensor::from_data([steps.len(), width], bytes), steps, zeros }
+        Self {
+            bytes: NdTensor::from_data([steps.len(), width], bytes),
+            steps,
+            zeros,
+        }
     }
 
     pub fn of(rows: &Rows) -> Self {
@@ -80,7 +84,12 @@ impl Quantised {
     fn times(&self, weights: GemmInputB<i8>) -> Result<Rows> {
         let width = weights.cols();
         let mut sums = vec![0i32; self.steps.len() * width];
-        let options = GemmOptions { a_quant: Some(QuantParams { zero_point: &self.zeros }), ..GemmOptions::default() };
+        let options = GemmOptions {
+            a_quant: Some(QuantParams {
+                zero_point: &self.zeros,
+            }),
+            ..GemmOptions::default()
+        };
         GemmExecutor::new().gemm(&mut sums, GemmInputA::Unpacked(self.bytes.view()), weights, options)?;
         let mut values = Vec::with_capacity(sums.len());
         for (row, step) in sums.chunks(width).zip(&self.steps) {
@@ -105,11 +114,16 @@ impl Linear for Plain {
     fn load(weights: &Weights, name: &str) -> Result<Self> {
         let (bytes, inputs) = weights.read(&format!("{name}.weight"))?;
         let (scales, outputs) = weights.read(&format!("{name}.weight.scale"))?;
-        Ok(Self { weights: NdTensor::try_from_data([outputs, inputs], bytes)?, scales })
+        Ok(Self {
+            weights: NdTensor::try_from_data([outputs, inputs], bytes)?,
+            scales,
+        })
     }
 
     fn apply(&self, input: &Quantised) -> Result<Rows> {
-        Ok(input.times(GemmInputB::Unpacked(self.weights.transposed()))?.scaled(&self.scales))
+        Ok(input
+            .times(GemmInputB::Unpacked(self.weights.transposed()))?
+            .scaled(&self.scales))
     }
 }
 
@@ -117,22 +131,46 @@ impl Plain {
     /// Each attention head's outputs, from that head's own row of `inputs`. They come as one row.
     pub fn apply_by_head(&self, inputs: &Rows) -> Result<Rows> {
         let mut values = Vec::with_capacity(self.scales.len());
-        for (input, weights) in inputs.iter().zip(self.weights.axis_chunks(0, self.scales.len() / inputs.count())) {
-            values
-                .extend(Quantised::new(input, inputs.width).times(GemmInputB::Unpacked(weights.transposed()))?.values);
+        for (input, weights) in inputs
+            .iter()
+            .zip(self.weights.axis_chunks(0, self.scales.len() / inputs.count()))
+        {
+            values.extend(
+                Quantised::new(input, inputs.width)
+                    .times(GemmInputB::Unpacked(weights.transposed()))?
+                    .values,
+            );
         }
-        Ok(Rows { width: values.len(), values }.scaled(&self.scales))
+        Ok(Rows {
+            width: values.len(),
+            values,
+        }
+        .scaled(&self.scales))
     }
 
     /// The transposed layer, applied to each head's part of the one row in `outputs`. Gives a row for each head.
     pub fn transpose_by_head(&self, outputs: Rows, heads: usize) -> Result<Rows> {
-        let size = outputs.width.checked_div(heads).context("the model has no attention heads")?;
+        let size = outputs
+            .width
+            .checked_div(heads)
+            .context("the model has no attention heads")?;
         let mut values = Vec::new();
-        for (output, weights) in outputs.scaled(&self.scales).values.chunks(size).zip(self.weights.axis_chunks(0, size))
+        for (output, weights) in outputs
+            .scaled(&self.scales)
+            .values
+            .chunks(size)
+            .zip(self.weights.axis_chunks(0, size))
         {
-            values.extend(Quantised::new(output, size).times(GemmInputB::Unpacked(weights))?.values);
+            values.extend(
+                Quantised::new(output, size)
+                    .times(GemmInputB::Unpacked(weights))?
+                    .values,
+            );
         }
-        Ok(Rows { values, width: self.weights.size(1) })
+        Ok(Rows {
+            values,
+            width: self.weights.size(1),
+        })
     }
 }
 
@@ -145,7 +183,10 @@ pub struct Packed {
 impl Linear for Packed {
     fn load(weights: &Weights, name: &str) -> Result<Self> {
         let Plain { weights, scales } = Plain::load(weights, name)?;
-        Ok(Self { weights: GemmExecutor::<u8, i8, i32>::new().prepack_b(weights.transposed()), scales })
+        Ok(Self {
+            weights: GemmExecutor::<u8, i8, i32>::new().prepack_b(weights.transposed()),
+            scales,
+        })
     }
 
     fn apply(&self, input: &Quantised) -> Result<Rows> {

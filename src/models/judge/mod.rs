@@ -52,7 +52,12 @@ impl Judge {
         options.encode_special_tokens = true;
         options.padding = Override::Off;
         options.truncation = Override::Off;
-        Ok(Self { size, model: T5::load(Weights::open(&folder.join(CONVERTED))?, &shape)?, tokenizer, options })
+        Ok(Self {
+            size,
+            model: T5::load(Weights::open(&folder.join(CONVERTED))?, &shape)?,
+            tokenizer,
+            options,
+        })
     }
 
     pub fn size(&self) -> JudgeSize {
@@ -75,20 +80,32 @@ impl Judge {
             anyhow::Ok(start..tokens.len())
         };
         append(&format!("{PROMPT} {context}:"))?;
-        let spans = sentences.iter().map(|sentence| append(sentence)).collect::<Result<Vec<_>>>()?;
+        let spans = sentences
+            .iter()
+            .map(|sentence| append(sentence))
+            .collect::<Result<Vec<_>>>()?;
         let asked = self.tokenise(&format!("{}?", question.trim_end_matches(['?', '.', ' '])))?;
         tokens.extend(asked.iter().skip(asked.len().saturating_sub(MAX_QUESTION_TOKENS)));
         tokens.push(END_OF_TEXT);
 
         let step = self.model.first_step(&tokens)?;
         let mut shares = vec![0.0; spans.len()];
-        for head in step.attention.iter().rev().take(self.pointing_layers()).flat_map(|layer| layer.iter()) {
+        for head in step
+            .attention
+            .iter()
+            .rev()
+            .take(self.pointing_layers())
+            .flat_map(|layer| layer.iter())
+        {
             for (share, span) in shares.iter_mut().zip(&spans) {
                 *share += head.get(span.clone()).unwrap_or_default().iter().sum::<f32>();
             }
         }
         let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        Ok(Reading { verdict: verdict(step.logits)?, shares: shares.iter().map(|share| share / total).collect() })
+        Ok(Reading {
+            verdict: verdict(step.logits)?,
+            shares: shares.iter().map(|share| share / total).collect(),
+        })
     }
 
     /// Only the decoder's last layers attend to the answer.
@@ -100,7 +117,12 @@ impl Judge {
     }
 
     fn tokenise(&self, text: &str) -> Result<Vec<u32>> {
-        let encoded = self.tokenizer.encode(text, &self.options).wait().ok().and_then(|mut batch| batch.pop());
+        let encoded = self
+            .tokenizer
+            .encode(text, &self.options)
+            .wait()
+            .ok()
+            .and_then(|mut batch| batch.pop());
         Ok(encoded.context("the tokenizer failed")?.ids().to_vec())
     }
 }

@@ -66,7 +66,9 @@ impl T5 {
     }
 
     pub fn first_step(&self, tokens: &[u32]) -> Result<FirstStep> {
-        let biases = (0..self.heads).map(|head| self.position_bias(head, tokens.len())).collect::<Result<Vec<_>>>()?;
+        let biases = (0..self.heads)
+            .map(|head| self.position_bias(head, tokens.len()))
+            .collect::<Result<Vec<_>>>()?;
         let mut state = self.embed(tokens)?;
         for layer in &self.encoder {
             layer.apply(&mut state, &biases)?;
@@ -78,11 +80,17 @@ impl T5 {
         for layer in &self.decoder {
             attention.push(layer.apply(&mut state, &encoded, self.heads)?);
         }
-        Ok(FirstStep { logits: self.vocabulary.apply(&self.decoder_norm.quantised(&state))?.values, attention })
+        Ok(FirstStep {
+            logits: self.vocabulary.apply(&self.decoder_norm.quantised(&state))?.values,
+            attention,
+        })
     }
 
     fn embed(&self, tokens: &[u32]) -> Result<Rows> {
-        let mut rows = Rows { values: vec![0.0; tokens.len() * self.words.columns], width: self.words.columns };
+        let mut rows = Rows {
+            values: vec![0.0; tokens.len() * self.words.columns],
+            width: self.words.columns,
+        };
         for (row, &token) in rows.iter_mut().zip(tokens) {
             self.weights.read_rows(self.words, token as usize, row)?;
         }
@@ -94,7 +102,10 @@ impl T5 {
         let bias = |distance: usize, is_ahead: bool| {
             let bucket = DISTANCE_BUCKETS.partition_point(|&start| start <= distance);
             let row = bucket + if is_ahead { DISTANCE_BUCKETS.len() + 1 } else { 0 };
-            self.positions.get(row * self.heads + head).copied().context("the position table is too short")
+            self.positions
+                .get(row * self.heads + head)
+                .copied()
+                .context("the position table is too short")
         };
         // From the farthest token behind to the farthest ahead. Each token's row is a window on this.
         let behind = (0..length).rev().map(|distance| bias(distance, false));
@@ -125,14 +136,23 @@ impl EncoderLayer {
         let keys = self.attention.key.apply(&input)?;
         let values = self.attention.value.apply(&input)?;
         let size = queries.width / biases.len();
-        let mut attended = Rows { values: vec![0.0; queries.values.len()], width: queries.width };
+        let mut attended = Rows {
+            values: vec![0.0; queries.values.len()],
+            width: queries.width,
+        };
         for (head, bias) in biases.iter().enumerate() {
             let columns = (.., head * size..(head + 1) * size);
             let query = queries.matrix().slice(columns.clone());
             let key = keys.matrix().slice(columns.clone());
             let scores = softmax(product(query, key.transposed(), Some(bias))?);
             let mixed = product(scores.matrix(), values.matrix().slice(columns), None)?;
-            for (place, row) in attended.values.chunks_mut(size).skip(head).step_by(biases.len()).zip(mixed.iter()) {
+            for (place, row) in attended
+                .values
+                .chunks_mut(size)
+                .skip(head)
+                .step_by(biases.len())
+                .zip(mixed.iter())
+            {
                 place.copy_from_slice(row);
             }
         }
@@ -171,7 +191,10 @@ impl DecoderLayer {
         let query = self.cross.query.apply(&self.cross.norm.quantised(state))?;
         let queries = self.cross.key.transpose_by_head(query, heads)?;
         let attention = softmax(product(queries.matrix(), encoded.matrix().transposed(), None)?);
-        let attended = self.cross.value.apply_by_head(&product(attention.matrix(), encoded.matrix(), None)?)?;
+        let attended = self
+            .cross
+            .value
+            .apply_by_head(&product(attention.matrix(), encoded.matrix(), None)?)?;
         state.add(&self.cross.output.apply(&Quantised::of(&attended))?);
 
         self.feed_forward.apply(state)?;
@@ -191,7 +214,13 @@ impl<L: Linear> Attention<L> {
     fn load(weights: &Weights, name: &str, kind: &str) -> Result<Self> {
         let part = |part: &str| L::load(weights, &format!("{name}.{kind}.{part}"));
         let norm = Norm::load(weights, &format!("{name}.layer_norm"))?;
-        Ok(Self { norm, query: part("q")?, key: part("k")?, value: part("v")?, output: part("o")? })
+        Ok(Self {
+            norm,
+            query: part("q")?,
+            key: part("k")?,
+            value: part("v")?,
+            output: part("o")?,
+        })
     }
 }
 
@@ -206,7 +235,12 @@ impl<L: Linear> FeedForward<L> {
     fn load(weights: &Weights, name: &str) -> Result<Self> {
         let part = |part: &str| L::load(weights, &format!("{name}.DenseReluDense.{part}"));
         let norm = Norm::load(weights, &format!("{name}.layer_norm"))?;
-        Ok(Self { norm, gate: part("wi_0")?, input: part("wi_1")?, output: part("wo")? })
+        Ok(Self {
+            norm,
+            gate: part("wi_0")?,
+            input: part("wi_1")?,
+            output: part("wo")?,
+        })
     }
 
     fn apply(&self, state: &mut Rows) -> Result<()> {
@@ -232,10 +266,15 @@ impl Norm {
     fn apply(&self, rows: &Rows) -> Rows {
         let mut values = Vec::with_capacity(rows.values.len());
         for row in rows.iter() {
-            let factor = (SumSquare::new(row).dispatch() / rows.width as f32 + NORM_EPSILON).sqrt().recip();
+            let factor = (SumSquare::new(row).dispatch() / rows.width as f32 + NORM_EPSILON)
+                .sqrt()
+                .recip();
             values.extend(row.iter().zip(&self.0).map(|(value, scale)| value * factor * scale));
         }
-        Rows { values, width: rows.width }
+        Rows {
+            values,
+            width: rows.width,
+        }
     }
 
     fn quantised(&self, rows: &Rows) -> Quantised {
@@ -247,8 +286,16 @@ impl Norm {
 fn product(left: Matrix, right: Matrix, bias: Option<&[f32]>) -> Result<Rows> {
     let width = right.size(1);
     let mut values = bias.map_or_else(|| vec![0.0; left.size(0) * width], <[f32]>::to_vec);
-    let options = GemmOptions { beta: 1.0, ..GemmOptions::default() };
-    GemmExecutor::new().gemm(&mut values, GemmInputA::Unpacked(left), GemmInputB::Unpacked(right), options)?;
+    let options = GemmOptions {
+        beta: 1.0,
+        ..GemmOptions::default()
+    };
+    GemmExecutor::new().gemm(
+        &mut values,
+        GemmInputA::Unpacked(left),
+        GemmInputB::Unpacked(right),
+        options,
+    )?;
     Ok(Rows { values, width })
 }
 

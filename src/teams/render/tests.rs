@@ -25,7 +25,7 @@ fn answers() -> impl Strategy<Value = Answer> {
             .map(|(n, name)| json!({ "id": Uuid::from_u128(n), "name": name, "priority": n as u8 }))
             .collect();
         let catalog = Catalog::parse(json!(labels).to_string().as_bytes()).unwrap();
-        let source = |(title, label): (String, Option<usize>)| Source {
+        let source = |(title, label): (String, Option<usize>)| CitedDocument {
             document: DocumentId(Uuid::nil()),
             version: Default::default(),
             source: title.clone(),
@@ -40,9 +40,13 @@ fn answers() -> impl Strategy<Value = Answer> {
                 label: label.map(|n| catalog.labels()[n].clone()),
             },
         };
-        let mut answer = Answer { sources: sources.into_iter().map(source).collect(), ..Answer::new(Voice::Phrased) };
+        let mut answer = Answer {
+            sources: sources.into_iter().map(source).collect(),
+            ..Answer::new(Voice::Phrased)
+        };
         for (place, (text, source, is_key)) in lines.into_iter().enumerate() {
-            let (source, heading) = (source % answer.sources.len(), Some(text.clone()));
+            let source = source % answer.sources.len();
+            let heading = Some(text.clone());
             answer.citations.push(Citation {
                 source,
                 page: Some(1),
@@ -53,7 +57,13 @@ fn answers() -> impl Strategy<Value = Answer> {
                 variant: Some(text.clone()),
                 ..Citation::default()
             });
-            answer.lines.push(Line { kind: Kind::More, text, links: vec![], is_key, cites: vec![place] });
+            answer.lines.push(Line {
+                kind: Kind::More,
+                text,
+                links: vec![],
+                is_key,
+                cites: vec![place],
+            });
         }
         answer
     })
@@ -74,7 +84,7 @@ proptest! {
     fn teams_has_no_reason_to_refuse_a_message(whole in answers(), voice in 0..6usize, question in TEXT, cards: bool, rung in 0..3usize, halvings in 0..3u32) {
         let voice = [Voice::Phrased, Voice::Quoted, Voice::Closest, Voice::Clause, Voice::Document, Voice::Outline][voice];
         let whole = Answer { voice, ..whole };
-        let framing = Framing { contact: Some(&question), asked_elsewhere: Some(&question), buttons_for: Some(&question) };
+        let framing = Framing { contact: Some(&question), asked_elsewhere: Some(&question), buttons_for: Some(&question), ..Framing::default() };
         let cleared = clear(whole.clone(), &Audience::alone(Person::Operator)).unwrap();
         let labels = [Labels::All, Labels::OnlyTheMessages, Labels::MessageByName][rung];
         let style = Style { labels, cards, halvings };

@@ -34,7 +34,10 @@ pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {
         ["security", _, "sensitivityLabels"] => Some(json!({ "value": catalog() })),
         _ => return world.sharepoint.answer(&world.url, call, names),
     };
-    found.map_or((404, json!({ "error": { "code": "Request_ResourceNotFound" } })), |body| (200, body))
+    found.map_or(
+        (404, json!({ "error": { "code": "Request_ResourceNotFound" } })),
+        |body| (200, body),
+    )
 }
 
 fn batch(world: &mut World, call: &Call) -> (u16, Value) {
@@ -48,5 +51,8 @@ fn batch(world: &mut World, call: &Call) -> (u16, Value) {
         json!({ "id": request["id"], "status": status, "body": body })
     };
     // Graph answers in any order.
-    (200, json!({ "responses": requests.iter().rev().map(reply).collect::<Vec<_>>() }))
+    (
+        200,
+        json!({ "responses": requests.iter().rev().map(reply).collect::<Vec<_>>() }),
+    )
 }

@@ -26,10 +26,20 @@ pub fn now() -> i64 {
 }
 
 pub fn sign(key: usize, key_id: &str, claims: &Value) -> String {
-    let signed =
-        format!("{}.{}", base64(json!({ "alg": "RS256", "kid": key_id }).to_string()), base64(claims.to_string()));
+    let signed = format!(
+        "{}.{}",
+        base64(json!({ "alg": "RS256", "kid": key_id }).to_string()),
+        base64(claims.to_string())
+    );
     let mut signature = vec![0; KEYS[key].public_modulus_len()];
-    KEYS[key].sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature).unwrap();
+    KEYS[key]
+        .sign(
+            &RSA_PKCS1_SHA256,
+            &SystemRandom::new(),
+            signed.as_bytes(),
+            &mut signature,
+        )
+        .unwrap();
     format!("{signed}.{}", base64(signature))
 }
 
@@ -53,10 +63,18 @@ pub fn user_claims(person: Person) -> Value {
 }
 
 pub fn answer(world: &World, call: &Call, names: &[&str]) -> Response {
-    let discovery =
-        |issuer: &str| reply(200, json!({ "issuer": issuer, "jwks_uri": format!("{}/bot/keys", world.url) }));
+    let discovery = |issuer: &str| {
+        reply(
+            200,
+            json!({ "issuer": issuer, "jwks_uri": format!("{}/bot/keys", world.url) }),
+        )
+    };
     let grant = |resource: &str| {
-        let token = format!("token {} for {}", world.calls.len(), resource.trim_end_matches("/.default"));
+        let token = format!(
+            "token {} for {}",
+            world.calls.len(),
+            resource.trim_end_matches("/.default")
+        );
         reply(200, json!({ "access_token": token, "expires_in": 3600 }))
     };
     let parameter = |name: &str| call.parameters.get(name).map_or("", String::as_str);
@@ -66,19 +84,26 @@ pub fn answer(world: &World, call: &Call, names: &[&str]) -> Response {
         ["login", _, ".well-known", _] => discovery("https://issuer.example.com/"),
         ["bot", "keys"] => {
             let key = |key: usize, id: &str, channel: &str| {
-                let (n, e) = (KEYS[key].public_key().modulus(), KEYS[key].public_key().exponent());
-                let (n, e) = (base64(n.big_endian_without_leading_zero()), base64(e.big_endian_without_leading_zero()));
+                let n = KEYS[key].public_key().modulus();
+                let e = KEYS[key].public_key().exponent();
+                let n = base64(n.big_endian_without_leading_zero());
+                let e = base64(e.big_endian_without_leading_zero());
                 json!({ "kty": "RSA", "kid": id, "n": n, "e": e, "endorsements": [channel] })
             };
             let second = world.publishes_second_key.then(|| key(1, "second", "msteams"));
-            let keys: Vec<_> =
-                [key(0, "first", "msteams"), key(0, "webchat", "webchat")].into_iter().chain(second).collect();
+            let keys: Vec<_> = [key(0, "first", "msteams"), key(0, "webchat", "webchat")]
+                .into_iter()
+                .chain(second)
+                .collect();
             reply(200, json!({ "keys": keys }))
         }
         ["login", .., "token"] if parameter("client_secret") == SECRET || !parameter("client_assertion").is_empty() => {
             grant(parameter("scope"))
         }
         ["identity"] if call.headers.contains_key("metadata") => grant(parameter("resource")),
-        _ => reply(401, json!({ "error_description": "AADSTS7000215: Invalid client secret provided." })),
+        _ => reply(
+            401,
+            json!({ "error_description": "AADSTS7000215: Invalid client secret provided." }),
+        ),
     }
 }

@@ -32,11 +32,16 @@ impl Call {
         let pairs = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
         let json = serde_json::from_slice(body).unwrap_or(Value::Null);
         let form = url::form_urlencoded::parse(if json.is_null() { body } else { b"" });
-        let path = percent_encoding::percent_decode_str(uri.path()).decode_utf8_lossy().into_owned();
+        let path = percent_encoding::percent_decode_str(uri.path())
+            .decode_utf8_lossy()
+            .into_owned();
         Self {
             method,
             path,
-            parameters: pairs.chain(form).map(|(key, value)| (key.into(), value.into())).collect(),
+            parameters: pairs
+                .chain(form)
+                .map(|(key, value)| (key.into(), value.into()))
+                .collect(),
             headers,
             body: json,
         }
@@ -51,7 +56,9 @@ impl Call {
     }
 
     pub fn token(&self) -> &str {
-        self.headers.get("authorization").map_or("", |value| value.to_str().unwrap().trim_start_matches("Bearer "))
+        self.headers
+            .get("authorization")
+            .map_or("", |value| value.to_str().unwrap().trim_start_matches("Bearer "))
     }
 }
 
@@ -91,7 +98,10 @@ impl World {
     }
 
     pub fn count(&self, part_of_path: &str) -> usize {
-        self.calls.iter().filter(|call| call.path.contains(part_of_path)).count()
+        self.calls
+            .iter()
+            .filter(|call| call.path.contains(part_of_path))
+            .count()
     }
 
     fn answer(&mut self, call: &Call) -> Response {
@@ -132,7 +142,11 @@ impl World {
             tokio::time::sleep(Duration::from_millis(1200)).await;
             Ok::<_, std::io::Error>(format!("data: {}\n\n", json!({ "choices": [choice] })))
         });
-        ([("content-type", "text/event-stream")], axum::body::Body::from_stream(paced)).into_response()
+        (
+            [("content-type", "text/event-stream")],
+            axum::body::Body::from_stream(paced),
+        )
+            .into_response()
     }
 }
 
@@ -146,8 +160,10 @@ pub fn refusal(status: u16, code: &str) -> Response {
 
 pub async fn start() -> Arc<Mutex<World>> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let world =
-        Arc::new(Mutex::new(World { url: format!("http://{}", listener.local_addr().unwrap()), ..World::default() }));
+    let world = Arc::new(Mutex::new(World {
+        url: format!("http://{}", listener.local_addr().unwrap()),
+        ..World::default()
+    }));
     let shared = world.clone();
     let handle = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
         let call = Call::new(method, &uri, headers, &body);
@@ -158,9 +174,10 @@ pub async fn start() -> Arc<Mutex<World>> {
                 None => (world.answer(&call), None),
                 Some(Mishap::Stall(delay)) => (world.answer(&call), Some(delay)),
                 Some(Mishap::Status(status)) => (refusal(status, "Injected"), None),
-                Some(Mishap::Throttled(seconds)) => {
-                    (([("retry-after", seconds.to_string())], refusal(429, "Throttled")).into_response(), None)
-                }
+                Some(Mishap::Throttled(seconds)) => (
+                    ([("retry-after", seconds.to_string())], refusal(429, "Throttled")).into_response(),
+                    None,
+                ),
                 Some(Mishap::LostReply(status)) => {
                     drop(world.answer(&call));
                     (refusal(status, "Injected"), None)

@@ -69,7 +69,13 @@ impl SharePoint {
 
     pub fn download(&self, id: &str) -> Vec<u8> {
         match id.split_once('@') {
-            Some((id, version)) => self.items[id].earlier.iter().find(|(id, _)| *id == version).unwrap().1.clone(),
+            Some((id, version)) => self.items[id]
+                .earlier
+                .iter()
+                .find(|(id, _)| *id == version)
+                .unwrap()
+                .1
+                .clone(),
             None => self.items[id].content.clone().unwrap(),
         }
     }
@@ -81,7 +87,11 @@ impl SharePoint {
     fn permissions(&self, id: &str) -> Vec<Value> {
         self.items.get(id).map_or_else(
             || vec![members()],
-            |item| item.permissions.clone().unwrap_or_else(|| self.permissions(&item.parent)),
+            |item| {
+                item.permissions
+                    .clone()
+                    .unwrap_or_else(|| self.permissions(&item.parent))
+            },
         )
     }
 
@@ -97,8 +107,13 @@ impl SharePoint {
                 json!({ "id": id, "publication": self.items[*id].publication.map(facet) })
             }
             ["drives", _, "items", id, "versions"] => {
-                let Item { publication, earlier, .. } = &self.items[*id];
-                let ids = publication.iter().map(|latest| latest.1).chain(earlier.iter().map(|version| version.0));
+                let Item {
+                    publication, earlier, ..
+                } = &self.items[*id];
+                let ids = publication
+                    .iter()
+                    .map(|latest| latest.1)
+                    .chain(earlier.iter().map(|version| version.0));
                 json!({ "value": ids.map(|id| json!({ "id": id })).collect::<Vec<_>>() })
             }
             ["drives", _, "items", id, "versions", version, "content"] => {
@@ -116,11 +131,15 @@ impl SharePoint {
 
     fn delta(&self, cloud: &str, call: &Call) -> (u16, Value) {
         let number = |name: &str| call.parameters.get(name).map_or(0, |value| value.parse().unwrap());
-        let (since, skip) = (number("token"), number("skip"));
+        let since = number("token");
+        let skip = number("skip");
         if since > 0 && since <= self.oldest_token {
             return (410, json!({ "error": { "code": "resyncChangesApplyDifferences" } }));
         }
-        let changed = self.items.iter().filter(|(_, item)| item.changed >= since && (since > 0 || !item.is_deleted));
+        let changed = self
+            .items
+            .iter()
+            .filter(|(_, item)| item.changed >= since && (since > 0 || !item.is_deleted));
         let entry = |(id, item): (&String, &Item)| {
             let mut entry = json!({ "id": id, "name": item.name, "parentReference": { "id": item.parent }, "webUrl": format!("{SITE}/{id}") });
             match &item.content {

@@ -49,7 +49,9 @@ impl Post {
     }
 
     pub fn label(&self) -> Option<Uuid> {
-        self.activity["entities"][0]["usageInfo"]["@id"].as_str().map(|id| id.parse().unwrap())
+        self.activity["entities"][0]["usageInfo"]["@id"]
+            .as_str()
+            .map(|id| id.parse().unwrap())
     }
 
     pub fn citations(&self) -> Vec<&Value> {
@@ -87,7 +89,10 @@ impl Teams {
                 reply(200, json!({ "aadGroupId": Uuid::from_u128(number(team).into()) }))
             }
             (&Method::GET, ["conversations", room, "pagedmembers"]) => {
-                let start = call.parameters.get("continuationToken").map_or(0, |token| token.parse().unwrap());
+                let start = call
+                    .parameters
+                    .get("continuationToken")
+                    .map_or(0, |token| token.parse().unwrap());
                 let members = &self.rooms[&number(room)].members;
                 let member = |&person: &Person| json!({ "id": format!("29:{person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) });
                 let more = (start + ROSTER_PAGE < members.len()).then(|| (start + ROSTER_PAGE).to_string());
@@ -96,9 +101,10 @@ impl Teams {
                     json!({ "members": members.iter().skip(start).take(ROSTER_PAGE).map(member).collect::<Vec<_>>(), "continuationToken": more }),
                 )
             }
-            (&Method::POST, ["conversations"]) => {
-                reply(201, json!({ "id": format!("a:{}", number(call.body["members"][0]["id"].as_str().unwrap())) }))
-            }
+            (&Method::POST, ["conversations"]) => reply(
+                201,
+                json!({ "id": format!("a:{}", number(call.body["members"][0]["id"].as_str().unwrap())) }),
+            ),
             (&Method::POST, ["conversations", conversation, "activities"]) => {
                 let (is_private, viewers) = self.viewers(conversation, call);
                 let post = Post {
@@ -115,7 +121,10 @@ impl Teams {
             (&Method::PUT, ["conversations", _, "activities", id]) => {
                 let post = &mut self.posts[id.parse::<usize>().unwrap()];
                 // An edit keeps whatever it doesn't mention.
-                post.activity.as_object_mut().unwrap().extend(call.body.as_object().unwrap().clone());
+                post.activity
+                    .as_object_mut()
+                    .unwrap()
+                    .extend(call.body.as_object().unwrap().clone());
                 post.edits += 1;
                 reply(200, json!({ "id": id }))
             }
@@ -132,7 +141,15 @@ impl Teams {
         }
         let room = &self.rooms[&number(conversation)];
         let joiner = (room.kind == Kind::PublicChannel).then_some(ENGINEER);
-        (false, room.members.iter().chain(&room.indirect).copied().chain(joiner).collect())
+        (
+            false,
+            room.members
+                .iter()
+                .chain(&room.indirect)
+                .copied()
+                .chain(joiner)
+                .collect(),
+        )
     }
 
     fn inspect(&mut self, post: &Post) {
@@ -143,18 +160,29 @@ impl Teams {
                 post.viewers.iter().all(|&person| document.is_readable_by(person)),
                 "shown to someone who may not read it",
             );
-            require(post.is_private || document.label != Some(RESTRICTED), "above the ceiling in a room");
+            require(
+                post.is_private || document.label != Some(RESTRICTED),
+                "above the ceiling in a room",
+            );
             require(
                 document.label.is_none() || post.activity["entities"][0]["usageInfo"]["name"].is_string(),
                 "sent without its label",
             );
         }
         let citations = post.citations();
-        let is_carried =
-            |label: Uuid| citations.iter().any(|citation| citation["usageInfo"]["@id"] == label.to_string());
-        require(post.label().is_none_or(is_carried), "no citation carries the message's label");
+        let is_carried = |label: Uuid| {
+            citations
+                .iter()
+                .any(|citation| citation["usageInfo"]["@id"] == label.to_string())
+        };
         require(
-            citations.iter().all(|citation| citation["name"].is_string() && citation["abstract"].is_string()),
+            post.label().is_none_or(is_carried),
+            "no citation carries the message's label",
+        );
+        require(
+            citations
+                .iter()
+                .all(|citation| citation["name"].is_string() && citation["abstract"].is_string()),
             "a citation is incomplete",
         );
         require(

@@ -24,7 +24,14 @@ impl Stage {
     pub fn room(&self, kind: Kind, members: &[Person]) -> u32 {
         let rooms = &mut self.world().teams.rooms;
         let number = rooms.len() as u32 + 1;
-        rooms.insert(number, Room { kind, members: members.into(), indirect: vec![] });
+        rooms.insert(
+            number,
+            Room {
+                kind,
+                members: members.into(),
+                indirect: vec![],
+            },
+        );
         number
     }
 
@@ -32,7 +39,11 @@ impl Stage {
         let (conversation, kind, team) = match self.world().teams.rooms.get(&room).map(|room| room.kind) {
             None => (format!("a:{person}"), "personal", None),
             Some(Kind::Chat) => (format!("19:{room}"), "groupChat", None),
-            Some(_) => (format!("19:{room};messageid=7"), "channel", Some(json!({ "id": format!("19:{room}") }))),
+            Some(_) => (
+                format!("19:{room};messageid=7"),
+                "channel",
+                Some(json!({ "id": format!("19:{room}") })),
+            ),
         };
         json!({
             "type": "message", "id": uuid::Uuid::new_v4(), "channelId": "msteams", "serviceUrl": format!("{}/teams/", self.url),
@@ -46,20 +57,35 @@ impl Stage {
     }
 
     pub fn request(&self, server: &super::Server, activity: &Value) -> reqwest::RequestBuilder {
-        self.http.post(format!("{}/api/messages", server.url)).bearer_auth(&self.token).json(activity)
+        self.http
+            .post(format!("{}/api/messages", server.url))
+            .bearer_auth(&self.token)
+            .json(activity)
     }
 
     pub async fn deliver(&self, activity: &Value) {
-        assert_eq!(self.request(self.server(), activity).send().await.unwrap().status(), 200);
+        assert_eq!(
+            self.request(self.server(), activity).send().await.unwrap().status(),
+            200
+        );
     }
 
     /// Waits until every turn is over.
     pub async fn settle(&self) {
-        self.until("an empty inbox", async || self.metrics().await.contains("citewell_inbox_depth 0\n")).await;
+        self.until("an empty inbox", async || {
+            self.metrics().await.contains("citewell_inbox_depth 0\n")
+        })
+        .await;
     }
 
     pub fn messages(&self) -> Vec<Post> {
-        self.world().teams.posts.iter().filter(|post| post.is_final()).cloned().collect()
+        self.world()
+            .teams
+            .posts
+            .iter()
+            .filter(|post| post.is_final())
+            .cloned()
+            .collect()
     }
 
     /// The messages that an activity brings.

@@ -44,7 +44,11 @@ impl Stage {
         let url = world.lock().url.clone();
         let stage = Self {
             folder: tempfile::tempdir().unwrap(),
-            http: reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap(),
+            http: reqwest::Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .build()
+                .unwrap(),
             servers: vec![],
             environment: vec![("CLIENT_SECRET", SECRET.into())],
             token: identity::sign(0, "first", &identity::channel_claims(&url)),
@@ -69,9 +73,13 @@ impl Stage {
         let [postgres, opensearch] = ["POSTGRES", "OPENSEARCH"]
             .map(|server| std::env::var(format!("CITEWELL_TEST_{server}")).expect("see .ci/servers"));
         let name = format!("test_{}", uuid::Uuid::new_v4().simple());
-        let mut connection =
-            <sqlx::PgConnection as sqlx::Connection>::connect(&format!("{postgres}/postgres")).await.unwrap();
-        sqlx::raw_sql(sqlx::AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+        let mut connection = <sqlx::PgConnection as sqlx::Connection>::connect(&format!("{postgres}/postgres"))
+            .await
+            .unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(format!("CREATE DATABASE {name}")))
+            .execute(&mut connection)
+            .await
+            .unwrap();
         self.configure("[labels]", &format!("[cluster]\nopensearch = '{opensearch}'\nopensearch_index = '{name}'\npostgres = '{postgres}/{name}'\n[labels]"));
     }
 
@@ -112,7 +120,14 @@ impl Stage {
     /// The reply of `citewell ask --json`, as the operator or as a person.
     pub async fn answer(&self, person: Option<Person>, question: &str) -> Value {
         let user = person.map(|person| format!("--as={}", object_id(person)));
-        self.run(&["ask", "--json", question].into_iter().chain(user.as_deref()).collect::<Vec<_>>()).await.json()
+        self.run(
+            &["ask", "--json", question]
+                .into_iter()
+                .chain(user.as_deref())
+                .collect::<Vec<_>>(),
+        )
+        .await
+        .json()
     }
 
     /// The whole reply that the operator gets.
@@ -150,8 +165,9 @@ impl Drop for Stage {
         if !std::thread::panicking() {
             assert_eq!(self.world().teams.violations, Vec::<String>::new());
             let log = self.log();
-            let private =
-                DOCUMENTS.into_iter().flat_map(|document| [document.marker, document.question, document.title]);
+            let private = DOCUMENTS
+                .into_iter()
+                .flat_map(|document| [document.marker, document.question, document.title]);
             for text in private.chain([SECRET, &self.token, "a bug was hit"]) {
                 assert!(!log.contains(text), "the log has `{text}`");
             }

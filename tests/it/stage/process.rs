@@ -32,7 +32,10 @@ impl Outcome {
 
     #[track_caller]
     pub fn lines(self) -> Vec<Value> {
-        self.ok().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.ok()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// It exited with `code`, and its message has each of `words`.
@@ -58,7 +61,11 @@ impl Server {
     }
 
     pub async fn terminate(&mut self) -> ExitStatus {
-        Command::new("sh").args(["-c", &format!("kill {}", self.process.id().unwrap())]).status().await.unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill {}", self.process.id().unwrap())])
+            .status()
+            .await
+            .unwrap();
         self.process.wait().await.unwrap()
     }
 }
@@ -90,15 +97,31 @@ impl Stage {
     pub async fn run(&self, arguments: &[&str]) -> Outcome {
         let output = self.command(arguments).output().await.unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code().unwrap(), out, err }
+        Outcome {
+            code: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     /// Starts another `serve`, and waits until it is ready.
     pub async fn serve(&mut self) {
         let log = self.path(&format!("serve-{}.log", self.servers.len()));
-        let process = self.command(&["serve"]).stderr(File::create(&log).unwrap()).spawn().unwrap();
-        self.servers.push(Server { process, url: String::new(), admin_url: String::new(), log });
-        self.until("the server to start", async || self.server().log().contains("\"ready\"")).await;
+        let process = self
+            .command(&["serve"])
+            .stderr(File::create(&log).unwrap())
+            .spawn()
+            .unwrap();
+        self.servers.push(Server {
+            process,
+            url: String::new(),
+            admin_url: String::new(),
+            log,
+        });
+        self.until("the server to start", async || {
+            self.server().log().contains("\"ready\"")
+        })
+        .await;
         let log = self.server().log();
         let listening: Value =
             serde_json::from_str(log.lines().find(|line| line.contains("\"listening\"")).unwrap()).unwrap();
@@ -123,6 +146,13 @@ impl Stage {
     }
 
     pub async fn metrics(&self) -> String {
-        self.http.get(format!("{}/metrics", self.server().admin_url)).send().await.unwrap().text().await.unwrap()
+        self.http
+            .get(format!("{}/metrics", self.server().admin_url))
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
     }
 }

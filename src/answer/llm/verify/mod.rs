@@ -19,7 +19,8 @@ const NEW_IN_A_CLAUSE: f32 = 0.6;
 
 /// `language` is the passage's. This works on words alone, with no model.
 pub fn is_supported(sentence: &str, passage: &str, language: Language) -> bool {
-    let (claim, evidence) = (&words(sentence, language), &words(passage, language));
+    let claim = &words(sentence, language);
+    let evidence = &words(passage, language);
     let holds = |clause| {
         keeps_names(clause, evidence)
             && keeps_figures(clause, claim, evidence)
@@ -33,7 +34,8 @@ pub fn is_supported(sentence: &str, passage: &str, language: Language) -> bool {
 
 /// What can be checked of a translation without a model: its figures, and whether it says no.
 pub fn agrees_across_languages(sentence: &str, own: Language, passage: &str, language: Language) -> bool {
-    let (claim, evidence) = (words(sentence, own), words(passage, language));
+    let claim = words(sentence, own);
+    let evidence = words(passage, language);
     let has_figures = |source: &[Word]| claim.iter().all(|word| word.role != Role::Figure || word.is_in(source));
     evidence
         .chunk_by(|a, b| a.sentence == b.sentence)
@@ -43,8 +45,19 @@ pub fn agrees_across_languages(sentence: &str, own: Language, passage: &str, lan
 /// The passage's sentence that shares the most words with this one.
 pub fn closest<'a>(sentence: &str, passage: &'a Passage) -> &'a str {
     let own: HashSet<_> = text::tokens(sentence).into_iter().map(|token| token.text).collect();
-    let shared = |text: &&'a String| text::tokens(text).iter().filter(|token| own.contains(&token.text)).count();
-    passage.sentences.iter().rev().map(|sentence| &sentence.text).max_by_key(shared).map_or("", String::as_str)
+    let shared = |text: &&'a String| {
+        text::tokens(text)
+            .iter()
+            .filter(|token| own.contains(&token.text))
+            .count()
+    };
+    passage
+        .sentences
+        .iter()
+        .rev()
+        .map(|sentence| &sentence.text)
+        .max_by_key(shared)
+        .map_or("", String::as_str)
 }
 
 /// Rewording scatters new words through a sentence. An added claim puts them side by side.
@@ -64,14 +77,26 @@ fn rest_is_there(claim: &[Word], evidence: &[Word]) -> bool {
 
 /// "Fees and books", where the passage has the fees in mid-statement and nothing beside them.
 fn lengthens_a_list(claim: &[Word], evidence: &[Word]) -> bool {
-    claim.iter().enumerate().tuple_windows().any(|((_, known), (at, joiner))| {
-        let mut followers = evidence.iter().tuple_windows().filter(|(word, _)| word.is(known)).peekable();
-        joiner.joins
-            && known.role == Role::Content
-            && claim.iter().skip(at).find(|word| word.carries_meaning()).is_some_and(|next| !next.is_in(evidence))
-            && followers.peek().is_some()
-            && followers.all(|(word, next)| word.clause == next.clause)
-    })
+    claim
+        .iter()
+        .enumerate()
+        .tuple_windows()
+        .any(|((_, known), (at, joiner))| {
+            let mut followers = evidence
+                .iter()
+                .tuple_windows()
+                .filter(|(word, _)| word.is(known))
+                .peekable();
+            joiner.joins
+                && known.role == Role::Content
+                && claim
+                    .iter()
+                    .skip(at)
+                    .find(|word| word.carries_meaning())
+                    .is_some_and(|next| !next.is_in(evidence))
+                && followers.peek().is_some()
+                && followers.all(|(word, next)| word.clause == next.clause)
+        })
 }
 
 /// Each figure and name must be in the passage, and no other of its kind may fit the words around it clearly better.
@@ -85,11 +110,17 @@ fn exact_words_fit(claim: &[Word], evidence: &[Word]) -> bool {
                 .fold(0.0, f32::max)
         };
         let neighbours = claim.iter().enumerate().filter(|(_, word)| word.carries_meaning());
-        neighbours.map(|(place, word)| closeness(claim, at, place) * nearest(word)).sum::<f32>()
+        neighbours
+            .map(|(place, word)| closeness(claim, at, place) * nearest(word))
+            .sum::<f32>()
     };
     claim.iter().enumerate().all(|(at, word)| {
         let best = |wanted: &dyn Fn(&Word) -> bool| {
-            evidence.iter().positions(wanted).map(|source| fit(at, source)).reduce(f32::max)
+            evidence
+                .iter()
+                .positions(wanted)
+                .map(|source| fit(at, source))
+                .reduce(f32::max)
         };
         match word.role {
             // Where it counts nothing, a word such as "day" is only a turn of phrase.
@@ -117,8 +148,10 @@ fn exact_words_fit(claim: &[Word], evidence: &[Word]) -> bool {
 
 /// From 1 for neighbours in a clause to 0 for words in different sentences.
 fn closeness(words: &[Word], a: usize, b: usize) -> f32 {
-    let Some((first, second)) =
-        words.get(a).zip(words.get(b)).filter(|(first, second)| a != b && first.sentence == second.sentence)
+    let Some((first, second)) = words
+        .get(a)
+        .zip(words.get(b))
+        .filter(|(first, second)| a != b && first.sentence == second.sentence)
     else {
         return 0.0;
     };
@@ -128,8 +161,11 @@ fn closeness(words: &[Word], a: usize, b: usize) -> f32 {
 
 /// The statement that the clause restates best must not be about someone else.
 fn keeps_names(clause: &[Word], evidence: &[Word]) -> bool {
-    let shared =
-        |source: &[Word]| meaningful(clause).filter(|word| word.role != Role::Name && word.is_in(source)).count();
+    let shared = |source: &[Word]| {
+        meaningful(clause)
+            .filter(|word| word.role != Role::Name && word.is_in(source))
+            .count()
+    };
     // A subject may be an office that the lexicon lacks.
     let has_own_subject = |source: &[Word]| matches!(source, [article, subject, ..] if article.stem == "the" && subject.role == Role::Content && !subject.is_in(clause));
     let names_another = |source: &&[Word]| {
@@ -138,14 +174,20 @@ fn keeps_names(clause: &[Word], evidence: &[Word]) -> bool {
     };
     let best = clauses(evidence).max_set_by_key(|source| shared(source));
     if clause.iter().any(|word| word.may_be_name && !word.is_in(evidence))
-        && best.iter().all(|source| source.iter().any(|word| word.role == Role::Name && !word.is_in(clause)))
+        && best
+            .iter()
+            .all(|source| source.iter().any(|word| word.role == Role::Name && !word.is_in(clause)))
     {
         return false;
     }
     // A name between commas belongs to the statement around it.
     let stands_alone = |source: &[Word]| source.iter().all(|word| matches!(word.role, Role::Name | Role::Small));
     clause.iter().filter(|word| word.role == Role::Name).all(|name| {
-        let elsewhere = clauses(evidence).filter(|source| !name.is_in(source)).filter(names_another).map(shared).max();
+        let elsewhere = clauses(evidence)
+            .filter(|source| !name.is_in(source))
+            .filter(names_another)
+            .map(shared)
+            .max();
         let is_at_home =
             |source: &[Word]| name.is_in(source) && (stands_alone(source) || Some(shared(source)) >= elsewhere);
         clauses(evidence).any(is_at_home) || elsewhere < clauses(evidence).map(shared).max()
@@ -160,8 +202,9 @@ fn keeps_figures(clause: &[Word], claim: &[Word], evidence: &[Word]) -> bool {
         })
     }
     let is_recounted = |(figure, unit): (&Word, &Word)| {
-        let matches =
-            counts(evidence).map(|stated| (stated.0.stem == figure.stem, stated.1.stem == unit.stem)).collect_vec();
+        let matches = counts(evidence)
+            .map(|stated| (stated.0.stem == figure.stem, stated.1.stem == unit.stem))
+            .collect_vec();
         // Of two figures with that unit, the one whose sentence, then clause, shares more with the claim is meant.
         let shared = |with: &Word| {
             let among = |words: &[Word], is_near: &dyn Fn(&Word) -> bool| {
@@ -191,9 +234,13 @@ fn keeps_figures(clause: &[Word], claim: &[Word], evidence: &[Word]) -> bool {
     };
     let is_crossed = |(own, other): (&[Word], &[Word])| {
         own.first().map(|word| word.sentence) == other.first().map(|word| word.sentence)
-            && clause.iter().any(|word| word.role == Role::Figure && word.is_in(own) && !word.is_in(other))
+            && clause
+                .iter()
+                .any(|word| word.role == Role::Figure && word.is_in(own) && !word.is_in(other))
             && meaningful(own).next().is_some_and(|subject| !subject.is_in(claim))
-            && meaningful(clause).next().is_some_and(|subject| subject.is_in(other) && !subject.is_in(own))
+            && meaningful(clause)
+                .next()
+                .is_some_and(|subject| subject.is_in(other) && !subject.is_in(own))
             && other.iter().any(|word| word.role == Role::Figure && !word.is_in(claim))
     };
     !counts(clause).any(is_recounted) && !clauses(evidence).cartesian_product(clauses(evidence)).any(is_crossed)
@@ -211,9 +258,14 @@ fn keeps_negation(clause: &[Word], claim: &[Word], evidence: &[Word]) -> bool {
     };
     // What is denied can't be stated plainly, even with a subject from another sentence.
     let is_contradicted = |source: &[Word]| {
-        let denied =
-            Some(denied(source)).filter(|denied| denied.len() > 1).unwrap_or_else(|| meaningful(source).collect());
-        let is_only_here = |word: &Word| evidence.iter().all(|other| !word.is(other) || other.clause == word.clause);
+        let denied = Some(denied(source))
+            .filter(|denied| denied.len() > 1)
+            .unwrap_or_else(|| meaningful(source).collect());
+        let is_only_here = |word: &Word| {
+            evidence
+                .iter()
+                .all(|other| !word.is(other) || other.clause == word.clause)
+        };
         (denied.len() > 1 && denied.iter().all(|word| word.is_in(clause)))
             || denied.iter().any(|word| is_only_here(word) && word.is_in(clause))
     };
@@ -221,7 +273,10 @@ fn keeps_negation(clause: &[Word], claim: &[Word], evidence: &[Word]) -> bool {
     let restated =
         clauses(evidence).max_set_by_key(|source| meaningful(clause).filter(|word| word.is_in(source)).count());
     restated.into_iter().any(agrees)
-        && !(is_plain && clauses(evidence).filter(|source| is_negated(source)).any(is_contradicted))
+        && !(is_plain
+            && clauses(evidence)
+                .filter(|source| is_negated(source))
+                .any(is_contradicted))
 }
 
 fn negations(words: &[Word]) -> usize {
@@ -233,5 +288,9 @@ fn is_negated(words: &[Word]) -> bool {
 }
 
 fn denied(clause: &[Word]) -> Vec<&Word> {
-    clause.iter().skip_while(|word| word.role != Role::Negation).filter(|word| word.carries_meaning()).collect()
+    clause
+        .iter()
+        .skip_while(|word| word.role != Role::Negation)
+        .filter(|word| word.carries_meaning())
+        .collect()
 }

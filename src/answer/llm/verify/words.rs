@@ -34,7 +34,12 @@ impl Word {
 
     /// Stems that differ only in their ends, as "agree" and "agreement" do, count as one word.
     pub fn is(&self, other: &Self) -> bool {
-        let shared = self.stem.chars().zip(other.stem.chars()).take_while(|(a, b)| a == b).count();
+        let shared = self
+            .stem
+            .chars()
+            .zip(other.stem.chars())
+            .take_while(|(a, b)| a == b)
+            .count();
         let are_kin = shared >= 4 && shared + 1 >= self.stem.len().min(other.stem.len());
         self.stem == other.stem || (self.role == Role::Content && other.role == Role::Content && are_kin)
     }
@@ -53,14 +58,25 @@ pub fn meaningful(words: &[Word]) -> impl Iterator<Item = &Word> {
 }
 
 pub fn words(text: &str, language: Language) -> Vec<Word> {
-    let (mut words, mut clause): (Vec<Word>, _) = (Vec::new(), 0);
-    let signs =
-        [("’", "'"), ("n't", " not"), ("%", " percent "), ("€", " euros "), ("$", " dollars "), ("£", " pounds ")];
-    let spelt_out = signs.iter().fold(text.to_owned(), |text, (sign, word)| text.replace(sign, word));
+    let mut words: Vec<Word> = Vec::new();
+    let mut clause = 0;
+    let signs = [
+        ("’", "'"),
+        ("n't", " not"),
+        ("%", " percent "),
+        ("€", " euros "),
+        ("$", " dollars "),
+        ("£", " pounds "),
+    ];
+    let spelt_out = signs
+        .iter()
+        .fold(text.to_owned(), |text, (sign, word)| text.replace(sign, word));
     for (sentence, text) in text::sentences(&spelt_out).iter().enumerate() {
         let mut starts = true;
         for written in text.split_whitespace() {
-            let is_capital = written.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(char::is_uppercase);
+            let is_capital = written
+                .trim_start_matches(|c: char| !c.is_alphanumeric())
+                .starts_with(char::is_uppercase);
             for token in text::tokens(written) {
                 let word = token.text.as_str();
                 clause += usize::from(CLAUSE_OPENERS.contains(&word));
@@ -78,20 +94,22 @@ pub fn words(text: &str, language: Language) -> Vec<Word> {
                 }
                 let role = role(&token, is_capital, starts, language);
                 // "Finance director" and "Kim Lee" are each one name.
-                if let Some(before) =
-                    words.last_mut().filter(|before| before.clause == clause && before.role == Role::Content)
+                if let Some(before) = words
+                    .last_mut()
+                    .filter(|before| before.clause == clause && before.role == Role::Content)
                     && role == Role::Name
                     && (TITLES.contains(&word) || (is_capital && before.may_be_name && !token.is_code))
                 {
-                    (before.role, before.may_be_name) = (Role::Name, true);
+                    before.role = Role::Name;
+                    before.may_be_name = true;
                 }
                 let base = SAME
                     .iter()
                     .find(|forms| forms.contains(&word))
                     .and_then(|forms| forms.first().copied())
                     .unwrap_or(word);
-                let (says_no, may_be_name) =
-                    (IMPLICIT_NEGATIONS.contains(&word), role == Role::Name || (is_capital && role == Role::Content));
+                let says_no = IMPLICIT_NEGATIONS.contains(&word);
+                let may_be_name = role == Role::Name || (is_capital && role == Role::Content);
                 words.push(Word {
                     stem: language.stem(base).into_owned(),
                     role,
@@ -137,7 +155,11 @@ fn role(token: &Token, is_capital: bool, starts: bool, language: Language) -> Ro
 fn figure(word: &str, before: &mut Vec<Word>, clause: usize) -> Option<String> {
     if word.starts_with(|c: char| c.is_ascii_digit()) {
         let digits = word.trim_end_matches(char::is_alphabetic);
-        return Some(digits.parse::<f64>().map_or_else(|_| digits.to_owned(), |value| value.to_string()));
+        return Some(
+            digits
+                .parse::<f64>()
+                .map_or_else(|_| digits.to_owned(), |value| value.to_string()),
+        );
     }
     let place = |list: &[&str]| list.iter().position(|name| *name == word);
     let earlier = before

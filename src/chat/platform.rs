@@ -1,0 +1,96 @@
+//! What a chat platform must do for the bot.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use async_trait::async_trait;
+
+use super::{Conversation, Envelope};
+use crate::{
+    id::UserId,
+    store::{AudienceRecord, Front, Part, Route},
+};
+
+#[async_trait]
+pub trait Platform: Send + Sync {
+    /// Its name in the store and the audit.
+    fn front(&self) -> Front;
+
+    /// Everyone who can see a message in a room. It must fail if it can't be sure.
+    async fn roster(&self, conversation: &Conversation) -> Result<Roster>;
+
+    /// The ways to reach one person from a room, best first.
+    fn private_routes(&self, part: Part) -> &'static [Route];
+
+    /// The id of the 1:1 chat with a person who is in `conversation`.
+    async fn open_chat(&self, conversation: &Conversation, person: &str) -> Result<String, SendError>;
+
+    /// Waits until the platform's rate limits allow a message. It comes before the last access check, and then
+    /// [`Self::post`] waits no more.
+    async fn wait_to_post(&self, conversation: &str);
+
+    /// One attempt. Gives the message's id, which may be empty.
+    async fn post(&self, envelope: &Envelope<'_>) -> Result<String, SendError>;
+
+    /// One attempt to replace a message in a room.
+    async fn edit(&self, message: &str, envelope: &Envelope<'_>) -> Result<(), SendError>;
+
+    async fn show_typing(&self, _conversation: &Conversation) {}
+
+    /// Shows `status` in a message that can grow, if the platform has such messages.
+    async fn start_live_message(&self, _status: &Envelope<'_>) -> Option<Box<dyn LiveMessage>> {
+        None
+    }
+}
+
+/// A message that is shown while it is being written.
+#[async_trait]
+pub trait LiveMessage: Send + Sync {
+    fn id(&self) -> &str;
+
+    /// Says whether it takes further updates.
+    async fn update(&mut self, envelope: &Envelope<'_>) -> bool;
+
+    /// As [`Platform::post`], but the message takes this one's place.
+    async fn finish(&mut self, envelope: &Envelope<'_>) -> Result<String, SendError>;
+}
+
+/// The members of a room.
+#[derive(Default)]
+pub struct Roster {
+    pub people: Vec<UserId>,
+    /// Someone there has no object id.
+    pub has_anonymous: bool,
+    /// Any member of the tenant may join.
+    pub is_open_to_members: bool,
+}
+
+impl From<AudienceRecord> for Roster {
+    fn from(audience: AudienceRecord) -> Self {
+        Self {
+            people: audience.people.into_iter().collect(),
+            has_anonymous: audience.unknown,
+            is_open_to_members: audience.all_members,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SendError {
+    /// Nothing was posted, and it may work later.
+    #[error("the platform is busy or can't be reached: {why}")]
+    Later { why: String, wait: Option<Duration> },
+    /// It may or may not have been posted.
+    #[error("the platform didn't say what became of it: {why}")]
+    Unknown { why: String, may_repeat: bool },
+    /// Nothing was posted. `status` is as in HTTP. `message` is for telling cases apart, and is never logged.
+    #[error("the platform refused it with {status} {code}")]
+    Refused { status: u16, code: String, message: String },
+}
+
+impl SendError {
+    /// Whether another message to the same address might be taken.
+    pub fn is_about_the_message(&self) -> bool {
+        matches!(self, Self::Refused { status: 400 | 413, .. })
+    }
+}

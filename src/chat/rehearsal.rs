@@ -1,0 +1,95 @@
+//! A turn that follows the same rules as any other, and keeps its replies in place of sending them.
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::{
+    Body, Message,
+    audience::Resolved,
+    reply::Reply,
+    respond::{Outbox, Sent, respond},
+};
+use crate::{
+    access::{Audience, Cleared},
+    answer::{Answer, Answerer},
+    store::Route,
+};
+
+#[derive(Default)]
+pub struct Rehearsed {
+    /// What is said where the question was asked.
+    pub reply: Option<Body>,
+    /// What the asker in a room is told in private.
+    pub aside: Option<Body>,
+}
+
+/// Without a `room`, the question is asked in a personal chat.
+pub async fn rehearse(
+    answerer: &Answerer,
+    text: &str,
+    history: &[String],
+    asker: &Audience,
+    room: Option<&Audience>,
+) -> Result<Rehearsed> {
+    let rehearsal = Rehearsal {
+        history,
+        asker,
+        room,
+        said: Mutex::default(),
+    };
+    let message = Message {
+        text: text.to_owned(),
+        quoted: None,
+        is_targeted: false,
+        has_file: false,
+    };
+    respond(&message, answerer, &rehearsal).await?;
+    Ok(rehearsal.said.into_inner())
+}
+
+struct Rehearsal<'a> {
+    history: &'a [String],
+    asker: &'a Audience,
+    room: Option<&'a Audience>,
+    said: Mutex<Rehearsed>,
+}
+
+impl Outbox for Rehearsal<'_> {
+    fn route(&self) -> Route {
+        if self.room.is_some() {
+            Route::Room
+        } else {
+            Route::Private
+        }
+    }
+
+    async fn history(&self) -> Result<Vec<String>> {
+        Ok(self.history.to_vec())
+    }
+
+    async fn audience(&self, route: Route) -> Resolved {
+        let audience = self.room.filter(|_| route == Route::Room).unwrap_or(self.asker);
+        Resolved {
+            audience: audience.clone(),
+            problems: vec![],
+            is_degraded: false,
+            epoch: None,
+        }
+    }
+
+    async fn show_progress(&self, _written: watch::Receiver<Option<Cleared<Answer>>>) {}
+
+    async fn reply(&self, reply: &mut Reply) -> Result<Sent> {
+        self.said.lock().reply = Some(reply.body.clone());
+        Ok(Sent::Now(match &reply.body {
+            Body::Answer(answer) => answer.documents().collect(),
+            _ => vec![],
+        }))
+    }
+
+    async fn aside(&self, reply: Reply) -> Result<()> {
+        self.said.lock().aside = Some(reply.body);
+        Ok(())
+    }
+}

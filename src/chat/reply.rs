@@ -1,0 +1,89 @@
+//! What is to be said to one audience.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+
+use super::{Phrase, audience::Resolved};
+use crate::{
+    access::Cleared,
+    answer::{Answer, Answerer, Progress, Question},
+};
+
+/// Past this, which includes finding the audience, the asker is told of an outage.
+const ANSWER_TIME: Duration = Duration::from_secs(55);
+
+#[derive(Clone)]
+pub enum Body {
+    /// An answer, or closest passages.
+    Answer(Cleared<Answer>),
+    Nothing,
+    Outage,
+    Phrase(Phrase),
+}
+
+impl Body {
+    pub fn is_sure_answer(&self) -> bool {
+        matches!(self, Self::Answer(answer) if answer.is_sure())
+    }
+}
+
+#[derive(Clone)]
+pub struct Reply {
+    pub body: Body,
+    /// Absent for a phrase that anyone may see.
+    pub resolved: Option<Resolved>,
+    pub question: Option<Question>,
+    /// For the audit.
+    pub reasons: Vec<String>,
+    pub cleared_at: Instant,
+}
+
+impl Reply {
+    pub fn phrase(phrase: Phrase) -> Self {
+        Self {
+            body: Body::Phrase(phrase),
+            resolved: None,
+            question: None,
+            reasons: vec![],
+            cleared_at: Instant::now(),
+        }
+    }
+
+    /// Answers from the documents that all of the audience may read.
+    pub async fn prepare(
+        answerer: &Answerer,
+        question: &Question,
+        audience: impl Future<Output = Resolved>,
+        progress: Option<&Progress>,
+    ) -> Self {
+        let deadline = Instant::now() + ANSWER_TIME;
+        let resolved = audience.await;
+        let cleared_at = Instant::now();
+        let asked = timeout_at(deadline, Box::pin(answerer.ask(question, &resolved.audience, progress))).await;
+        let (body, reason) = match asked
+            .map_err(anyhow::Error::from)
+            .flatten()
+            .map(|finding| finding.answer)
+        {
+            Ok(Some(answer)) if answer.is_sure() || !resolved.is_degraded => {
+                (Body::Answer(answer), "everyone who could see it may read every source")
+            }
+            Ok(None) if !resolved.is_degraded => (Body::Nothing, "no source that everyone there may read answers it"),
+            Ok(_) => (Body::Outage, "only documents for anyone could be searched"),
+            Err(error) => {
+                tracing::error!(error = format!("{error:#}"), "the question can't be answered");
+                (Body::Outage, "the documents couldn't all be searched")
+            }
+        };
+        let mut reasons = vec![reason.to_owned()];
+        reasons.extend(resolved.problems.clone());
+        Self {
+            body,
+            resolved: Some(resolved),
+            question: Some(question.clone()),
+            reasons,
+            cleared_at,
+        }
+    }
+}

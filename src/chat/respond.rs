@@ -1,0 +1,114 @@
+//! The rules of a reply: what needs no search, what the room is told, and what the asker is told in private.
+
+use anyhow::Result;
+use tokio::sync::watch;
+
+use super::{Body, Message, Phrase, audience::Resolved, reply::Reply, small_talk};
+use crate::{
+    access::{Cleared, decide},
+    answer::{Answer, Answerer, Question},
+    id::DocumentId,
+    store::Route,
+};
+
+/// Takes a turn's replies: to a chat platform, or into a rehearsal.
+pub trait Outbox {
+    /// The way that a reply takes to where the question was asked.
+    fn route(&self) -> Route;
+
+    /// The asker's earlier questions there, oldest first.
+    async fn history(&self) -> Result<Vec<String>>;
+
+    /// Who would see a message that took this route.
+    async fn audience(&self, route: Route) -> Resolved;
+
+    /// Shows that a reply is coming. The sender of `written` is dropped when it is ready.
+    async fn show_progress(&self, written: watch::Receiver<Option<Cleared<Answer>>>);
+
+    /// Sends to where the question was asked, and leaves in `reply` what was said in the end.
+    async fn reply(&self, reply: &mut Reply) -> Result<Sent>;
+
+    /// Sends the asker what the room didn't get.
+    async fn aside(&self, reply: Reply) -> Result<()>;
+}
+
+pub enum Sent {
+    /// It was posted, or may have been, with these sources.
+    Now(Vec<DocumentId>),
+    /// As `Now`, but by an earlier attempt at this turn.
+    Earlier(Vec<DocumentId>),
+    /// Nothing was posted, and nothing will be by this route.
+    Refused,
+}
+
+pub async fn say(phrase: Phrase, outbox: &impl Outbox) -> Result<()> {
+    outbox.reply(&mut Reply::phrase(phrase)).await.map(drop)
+}
+
+pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbox) -> Result<()> {
+    if let Some(phrase) = phrase_for(message) {
+        return say(phrase, outbox).await;
+    }
+    let question = Question::new(&message.text, outbox.history().await?).quoting(message.quoted.clone());
+    let route = outbox.route();
+    let (progress, written) = watch::channel(None);
+    let prepare = async {
+        let progress = Some(progress).filter(|_| route == Route::Private);
+        Reply::prepare(answerer, &question, outbox.audience(route), progress.as_ref()).await
+    };
+    // A room is answered first and from its own documents, so that nothing it sees depends on who asked.
+    let (mut reply, ()) = tokio::join!(prepare, outbox.show_progress(written));
+    let sent = outbox.reply(&mut reply).await?;
+    if route == Route::Room
+        && let Some(aside) = aside(&question, &reply, &sent, answerer, outbox).await
+    {
+        outbox.aside(aside).await?;
+    }
+    Ok(())
+}
+
+/// What a message gets in place of a search, if anything.
+fn phrase_for(message: &Message) -> Option<Phrase> {
+    if message.has_file {
+        Some(Phrase::Attachment)
+    } else if Question::is_too_long(&message.text) {
+        Some(Phrase::TooLong)
+    } else {
+        small_talk(&message.text)
+    }
+}
+
+/// What the asker's own documents add to the room's reply.
+async fn aside(
+    question: &Question,
+    in_room: &Reply,
+    sent: &Sent,
+    answerer: &Answerer,
+    outbox: &impl Outbox,
+) -> Option<Reply> {
+    let room = &in_room.resolved.as_ref()?.audience;
+    let asker = outbox.audience(Route::Private).await;
+    let snapshot = answerer.library.snapshot();
+    let reads_no_more = !asker.is_degraded && snapshot.scope(room) == snapshot.scope(&asker.audience);
+    let shown = match sent {
+        Sent::Now(_) if reads_no_more => return None,
+        Sent::Now(documents) | Sent::Earlier(documents) => documents.as_slice(),
+        Sent::Refused => &[],
+    };
+    let mut aside = Reply::prepare(answerer, question, async { asker }, None).await;
+    let room_has_answer = in_room.body.is_sure_answer();
+    match &aside.body {
+        Body::Answer(answer) if answer.adds_to(shown, room_has_answer) => {
+            for source in &answer.sources {
+                if let Err(why) = decide(&source.protection, room) {
+                    aside
+                        .reasons
+                        .push(format!("The room wasn't given {}, because {why}", source.path));
+                }
+            }
+            Some(aside)
+        }
+        Body::Outage if !room_has_answer && !matches!(in_room.body, Body::Outage) => Some(aside),
+        _ => None,
+    }
+}

@@ -1,0 +1,238 @@
+//! Sends one reply once: within the rate limits, cleared again if it waited, recorded first, and retried by the rules.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use backon::Retryable;
+use tokio::time::{Instant, sleep};
+
+use super::{
+    Address, Body, Envelope, Framing, LiveMessage, Phrase, SendError, recall::Posted, reply::Reply, respond::Sent,
+    turn::Turn,
+};
+use crate::{
+    http,
+    store::{AudienceRecord, EntryId, NewEntry, NewSend, Outcome, Part, Route, TurnStatus},
+};
+
+/// A send whose outcome is unknown is repeated once, so a message may appear twice and never more often.
+const MAX_UNCONFIRMED_SENDS: usize = 2;
+const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
+/// A private answer that was cleared longer ago than this is cleared again.
+const CLEARANCE_HOLDS: Duration = Duration::from_millis(500);
+/// If the outcome of a send can't be stored, it counts as unknown. So storing it is tried this many more times.
+const STORE_RETRIES: usize = 8;
+
+/// Leaves in `reply` what was said in the end.
+pub async fn send(
+    turn: &Turn<'_>,
+    part: Part,
+    address: &Address,
+    reply: &mut Reply,
+    mut live: Option<Box<dyn LiveMessage>>,
+) -> Result<Sent> {
+    let store = turn.bot.store();
+    let platform = &turn.bot.platform;
+    let route = address.route();
+    let earlier = if turn.is_resumed {
+        store.earlier_sends(turn.queued.turn, part).await?
+    } else {
+        vec![]
+    };
+    let mut unconfirmed = earlier.len();
+    if let Some(send) = earlier
+        .into_iter()
+        .rfind(|send| send.is_confirmed || unconfirmed >= MAX_UNCONFIRMED_SENDS)
+    {
+        return Ok(Sent::Earlier(send.documents));
+    }
+    let mut pauses = http::pauses();
+    loop {
+        turn.unless_stopping(platform.wait_to_post(address.conversation()))
+            .await?;
+        // A room is looked at again each time, since someone may have joined a moment ago.
+        if route == Route::Room || reply.cleared_at.elapsed() > CLEARANCE_HOLDS {
+            Box::pin(clear_again(turn, reply, route)).await;
+        }
+        let config = turn.bot.library().config();
+        let framing = Framing {
+            contact: config.bot.contact.as_deref(),
+            ..framing(turn, reply, part, route)
+        };
+        let envelope = Envelope::new(&turn.incoming.conversation, address, &reply.body, framing)?;
+        let send = new_send(turn, part, unconfirmed, address, reply)?;
+        let sent = Sent::Now(
+            send.entry
+                .record
+                .documents
+                .iter()
+                .map(|source| source.document)
+                .collect(),
+        );
+        ensure!(is_still_ours(turn).await?, "another replica has taken the turn over");
+        store.record_send(&send).await?;
+        let retract = || store.retract_send(&send.entry);
+        // A membership event from now on finds the record. One that came while the room was looked up is found here.
+        if room_may_have_changed(turn, reply, route).await {
+            retract.retry(http::backoff(STORE_RETRIES)).await?;
+            continue;
+        }
+
+        let began = Instant::now();
+        let posted = match &mut live {
+            Some(live) => live.finish(&envelope).await,
+            None => platform.post(&envelope).await,
+        };
+        let error = match posted {
+            Ok(message) => {
+                metrics::histogram!("citewell_stage_seconds", "stage" => "send").record(began.elapsed());
+                confirm(turn, &send.entry, &message).await?;
+                return Ok(sent);
+            }
+            Err(error) => error,
+        };
+        tracing::warn!(%error, %route, "a send failed");
+        if !matches!(error, SendError::Unknown { .. }) {
+            retract.retry(http::backoff(STORE_RETRIES)).await?;
+        }
+        let wait = match error {
+            SendError::Unknown { may_repeat, .. } => {
+                unconfirmed += 1;
+                if !may_repeat || unconfirmed >= MAX_UNCONFIRMED_SENDS {
+                    return Ok(sent);
+                }
+                pauses.next()
+            }
+            SendError::Later { wait, .. } if turn.began.elapsed() < GIVE_UP_AFTER => wait.or(pauses.next()),
+            _ if error.is_about_the_message() && matches!(reply.body, Body::Answer(_)) => {
+                if part == Part::Aside {
+                    return Ok(Sent::Refused);
+                }
+                metrics::counter!("citewell_label_failures_total", "cause" => "refused").increment(1);
+                reply.body = Body::Phrase(Phrase::Unsendable);
+                None
+            }
+            SendError::Later { .. } | SendError::Refused { .. } => {
+                metrics::counter!("citewell_turns_total", "outcome" => "undeliverable").increment(1);
+                return Ok(Sent::Refused);
+            }
+        };
+        turn.unless_stopping(sleep(wait.unwrap_or_default().min(GIVE_UP_AFTER)))
+            .await?;
+    }
+}
+
+async fn is_still_ours(turn: &Turn<'_>) -> Result<bool> {
+    let store = turn.bot.store();
+    Ok(!store.is_shared() || store.turn_status(turn.queued, turn.replica).await? != TurnStatus::Gone)
+}
+
+async fn room_may_have_changed(turn: &Turn<'_>, reply: &Reply, route: Route) -> bool {
+    let (Route::Room, Body::Answer(_), Some(room)) = (route, &reply.body, &reply.resolved) else {
+        return false;
+    };
+    let epoch = turn
+        .bot
+        .store()
+        .room_epoch(turn.incoming.conversation.membership())
+        .await;
+    !epoch.is_ok_and(|epoch| room.epoch == Some(epoch))
+}
+
+/// Checks an answer against its audience and documents as they are now, and asks afresh if it no longer passes.
+async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) {
+    let (Body::Answer(answer), Some(question)) = (&reply.body, reply.question.clone()) else {
+        return;
+    };
+    let answerer = &turn.bot.answerer;
+    let resolved = turn.bot.audiences.of(&turn.incoming, route).await;
+    if let Ok(Some(answer)) = answerer.clear_again(answer, &resolved.audience).await {
+        reply.body = Body::Answer(answer);
+        reply.resolved = Some(resolved);
+        reply.cleared_at = Instant::now();
+    } else {
+        *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route), None).await;
+    }
+}
+
+fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route) -> Framing<'a> {
+    let question = reply.question.as_ref().map(|question| question.text.as_str());
+    let is_where_asked = part == Part::Reply && route == turn.route();
+    let is_reply = is_where_asked && (question.is_some() || route == Route::Targeted);
+    Framing {
+        locale: turn.incoming.locale,
+        contact: None,
+        asked_elsewhere: question.filter(|_| !is_where_asked),
+        // A button posts its text for all to see, and "more" needs the conversation that has the question.
+        buttons_for: question.filter(|_| is_where_asked && route != Route::Targeted),
+        in_reply_to: is_reply.then_some(&turn.incoming.id),
+    }
+}
+
+fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, reply: &Reply) -> Result<NewSend> {
+    let in_room = address.route() == Route::Room;
+    let outcome = match &reply.body {
+        Body::Answer(answer) if !answer.is_sure() => Outcome::Closest,
+        Body::Answer(_) if in_room => Outcome::Room,
+        Body::Answer(_) => Outcome::Private,
+        Body::Nothing => Outcome::NoAnswer,
+        Body::Outage => Outcome::Outage,
+        Body::Phrase(_) => Outcome::Courtesy,
+    };
+    let audience = || match &reply.resolved {
+        Some(room) => AudienceRecord::of(&room.audience),
+        None => AudienceRecord {
+            unknown: true,
+            ..AudienceRecord::default()
+        },
+    };
+    let mut entry = NewEntry {
+        id: EntryId::new(turn.queued.turn, part, attempt),
+        took: turn.began.elapsed(),
+        question: reply.question.as_ref().map(|question| question.text.clone()),
+        activity: Some(turn.incoming.id.clone()),
+        conversation: Some(address.conversation().to_owned()),
+        audience: in_room.then(audience),
+        ..NewEntry::new(turn.bot.platform.front(), outcome, turn.incoming.sender.id)
+    };
+    entry.record.route = address.route();
+    entry.record.reasons.clone_from(&reply.reasons);
+    let mut posted = None;
+    if let Body::Answer(answer) = &reply.body {
+        entry.record.documents = answer.records();
+        if in_room {
+            posted = Some(Posted::new(&turn.incoming, answer).to_store()?);
+        }
+    }
+    Ok(NewSend {
+        turn: turn.queued.turn,
+        part,
+        entry,
+        thread: turn.thread(),
+        posted,
+    })
+}
+
+async fn confirm(turn: &Turn<'_>, entry: &NewEntry, message: &str) -> Result<()> {
+    let store = turn.bot.store();
+    (|| store.confirm_send(&entry.id, message))
+        .retry(http::backoff(STORE_RETRIES))
+        .await?;
+    if let Some(audience) = entry.audience.as_ref().filter(|audience| !audience.people.is_empty()) {
+        let conversation = &turn.incoming.conversation;
+        store
+            .review_if_changed(conversation.membership(), conversation.room(), audience)
+            .await?;
+    }
+    let took = turn.began.elapsed();
+    metrics::counter!("citewell_turns_total", "outcome" => entry.outcome.to_string()).increment(1);
+    metrics::histogram!("citewell_stage_seconds", "stage" => "turn").record(took);
+    tracing::info!(
+        outcome = entry.outcome.as_ref(),
+        route = entry.record.route.as_ref(),
+        sources = entry.record.documents.len(),
+        millis = took.as_millis() as u64,
+        "sent"
+    );
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! One event from the inbox, and the facts about it that the steps of its reply share.
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::{Address, Bot, ConversationKind, Incoming};
+use crate::store::{Queued, Replica, Route};
+
+/// The process is stopping, and the turn stays in the inbox.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted by shutdown")]
+pub struct Interrupted;
+
+pub struct Turn<'a> {
+    pub bot: &'a Bot,
+    pub queued: &'a Queued,
+    pub replica: &'a Replica,
+    pub incoming: Incoming,
+    /// Some of its sends may have been made already.
+    pub is_resumed: bool,
+    pub began: Instant,
+    pub stopping: &'a CancellationToken,
+}
+
+impl Turn<'_> {
+    /// Where the question was asked.
+    pub fn address(&self) -> Address {
+        let conversation = self.incoming.conversation.id.clone();
+        let person = self.incoming.sender.address.clone();
+        match self.incoming.conversation.kind {
+            ConversationKind::Personal => Address::Private { conversation, person },
+            _ if self.incoming.event.is_targeted() => Address::Targeted { conversation, person },
+            _ => Address::Room { conversation },
+        }
+    }
+
+    pub fn route(&self) -> Route {
+        self.address().route()
+    }
+
+    /// Names the history that a follow-up draws on. What was asked in private never shapes an answer to the room.
+    pub fn thread(&self) -> String {
+        let conversation = &self.incoming.conversation.id;
+        if self.route() == Route::Targeted {
+            format!("{conversation} targeted")
+        } else {
+            conversation.clone()
+        }
+    }
+
+    /// Waits for `work`, unless the process is told to stop.
+    pub async fn unless_stopping<T>(&self, work: impl Future<Output = T>) -> Result<T, Interrupted> {
+        self.stopping.run_until_cancelled(work).await.ok_or(Interrupted)
+    }
+}

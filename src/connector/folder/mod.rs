@@ -1,0 +1,138 @@
+//! A folder on disk. Its files are compared with the store by their stamps.
+
+mod scan;
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, bail};
+use async_trait::async_trait;
+use tokio::task::spawn_blocking;
+
+use self::scan::{Scan, Scanner};
+use super::{ChangedFile, Changes, ChangesRequest, Connector, Fetched, Watch};
+use crate::{
+    config::{Config, Folder, Source},
+    document::{Document, Reason},
+    store::KnownDocument,
+    text::counted,
+};
+
+pub struct FolderConnector {
+    source: String,
+    scanner: Arc<Scanner>,
+}
+
+impl FolderConnector {
+    pub fn new(config: &Config, source: &Source, folder: &Folder) -> Self {
+        Self {
+            source: source.name.clone(),
+            scanner: Arc::new(Scanner::new(config, source, folder)),
+        }
+    }
+
+    async fn scan(&self) -> Result<Scan> {
+        let scanner = self.scanner.clone();
+        spawn_blocking(move || scanner.scan()).await?
+    }
+}
+
+#[async_trait]
+impl Connector for FolderConnector {
+    async fn changes(&self, request: &ChangesRequest<'_>) -> Result<Changes> {
+        let mut scan = self.scan().await?;
+        scan.files.retain(|file| !(request.excludes)(&file.path));
+        scan.closed.retain(|folder| !(request.excludes)(folder));
+        let known = request.store.known(&self.source).await?;
+        if scan.is_bare && known.iter().any(|known| !known.is_gone()) {
+            bail!(
+                "the folder {} is suddenly empty: mount it, or if that is meant put a file named .keep in it",
+                self.scanner.root.display()
+            );
+        }
+        let (files, absent) = compare(scan, known);
+        let mut removed = Vec::new();
+        for known in absent.iter().filter(|known| !known.is_gone()) {
+            let stored = request.store.document(known.id).await?;
+            removed.push(stored.context("a document vanished from the store")?.document);
+        }
+        let missing = absent.into_iter().map(|known| (known.version, known.id)).collect();
+        Ok(Changes {
+            removed,
+            files,
+            missing,
+            ..Changes::default()
+        })
+    }
+
+    async fn content(&self, file: &ChangedFile, _document: &Document) -> Result<Fetched> {
+        let on_disk = file.on_disk.clone().context("it has no place on disk")?;
+        let stamp = file.stamp.clone();
+        let size = file.size;
+        let loaded = spawn_blocking(move || load(&on_disk, &stamp, size)).await??;
+        Ok(loaded.map_or(Fetched::Changing, Fetched::Bytes))
+    }
+
+    async fn check(&self) -> Result<String> {
+        Ok(counted(self.scan().await?.files.len(), "file"))
+    }
+
+    async fn watch(&self) -> Watch {
+        Watch::new(&self.scanner.root, &self.scanner.state_dir).await
+    }
+}
+
+/// The files to read, and the documents that have no file.
+fn compare(scan: Scan, known: Vec<KnownDocument>) -> (Vec<ChangedFile>, Vec<KnownDocument>) {
+    let mut by_key = HashMap::new();
+    let mut absent = Vec::new();
+    for known in known {
+        absent.extend(by_key.insert(known.key.clone(), known));
+    }
+    let Scan { mut files, closed, .. } = scan;
+    for folder in closed {
+        // What is inside is held, not deleted.
+        let inside = by_key
+            .values()
+            .filter(|known| !known.is_gone() && known.key.starts_with(&format!("{folder}/")));
+        for path in inside.map(|known| known.key.clone()).chain([folder.clone()]) {
+            let hold = Some(Reason::Unreadable.because("its folder can't be listed"));
+            files.push(ChangedFile {
+                key: path.clone(),
+                path,
+                stamp: "closed".into(),
+                hold,
+                ..ChangedFile::default()
+            });
+        }
+    }
+    let differs = |file: ChangedFile| match by_key.remove(&file.key) {
+        Some(known) if known.stamp == file.stamp && !file.is_stamp_unreliable => None,
+        known => Some(ChangedFile {
+            is_known: known.is_some(),
+            ..file
+        }),
+    };
+    let changed = files.into_iter().filter_map(differs).collect();
+    absent.extend(by_key.into_values());
+    absent.sort_by_key(|known| !known.is_gone());
+    (changed, absent)
+}
+
+/// Nothing if it is no longer the file that was listed: it is being written, or was swapped for a link.
+fn load(on_disk: &Path, stamp: &str, size: u64) -> io::Result<Option<Vec<u8>>> {
+    let file = match File::open(on_disk) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        file => file?,
+    };
+    let mut bytes = Vec::with_capacity(size.try_into().unwrap_or(0));
+    (&file).take(size).read_to_end(&mut bytes)?;
+    Ok(stamp
+        .starts_with(&scan::stamp(on_disk, &file.metadata()?))
+        .then_some(bytes))
+}

@@ -1,0 +1,272 @@
+//! The calls about one file: its bytes, its label and its grants.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, anyhow};
+use governor::DefaultDirectRateLimiter;
+use moka::future::Cache;
+use reqwest::{Method, header::LOCATION};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::grants::{Permission, Principal};
+use crate::{
+    access::Reader,
+    config::{Microsoft, SecureUrl},
+    document::{Format, Grants},
+    extract::limits,
+    http,
+    id::{GroupId, TenantId},
+    label::FileLabel,
+    microsoft::{Graph, GraphError, Tenant, Tokens},
+};
+
+const DOWNLOAD_TIME: Duration = Duration::from_mins(5);
+/// Many files share a few groups, which need not be listed for each.
+const GROUPS_GOOD_FOR: Duration = Duration::from_secs(30);
+
+/// What Graph charges for a call, in its resource units.
+#[derive(Clone, Copy)]
+pub enum Cost {
+    Item = 1,
+    List = 2,
+    Permissions = 5,
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    tokens: Arc<Tokens>,
+    tenant: TenantId,
+    endpoint: Option<SecureUrl>,
+    budget: DefaultDirectRateLimiter,
+    /// Absent for a group that can't be listed with this credential.
+    groups: Cache<(String, Principal), Option<Arc<Vec<Principal>>>>,
+    sites: Cache<String, SecureUrl>,
+}
+
+impl Client {
+    pub fn new(tenant: &Tenant, settings: &Microsoft) -> Self {
+        let units = settings.sharepoint_units_per_minute;
+        Self {
+            http: tenant.http.clone(),
+            tokens: tenant.tokens.clone(),
+            tenant: tenant.id,
+            endpoint: settings.endpoints.sharepoint.clone(),
+            budget: DefaultDirectRateLimiter::direct(http::quota(f64::from(units) / 60.0, units / 4)),
+            groups: Cache::builder().time_to_live(GROUPS_GOOD_FOR).build(),
+            sites: Cache::builder().time_to_live(Duration::from_hours(1)).build(),
+        }
+    }
+
+    /// Waits until the sync's budget allows a call. Checks before citing don't wait: the rest of Graph's limit is theirs.
+    pub async fn spend(&self, cost: Cost) {
+        for _ in 0..cost as u32 {
+            self.budget.until_ready().await;
+        }
+    }
+
+    /// Nothing if the file is over the size limit.
+    pub async fn download(
+        &self,
+        graph: &Graph,
+        drive: &str,
+        item: &str,
+        version: Option<&str>,
+    ) -> Result<Option<Vec<u8>>> {
+        let version = version
+            .map(|id| format!("/versions/{}", http::segment(id)))
+            .unwrap_or_default();
+        let path = format!("/drives/{drive}/items/{item}{version}/content");
+        let mut response = graph
+            .send(Method::GET, &path, |request| request.timeout(DOWNLOAD_TIME))
+            .await?;
+        let failed = |error| anyhow!("the download failed: {}", http::describe(error));
+        for _ in 0..3 {
+            let Some(location) = response
+                .headers()
+                .get(LOCATION)
+                .filter(|_| response.status().is_redirection())
+            else {
+                break;
+            };
+            // The address is its own key, so no token goes with it.
+            let url = SecureUrl::try_from(location.to_str()?.to_owned()).map_err(anyhow::Error::msg)?;
+            response = self
+                .http
+                .get(url.as_str())
+                .timeout(DOWNLOAD_TIME)
+                .send()
+                .await
+                .map_err(failed)?;
+        }
+        anyhow::ensure!(
+            response.status().is_success(),
+            "the download failed with {}",
+            response.status()
+        );
+        http::body_within(response, limits::FILE_BYTES.try_into()?)
+            .await
+            .map_err(failed)
+    }
+
+    /// Whether SharePoint can keep a label for such a file.
+    pub fn may_label(name: &str) -> bool {
+        matches!(
+            Format::of_name(name),
+            Format::Word | Format::Excel | Format::PowerPoint | Format::Pdf
+        )
+    }
+
+    /// None where Graph has nothing to say about this kind of file, which leaves the labels inside it.
+    pub async fn labels(&self, graph: &Graph, drive: &str, item: &str) -> Result<Vec<FileLabel>, GraphError> {
+        let path = format!("/drives/{drive}/items/{item}/extractSensitivityLabels");
+        let reply = match graph
+            .json::<Value>(Method::POST, &path, |request| request.header("Content-Length", 0))
+            .await
+        {
+            Err(GraphError::Refused {
+                status: 400 | 404 | 405 | 415 | 422 | 423 | 501,
+                code,
+                ..
+            }) if code != "fileDecryptionDeferred" => {
+                return Ok(vec![]);
+            }
+            reply => reply?,
+        };
+        let listed = reply
+            .get("value")
+            .unwrap_or(&reply)
+            .get("labels")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten();
+        let label = |label: &Value| {
+            let tenant_id = label.get("tenantId").and_then(|id| id.as_str()?.parse().ok());
+            Some(FileLabel {
+                tenant_id,
+                label_id: label.get("sensitivityLabelId")?.as_str()?.parse().ok()?,
+            })
+        };
+        listed
+            .map(label)
+            .collect::<Option<_>>()
+            .ok_or_else(|| GraphError::Unreachable("it gave a label with no id".into()))
+    }
+
+    pub async fn grants(&self, graph: &Graph, drive: &str, item: &str) -> Result<Grants> {
+        let permissions: Vec<Permission> = graph.list(&format!("/drives/{drive}/items/{item}/permissions")).await?;
+        let mut open: Vec<_> = permissions
+            .iter()
+            .flat_map(|permission| permission.principals(self.tenant))
+            .collect();
+        let mut grants = Grants::default();
+        while let Some(principal) = open.pop() {
+            let members = match &principal {
+                Principal::Reader(reader) => {
+                    grants.readers.insert(*reader);
+                    continue;
+                }
+                Principal::Unknown(_) => None,
+                _ => {
+                    let listed = self.groups.try_get_with(
+                        (drive.to_owned(), principal.clone()),
+                        self.expand(graph, drive, &principal),
+                    );
+                    listed.await.map_err(|error| anyhow!("{error:#}"))?
+                }
+            };
+            match (members, principal) {
+                (Some(members), _) => open.extend(members.iter().cloned()),
+                (None, Principal::SiteGroup { name, .. }) => drop(grants.site_groups.insert(name)),
+                (None, other) => drop(grants.unresolved.insert(other.to_string())),
+            }
+        }
+        Ok(grants)
+    }
+
+    async fn expand(&self, graph: &Graph, drive: &str, principal: &Principal) -> Result<Option<Arc<Vec<Principal>>>> {
+        #[derive(Deserialize)]
+        struct Account {
+            id: crate::id::UserId,
+        }
+        let accounts = match principal {
+            Principal::OwnersOf(GroupId(group)) => graph.list(&format!("/groups/{group}/owners?$select=id")).await,
+            Principal::Login(name) => graph
+                .get(&format!("/users/{}?$select=id", http::segment(name)))
+                .await
+                .map(|one| vec![one]),
+            Principal::SiteGroup { id: Some(id), .. } if self.tokens.opens_sharepoint() => {
+                return self.site_group(graph, drive, *id).await;
+            }
+            _ => return Ok(None),
+        };
+        match accounts {
+            Ok(accounts) => Ok(Some(Arc::new(
+                accounts
+                    .iter()
+                    .map(|account: &Account| Principal::Reader(Reader::User(account.id)))
+                    .collect(),
+            ))),
+            Err(error) if error.status() == Some(404) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Graph can't list a site group, but SharePoint's own API can.
+    async fn site_group(&self, graph: &Graph, drive: &str, id: u32) -> Result<Option<Arc<Vec<Principal>>>> {
+        let find_site = async {
+            let library: Value = graph.get(&format!("/drives/{drive}")).await?;
+            let site = library
+                .get("webUrl")
+                .and_then(|url| url.as_str()?.rsplit_once('/'))
+                .context("the library has no address")?;
+            SecureUrl::try_from(site.0.to_owned()).map_err(anyhow::Error::msg)
+        };
+        let site = self
+            .sites
+            .try_get_with_by_ref(drive, find_site)
+            .await
+            .map_err(|error| anyhow!("{error:#}"))?;
+        let resource = site.origin().ascii_serialization();
+        let host = self
+            .endpoint
+            .as_ref()
+            .map_or_else(|| resource.clone(), SecureUrl::to_string);
+        let url = format!(
+            "{host}{}/_api/web/sitegroups/getbyid({id})/users?$top=5000",
+            site.path().trim_end_matches('/')
+        );
+        let request = || {
+            self.http
+                .get(&url)
+                .header("Accept", "application/json;odata=nometadata")
+        };
+        let response = self
+            .tokens
+            .send(&resource, request)
+            .await?
+            .map_err(|error| anyhow!(http::describe(error)))?;
+        match response.status().as_u16() {
+            200 => {}
+            401 | 403 | 404 => return Ok(None),
+            status => anyhow::bail!("SharePoint answered {status} when asked for a site group"),
+        }
+        let users: Value = response.json().await.map_err(|error| anyhow!(http::describe(error)))?;
+        let member = |user: &Value| {
+            let object_id = user
+                .pointer("/AadObjectId/NameId")
+                .and_then(|id| id.as_str()?.parse().ok());
+            match Principal::from_claim(user.get("LoginName")?.as_str()?, self.tenant) {
+                Principal::Login(name) => {
+                    Some(object_id.map_or(Principal::Login(name), |id| Principal::Reader(Reader::User(id))))
+                }
+                other => Some(other),
+            }
+        };
+        let users = users
+            .get("value")
+            .and_then(Value::as_array)
+            .context("SharePoint's reply has an unexpected shape")?;
+        Ok(Some(Arc::new(users.iter().filter_map(member).collect())))
+    }
+}

@@ -1,0 +1,257 @@
+//! A library's changes since the last look, and the folder tree that gives each file its path.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use anyhow::Result;
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp};
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Client,
+    address::{Target, strip_names},
+    client::Cost,
+};
+use crate::{
+    connector::paths::is_litter,
+    id::Fingerprint,
+    microsoft::{Graph, Page},
+};
+
+const PREFER: &str = "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
+/// SharePoint's paths are at most 400 characters, so a longer chain of parents is a circle.
+const MAX_DEPTH: usize = 200;
+
+/// The first edit under a folder whose grants aren't known has all under it read again, which is costly near the root.
+const FOLDERS_NOTED_AT_FIRST: usize = 50;
+
+/// Where the sync of one library stands.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Drive {
+    pub target: Target,
+    link: Option<String>,
+    folders: BTreeMap<String, Folder>,
+    /// Files that are listed but not yet in the index as they are now, by id.
+    pub pending: BTreeMap<String, File>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Folder {
+    name: String,
+    /// Absent for the root.
+    parent: Option<String>,
+    grants: Option<Fingerprint>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub folder: String,
+    pub url: Option<String>,
+    /// Changes with its bytes.
+    pub content_tag: String,
+    pub size: u64,
+    pub reported_at: Timestamp,
+    pub failures: u32,
+    pub retry_at: Timestamp,
+}
+
+#[derive(Default)]
+pub struct Delta {
+    /// When the whole library was listed: every file in it.
+    pub everything: Option<HashSet<String>>,
+    pub deleted: HashSet<String>,
+    /// Folders that were moved, renamed, deleted or shared differently, which bears on all that is under them.
+    pub touched: HashSet<String>,
+}
+
+impl Delta {
+    /// Whether it bears on no stored document but those that it made pending.
+    pub fn is_empty(&self) -> bool {
+        self.everything.is_none() && self.deleted.is_empty() && self.touched.is_empty()
+    }
+}
+
+impl Drive {
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            ..Self::default()
+        }
+    }
+
+    /// Moves the position on, and notes the changed files as pending.
+    pub async fn advance(&mut self, client: &Client, graph: &Graph) -> Result<Delta> {
+        let mut delta = Delta::default();
+        if self.link.is_some() {
+            let in_scope = |drive: &Self| {
+                drive
+                    .folders
+                    .keys()
+                    .filter(|id| drive.path(id, "x").is_some())
+                    .cloned()
+                    .collect::<HashSet<_>>()
+            };
+            let known: HashSet<_> = self.folders.keys().cloned().collect();
+            let before = in_scope(self);
+            match self.list(client, graph).await {
+                Ok(items) => self.apply(items, client, graph, &mut delta).await,
+                // The token has expired.
+                Err(error) if error.status() == Some(410) => self.link = None,
+                Err(error) => return Err(error.into()),
+            }
+            // What a folder brings along when it moves into the source is not listed.
+            if in_scope(self).difference(&before).any(|folder| known.contains(folder)) {
+                self.link = None;
+            }
+        }
+        if self.link.is_none() {
+            let items = self.list(client, graph).await?;
+            self.folders.clear();
+            self.pending.clear();
+            self.apply(items, client, graph, &mut delta).await;
+            delta.everything = Some(self.pending.keys().cloned().collect());
+            let highest = self
+                .folders
+                .keys()
+                .cloned()
+                .sorted_by_cached_key(|id| self.lineage(id).count())
+                .take(FOLDERS_NOTED_AT_FIRST);
+            for id in highest {
+                let grants = self.folder_grants(&id, client, graph).await;
+                self.folders.entry(id).and_modify(|folder| folder.grants = grants);
+            }
+        }
+        Ok(delta)
+    }
+
+    async fn list(
+        &mut self,
+        client: &Client,
+        graph: &Graph,
+    ) -> Result<HashMap<String, Value>, crate::microsoft::GraphError> {
+        let mut next = self
+            .link
+            .clone()
+            .unwrap_or_else(|| format!("/drives/{}/root/delta", self.target.drive));
+        let mut items = HashMap::new();
+        loop {
+            client.spend(Cost::List).await;
+            let page: Page<Value> = graph
+                .json(Method::GET, &next, |request| request.header("Prefer", PREFER))
+                .await?;
+            // An item may come more than once, and the last counts.
+            items.extend(
+                page.value
+                    .into_iter()
+                    .filter_map(|item| Some((item.get("id")?.as_str()?.to_owned(), item))),
+            );
+            match page.next {
+                Some(link) => next = link,
+                None => {
+                    self.link = page.delta;
+                    return Ok(items);
+                }
+            }
+        }
+    }
+
+    async fn apply(&mut self, items: HashMap<String, Value>, client: &Client, graph: &Graph, delta: &mut Delta) {
+        for (id, item) in items {
+            let text = |pointer: &str| item.pointer(pointer).and_then(Value::as_str).map(String::from);
+            let has = |facet: &str| item.get(facet).is_some_and(|value| !value.is_null());
+            let name = text("/name").unwrap_or_default();
+            let parent = text("/parentReference/id");
+            if has("deleted") {
+                self.pending.remove(&id);
+                delta.touched.extend(self.folders.remove(&id).map(|_| id.clone()));
+                delta.deleted.insert(id);
+            } else if has("file") {
+                let content_tag = text("/file/hashes/quickXorHash")
+                    .or(text("/cTag"))
+                    .or(text("/eTag"))
+                    .unwrap_or_default();
+                let size = item.get("size").and_then(Value::as_u64).unwrap_or(0);
+                self.pending.insert(
+                    id,
+                    File {
+                        name,
+                        folder: parent.unwrap_or_default(),
+                        url: text("/webUrl"),
+                        content_tag,
+                        reported_at: Timestamp::now(),
+                        size,
+                        ..File::default()
+                    },
+                );
+            } else {
+                let mut folder = Folder {
+                    name,
+                    parent: parent.filter(|_| !has("root")),
+                    grants: None,
+                };
+                // A folder is also listed whenever a file under it delta, so its grants say whether it changed itself.
+                if let Some(before) = self.folders.get(&id) {
+                    folder.grants = self.folder_grants(&id, client, graph).await;
+                    if folder != *before || folder.grants.is_none() {
+                        delta.touched.insert(id.clone());
+                    }
+                }
+                self.folders.insert(id, folder);
+            }
+        }
+    }
+
+    /// A file that couldn't all be read stays pending, for ever later rounds.
+    pub fn note_attempt(&mut self, id: &str, is_complete: bool) {
+        match self.pending.get_mut(id).filter(|_| !is_complete) {
+            Some(file) => {
+                file.retry_at = Timestamp::now() + SignedDuration::from_secs(1 << file.failures.min(9));
+                file.failures += 1;
+            }
+            None => drop(self.pending.remove(id)),
+        }
+    }
+
+    async fn folder_grants(&self, id: &str, client: &Client, graph: &Graph) -> Option<Fingerprint> {
+        client.spend(Cost::Permissions).await;
+        serde_json::to_string(&client.grants(graph, &self.target.drive, id).await.ok()?)
+            .ok()
+            .map(Fingerprint::of)
+    }
+
+    /// The folder and those above it, up to the root or to one that is gone.
+    pub fn lineage<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(folder), |id| self.folders.get(*id)?.parent.as_deref()).take(MAX_DEPTH)
+    }
+
+    /// The path in the source of a name in a folder, unless it is outside the source or is litter.
+    pub fn path(&self, folder: &str, name: &str) -> Option<String> {
+        let folders: Vec<_> = self
+            .lineage(folder)
+            .map(|id| self.folders.get(id))
+            .collect::<Option<_>>()?;
+        let names: Vec<_> = folders.iter().rev().skip(1).map(|folder| folder.name.clone()).collect();
+        let inside = strip_names(&names, &self.target.folder)?
+            .iter()
+            .map(String::as_str)
+            .chain([name]);
+        let path: Vec<_> = self.target.prefix.as_deref().into_iter().chain(inside).collect();
+        (!path.iter().any(|name| is_litter(name))).then(|| path.join("/"))
+    }
+
+    pub fn folder_paths(&self) -> impl Iterator<Item = String> {
+        let paths = self
+            .folders
+            .values()
+            .filter_map(|folder| self.path(folder.parent.as_ref()?, &folder.name));
+        paths.chain(self.target.prefix.clone())
+    }
+
+    /// False once the folder that the source names is renamed or deleted.
+    pub fn has_its_folder(&self) -> bool {
+        self.folders.keys().any(|id| self.path(id, "x").is_some())
+    }
+}

@@ -1,0 +1,58 @@
+//! Which version of a file its readers see. Graph gives an app the latest, even a draft that is hidden from them.
+
+use serde::Deserialize;
+
+use super::Client;
+use crate::{
+    document::Edition,
+    microsoft::{Graph, GraphError},
+};
+
+/// A file, or one of its versions.
+#[derive(Deserialize)]
+struct Versioned {
+    id: String,
+    /// Absent where a library keeps no drafts.
+    publication: Option<Publication>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Publication {
+    level: Option<String>,
+    version_id: Option<String>,
+}
+
+impl Publication {
+    fn is_published(&self) -> bool {
+        self.level.as_deref().is_none_or(|level| level == "published")
+            && self.version_id.as_deref().is_none_or(is_major)
+    }
+}
+
+/// 2.0 is published, and 2.1 a draft on top of it.
+fn is_major(version: &str) -> bool {
+    version.split_once('.').is_none_or(|(_, minor)| minor == "0")
+}
+
+impl Client {
+    pub async fn edition(&self, graph: &Graph, drive: &str, item: &str) -> Result<Edition, GraphError> {
+        let file: Versioned = graph
+            .get(&format!("/drives/{drive}/items/{item}?$select=id,publication"))
+            .await?;
+        let Some(draft) = file.publication.filter(|publication| !publication.is_published()) else {
+            return Ok(Edition::Latest);
+        };
+        let newest_first: Vec<Versioned> = graph.list(&format!("/drives/{drive}/items/{item}/versions")).await?;
+        let draft = draft
+            .version_id
+            .or_else(|| newest_first.first().map(|version| version.id.clone()));
+        let is_published = |version: &Versioned| {
+            Some(&version.id) != draft.as_ref()
+                && is_major(&version.id)
+                && version.publication.as_ref().is_none_or(Publication::is_published)
+        };
+        let published = newest_first.into_iter().find(is_published);
+        Ok(published.map_or(Edition::Unpublished, |version| Edition::Earlier(version.id)))
+    }
+}

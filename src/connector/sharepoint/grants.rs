@@ -1,0 +1,157 @@
+//! Whom one of SharePoint's permission entries lets read. Whatever is in doubt admits nobody.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::{
+    access::Reader,
+    id::{GroupId, TenantId},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Permission {
+    roles: Option<Vec<String>>,
+    granted_to_v2: Option<Identities>,
+    granted_to_identities_v2: Option<Vec<Identities>>,
+    link: Option<Link>,
+    expiration_date_time: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    scope: Option<String>,
+}
+
+/// Several names for one principal.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Identities {
+    user: Option<Identity>,
+    group: Option<Identity>,
+    site_user: Option<Identity>,
+    site_group: Option<Identity>,
+    share_point_group: Option<Identity>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    id: Option<String>,
+    #[serde(alias = "title")]
+    display_name: Option<String>,
+    login_name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Principal {
+    Reader(Reader),
+    OwnersOf(GroupId),
+    /// A user principal name.
+    Login(String),
+    SiteGroup {
+        id: Option<u32>,
+        name: String,
+    },
+    Unknown(String),
+}
+
+impl fmt::Display for Principal {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Reader(reader) => reader.fmt(out),
+            Self::OwnersOf(group) => write!(out, "the owners of group {group}"),
+            Self::Login(name) | Self::SiteGroup { name, .. } | Self::Unknown(name) => name.fmt(out),
+        }
+    }
+}
+
+impl Permission {
+    pub fn principals(&self, tenant: TenantId) -> Vec<Principal> {
+        let may_read = self
+            .roles
+            .iter()
+            .flatten()
+            .any(|role| ["read", "write", "owner"].contains(&role.to_lowercase().as_str()));
+        // The year 1 stands for no expiry.
+        let has_expired = self
+            .expiration_date_time
+            .as_ref()
+            .filter(|time| !time.starts_with("0001-"));
+        let has_expired =
+            has_expired.is_some_and(|time| time.parse().ok().is_none_or(|time: Timestamp| time <= Timestamp::now()));
+        // Any other link works only for those who have been handed it.
+        let names_its_people = self
+            .link
+            .as_ref()
+            .is_none_or(|link| link.scope.as_deref() == Some("users"));
+        if !may_read || has_expired || !names_its_people {
+            return vec![];
+        }
+        let named = self
+            .granted_to_v2
+            .iter()
+            .chain(self.granted_to_identities_v2.iter().flatten());
+        named.filter_map(|identities| identities.principal(tenant)).collect()
+    }
+}
+
+impl Identities {
+    fn principal(&self, tenant: TenantId) -> Option<Principal> {
+        if let Some(group) = self.site_group.as_ref().or(self.share_point_group.as_ref()) {
+            let name = group
+                .display_name
+                .clone()
+                .or(group.login_name.clone())
+                .unwrap_or_default();
+            return Some(Principal::SiteGroup {
+                id: group.id.as_ref().and_then(|id| id.parse().ok()),
+                name,
+            });
+        }
+        let claim = self
+            .site_user
+            .as_ref()
+            .and_then(|user| user.login_name.as_ref())
+            .map(|claim| Principal::from_claim(claim, tenant));
+        let user = self
+            .user
+            .as_ref()
+            .and_then(|user| user.id.as_ref()?.parse().ok())
+            .map(Reader::User);
+        let group = self
+            .group
+            .as_ref()
+            .and_then(|group| group.id.as_ref()?.parse().ok())
+            .map(Reader::Group);
+        match claim {
+            None => user.or(group).map(Principal::Reader),
+            Some(Principal::Login(_) | Principal::Unknown(_)) if user.is_some() => user.map(Principal::Reader),
+            // The claim is the more exact: it tells a group's owners from its members.
+            claim => claim,
+        }
+    }
+}
+
+impl Principal {
+    pub fn from_claim(claim: &str, tenant: TenantId) -> Self {
+        let lower = claim.to_lowercase();
+        let known = match lower.split('|').collect::<Vec<_>>().as_slice() {
+            ["c:0t.c", "tenant", id] | ["c:0o.c", "federateddirectoryclaimprovider", id] => match id.strip_suffix("_o")
+            {
+                Some(id) => id.parse().ok().map(Self::OwnersOf),
+                None => id.parse().ok().map(Reader::Group).map(Self::Reader),
+            },
+            ["c:0-.f", "rolemanager", role] if *role == format!("spo-grid-all-users/{tenant}") => {
+                Some(Self::Reader(Reader::Members))
+            }
+            // "Everyone" takes in guests only where the tenant allows that, which can't be seen from here.
+            ["c:0(.s", "true"] => Some(Self::Reader(Reader::Members)),
+            ["i:0#.f", "membership", name] => Some(Self::Login((*name).to_owned())),
+            _ => None,
+        };
+        known.unwrap_or_else(|| Self::Unknown(claim.to_owned()))
+    }
+}

@@ -1,0 +1,185 @@
+//! The index as one commit left it, and the searches on it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tantivy::{
+    DocAddress, DocSet, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term,
+    query::{BooleanQuery, BoostQuery, EnableScoring, FuzzyTermQuery, Query as _, TermQuery},
+    schema::{IndexRecordOption, Value},
+};
+
+use super::{
+    schema::{Fields, model_tag},
+    segment::{self, Filter, Segment, Shortlist},
+};
+use crate::{
+    index::{COMMON, Classes, DEPTH, Entry, Hit, Query, Stamp, fusion::fuse},
+    models::{Pair, Vector},
+};
+
+/// So many passages, the nearest by sketch, are compared exactly. With no more than this readable, the search is exact.
+const SHORTLIST: usize = 2000;
+const RESEMBLING: usize = 6;
+
+pub struct Segments {
+    pub stamp: Stamp,
+    searcher: Searcher,
+    segments: Vec<Arc<Segment>>,
+    fields: Fields,
+}
+
+impl Segments {
+    /// Takes over from `previous` what it has already loaded.
+    pub fn new(index: &tantivy::Index, previous: Option<&Self>) -> Result<Self> {
+        let stamp = serde_json::from_str(&index.load_metas()?.payload.unwrap_or_default())?;
+        let reader: tantivy::IndexReader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        let searcher = reader.searcher();
+        let load = |reader: &tantivy::SegmentReader| {
+            let mut loaded = previous
+                .iter()
+                .flat_map(|previous| previous.searcher.segment_readers().iter().zip(&previous.segments));
+            match loaded.find(|(known, _)| known.segment_id() == reader.segment_id()) {
+                Some((_, segment)) => Ok(segment.clone()),
+                None => Segment::load(reader).map(Arc::new),
+            }
+        };
+        let segments = searcher.segment_readers().iter().map(load).collect::<Result<_>>()?;
+        Ok(Self {
+            stamp,
+            searcher,
+            segments,
+            fields: Fields::new().0,
+        })
+    }
+
+    pub fn passages(&self) -> u64 {
+        self.searcher.num_docs()
+    }
+
+    pub fn index(&self) -> &tantivy::Index {
+        self.searcher.index()
+    }
+
+    /// With each segment's number, and only for segments that have something to see.
+    fn filters(&self, classes: &Classes) -> Vec<(u32, Filter<'_>)> {
+        let filters = self
+            .searcher
+            .segment_readers()
+            .iter()
+            .zip(&self.segments)
+            .map(|(reader, segment)| segment.filter(reader, classes));
+        (0..).zip(filters).filter(|(_, filter)| !filter.is_empty()).collect()
+    }
+
+    pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
+        let filters = self.filters(&query.classes);
+        let by_meaning = query
+            .meaning
+            .as_ref()
+            .map(|(pair, vector)| self.by_meaning(*pair, vector, &filters));
+        fuse(
+            self.by_words(&query.terms, &filters)?,
+            by_meaning.unwrap_or_default(),
+            query,
+        )
+        .into_iter()
+        .map(|(address, score)| {
+            Ok(Hit {
+                entry: self.entry(address)?,
+                score,
+            })
+        })
+        .collect()
+    }
+
+    fn by_words(&self, terms: &[(String, f32)], filters: &[(u32, Filter)]) -> Result<Vec<(DocAddress, f32)>> {
+        let clause = |(stem, weight): &(String, f32)| {
+            let term = TermQuery::new(
+                Term::from_field_text(self.fields.stems, stem),
+                IndexRecordOption::WithFreqs,
+            );
+            Box::new(BoostQuery::new(Box::new(term), *weight)) as Box<dyn tantivy::query::Query>
+        };
+        let weight = BooleanQuery::union(terms.iter().map(clause).collect())
+            .weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
+        let mut best: Vec<(DocAddress, f32)> = Vec::with_capacity(DEPTH + 1);
+        let to_beat = |best: &[(DocAddress, f32)]| best.get(DEPTH - 1).map_or(0.0, |(_, score)| *score);
+        for (number, filter) in filters {
+            // Telling tantivy the score to beat lets it skip whole blocks of passages.
+            weight.for_each_pruning(to_beat(&best), filter.reader, &mut |passage, score| {
+                if filter.admits(passage) {
+                    best.insert(
+                        best.partition_point(|(_, better)| *better >= score),
+                        (DocAddress::new(*number, passage), score),
+                    );
+                    best.truncate(DEPTH);
+                }
+                to_beat(&best)
+            })?;
+        }
+        Ok(best)
+    }
+
+    fn by_meaning(&self, pair: Pair, query: &Vector, filters: &[(u32, Filter)]) -> Vec<(DocAddress, f32)> {
+        let sketch = query.sketch();
+        let mut nearest = Shortlist::new();
+        for (number, filter) in filters {
+            segment::shortlist(filter, *number, model_tag(pair), &sketch, SHORTLIST, &mut nearest);
+        }
+        let exact = |(_, number, passage)| {
+            Some((
+                DocAddress::new(number, passage),
+                self.segments.get(number as usize)?.cosine(passage, query)?,
+            ))
+        };
+        let mut best: Vec<_> = nearest.into_iter().filter_map(exact).collect();
+        best.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        best.truncate(DEPTH);
+        best
+    }
+
+    pub fn frequencies(&self, terms: &[String], classes: &Classes) -> Result<Vec<u32>> {
+        let mut counts = vec![0; terms.len()];
+        for (_, filter) in self.filters(classes) {
+            let inverted = filter.reader.inverted_index(self.fields.stems)?;
+            for (stem, count) in terms.iter().zip(&mut counts).filter(|(_, count)| **count < COMMON) {
+                let term = Term::from_field_text(self.fields.stems, stem);
+                let Some(mut passages) = inverted.read_postings(&term, IndexRecordOption::Basic)? else {
+                    continue;
+                };
+                while passages.doc() != TERMINATED && *count < COMMON {
+                    *count += u32::from(filter.admits(passages.doc()));
+                    passages.advance();
+                }
+            }
+        }
+        Ok(counts)
+    }
+
+    pub fn resembling(&self, word: &str, edits: u8, classes: &Classes) -> Result<Vec<Entry>> {
+        let query = FuzzyTermQuery::new(Term::from_field_text(self.fields.spellings, word), edits, true);
+        let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
+        let mut found = Vec::new();
+        for (number, filter) in self.filters(classes) {
+            let mut passages = weight.scorer(filter.reader, 1.0)?;
+            while passages.doc() != TERMINATED {
+                if filter.admits(passages.doc()) {
+                    found.push(self.entry(DocAddress::new(number, passages.doc()))?);
+                }
+                if found.len() == RESEMBLING {
+                    return Ok(found);
+                }
+                passages.advance();
+            }
+        }
+        Ok(found)
+    }
+
+    fn entry(&self, address: DocAddress) -> Result<Entry> {
+        let stored: TantivyDocument = self.searcher.doc(address)?;
+        let json = stored.get_first(self.fields.entry).and_then(|value| value.as_bytes());
+        json.and_then(|json| serde_json::from_slice(json).ok())
+            .context("a passage in the index is damaged")
+    }
+}

@@ -1,0 +1,220 @@
+//! Commits changed documents: the policy places them, the store saves them, and the index follows the store.
+
+use anyhow::Result;
+
+use crate::{
+    document::{Document, Passage, Placement, Presence, Reason},
+    extract::Extraction,
+    id::Fingerprint,
+    index::{Contents, Entry, Update},
+    library::{ChangeLock, Library, Policy, vector_key},
+    models::{Pair, Vector},
+    store::{Change, Revision, StoredDocument},
+};
+
+const PASSAGES_PER_COMMIT: usize = 10_000;
+const DOCUMENTS_PER_COMMIT: usize = 500;
+
+/// A document's new facts, and its new text if that changed.
+pub struct Edit {
+    pub document: Document,
+    pub passages: Option<Vec<Passage>>,
+}
+
+impl Edit {
+    pub async fn read(mut document: Document, extraction: Extraction, version: Fingerprint) -> Result<Self> {
+        let (content, passages) = tokio::task::spawn_blocking(|| extraction.into_passages(version)).await?;
+        document.content = content;
+        document.presence = Presence::Present;
+        Ok(Self {
+            document,
+            passages: Some(passages),
+        })
+    }
+
+    /// Whether the file's bytes were read, so that its version stands for them.
+    pub fn has_content(&self) -> bool {
+        self.document.content.version != Fingerprint::default()
+    }
+
+    /// Drops the text. The record stays, for the audit and in case the file turns up under another name.
+    pub fn removal(mut document: Document, presence: Presence) -> Self {
+        document.presence = presence;
+        document.stamp = String::new();
+        Self {
+            document,
+            passages: Some(vec![]),
+        }
+    }
+}
+
+/// Gathers edits for one commit.
+#[derive(Default)]
+pub struct Batch {
+    edits: Vec<Edit>,
+    passages: usize,
+}
+
+impl Batch {
+    pub fn add(&mut self, edit: Edit) {
+        self.passages += edit.passages.as_ref().map_or(0, Vec::len);
+        self.edits.push(edit);
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.passages >= PASSAGES_PER_COMMIT || self.edits.len() >= DOCUMENTS_PER_COMMIT
+    }
+
+    /// Empties it, and returns how many of its documents were indexed.
+    pub async fn commit(&mut self, library: &Library) -> Result<u64> {
+        let edits = std::mem::take(self).edits;
+        if edits.is_empty() {
+            return Ok(0);
+        }
+        let lock = library.lock_changes().await;
+        let policy = library.snapshot().policy.clone();
+        let changes: Vec<_> = edits.into_iter().map(|edit| placed(&policy, edit)).collect();
+        let indexed = changes
+            .iter()
+            .filter(|change| matches!(change.placement, Placement::Indexed(_)))
+            .count();
+        library.store.save(&changes).await?;
+        drop(changes);
+        update_index(library, &lock).await?;
+        library.has_new_text.notify_one();
+        Ok(indexed as u64)
+    }
+}
+
+fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
+    let placement = policy.place(&document);
+    if let Placement::Held(hold) = &placement
+        && hold.reason == Reason::UnknownLabel
+    {
+        metrics::counter!("citewell_label_failures_total", "cause" => "unknown").increment(1);
+        let labels = document
+            .content
+            .labels
+            .iter()
+            .chain(document.item.iter().flat_map(|item| &item.labels));
+        let labels: Vec<_> = labels.map(|label| label.label_id.to_string()).collect();
+        tracing::warn!(document = %document.id, source = document.source, ?labels, "held: its label is not in the catalogue");
+    }
+    Change {
+        document,
+        placement,
+        passages,
+    }
+}
+
+/// Places every document again if the policy has changed, and rebuilds or updates the index. Reads no files.
+pub async fn apply_policy(library: &Library) -> Result<()> {
+    let lock = library.lock_changes().await;
+    let policy = library.snapshot().policy.clone();
+    let store = &library.store;
+    if store.setting("policy").await?.as_deref() != Some(policy.fingerprint.as_str()) {
+        let mut seen = Revision::default();
+        while let page = store.changes_after(seen).await?
+            && let Some(last) = page.last()
+        {
+            seen = last.revision;
+            let changes: Vec<_> = page
+                .into_iter()
+                .filter_map(|stored| replaced(&policy, stored))
+                .collect();
+            store.save(&changes).await?;
+        }
+        for name in store
+            .sources()
+            .await?
+            .keys()
+            .filter(|name| library.config().source(name).is_none())
+        {
+            store.forget_source(name).await?;
+        }
+        store.review_everything().await?;
+        store.set("policy", policy.fingerprint.as_str()).await?;
+        library.has_new_text.notify_one();
+    }
+    update_index(library, &lock).await
+}
+
+/// Gives the index every change that it lacks.
+pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()> {
+    let mut position = match library.index.position(library.store.revision().await?).await? {
+        Some(position) => position,
+        None => library.index.clear().await.map(|()| Revision::default())?,
+    };
+    loop {
+        let mut updates = Vec::new();
+        let mut passages = 0;
+        for stored in library.store.changes_after(position).await? {
+            position = stored.revision;
+            updates.push(Update {
+                document: stored.document.id,
+                contents: contents(library, &stored).await?,
+            });
+            passages += stored.document.content.passages as usize;
+            if passages >= PASSAGES_PER_COMMIT {
+                break;
+            }
+        }
+        if updates.is_empty() {
+            return library.refresh_locked(lock).await;
+        }
+        library.index.apply(updates, position).await?;
+    }
+}
+
+async fn contents(library: &Library, stored: &StoredDocument) -> Result<Option<Contents>> {
+    let (document, Some(class)) = (&stored.document, stored.class) else {
+        return Ok(None);
+    };
+    let vectors = library.store.vectors(document.id).await?;
+    let preferred = library.models().map(|models| models.pair());
+    let entry = |(position, passage): (usize, Passage)| {
+        let vector = preferred
+            .into_iter()
+            .chain(Pair::ALL)
+            .filter(|_| !vectors.is_empty())
+            .find_map(|pair| {
+                let stored = vectors.get(vector_key(pair, document, &passage).as_str())?;
+                Some((pair, Vector::from_bytes(stored)?))
+            });
+        (Entry::new(document, position, passage), vector)
+    };
+    let entries = library
+        .store
+        .passages(document.id)
+        .await?
+        .into_iter()
+        .enumerate()
+        .map(entry)
+        .collect();
+    let profile = library.snapshot().policy.profile(
+        &document.source,
+        &document.path,
+        &document.title(),
+        &document.content.markers,
+    );
+    Ok(Some(Contents {
+        class,
+        tags: profile.tags(),
+        entries,
+    }))
+}
+
+/// The change that a new policy makes to a document, if any.
+fn replaced(policy: &Policy, stored: StoredDocument) -> Option<Change> {
+    match policy.place(&stored.document) {
+        placement if stored.is_placed(&placement) => None,
+        Placement::Gone => Some(placed(policy, Edit::removal(stored.document, Presence::Retired))),
+        _ => Some(placed(
+            policy,
+            Edit {
+                document: stored.document,
+                passages: None,
+            },
+        )),
+    }
+}

@@ -1,0 +1,295 @@
+//! The one process at a time that syncs the sources and writes the index.
+
+use std::{future::pending, pin::pin, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::{SignedDuration, Timestamp};
+use tokio::{
+    sync::{mpsc, watch},
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    StateLock,
+    commit::apply_policy,
+    embedding::embed_missing,
+    sync::{RoundEnd, SourceSync},
+};
+use crate::{
+    config::Source,
+    document::{Document, Hold, Placement},
+    extract::Workers,
+    library::Library,
+    models,
+    store::Replica,
+};
+
+const LEASE: Duration = Duration::from_secs(15);
+/// As the lease is stored.
+const LEASE_NAME: &str = "keeper";
+const AFTER_AN_ERROR: Duration = Duration::from_secs(5);
+const UNSETTLED_PAUSE: Duration = Duration::from_millis(200);
+const HOUSEKEEPING: Duration = Duration::from_secs(5);
+const RETENTION_CHECK: Duration = Duration::from_hours(1);
+/// A file that is rewritten all the time can't hold up `index` for more than this many rounds.
+const MAX_ROUNDS: usize = 3;
+
+pub struct Indexer {
+    library: Arc<Library>,
+    replica: Replica,
+    /// One pool for all sources.
+    workers: Arc<Workers>,
+    _lock: StateLock,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Everything,
+    /// The folders, and a site only if it has yet to be read or is withheld.
+    Folders,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub indexed: u64,
+    pub unchanged: u64,
+    pub removed: u64,
+    pub held: Vec<(Document, Hold)>,
+    /// Each source that failed, and why.
+    pub errors: Vec<(String, String)>,
+}
+
+impl Indexer {
+    pub fn new(library: Arc<Library>, lock: StateLock) -> Self {
+        Self {
+            library,
+            replica: Replica::start(),
+            workers: Arc::new(Workers::new(models::cores() + 1)),
+            _lock: lock,
+        }
+    }
+
+    /// Does `work` while holding the lease. Gives nothing if another replica has the lease, or takes it meanwhile.
+    pub async fn as_leader<T>(&self, work: impl Future<Output = T>) -> Result<Option<T>> {
+        let store = self.library.store.clone();
+        if !store.is_shared() {
+            return Ok(Some(work.await));
+        }
+        let replica = self.replica.clone();
+        if !store.hold_lease(LEASE_NAME, &replica, LEASE).await? {
+            return Ok(None);
+        }
+        let renewal = AbortOnDropHandle::new(tokio::spawn(async move {
+            // Stops well before the lease runs out, so that two leaders never overlap.
+            while let Ok(Ok(true)) = timeout(LEASE / 3, store.hold_lease(LEASE_NAME, &replica, LEASE)).await {
+                sleep(LEASE / 5).await;
+            }
+        }));
+        let done = tokio::select! { done = work => Some(done), _ = renewal => None };
+        self.resign().await?;
+        Ok(done)
+    }
+
+    pub async fn resign(&self) -> Result<()> {
+        self.library.store.release_leases(&self.replica).await
+    }
+
+    /// Applies the configuration to what is stored, and brings the index up to it.
+    pub async fn prepare(&self) -> Result<()> {
+        apply_policy(&self.library).await
+    }
+
+    /// Syncs once, and returns when the vectors are complete.
+    pub async fn sync_once(&self, reach: Reach) -> Result<Report> {
+        let library = &self.library;
+        let mut report = Report::default();
+        self.prepare().await?;
+        let states = library.store.sources().await?;
+        let is_known = |source: &Source| {
+            states
+                .get(&source.name)
+                .is_some_and(|state| state.synced_at.is_some() && state.error.is_none())
+        };
+        for source in &library.config().sources {
+            if (reach == Reach::Everything || source.folder().is_some() || !is_known(source))
+                && let Err(error) = self.sync_source_once(source, &mut report).await
+            {
+                report.errors.push((source.name.clone(), format!("{error:#}")));
+            }
+        }
+        self.workers.stop_idle();
+        library.load_models().await?;
+        if let Some(models) = library.models() {
+            let progress = progress(
+                "Embedding",
+                library.store.unembedded_passages(models.pair().name()).await?,
+            )?;
+            embed_missing(library, &progress).await?;
+            progress.finish_and_clear();
+        }
+        library.index.settle().await?;
+        let snapshot = library.snapshot();
+        report.unchanged = snapshot
+            .classes
+            .iter()
+            .map(|class| class.documents)
+            .sum::<u64>()
+            .saturating_sub(report.indexed);
+        for stored in library.store.held().await? {
+            if let Placement::Held(hold) = snapshot.policy.place(&stored.document) {
+                report.held.push((stored.document, hold));
+            }
+        }
+        Ok(report)
+    }
+
+    async fn sync_source_once(&self, source: &Source, report: &mut Report) -> Result<()> {
+        let progress = progress(&format!("Reading {}", source.name), 0)?;
+        let mut sync = open(&self.library, source, &self.workers, Some(progress.clone())).await?;
+        let mut result = Ok(RoundEnd::Unsettled);
+        for _ in 0..MAX_ROUNDS {
+            if matches!(result, Ok(RoundEnd::Unsettled)) {
+                result = sync.round(pin!(pending())).await;
+            }
+        }
+        progress.finish_and_clear();
+        report.indexed += sync.indexed;
+        report.removed += sync.removed.len() as u64;
+        result.map(drop)
+    }
+
+    /// Keeps everything in sync, with a task for each source. `looked` becomes true once each folder has had a round.
+    /// It returns only if a task has panicked.
+    pub async fn run(&self, looked: &watch::Sender<bool>) {
+        let mut tasks = JoinSet::new();
+        // The channel closes when the last folder drops its sender.
+        let (first_round, mut first_rounds) = mpsc::channel::<()>(1);
+        for source in &self.library.config().sources {
+            let first_round = source.folder().map(|_| first_round.clone());
+            tasks.spawn(follow(
+                self.library.clone(),
+                source.clone(),
+                self.workers.clone(),
+                first_round,
+            ));
+        }
+        drop(first_round);
+        tasks.spawn(embed(self.library.clone()));
+        tasks.spawn(follow_policy(self.library.clone(), self.workers.clone()));
+        tasks.spawn(apply_retention(self.library.clone()));
+        first_rounds.recv().await;
+        looked.send_replace(true);
+        tasks.join_next().await;
+    }
+}
+
+/// A source that can't be opened is withheld.
+async fn open(
+    library: &Arc<Library>,
+    source: &Source,
+    workers: &Arc<Workers>,
+    progress: Option<ProgressBar>,
+) -> Result<SourceSync> {
+    let opened = SourceSync::new(library.clone(), source, workers.clone(), progress);
+    if let Err(error) = &opened {
+        library
+            .store
+            .set_error(&source.name, Some(&format!("{error:#}")))
+            .await?;
+        library.refresh().await?;
+    }
+    opened
+}
+
+async fn follow(
+    library: Arc<Library>,
+    source: Source,
+    workers: Arc<Workers>,
+    mut first_round: Option<mpsc::Sender<()>>,
+) {
+    let mut sync = match open(&library, &source, &workers, None).await {
+        Ok(sync) => sync,
+        Err(error) => {
+            tracing::error!(
+                source = source.name,
+                error = format!("{error:#}"),
+                "the source can't be opened"
+            );
+            drop(first_round);
+            return pending().await;
+        }
+    };
+    let mut last_error = None;
+    loop {
+        // A folder that comes back after an error is another folder to the system, so it is watched afresh.
+        let watch = sync.connector.watch().await;
+        let error = loop {
+            let mut next_round = pin!(watch.wait(source.sync_every));
+            let end = sync.round(next_round.as_mut()).await;
+            drop(first_round.take());
+            sync.removed.clear();
+            match end {
+                Ok(RoundEnd::Finished) => next_round.await,
+                Ok(RoundEnd::Unsettled) => sleep(UNSETTLED_PAUSE).await,
+                Ok(RoundEnd::Interrupted) => {}
+                Err(error) => break format!("{error:#}"),
+            }
+            last_error = None;
+        };
+        if last_error.as_ref() != Some(&error) {
+            tracing::error!(source = source.name, error, "the source can't be synced");
+        }
+        last_error = Some(error);
+        sleep(if source.folder().is_some() {
+            AFTER_AN_ERROR
+        } else {
+            source.sync_every
+        })
+        .await;
+    }
+}
+
+async fn embed(library: Arc<Library>) {
+    loop {
+        match embed_missing(&library, &ProgressBar::hidden()).await {
+            Ok(()) => library.has_new_text.notified().await,
+            Err(error) => {
+                tracing::error!(error = format!("{error:#}"), "vectors can't be filled in");
+                sleep(AFTER_AN_ERROR).await;
+            }
+        }
+    }
+}
+
+async fn follow_policy(library: Arc<Library>, workers: Arc<Workers>) {
+    loop {
+        sleep(HOUSEKEEPING).await;
+        workers.stop_idle();
+        if let Err(error) = apply_policy(&library).await {
+            tracing::error!(error = format!("{error:#}"), "the policy can't be applied");
+        }
+    }
+}
+
+async fn apply_retention(library: Arc<Library>) {
+    sleep(HOUSEKEEPING).await;
+    loop {
+        let days = i64::from(library.config().audit.retention_days);
+        let keep_from = (days > 0).then(|| Timestamp::now() - SignedDuration::from_hours(24 * days));
+        if let Err(error) = library.store.delete_expired(keep_from).await {
+            tracing::error!(error = format!("{error:#}"), "expired records can't be deleted");
+        }
+        sleep(RETENTION_CHECK).await;
+    }
+}
+
+/// Shows only on a terminal.
+fn progress(doing: &str, length: u64) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {eta}")?;
+    Ok(ProgressBar::new(length)
+        .with_style(style)
+        .with_message(doing.to_owned()))
+}

@@ -1,0 +1,13 @@
+//! Keeps the store and the index in step with the sources.
+
+mod commit;
+mod embedding;
+mod indexer;
+mod lock;
+mod read;
+mod sync;
+
+pub use self::{
+    indexer::{Indexer, Reach, Report},
+    lock::StateLock,
+};

@@ -1,0 +1,242 @@
+//! Reads one changed file: its permissions, which is quick, and then its content, which may be slow.
+
+use std::{panic::AssertUnwindSafe, sync::Arc};
+
+use anyhow::{Result, anyhow};
+use futures_util::FutureExt;
+use jiff::Timestamp;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit, mpsc},
+    task::spawn_blocking,
+};
+
+use super::commit::Edit;
+use crate::{
+    connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
+    document::{Document, Format, Reason},
+    extract::{Extraction, Workers},
+    id::Fingerprint,
+    models,
+    store::Store,
+};
+
+const PERMISSION_CHECKS_AT_ONCE: usize = 4;
+
+pub struct FileReader {
+    store: Store,
+    source: String,
+    connector: Arc<dyn Connector>,
+    workers: Arc<Workers>,
+    updates: mpsc::Sender<ReadUpdate>,
+    /// Three queues, so that a change of permissions waits for no download, and an edit for no import.
+    permission_checks: Semaphore,
+    edited_files: Semaphore,
+    new_files: Semaphore,
+}
+
+pub struct ReadUpdate {
+    pub file: Arc<ChangedFile>,
+    pub step: Result<Step>,
+}
+
+pub enum Step {
+    /// Its permissions have changed, and its new content is still to come.
+    Restricted(Document),
+    Finished(Finished),
+    /// It changed while it was being read.
+    Changing,
+}
+
+pub struct Finished {
+    pub change: Difference,
+    /// When its permissions were read. Absent if anything failed, and it is to be tried again.
+    pub complete_at: Option<Timestamp>,
+}
+
+pub enum Difference {
+    New(Edit),
+    Edited(Edit),
+    /// The same content under a new stamp.
+    Restamped(Document),
+    None,
+}
+
+impl FileReader {
+    pub fn new(
+        store: Store,
+        source: &str,
+        connector: Arc<dyn Connector>,
+        workers: Arc<Workers>,
+        updates: mpsc::Sender<ReadUpdate>,
+    ) -> Self {
+        Self {
+            store,
+            source: source.to_owned(),
+            connector,
+            workers,
+            updates,
+            permission_checks: Semaphore::new(PERMISSION_CHECKS_AT_ONCE),
+            edited_files: Semaphore::new(models::cores() + 1),
+            new_files: Semaphore::new(models::cores() + 1),
+        }
+    }
+
+    /// Waits for the file's turn, reads it, and sends what it finds.
+    pub async fn run(self: Arc<Self>, file: Arc<ChangedFile>) {
+        let queue = if file.is_known {
+            &self.permission_checks
+        } else {
+            &self.new_files
+        };
+        // The permit is held until the result is taken, which bounds the text in memory.
+        let mut permit = queue.acquire().await.ok();
+        let reading = AssertUnwindSafe(Box::pin(self.read(&file, &mut permit)));
+        let step = reading.catch_unwind().await;
+        let step = step.unwrap_or_else(|_| Err(anyhow!("reading a file ended in a panic")));
+        self.updates.send(ReadUpdate { file, step }).await.ok();
+    }
+
+    async fn read<'a>(&'a self, file: &Arc<ChangedFile>, permit: &mut Option<SemaphorePermit<'a>>) -> Result<Step> {
+        let began = Timestamp::now();
+        let before = self
+            .store
+            .document_by_key(&self.source, &file.key)
+            .await?
+            .map(|stored| stored.document);
+        let mut document = listed_as(
+            file,
+            before.clone().unwrap_or_else(|| Document::new(&self.source, &file.key)),
+        );
+        let unopened = file.hold.clone().map(|hold| Extraction::held(&file.path, hold));
+        if let Some(extraction) = unopened.or_else(|| Extraction::unopened(&file.path, file.size)) {
+            let edit = Edit::read(document, extraction, Fingerprint::default()).await?;
+            return Ok(finished(before.as_ref(), edit, began, None));
+        }
+
+        let failed = self.connector.permissions(&mut document, Purpose::Sync).await.err();
+        if let Some(before) = &before {
+            if !file.is_stamp_unreliable && has_same_content(before, &document) {
+                let edit = Edit {
+                    document,
+                    passages: None,
+                };
+                return Ok(finished(Some(before), edit, began, failed.map(|failed| failed.error)));
+            }
+            if let Some(restricted) = restricted(before, &document) {
+                self.updates
+                    .send(ReadUpdate {
+                        file: file.clone(),
+                        step: Ok(Step::Restricted(restricted)),
+                    })
+                    .await
+                    .ok();
+            }
+        }
+        if file.is_known {
+            *permit = None;
+            *permit = self.edited_files.acquire().await.ok();
+        }
+
+        let (fetched, mut error) = match failed {
+            Some(PermissionsError {
+                error,
+                blocks_content: true,
+            }) => (Err(error), None),
+            failed => (
+                self.connector.content(file, &document).await,
+                failed.map(|failed| failed.error),
+            ),
+        };
+        let held = |hold| Extraction::held(&file.path, hold);
+        let edit = match fetched {
+            Ok(Fetched::Changing) => return Ok(Step::Changing),
+            Ok(Fetched::Bytes(bytes)) => self.extract(before.as_ref(), document, bytes).await?,
+            Ok(Fetched::Held(hold)) => Edit::read(document, held(hold), Fingerprint::default()).await?,
+            Err(cause) => {
+                document.stamp.clear();
+                let hold = Reason::Unreadable.because(&cause);
+                error = Some(cause);
+                Edit::read(document, held(hold), Fingerprint::default()).await?
+            }
+        };
+        Ok(finished(before.as_ref(), edit, began, error))
+    }
+
+    async fn extract(&self, before: Option<&Document>, document: Document, bytes: Vec<u8>) -> Result<Edit> {
+        let (version, bytes) = spawn_blocking(move || (Fingerprint::of(&bytes), bytes)).await?;
+        let has_this_text = |before: &Document| {
+            before.content.version == version
+                && connector::is_extracted_as_now(before)
+                && has_same_format(before, &document)
+        };
+        if before.is_some_and(has_this_text) {
+            return Ok(Edit {
+                document,
+                passages: None,
+            });
+        }
+        let extraction = self.workers.extract(&document.path, &bytes).await?;
+        Edit::read(document, extraction, version).await
+    }
+}
+
+fn listed_as(file: &ChangedFile, mut document: Document) -> Document {
+    document.path.clone_from(&file.path);
+    document.stamp.clone_from(&file.stamp);
+    if let Some(listed) = &file.item {
+        let item = document.item.get_or_insert_default();
+        item.url.clone_from(&listed.url);
+        item.folder.clone_from(&listed.folder);
+    }
+    document
+}
+
+fn has_same_format(a: &Document, b: &Document) -> bool {
+    Format::of_name(&a.path) == Format::of_name(&b.path)
+}
+
+fn has_same_content(a: &Document, b: &Document) -> bool {
+    let edition = |document: &Document| document.item.as_ref().map(|item| item.edition.clone());
+    a.stamp == b.stamp && edition(a) == edition(b) && has_same_format(a, b)
+}
+
+/// The stored document under both its old and its new permissions, if that changes it. The old text must not get
+/// readers or a lower label that were meant for the new.
+fn restricted(stored: &Document, now: &Document) -> Option<Document> {
+    let mut restricted = stored.clone();
+    let item = restricted.item.as_mut()?;
+    let new = now.item.as_ref()?;
+    if let (Some(grants), Some(new)) = (&mut item.grants, &new.grants) {
+        grants.readers = &grants.readers & &new.readers;
+        grants.site_groups = &grants.site_groups & &new.site_groups;
+    }
+    for label in &new.labels {
+        if !item.labels.contains(label) {
+            item.labels.push(*label);
+        }
+    }
+    (restricted != *stored).then_some(restricted)
+}
+
+fn finished(before: Option<&Document>, edit: Edit, began: Timestamp, error: Option<anyhow::Error>) -> Step {
+    if let Some(error) = &error {
+        tracing::warn!(document = %edit.document.id, error = format!("{error:#}"), "a file will be tried again");
+    }
+    let is_only_restamped = |before: &Document| {
+        edit.passages.is_none()
+            && Document {
+                stamp: edit.document.stamp.clone(),
+                ..before.clone()
+            } == edit.document
+    };
+    let change = match before {
+        None => Difference::New(edit),
+        Some(before) if *before == edit.document => Difference::None,
+        Some(before) if is_only_restamped(before) => Difference::Restamped(edit.document),
+        Some(_) => Difference::Edited(edit),
+    };
+    Step::Finished(Finished {
+        change,
+        complete_at: error.is_none().then_some(began),
+    })
+}

@@ -1,0 +1,296 @@
+//! The sync of one source. Removals and moves are committed as soon as they are listed. Each changed file is read in a
+//! task of its own, which goes on from one round to the next.
+
+use std::{
+    collections::{HashMap, HashSet},
+    mem::take,
+    pin::Pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use jiff::Timestamp;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, MissedTickBehavior, interval_at},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    commit::{Batch, Edit},
+    read::{Difference, FileReader, Finished, ReadUpdate, Step},
+};
+use crate::{
+    config::Source,
+    connector::{Attempt, ChangedFile, ChangesRequest, Connector, PERMISSIONS_GOOD_FOR},
+    document::{Document, Placement, Presence},
+    extract::Workers,
+    id::DocumentId,
+    library::Library,
+};
+
+/// So that documents become searchable as a long import goes.
+const COMMIT_EVERY: Duration = Duration::from_secs(2);
+
+pub struct SourceSync {
+    pub connector: Arc<dyn Connector>,
+    library: Arc<Library>,
+    source: String,
+    reader: Arc<FileReader>,
+    updates: mpsc::Receiver<ReadUpdate>,
+    /// By key. Dropping one stops it.
+    reading: HashMap<String, ReadTask>,
+    unsaved: Unsaved,
+    /// As in the last listing.
+    missing: HashMap<String, DocumentId>,
+    /// Set for a sync that runs once, and so can't wait to try a file again.
+    progress: Option<ProgressBar>,
+    pub indexed: u64,
+    /// Documents that were answering, and haven't turned up under another name.
+    pub removed: HashSet<DocumentId>,
+}
+
+struct ReadTask {
+    file: Arc<ChangedFile>,
+    _task: AbortOnDropHandle<()>,
+}
+
+#[derive(Default)]
+struct Unsaved {
+    batch: Batch,
+    restamped: Vec<Document>,
+    permissions_read: Vec<(String, Timestamp)>,
+    attempts: Vec<Attempt>,
+}
+
+#[derive(PartialEq)]
+pub enum RoundEnd {
+    /// Every listed file has been read.
+    Finished,
+    /// A file changed while it was read.
+    Unsettled,
+    /// The next round is due, and files are still being read.
+    Interrupted,
+}
+
+impl SourceSync {
+    pub fn new(
+        library: Arc<Library>,
+        source: &Source,
+        workers: Arc<Workers>,
+        progress: Option<ProgressBar>,
+    ) -> Result<Self> {
+        let connector = library.connector(source)?;
+        let (sender, updates) = mpsc::channel(16);
+        Ok(Self {
+            reader: Arc::new(FileReader::new(
+                library.store.clone(),
+                &source.name,
+                connector.clone(),
+                workers,
+                sender,
+            )),
+            connector,
+            library,
+            source: source.name.clone(),
+            updates,
+            reading: HashMap::new(),
+            unsaved: Unsaved::default(),
+            missing: HashMap::new(),
+            progress,
+            indexed: 0,
+            removed: HashSet::new(),
+        })
+    }
+
+    /// Lists the changes, and saves what is read until all is done or `next_round` comes. An error withholds the source.
+    pub async fn round(&mut self, next_round: Pin<&mut impl Future<Output = ()>>) -> Result<RoundEnd> {
+        let result = self.try_round(next_round).await;
+        if let Err(error) = &result {
+            self.unsaved = Unsaved::default();
+            if !self.is_short_outage(error).await? {
+                self.reading.clear();
+                self.library
+                    .store
+                    .set_error(&self.source, Some(&format!("{error:#}")))
+                    .await?;
+            }
+        }
+        self.library.refresh().await?;
+        result
+    }
+
+    async fn try_round(&mut self, mut next_round: Pin<&mut impl Future<Output = ()>>) -> Result<RoundEnd> {
+        self.list().await?;
+        let mut commits = interval_at(Instant::now() + COMMIT_EVERY, COMMIT_EVERY);
+        commits.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut end = RoundEnd::Finished;
+        while !self.reading.is_empty() && end != RoundEnd::Interrupted {
+            tokio::select! {
+                Some(update) = self.updates.recv() => {
+                    if matches!(update.step, Ok(Step::Changing)) {
+                        end = RoundEnd::Unsettled;
+                    }
+                    self.take_in(update).await?;
+                }
+                _ = commits.tick() => self.save().await?,
+                () = &mut next_round => end = RoundEnd::Interrupted,
+            }
+        }
+        self.save().await?;
+        let attempts = take(&mut self.unsaved.attempts);
+        if !attempts.is_empty() {
+            self.connector.acknowledge(&self.library.store, &attempts).await?;
+        }
+        if end == RoundEnd::Finished {
+            self.library.store.note_synced(&self.source).await?;
+        }
+        Ok(end)
+    }
+
+    async fn list(&mut self) -> Result<()> {
+        let library = self.library.clone();
+        let policy = library.snapshot().policy.clone();
+        let excludes = |path: &str| policy.excludes(&self.source, path);
+        let request = ChangesRequest {
+            store: &library.store,
+            excludes: &excludes,
+            retries_now: self.progress.is_some(),
+        };
+        let changes = self.connector.changes(&request).await?;
+        for document in changes.removed {
+            if matches!(policy.place(&document), Placement::Indexed(_)) {
+                self.removed.insert(document.id);
+            }
+            self.add(Edit::removal(document, Presence::Deleted)).await?;
+        }
+        for document in changes.moved {
+            self.add(Edit {
+                document,
+                passages: None,
+            })
+            .await?;
+        }
+        self.save().await?;
+        if let Some(bookmark) = &changes.bookmark {
+            library.store.set_bookmark(&self.source, bookmark).await?;
+        }
+        library.store.set_error(&self.source, None).await?;
+        library.refresh().await?;
+        self.missing = changes.missing;
+        self.start_reading(changes.files);
+        Ok(())
+    }
+
+    /// Stops reading whatever is no longer listed as it was.
+    fn start_reading(&mut self, files: Vec<ChangedFile>) {
+        if let Some(progress) = &self.progress {
+            progress.inc_length(files.len() as u64);
+        }
+        let mut under_way = take(&mut self.reading);
+        for file in files {
+            let reading = under_way
+                .remove(&file.key)
+                .filter(|reading| *reading.file == file)
+                .unwrap_or_else(|| {
+                    let file = Arc::new(file);
+                    let task = tokio::spawn(self.reader.clone().run(file.clone()));
+                    ReadTask {
+                        file,
+                        _task: AbortOnDropHandle::new(task),
+                    }
+                });
+            self.reading.insert(reading.file.key.clone(), reading);
+        }
+    }
+
+    async fn take_in(&mut self, ReadUpdate { file, step }: ReadUpdate) -> Result<()> {
+        if !self
+            .reading
+            .get(&file.key)
+            .is_some_and(|reading| Arc::ptr_eq(&reading.file, &file))
+        {
+            return Ok(());
+        }
+        if !matches!(step, Ok(Step::Restricted(_))) {
+            self.reading.remove(&file.key);
+            if let Some(progress) = &self.progress {
+                progress.inc(1);
+            }
+        }
+        let Finished { change, complete_at } = match step? {
+            Step::Restricted(document) => {
+                self.unsaved.batch.add(Edit {
+                    document,
+                    passages: None,
+                });
+                return self.save().await;
+            }
+            Step::Changing => return Ok(()),
+            Step::Finished(finished) => finished,
+        };
+        let has_new_permissions = matches!(change, Difference::Edited(Edit { passages: None, .. }));
+        match change {
+            Difference::New(mut edit) => {
+                if let Some(renamed) = self
+                    .missing
+                    .remove(edit.document.content.version.as_str())
+                    .filter(|_| edit.has_content())
+                {
+                    edit.document.id = renamed;
+                    self.removed.remove(&renamed);
+                }
+                self.add(edit).await?;
+            }
+            Difference::Edited(edit) => self.add(edit).await?,
+            Difference::Restamped(document) => self.unsaved.restamped.push(document),
+            Difference::None => {}
+        }
+        if file.item.is_some() {
+            self.unsaved
+                .permissions_read
+                .extend(complete_at.map(|at| (file.key.clone(), at)));
+        }
+        self.unsaved.attempts.push(Attempt {
+            key: file.key.clone(),
+            is_complete: complete_at.is_some(),
+        });
+        if has_new_permissions && self.updates.is_empty() {
+            self.save().await?;
+        }
+        Ok(())
+    }
+
+    async fn add(&mut self, edit: Edit) -> Result<()> {
+        self.unsaved.batch.add(edit);
+        if self.unsaved.batch.is_full() {
+            self.save().await
+        } else {
+            Ok(())
+        }
+    }
+
+    async fn save(&mut self) -> Result<()> {
+        let store = &self.library.store;
+        self.indexed += self.unsaved.batch.commit(&self.library).await?;
+        store.restamp(&take(&mut self.unsaved.restamped)).await?;
+        store
+            .date_grants(&self.source, &take(&mut self.unsaved.permissions_read))
+            .await
+    }
+
+    /// A short outage withholds nothing: for that long, what is known is as good as it is promised to be.
+    async fn is_short_outage(&self, error: &anyhow::Error) -> Result<bool> {
+        let synced_at = self
+            .library
+            .store
+            .sources()
+            .await?
+            .remove(&self.source)
+            .and_then(|state| state.synced_at);
+        let is_recent = synced_at.is_some_and(|at| Timestamp::now().duration_since(at) < PERMISSIONS_GOOD_FOR);
+        Ok(is_recent && self.connector.is_passing(error))
+    }
+}

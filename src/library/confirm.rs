@@ -1,0 +1,108 @@
+//! The check of a search hit against the store, and against its source if the stored permissions are old.
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+
+use super::Library;
+use crate::{
+    access::{Audience, Protection, decide},
+    connector::{PERMISSIONS_GOOD_FOR, Purpose},
+    document::{Document, Edition, Placement, Reason},
+    id::{DocumentId, Fingerprint},
+    label::Ceiling,
+};
+
+/// A document as it is now, with who may read it.
+#[derive(Clone)]
+pub struct Confirmed {
+    pub document: Document,
+    pub protection: Protection,
+}
+
+impl Library {
+    /// A file that couldn't be read, if the audience may know of it.
+    pub async fn confirm_unread(&self, id: DocumentId, audience: &Audience) -> Result<Option<Confirmed>> {
+        let Some(stored) = self.store.document(id).await? else {
+            return Ok(None);
+        };
+        let mut document = stored.document;
+        let snapshot = self.snapshot();
+        let Placement::Held(hold) = snapshot.policy.place(&document) else {
+            return Ok(None);
+        };
+        // A file that wasn't opened may have a label inside it, which might be above a room's ceiling.
+        let is_label_settled = hold.reason == Reason::NoText || matches!(audience.ceiling(), Ceiling::Unlimited);
+        let cleared = |document: &Document| {
+            snapshot
+                .policy
+                .protection(document)
+                .ok()
+                .filter(|found| decide(found, audience).is_ok())
+        };
+        // What is stored is asked first, so that files which are hidden cost no call and can cause no outage.
+        if !is_label_settled || snapshot.withheld.contains(&document.source) || cleared(&document).is_none() {
+            return Ok(None);
+        }
+        self.refresh_permissions(&mut document, stored.grants_at).await?;
+        let is_published = document
+            .item
+            .as_ref()
+            .is_none_or(|item| item.edition != Edition::Unpublished);
+        Ok(cleared(&document)
+            .filter(|_| is_published)
+            .map(|protection| Confirmed { document, protection }))
+    }
+
+    /// The document as it is now, if it is indexed and (given a `version`) unchanged. An error means that nobody can tell.
+    pub async fn confirm(&self, id: DocumentId, version: Option<&Fingerprint>) -> Result<Option<Confirmed>> {
+        let Some(stored) = self.store.document(id).await? else {
+            return Ok(None);
+        };
+        let mut document = stored.document;
+        let snapshot = self.snapshot();
+        if version.is_some_and(|version| *version != document.content.version)
+            || snapshot.policy.place(&document) == Placement::Gone
+        {
+            return Ok(None);
+        }
+        anyhow::ensure!(
+            !snapshot.withheld.contains(&document.source),
+            "source `{}` is withheld",
+            document.source
+        );
+        self.refresh_permissions(&mut document, stored.grants_at).await?;
+        Ok(match snapshot.policy.place(&document) {
+            Placement::Indexed(protection) => Some(Confirmed { document, protection }),
+            Placement::Held(_) | Placement::Gone => None,
+        })
+    }
+
+    /// If they have changed, they are marked as old. The sync then reads and saves them at its next round.
+    async fn refresh_permissions(&self, document: &mut Document, read_at: Timestamp) -> Result<()> {
+        let is_old = Timestamp::now().duration_since(read_at) > PERMISSIONS_GOOD_FOR;
+        let Some(before) = document.item.clone().filter(|_| is_old) else {
+            return Ok(());
+        };
+        let connector = self.connector(self.config().source(&document.source).context("its source is gone")?)?;
+        let read = connector.permissions(document, Purpose::Citation).await;
+        read.map_err(|failed| failed.error)
+            .context("a document's permissions can't be read")?;
+        let at = if document.item.as_ref() == Some(&before) {
+            Timestamp::now()
+        } else {
+            Timestamp::UNIX_EPOCH
+        };
+        self.store
+            .date_grants(&document.source, &[(document.key.clone(), at)])
+            .await?;
+        let is_same_edition = document
+            .item
+            .as_ref()
+            .is_some_and(|item| item.edition == before.edition);
+        ensure!(
+            is_same_edition,
+            "a document's readers now see another version than the one that was read"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,189 @@
+//! The documents as every front end sees them: store, index, policy and models together.
+
+mod catalog;
+mod confirm;
+mod models;
+mod policy;
+mod snapshot;
+mod vectors;
+mod versions;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
+
+use anyhow::Result;
+use parking_lot::RwLock;
+use tokio::sync::{Mutex, MutexGuard, Notify};
+
+use self::{catalog::current_catalog, models::LoadedModels};
+pub use self::{
+    catalog::load_catalog,
+    confirm::Confirmed,
+    models::{JudgeStatus, judge_size, missing_judge},
+    policy::{Explanation, Origin, Policy, today},
+    snapshot::{Class, Scope, Snapshot},
+    vectors::{embedding_input, vector_key},
+    versions::{Version, Versions},
+};
+use crate::{
+    config::{Config, Source},
+    connector::{Connector, Connectors},
+    index::{Embedded, Index, OpenSearch},
+    microsoft::Tenant,
+    models::Announce,
+    store::Store,
+};
+
+pub struct Library {
+    pub store: Store,
+    pub index: Box<dyn Index>,
+    /// Signals that there may be passages without vectors.
+    pub has_new_text: Notify,
+    tenant: OnceLock<Tenant>,
+    snapshot: RwLock<Arc<Snapshot>>,
+    loaded: LoadedModels,
+    connectors: Connectors,
+    changing: Mutex<()>,
+}
+
+/// While one is held, nobody else changes the snapshot or the index. So no document is placed by an outdated policy.
+pub struct ChangeLock<'a> {
+    _guard: MutexGuard<'a, ()>,
+}
+
+/// Someone whom a source names as a reader, and who admits nobody because nothing says who they are.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct UnresolvedReader {
+    pub source: String,
+    pub name: String,
+    /// `[source.site_groups]` could resolve it.
+    pub is_site_group: bool,
+}
+
+impl Library {
+    /// Without a `tenant`, one is made from the configuration when it is first needed.
+    pub async fn open(config: Config, tenant: Option<Tenant>) -> Result<Arc<Self>> {
+        Self::open_announcing(config, tenant, Announce::Terminal).await
+    }
+
+    /// `announce` is where downloads of models are reported.
+    pub async fn open_announcing(config: Config, tenant: Option<Tenant>, announce: Announce) -> Result<Arc<Self>> {
+        let store = Store::open(&config).await?;
+        let tenant = tenant.map(OnceLock::from).unwrap_or_default();
+        let policy = Arc::new(Policy::new(&config, current_catalog(&config, &store, &tenant).await?)?);
+        let identity = store.identity().await?;
+        let index: Box<dyn Index> = match &config.cluster {
+            Some(cluster) => Box::new(OpenSearch::new(cluster, identity)?),
+            None => Box::new(Embedded::open(&config.state_dir.join("index"), identity).await?),
+        };
+        Ok(Arc::new(Self {
+            snapshot: RwLock::new(Arc::new(Snapshot::load(&store, Arc::new(config), policy).await?)),
+            store,
+            index,
+            has_new_text: Notify::new(),
+            tenant,
+            loaded: LoadedModels::none(announce),
+            connectors: Connectors::default(),
+            changing: Mutex::default(),
+        }))
+    }
+
+    pub fn tenant(&self) -> Result<&Tenant> {
+        tenant_in(&self.tenant, &self.config())
+    }
+
+    pub fn connector(&self, source: &Source) -> Result<Arc<dyn Connector>> {
+        self.connectors.open(&self.config(), source, || self.tenant())
+    }
+
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.snapshot.read().clone()
+    }
+
+    pub fn config(&self) -> Arc<Config> {
+        self.snapshot.read().config.clone()
+    }
+
+    pub async fn lock_changes(&self) -> ChangeLock<'_> {
+        ChangeLock {
+            _guard: self.changing.lock().await,
+        }
+    }
+
+    /// Catches up with the store, which another replica may have changed.
+    pub async fn refresh(&self) -> Result<()> {
+        self.refresh_locked(&self.lock_changes().await).await
+    }
+
+    pub async fn refresh_locked(&self, _lock: &ChangeLock<'_>) -> Result<()> {
+        let snapshot = self.snapshot();
+        if self.store.revision().await? != snapshot.revision {
+            let next = Snapshot::load(&self.store, snapshot.config.clone(), snapshot.policy.clone()).await?;
+            *self.snapshot.write() = Arc::new(next);
+        }
+        Ok(())
+    }
+
+    /// Swaps in these settings, with their label catalogue as it is now. After an error the old ones stay.
+    pub async fn reconfigure(&self, config: Arc<Config>) -> Result<()> {
+        let policy = Policy::new(&config, current_catalog(&config, &self.store, &self.tenant).await?)?;
+        let _lock = self.lock_changes().await;
+        let present = self.snapshot();
+        if policy.fingerprint != present.policy.fingerprint || !Arc::ptr_eq(&config, &present.config) {
+            let next = Snapshot::load(&self.store, config, Arc::new(policy)).await?;
+            *self.snapshot.write() = Arc::new(next);
+        }
+        Ok(())
+    }
+
+    /// With how many documents each is granted.
+    pub async fn unresolved_readers(&self) -> Result<BTreeMap<UnresolvedReader, usize>> {
+        let config = self.config();
+        let mut found = BTreeMap::new();
+        for stored in self.store.with_unresolved_grants().await? {
+            let Some(source) = config.source(&stored.document.source) else {
+                continue;
+            };
+            let grants = stored.document.item.and_then(|item| item.grants).unwrap_or_default();
+            let groups = grants
+                .site_groups
+                .into_iter()
+                .filter(|group| source.members_of(group).is_none());
+            let others = grants.unresolved.into_iter().map(|name| (name, false));
+            for (name, is_site_group) in groups.map(|group| (group, true)).chain(others) {
+                *found
+                    .entry(UnresolvedReader {
+                        source: source.name.clone(),
+                        name,
+                        is_site_group,
+                    })
+                    .or_default() += 1;
+            }
+        }
+        Ok(found)
+    }
+
+    pub async fn has_index(&self) -> Result<bool> {
+        Ok(self.index.position(self.store.revision().await?).await?.is_some())
+    }
+
+    /// Whether some source has yet to be read for the first time. One that failed counts as read.
+    pub async fn is_unsynced(&self) -> Result<bool> {
+        let states = self.store.sources().await?;
+        let was_read = |name: &String| {
+            states
+                .get(name)
+                .is_some_and(|state| state.synced_at.is_some() || state.error.is_some())
+        };
+        Ok(!self.config().sources.iter().all(|source| was_read(&source.name)))
+    }
+}
+
+fn tenant_in<'a>(slot: &'a OnceLock<Tenant>, config: &Config) -> Result<&'a Tenant> {
+    match slot.get() {
+        Some(tenant) => Ok(tenant),
+        None => Tenant::new(config).map(|tenant| slot.get_or_init(|| tenant)),
+    }
+}

@@ -1,0 +1,201 @@
+//! Which models suit the configuration and the documents, and loading them.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use parking_lot::RwLock;
+
+use super::Library;
+use crate::{
+    config::{Engine, JudgeChoice, ModelChoice},
+    models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Models, Pair},
+};
+
+pub(super) struct LoadedModels {
+    pair: RwLock<Option<Arc<Models>>>,
+    judge: RwLock<Option<Arc<Judge>>>,
+    download: Download,
+}
+
+impl LoadedModels {
+    pub fn none(announce: Announce) -> Self {
+        Self {
+            pair: RwLock::default(),
+            judge: RwLock::default(),
+            download: Download::new(announce),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JudgeStatus {
+    /// The settings or the documents' languages call for none.
+    NotWanted,
+    Ready,
+    Fetching {
+        percent: u64,
+    },
+    Missing,
+}
+
+impl JudgeStatus {
+    /// What to tell the operator, if anything.
+    pub fn notice(self) -> Option<String> {
+        match self {
+            Self::NotWanted | Self::Ready => None,
+            Self::Fetching { percent } => Some(format!("The judge is being fetched ({percent}%). {WITHOUT_JUDGE}")),
+            Self::Missing => Some(format!("The judge hasn't been fetched. {WITHOUT_JUDGE}")),
+        }
+    }
+}
+
+const WITHOUT_JUDGE: &str = "Until it is there, more replies are closest passages and fewer are answers in bold.";
+
+impl Library {
+    /// The embedder and the reranker, if they are loaded.
+    pub fn models(&self) -> Option<Arc<Models>> {
+        self.loaded.pair.read().clone()
+    }
+
+    pub fn judge(&self) -> Option<Arc<Judge>> {
+        self.loaded.judge.read().clone()
+    }
+
+    fn model_cache(&self) -> ModelCache {
+        ModelCache::new(&self.config().answers)
+    }
+
+    /// The pair that suits the configuration and the documents.
+    pub fn wanted_pair(&self) -> Pair {
+        match self.config().answers.models {
+            ModelChoice::English => Pair::English,
+            ModelChoice::Multilingual => Pair::Multilingual,
+            ModelChoice::Auto => {
+                let at_hand = || {
+                    Pair::ALL
+                        .into_iter()
+                        .find(|&pair| self.model_cache().has(Bundle::Pair(pair)))
+                };
+                self.snapshot().fitting_pair.or_else(at_hand).unwrap_or(Pair::English)
+            }
+        }
+    }
+
+    /// The judge reads English alone, and only passages that the reranker has ordered.
+    pub fn wanted_judge(&self) -> Option<JudgeSize> {
+        let snapshot = self.snapshot();
+        let has_use =
+            self.config().answers.engine != Engine::Keyword && (snapshot.classes.is_empty() || snapshot.has_english());
+        judge_size(self.config().answers.judge).filter(|_| has_use)
+    }
+
+    pub fn judge_status(&self) -> JudgeStatus {
+        let is_wanted = self.wanted_judge().is_some() && self.config().answers.engine == Engine::Local;
+        match self.loaded.download.percent() {
+            _ if self.judge().is_some() => JudgeStatus::Ready,
+            _ if !is_wanted || self.models().is_none() => JudgeStatus::NotWanted,
+            Some(percent) => JudgeStatus::Fetching { percent },
+            None => JudgeStatus::Missing,
+        }
+    }
+
+    /// Loads the wanted pair unless it is loaded. The `local` engine fetches it; `llm` does without.
+    pub async fn load_models(&self) -> Result<()> {
+        let pair = self.wanted_pair();
+        let is_loaded = self.models().is_some_and(|models| models.pair() == pair);
+        if is_loaded || self.config().answers.engine == Engine::Keyword {
+            return Ok(());
+        }
+        let cache = self.model_cache();
+        if !cache.has(Bundle::Pair(pair)) {
+            if self.config().answers.engine == Engine::Llm {
+                return Ok(());
+            }
+            cache
+                .fetch(Bundle::Pair(pair), &self.loaded.download)
+                .await
+                .with_context(|| missing_models(pair))?;
+        }
+        *self.loaded.pair.write() = Some(Models::load(&cache, pair).await?);
+        self.has_new_text.notify_one();
+        Ok(())
+    }
+
+    /// Fetches the wanted judge if it is missing or damaged. The `llm` engine does without.
+    pub async fn fetch_judge(&self) -> Result<()> {
+        let Some(size) = self
+            .judge_to_load()
+            .filter(|_| self.config().answers.engine == Engine::Local)
+        else {
+            return Ok(());
+        };
+        let fetched = self
+            .model_cache()
+            .fetch(Bundle::Judge(size), &self.loaded.download)
+            .await;
+        fetched.with_context(|| missing_judge(size))
+    }
+
+    /// Loads the wanted judge if it is there and matches its checksum. Says whether there is nothing left to load.
+    pub async fn load_cached_judge(&self) -> Result<bool> {
+        let Some(size) = self.judge_to_load() else {
+            return Ok(true);
+        };
+        let cache = self.model_cache();
+        if !cache.has(Bundle::Judge(size)) {
+            return Ok(false);
+        }
+        let (is_intact, judge) = tokio::join!(cache.is_intact(Bundle::Judge(size)), Judge::load(&cache, size));
+        if is_intact {
+            *self.loaded.judge.write() = Some(judge?);
+            tracing::info!(size = size.name(), "the judge is in use");
+        }
+        Ok(is_intact)
+    }
+
+    /// Loads the wanted judge, and fetches it first if need be.
+    pub async fn load_judge(&self) -> Result<()> {
+        if !self.load_cached_judge().await? {
+            self.fetch_judge().await?;
+            self.load_cached_judge().await?;
+        }
+        Ok(())
+    }
+
+    fn judge_to_load(&self) -> Option<JudgeSize> {
+        self.wanted_judge()
+            .filter(|_| self.models().is_some() && self.judge().is_none())
+    }
+}
+
+pub fn judge_size(choice: JudgeChoice) -> Option<JudgeSize> {
+    match choice {
+        JudgeChoice::Large => Some(JudgeSize::Large),
+        JudgeChoice::Small => Some(JudgeSize::Small),
+        JudgeChoice::None => None,
+    }
+}
+
+fn missing_models(pair: Pair) -> String {
+    format!(
+        "{} are missing and can't be fetched. {}",
+        Bundle::Pair(pair),
+        remedy(Bundle::Pair(pair), "engine = \"keyword\"")
+    )
+}
+
+pub fn missing_judge(size: JudgeSize) -> String {
+    let judge = Bundle::Judge(size);
+    format!(
+        "{judge} is missing or damaged. {WITHOUT_JUDGE} {}",
+        remedy(judge, "judge = \"none\"")
+    )
+}
+
+fn remedy(bundle: Bundle, setting: &str) -> String {
+    format!(
+        "Either run `{} --to FOLDER` on a machine with a network and name that folder in `models_dir`, or set \
+         `{setting}`, both under [answers]",
+        bundle.command()
+    )
+}

@@ -1,0 +1,294 @@
+//! Applies the configuration and the catalogue to a document's facts: who may read it, and which label it has.
+
+use std::{collections::HashMap, fmt};
+
+use itertools::Itertools;
+
+use crate::{
+    access::{Protection, Reader, Readers},
+    config::{Config, ConfigError, Engine, Rule, Source},
+    connector,
+    document::{Document, Format, Hold, Markers, PartialDate, Placement, Presence, Reason},
+    http::segment,
+    id::{Fingerprint, TenantId},
+    label::{Catalog, Ceiling, FileLabel, Label},
+    version::{Evidence, Profile},
+};
+
+pub struct Policy {
+    pub catalog: Catalog,
+    pub room_ceiling: Ceiling,
+    pub llm_ceiling: Ceiling,
+    /// Changes with anything that could place a document differently.
+    pub fingerprint: Fingerprint,
+    tenant: Option<TenantId>,
+    /// Text may leave the machine, so with no tenant to go by, every label counts as ours.
+    is_strict: bool,
+    /// For each source, its own layer first.
+    layers: HashMap<String, Vec<Layer>>,
+}
+
+/// One source's say over a document. A folder inside another source's folder is bound by both.
+struct Layer {
+    source: Source,
+    /// Leads from that source's folder to the document's own source.
+    prefix: String,
+    default_label: Option<Label>,
+    rule_labels: Vec<Option<Label>>,
+}
+
+/// Where a label or a list of readers came from.
+#[derive(Clone, Copy, Debug)]
+pub enum Origin<'a> {
+    File,
+    /// The system that holds the file, by name.
+    System(&'static str),
+    Source(&'a str),
+    Rule(&'a Rule),
+}
+
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File => out.write_str("the file itself"),
+            Self::System(name) => out.write_str(name),
+            Self::Source(name) => write!(out, "the source \"{name}\""),
+            Self::Rule(rule) => write!(out, "the rule \"{}\"", rule.glob.written),
+        }
+    }
+}
+
+pub struct Explanation<'a> {
+    pub label: Result<Option<(&'a Label, Origin<'a>)>, Hold>,
+    /// A person must pass every one.
+    pub lists: Vec<(Vec<Reader>, Origin<'a>)>,
+}
+
+/// A file in two overlapping sites is two documents, and one of them would escape the other source's rules.
+fn refuse_overlapping_sites(config: &Config) -> Result<(), ConfigError> {
+    let narrows =
+        |source: &Source| source.readers().is_some() || !source.rules.is_empty() || source.default_label.is_some();
+    for (a, b) in config
+        .sources
+        .iter()
+        .cartesian_product(&config.sources)
+        .filter(|(a, b)| a.name != b.name)
+    {
+        if narrows(a) && connector::overlap(a, b) {
+            return Err(config.error(format!(
+                "sources `{}` and `{}` overlap: keep the wider one, and give it a [[source.rule]] for the rest",
+                a.name, b.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Of the settings as they were parsed, so that a comment or an unrelated setting changes nothing.
+fn fingerprint(config: &Config, catalog: &Catalog) -> Fingerprint {
+    let settings = serde_json::json!({
+        "sources": config.sources,
+        "room_ceiling": config.labels.room_ceiling,
+        "llm_ceiling": config.answers.llm.as_ref().map(|llm| &llm.ceiling),
+        "uses_llm": config.answers.engine == Engine::Llm,
+        "tenant": config.microsoft.tenant_id,
+        "catalog": catalog,
+    });
+    Fingerprint::of(settings.to_string())
+}
+
+/// In UTC.
+pub fn today() -> PartialDate {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date().into()
+}
+
+impl Policy {
+    pub fn new(config: &Config, catalog: Catalog) -> Result<Self, ConfigError> {
+        let label = |key, name: &Option<_>| name.as_ref().map(|name| config.label(key, name, &catalog)).transpose();
+        let mut layers = HashMap::new();
+        for source in &config.sources {
+            let others = config.sources.iter().filter(|other| other.name != source.name);
+            let enclosing = others.filter_map(|other| {
+                let way = source.folder()?.path.strip_prefix(&other.folder()?.path).ok()?;
+                Some((other, way.iter().map(|name| format!("{}/", name.display())).collect()))
+            });
+            let layer = |(source, prefix): (&Source, String)| {
+                let rule_labels = source
+                    .rules
+                    .iter()
+                    .map(|rule| label("label", &rule.label))
+                    .try_collect()?;
+                Ok(Layer {
+                    source: source.clone(),
+                    prefix,
+                    default_label: label("default_label", &source.default_label)?,
+                    rule_labels,
+                })
+            };
+            let own_first = [(source, String::new())].into_iter().chain(enclosing);
+            layers.insert(
+                source.name.clone(),
+                own_first.map(layer).collect::<Result<Vec<_>, ConfigError>>()?,
+            );
+        }
+        refuse_overlapping_sites(config)?;
+        let tenant = config.microsoft.tenant_id;
+        Ok(Self {
+            room_ceiling: label("room_ceiling", &config.labels.room_ceiling)?
+                .map_or_else(|| catalog.default_ceiling(), Ceiling::UpTo),
+            llm_ceiling: label("ceiling", &config.answers.llm.as_ref().map(|llm| llm.ceiling.clone()))?
+                .map_or(Ceiling::Unlimited, Ceiling::UpTo),
+            fingerprint: fingerprint(config, &catalog),
+            is_strict: config.answers.engine == Engine::Llm,
+            catalog,
+            tenant,
+            layers,
+        })
+    }
+
+    fn source(&self, name: &str) -> Option<&Source> {
+        Some(&self.layers.get(name)?.first()?.source)
+    }
+
+    /// The source, and those whose folders it lies in. None if it isn't configured.
+    pub fn governing(&self, source: &str) -> impl Iterator<Item = &str> {
+        self.layers
+            .get(source)
+            .into_iter()
+            .flatten()
+            .map(|layer| layer.source.name.as_str())
+    }
+
+    /// Whether its own source leaves a file out, or one whose folder it lies in.
+    pub fn excludes(&self, source: &str, path: &str) -> bool {
+        let mut layers = self.layers.get(source).into_iter().flatten();
+        layers.any(|layer| layer.source.excludes(&format!("{}{path}", layer.prefix)))
+    }
+
+    /// A document's own status and date. The last rule with a `status` that covers it overrides what it says.
+    pub fn profile(&self, source: &str, path: &str, title: &str, markers: &Markers) -> Profile {
+        let mut profile = Profile::new(source, path, title, markers, today());
+        for layer in self.layers.get(source).into_iter().flatten().rev() {
+            for rule in &layer.source.rules {
+                if let Some(status) = rule.status
+                    && rule.glob.covers(&format!("{}{path}", layer.prefix))
+                {
+                    profile.validity.status = status;
+                    profile.evidence = Evidence::Rule(rule.glob.written.clone());
+                }
+            }
+        }
+        profile
+    }
+
+    pub fn place(&self, document: &Document) -> Placement {
+        if document.presence != Presence::Present || !self.layers.contains_key(&document.source) {
+            return Placement::Gone;
+        }
+        match (&document.content.hold, self.protection(document)) {
+            (Some(error), _) => Placement::Held(error.clone()),
+            (None, protection) => protection.map_or_else(Placement::Held, Placement::Indexed),
+        }
+    }
+
+    /// Its readers and label, whether or not it has text to index.
+    pub fn protection(&self, document: &Document) -> Result<Protection, Hold> {
+        let Explanation { label, lists } = self.explain(document);
+        let mut lists = lists.into_iter().map(|(list, _)| list);
+        let first = Readers::new(lists.next().unwrap_or_default());
+        Ok(Protection {
+            label: label?.map(|(label, _)| label.clone()),
+            readers: lists.fold(first, Readers::narrowed),
+        })
+    }
+
+    pub fn explain<'a>(&'a self, document: &Document) -> Explanation<'a> {
+        let mut lists = Vec::new();
+        let mut raised = Vec::new();
+        let mut defaults = Vec::new();
+        for layer in self.layers.get(&document.source).into_iter().flatten() {
+            let origin = Origin::Source(&layer.source.name);
+            if let Some(system) = layer.source.permission_system() {
+                let grants = document.item.iter().flat_map(|item| &item.grants);
+                let groups = grants.clone().flat_map(|grants| &grants.site_groups);
+                let members = groups.filter_map(|group| layer.source.members_of(group)).flatten();
+                lists.push((
+                    grants
+                        .flat_map(|grants| &grants.readers)
+                        .chain(members)
+                        .copied()
+                        .collect(),
+                    Origin::System(system),
+                ));
+            }
+            lists.extend(layer.source.readers().map(|readers| (readers.to_vec(), origin)));
+            let path = format!("{}{}", layer.prefix, document.path);
+            for (rule, label) in layer
+                .source
+                .rules
+                .iter()
+                .zip(&layer.rule_labels)
+                .filter(|(rule, _)| rule.glob.covers(&path))
+            {
+                lists.extend(rule.readers.clone().map(|readers| (readers, Origin::Rule(rule))));
+                raised.extend(label.as_ref().map(|label| (label, Origin::Rule(rule))));
+            }
+            defaults.extend(layer.default_label.as_ref().map(|label| (label, origin)));
+        }
+        let highest = |labels: Vec<(&'a Label, Origin<'a>)>| labels.into_iter().max_by_key(|(label, _)| *label);
+        let label = self
+            .own_labels(document)
+            .map(|own| highest([raised, own].concat()).or_else(|| highest(defaults)));
+        Explanation { label, lists }
+    }
+
+    /// The labels that this tenant put on the document.
+    fn own_labels(&self, document: &Document) -> Result<Vec<(&Label, Origin<'static>)>, Hold> {
+        let unknown = |label: &dyn fmt::Display| {
+            Reason::UnknownLabel.because(format!("its label {label} is not in the catalogue"))
+        };
+        let is_ours = |label: &FileLabel| match self.tenant {
+            Some(ours) => label.tenant_id.is_none_or(|tenant| tenant == ours),
+            None => self.is_strict || self.catalog.get(label.label_id).is_some(),
+        };
+        let system = self
+            .source(&document.source)
+            .and_then(Source::permission_system)
+            .map_or(Origin::File, Origin::System);
+        let from_system = document
+            .item
+            .iter()
+            .flat_map(|item| &item.labels)
+            .map(|label| (label, system));
+        let carried = from_system.chain(document.content.labels.iter().map(|label| (label, Origin::File)));
+        let by_id = carried.filter(|(label, _)| is_ours(label)).map(|(label, origin)| {
+            self.catalog
+                .get(label.label_id)
+                .map(|known| (known, origin))
+                .ok_or_else(|| unknown(&label.label_id))
+        });
+        let by_name = document
+            .content
+            .label_name
+            .iter()
+            .filter_map(|name| match self.catalog.find(name) {
+                Ok(label) => Some(Ok((label, Origin::File))),
+                Err(_) => (self.tenant.is_some() || !self.catalog.labels().is_empty()).then(|| Err(unknown(name))),
+            });
+        by_id.chain(by_name).collect()
+    }
+
+    /// Where a reader can open the document, at `page` where the format allows that.
+    pub fn link(&self, document: &Document, page: Option<u32>) -> Option<String> {
+        let address = match &document.item {
+            Some(item) => item.url.clone()?,
+            None => {
+                let base = self.source(&document.source)?.folder()?.url_base.as_ref()?.as_str();
+                let slash = if base.ends_with(['/', '=']) { "" } else { "/" };
+                format!("{base}{slash}{}", document.path.split('/').map(segment).join("/"))
+            }
+        };
+        let page = page.filter(|_| document.content.format == Format::Pdf);
+        Some(page.map(|page| format!("{address}#page={page}")).unwrap_or(address))
+    }
+}

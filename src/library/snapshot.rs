@@ -1,0 +1,159 @@
+//! The settings and the access classes at one moment, and which classes an audience may search.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use anyhow::Result;
+
+use super::Policy;
+use crate::{
+    access::{Audience, Protection, decide},
+    config::Config,
+    document::ClassId,
+    index::Classes,
+    microsoft::Detail,
+    models::Pair,
+    store::{ClassSize, Revision, Store},
+    text::Language,
+};
+
+/// From one document in this many not in English, the multilingual models are worth their cost.
+const ONE_FOREIGN_IN: u64 = 50;
+
+pub struct Snapshot {
+    pub config: Arc<Config>,
+    pub policy: Arc<Policy>,
+    pub classes: Vec<Class>,
+    /// What must be known about people to apply these classes.
+    pub detail: Detail,
+    pub(super) revision: Revision,
+    pub(super) withheld: HashSet<String>,
+    /// A source failed before it was ever read, so nobody knows what is in it, or for whom.
+    has_unread_source: bool,
+    /// Absent while there are no documents to judge by.
+    pub(super) fitting_pair: Option<Pair>,
+}
+
+pub struct Class {
+    pub id: ClassId,
+    pub source: String,
+    pub protection: Protection,
+    pub documents: u64,
+    passages: u64,
+    languages: Vec<Language>,
+}
+
+/// What one audience may search.
+#[derive(Default, PartialEq)]
+pub struct Scope {
+    pub classes: Classes,
+    pub passages: u64,
+    pub languages: BTreeSet<Language>,
+    /// Something that it may read is withheld just now, so finding nothing proves nothing.
+    pub is_partial: bool,
+}
+
+impl Snapshot {
+    pub(super) async fn load(store: &Store, config: Arc<Config>, policy: Arc<Policy>) -> Result<Self> {
+        let revision = store.revision().await?;
+        let sources = store.sources().await?;
+        let has_failed = |name: &str| sources.get(name).is_some_and(|state| state.error.is_some());
+        let withheld = sources
+            .keys()
+            .filter(|name| policy.governing(name).any(has_failed))
+            .cloned()
+            .collect();
+        let is_configured = |name: &str| policy.governing(name).next().is_some();
+        let has_unread_source = sources
+            .iter()
+            .any(|(name, state)| is_configured(name) && state.error.is_some() && state.synced_at.is_none());
+        let sizes = store.class_sizes().await?;
+        let mut records: HashMap<_, _> = store.classes().await?.into_iter().collect();
+        let mut classes = HashMap::<ClassId, Class>::new();
+        let mut all = 0;
+        let mut foreign = 0;
+        for ClassSize {
+            class: id,
+            language,
+            documents,
+            passages,
+        } in sizes
+        {
+            if let Some(record) = records.remove(&id).filter(|record| is_configured(&record.source)) {
+                let label = record.label.and_then(|label| policy.catalog.get(label)).cloned();
+                if label.is_some() == record.label.is_some() {
+                    let protection = Protection {
+                        readers: record.readers,
+                        label,
+                    };
+                    classes.insert(
+                        id,
+                        Class {
+                            id,
+                            source: record.source,
+                            protection,
+                            documents: 0,
+                            passages: 0,
+                            languages: vec![],
+                        },
+                    );
+                }
+            }
+            let Some(class) = classes.get_mut(&id) else { continue };
+            class.documents += documents;
+            class.passages += passages;
+            class.languages.push(language);
+            all += documents;
+            foreign += if language == Language::English { 0 } else { documents };
+        }
+        let fitting_pair = (all > 0).then_some(if foreign * ONE_FOREIGN_IN >= all {
+            Pair::Multilingual
+        } else {
+            Pair::English
+        });
+        let detail = Detail::for_readers(classes.values().map(|class| &class.protection.readers));
+        Ok(Self {
+            config,
+            policy,
+            classes: classes.into_values().collect(),
+            detail,
+            revision,
+            withheld,
+            has_unread_source,
+            fitting_pair,
+        })
+    }
+
+    pub(super) fn has_english(&self) -> bool {
+        self.classes
+            .iter()
+            .any(|class| class.languages.contains(&Language::English))
+    }
+
+    pub fn scope(&self, audience: &Audience) -> Scope {
+        let mut scope = Scope {
+            is_partial: self.has_unread_source,
+            ..Scope::default()
+        };
+        let mut ids = HashSet::new();
+        for class in self
+            .classes
+            .iter()
+            .filter(|class| decide(&class.protection, audience).is_ok())
+        {
+            if self.withheld.contains(&class.source) {
+                scope.is_partial = true;
+            } else {
+                ids.insert(class.id);
+                scope.passages += class.passages;
+                scope.languages.extend(&class.languages);
+            }
+        }
+        Scope {
+            classes: Arc::new(ids),
+            ..scope
+        }
+    }
+}

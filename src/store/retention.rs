@@ -1,0 +1,99 @@
+//! Deleting: what has expired, and what a person asks to have erased.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Store;
+use crate::id::{TurnId, UserId};
+
+impl Store {
+    /// Drops what has outlived its use, and the audit and feedback from before `keep_from`.
+    pub async fn delete_expired(&self, keep_from: Option<Timestamp>) -> Result<()> {
+        let yesterday = Timestamp::now() - SignedDuration::from_hours(24);
+        for delete in [
+            "DELETE FROM inbox WHERE payload IS NULL AND turn < $1",
+            "DELETE FROM send WHERE turn < $1 AND turn NOT IN (SELECT turn FROM inbox WHERE payload IS NOT NULL)",
+            "DELETE FROM history WHERE turn < $1",
+        ] {
+            sqlx::query(delete)
+                .bind(TurnId::first_at(yesterday).to_string())
+                .execute(&self.writer)
+                .await?;
+        }
+        for delete in [
+            "DELETE FROM console_token WHERE expires < $1",
+            "DELETE FROM lease WHERE expires < $1",
+            "DELETE FROM vector WHERE document IN (SELECT id FROM document WHERE state = 'gone' AND changed_at < $1)",
+        ] {
+            sqlx::query(delete)
+                .bind(yesterday.as_millisecond())
+                .execute(&self.writer)
+                .await?;
+        }
+        self.delete_audit_before(keep_from.unwrap_or_default()).await
+    }
+
+    async fn delete_audit_before(&self, time: Timestamp) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let delete = sqlx::query("DELETE FROM feedback WHERE given_at < $1");
+        delete.bind(time.as_millisecond()).execute(&mut *transaction).await?;
+        let delete = sqlx::query("DELETE FROM audit WHERE sent_at < $1").bind(time.as_millisecond());
+        if delete.execute(&mut *transaction).await?.rows_affected() > 0 {
+            let orphans =
+                "DELETE FROM audit_source WHERE NOT EXISTS (SELECT 1 FROM audit WHERE id = audit_source.entry)";
+            sqlx::query(orphans).execute(&mut *transaction).await?;
+        }
+        let unused = "DELETE FROM audience WHERE NOT EXISTS (SELECT 1 FROM audit WHERE audience = audience.id)
+                      AND NOT EXISTS (SELECT 1 FROM audit WHERE joiners = audience.id)";
+        if sqlx::query(unused).execute(&mut *transaction).await?.rows_affected() > 0 {
+            let orphans = "DELETE FROM audience_member WHERE NOT EXISTS (SELECT 1 FROM audience WHERE id = audience_member.audience)";
+            sqlx::query(orphans).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// Erases what a person wrote, and returns how many questions that was. Who could see what stays on record.
+    pub async fn erase(&self, person: UserId) -> Result<u64> {
+        let mut transaction = self.begin().await?;
+        for statement in [
+            "DELETE FROM feedback WHERE person = $1",
+            "UPDATE feedback SET question = NULL, asker = NULL WHERE asker = $1",
+            "DELETE FROM history WHERE asker = $1",
+        ] {
+            sqlx::query(statement)
+                .bind(person.to_string())
+                .execute(&mut *transaction)
+                .await?;
+        }
+        let update = sqlx::query("UPDATE audit SET question = NULL WHERE asker = $1 AND question IS NOT NULL");
+        let questions = update
+            .bind(person.to_string())
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected();
+        transaction.commit().await?;
+        if !self.is_shared() {
+            sqlx::raw_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                .execute(&self.writer)
+                .await?;
+        }
+        Ok(questions)
+    }
+
+    /// Drops the text of a question that its author deleted.
+    pub async fn forget_question(&self, asker: UserId, activity: &str) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        for statement in [
+            "UPDATE feedback SET question = NULL WHERE subject IN (SELECT id FROM audit WHERE asker = $1 AND activity = $2)",
+            "UPDATE audit SET question = NULL WHERE asker = $1 AND activity = $2",
+            "DELETE FROM history WHERE asker = $1 AND activity = $2",
+        ] {
+            sqlx::query(statement)
+                .bind(asker.to_string())
+                .bind(activity)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}

@@ -1,0 +1,119 @@
+//! The members of a chat or a channel, from Teams and Graph.
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::Teams;
+use crate::{
+    chat::{Conversation, ConversationKind, Roster},
+    http::segment,
+    id::{GroupId, UserId},
+};
+
+const MAX_PAGES: usize = 1000;
+
+impl Teams {
+    pub(super) async fn fetch_roster(&self, conversation: &Conversation) -> Result<Roster> {
+        let mut members = self.paged_members(conversation).await?;
+        let mut is_open_to_members = false;
+        ensure!(!members.is_empty(), "Teams lists nobody");
+        if let ConversationKind::Channel { team } = &conversation.kind {
+            let graph = &self.library.tenant()?.graph;
+            let team = self
+                .client
+                .get(
+                    conversation,
+                    &format!(
+                        "/teams/{}",
+                        segment(team.as_deref().context("the channel has no team")?)
+                    ),
+                )
+                .await?;
+            let group: GroupId = team
+                .get("aadGroupId")
+                .and_then(Value::as_str)
+                .context("the team has no group")?
+                .parse()?;
+            let path = format!("/teams/{group}/channels/{}", segment(conversation.room()));
+            let channel: Value = graph.get(&format!("{path}?$select=membershipType")).await?;
+            match lower(&channel, "membershipType").as_str() {
+                "private" => {}
+                "standard" => {
+                    let visibility = lower(
+                        &graph.get(&format!("/groups/{group}?$select=visibility")).await?,
+                        "visibility",
+                    );
+                    is_open_to_members = !matches!(visibility.as_str(), "private" | "hiddenmembership");
+                }
+                // A shared channel has members through other teams, whom the roster may leave out.
+                _ => {
+                    let all: Vec<Value> = graph.list(&format!("{path}/allMembers")).await?;
+                    ensure!(
+                        all.len() >= members.len(),
+                        "Graph lists only some of the shared channel's members"
+                    );
+                    members.extend(
+                        all.iter()
+                            .map(|member| member.get("userId").and_then(|id| id.as_str()?.parse().ok())),
+                    );
+                }
+            }
+        }
+        let has_anonymous = members.contains(&None);
+        Ok(Roster {
+            people: members.into_iter().flatten().unique().collect(),
+            has_anonymous,
+            is_open_to_members,
+        })
+    }
+
+    /// The object id of each member who has one.
+    async fn paged_members(&self, conversation: &Conversation) -> Result<Vec<Option<UserId>>> {
+        let mut members = Vec::new();
+        let mut more = String::new();
+        for _ in 0..MAX_PAGES {
+            let page = self
+                .client
+                .get(
+                    conversation,
+                    &format!(
+                        "/conversations/{}/pagedmembers?pageSize=500{more}",
+                        segment(conversation.room())
+                    ),
+                )
+                .await?;
+            let listed = page
+                .get("members")
+                .and_then(Value::as_array)
+                .context("a page of the roster has no members")?;
+            let object_id = |member: &Value| {
+                ["aadObjectId", "objectId"]
+                    .iter()
+                    .find_map(|key| member.get(key)?.as_str()?.parse().ok())
+            };
+            members.extend(
+                listed
+                    .iter()
+                    .map(|member| object_id(member).filter(|_| lower(member, "userRole") != "anonymous")),
+            );
+            match page
+                .get("continuationToken")
+                .and_then(Value::as_str)
+                .filter(|token| !token.is_empty())
+            {
+                Some(token) => more = format!("&continuationToken={}", segment(token)),
+                None => return Ok(members),
+            }
+        }
+        bail!("the roster never ends")
+    }
+}
+
+fn lower(object: &Value, key: &str) -> String {
+    object
+        .get(key)
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .to_lowercase()
+}
