@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
-# Grants Citewell's identity its Microsoft Graph application roles. Safe to repeat; revokes nothing.
+# Grants Citewell's identity its application roles on Microsoft Graph and SharePoint. Safe to repeat; revokes nothing.
 set -euo pipefail
 
 usage() {
     cat <<'END'
 usage: grant-graph-roles.sh [--cloud CLOUD] [--sharepoint] [--labels] PRINCIPAL_ID
 
-Grants User.Read.All and GroupMember.Read.All. First sign in with `az login` as an
+Grants User.Read.All and GroupMember.Read.All, and to a managed identity also
+Channel.ReadBasic.All and ChannelMember.Read.All. First sign in with `az login` as an
 administrator who may consent to Microsoft Graph application permissions.
 
   PRINCIPAL_ID   object id of the managed identity or enterprise application
   --cloud CLOUD  public (default), gcc, gcc-high or dod
-  --sharepoint   also Sites.Read.All, for SharePoint sources
+  --sharepoint   also Sites.Read.All, on Graph and on SharePoint's own API, for SharePoint sources
   --labels       also SensitivityLabel.Read, for catalog = "graph"
 END
 }
@@ -24,6 +25,7 @@ refuse() {
 
 cloud=public
 principal=
+sharepoint=false
 roles=(User.Read.All GroupMember.Read.All)
 while (($#)); do
     case $1 in
@@ -32,7 +34,10 @@ while (($#)); do
             cloud=$2
             shift
             ;;
-        --sharepoint) roles+=(Sites.Read.All) ;;
+        --sharepoint)
+            sharepoint=true
+            roles+=(Sites.Read.All)
+            ;;
         --labels) roles+=(SensitivityLabel.Read) ;;
         -h | --help)
             usage
@@ -62,22 +67,39 @@ request() {
         --output tsv "${@:3}" | tr -d '\r'
 }
 
-graph_app="(appId='00000003-0000-0000-c000-000000000000')"
-resource=$(request get "$graph_app" --query id)
-name=$(request get "/$principal" --query displayName)
-held=$(request get "/$principal/appRoleAssignments" --query "value[?resourceId=='$resource'].appRoleId")
+# grant API_NAME API_APP_ID ROLE...
+grant() {
+    local api=$1 app="(appId='$2')" resource held role id
+    resource=$(request get "$app" --query id)
+    held=$(request get "/$principal/appRoleAssignments" --query "value[?resourceId=='$resource'].appRoleId")
 
-echo "Roles of $name:"
-for role in "${roles[@]}"; do
-    id=$(request get "$graph_app" --query "appRoles[?value=='$role'].id")
-    if [[ -z $id ]]; then
-        echo "error: Microsoft Graph offers no application role $role in this tenant" >&2
-        exit 1
-    elif [[ $held == *"$id"* ]]; then
-        echo "  $role: already granted"
-    else
-        request post "/$resource/appRoleAssignedTo" --headers Content-Type=application/json \
-            --body "{\"principalId\": \"$principal\", \"resourceId\": \"$resource\", \"appRoleId\": \"$id\"}" >/dev/null
-        echo "  $role: granted"
-    fi
-done
+    echo "Roles of $name on $api:"
+    for role in "${@:3}"; do
+        id=$(request get "$app" --query "appRoles[?value=='$role'].id")
+        if [[ -z $id ]]; then
+            echo "error: $api offers no application role $role in this tenant" >&2
+            exit 1
+        elif [[ $held == *"$id"* ]]; then
+            echo "  $role: already granted"
+        else
+            request post "/$resource/appRoleAssignedTo" --headers Content-Type=application/json \
+                --body "{\"principalId\": \"$principal\", \"resourceId\": \"$resource\", \"appRoleId\": \"$id\"}" >/dev/null
+            echo "  $role: granted"
+        fi
+    done
+}
+
+name=$(request get "/$principal" --query displayName)
+kind=$(request get "/$principal" --query servicePrincipalType)
+
+# Teams gives its per-team (resource-specific) permissions only to an app registration.
+if [[ $kind == ManagedIdentity ]]; then
+    roles+=(Channel.ReadBasic.All ChannelMember.Read.All)
+fi
+
+grant "Microsoft Graph" 00000003-0000-0000-c000-000000000000 "${roles[@]}"
+
+# Site groups are read from SharePoint itself, where Graph's role of the same name doesn't count.
+if [[ $sharepoint == true ]]; then
+    grant SharePoint 00000003-0000-0ff1-ce00-000000000000 Sites.Read.All
+fi
