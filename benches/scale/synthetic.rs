@@ -87,7 +87,7 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
             .iter()
             .map(|change| (change.document.key.clone(), jiff::Timestamp::MAX))
             .collect_vec();
-        library.store.date_grants("site", &confirmed).await?;
+        library.store.set_grants_read_at("site", &confirmed).await?;
         for Change { document, passages, .. } in changes.iter().filter(|_| with_vectors) {
             let embedded = |passage| {
                 (

@@ -94,6 +94,13 @@ impl Readers {
                 .all(|list| list.iter().any(|reader| reader.admits(person)))
     }
 
+    pub fn groups(&self) -> impl Iterator<Item = GroupId> + '_ {
+        self.entries().filter_map(|reader| match reader {
+            Reader::Group(id) => Some(id),
+            _ => None,
+        })
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Reader> + '_ {
         self.0.iter().flatten().copied()
     }

@@ -139,7 +139,7 @@ impl<'a> Pipeline<'a> {
                 return Err(outage);
             }
             if self.scope.is_partial {
-                bail!("a source is withheld: see `citewell doctor`");
+                bail!("a source is withheld or still being read: see `citewell doctor`");
             }
         }
         let answer = answer.map(|answer| clear(answer, self.audience)).transpose()?;

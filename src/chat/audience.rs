@@ -1,6 +1,6 @@
 //! Who would see a message: the platform's roster, and what the directory says of each person on it.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use moka::future::Cache;
@@ -10,13 +10,14 @@ use tokio::time::{Instant, timeout};
 use super::{Conversation, Incoming, Platform, Roster, Sender};
 use crate::{
     access::{Audience, Person},
+    id::GroupId,
     library::Library,
     microsoft::Detail,
     store::Route,
 };
 
-/// With the time to send, two of these keep the report of an outage within a minute.
-const ROSTER_TIME: Duration = Duration::from_secs(15);
+/// A platform limits each call itself. This also ends a long wait for its rate limit, within the time for an answer.
+const ROSTER_TIME: Duration = Duration::from_secs(45);
 const DIRECTORY_TIME: Duration = Duration::from_secs(30);
 /// After a slow failure, look-ups fail at once for this long, so that a queue of questions doesn't wait it out one by one.
 const AFTER_A_STALL: Duration = Duration::from_secs(10);
@@ -37,7 +38,7 @@ pub struct Resolved {
     pub audience: Audience,
     /// What couldn't be established. Each has put an unknown person in the audience.
     pub problems: Vec<String>,
-    /// The directory failed, so documents that it might read were out of reach.
+    /// The directory failed or time ran out, so documents that it might read were out of reach.
     pub is_degraded: bool,
     /// A room's count of membership events, from before its roster was read.
     pub epoch: Option<i64>,
@@ -85,6 +86,7 @@ impl Audiences {
 
     async fn whole_room(&self, conversation: &Conversation, asker: &Sender) -> Resolved {
         let epoch = self.library.store.room_epoch(conversation.membership()).await.ok();
+        let began = Instant::now();
         let (roster, roster_problem) = match self.roster(conversation).await {
             Ok(roster) if asker.id.is_some_and(|id| roster.people.contains(&id)) => (roster, None),
             Ok(roster) => (roster, Some("the roster lacks the asker".to_owned())),
@@ -93,6 +95,7 @@ impl Audiences {
                 Some(format!("the roster can't be established: {error:#}")),
             ),
         };
+        let is_overloaded = began.elapsed() >= ROSTER_TIME;
         let (mut people, directory_error) = self.people_or_strangers(&roster).await;
         if let Some(problem) = &roster_problem {
             tracing::warn!(problem, "the audience is unknown");
@@ -101,14 +104,15 @@ impl Audiences {
         let ceiling = self.library.snapshot().policy.room_ceiling.clone();
         Resolved {
             audience: Audience::room(conversation.room(), people, ceiling),
-            is_degraded: directory_error.is_some(),
+            is_degraded: is_overloaded || directory_error.is_some(),
             problems: roster_problem.into_iter().chain(directory_error).collect(),
             epoch,
         }
     }
 
     async fn people_or_strangers(&self, roster: &Roster) -> (Vec<Person>, Option<String>) {
-        match self.people(roster, self.library.snapshot().detail).await {
+        let snapshot = self.library.snapshot();
+        match self.people(roster, snapshot.detail, &snapshot.groups).await {
             Ok(people) => (people, None),
             Err(error) => {
                 tracing::error!(error = format!("{error:#}"), "the directory can't be read");
@@ -123,7 +127,8 @@ impl Audiences {
         }
     }
 
-    pub async fn people(&self, roster: &Roster, detail: Detail) -> Result<Vec<Person>> {
+    /// In a large room, people are told apart only by `groups`.
+    pub async fn people(&self, roster: &Roster, detail: Detail, groups: &BTreeSet<GroupId>) -> Result<Vec<Person>> {
         let has_stalled = self
             .directory_stalled
             .lock()
@@ -131,12 +136,10 @@ impl Audiences {
         // With no time to wait, only people who are in the cache are found.
         let began = Instant::now();
         let patience = if has_stalled { Duration::ZERO } else { DIRECTORY_TIME };
-        let looked_up = timeout(
-            patience,
-            self.library.tenant()?.directory.people(&roster.people, detail),
-        )
-        .await;
-        if !matches!(looked_up, Ok(Ok(_))) && began.elapsed() > STALL {
+        let directory = &self.library.tenant()?.directory;
+        let looked_up = timeout(patience, directory.people(&roster.people, detail, groups)).await;
+        // A large room that runs out of time, or one person who is throttled, says nothing about the others.
+        if !matches!(looked_up, Ok(Ok(_))) && began.elapsed() > STALL && !directory.has_answered_since(began) {
             *self.directory_stalled.lock() = Some(Instant::now());
         }
         Ok(looked_up

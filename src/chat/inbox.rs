@@ -16,28 +16,29 @@ use governor::DefaultKeyedRateLimiter;
 use parking_lot::Mutex;
 use tokio::{
     sync::watch,
-    time::{Instant, sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
 use super::{
-    Bot, Event, Incoming, Phrase,
+    Body, Bot, Envelope, Event, Framing, Incoming, Phrase,
     outbox::PlatformOutbox,
     respond::{respond, say},
-    turn::{Interrupted, Turn},
+    turn::{Interrupted, Postponed, Turn},
 };
 use crate::{
     http::quota,
     id::Fingerprint,
-    store::{Queued, Replica, TurnStatus},
+    store::{Part, Queued, Replica, Route, TurnStatus},
 };
 
 const MAX_WAITING: usize = 10_000;
 /// One person may ask this many at once, and one more each second.
-const QUESTIONS_AT_ONCE: u32 = 60;
+const QUESTION_BURST: u32 = 60;
 /// A question waits this long for Citewell to start, and is then told of an outage.
 const START: Duration = Duration::from_secs(45);
+const AFTER_AN_ERROR: Duration = Duration::from_secs(3);
 const HEARTBEAT: Duration = Duration::from_secs(3);
 /// On shutdown, how long turns go on as usual, and how long after that a send in flight may take.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -60,6 +61,7 @@ struct Job {
     queued: Queued,
     /// Some of its sends may have been made already.
     is_resumed: bool,
+    not_before: Option<Instant>,
 }
 
 pub enum Admission {
@@ -75,7 +77,7 @@ impl Inbox {
             replica: Replica::start(),
             conversations: Mutex::default(),
             waiting: AtomicUsize::new(0),
-            askers: DefaultKeyedRateLimiter::keyed(quota(1.0, QUESTIONS_AT_ONCE)),
+            askers: DefaultKeyedRateLimiter::keyed(quota(1.0, QUESTION_BURST)),
             refusals: DefaultKeyedRateLimiter::keyed(quota(0.1, 1)),
             ready,
             tasks: TaskTracker::new(),
@@ -118,6 +120,7 @@ impl Inbox {
             self.dispatch(Job {
                 queued,
                 is_resumed: false,
+                not_before: None,
             });
         }
         Ok(Admission::Stored)
@@ -134,6 +137,7 @@ impl Inbox {
             self.dispatch(Job {
                 queued,
                 is_resumed: true,
+                not_before: None,
             });
         }
         Ok(())
@@ -189,11 +193,17 @@ impl Inbox {
             .run_until_cancelled(async { timeout(START, ready.wait_for(|ready| *ready)).await.is_ok() })
             .await;
         while let Some(job) = self.next_in(&conversation) {
+            if let Some(time) = job.not_before
+                && self.stopping.run_until_cancelled(sleep_until(time)).await.is_none()
+            {
+                return;
+            }
             let span = tracing::info_span!("turn", id = %job.queued.turn);
             match Box::pin(self.work(&job)).instrument(span.clone()).await {
                 Ok(true) => {}
                 Ok(false) => self.put_back(job, Duration::from_millis(200)).await,
                 Err(error) if error.is::<Interrupted>() => return,
+                Err(error) if let Some(&Postponed(wait)) = error.downcast_ref() => self.postpone(job, wait).await,
                 Err(error) => {
                     span.in_scope(|| tracing::error!(error = format!("{error:#}"), "the turn will be tried again"));
                     self.put_back(
@@ -201,7 +211,7 @@ impl Inbox {
                             is_resumed: true,
                             ..job
                         },
-                        Duration::from_secs(3),
+                        AFTER_AN_ERROR,
                     )
                     .await;
                 }
@@ -228,7 +238,7 @@ impl Inbox {
     }
 
     /// False if it isn't this turn's time yet.
-    async fn work(&self, Job { queued, is_resumed }: &Job) -> Result<bool> {
+    async fn work(&self, Job { queued, is_resumed, .. }: &Job) -> Result<bool> {
         let store = self.bot.store();
         if store.is_shared() {
             match store.turn_status(queued, &self.replica).await? {
@@ -252,20 +262,78 @@ impl Inbox {
                     stopping: &self.stopping,
                 };
                 match AssertUnwindSafe(run(&turn)).catch_unwind().await {
+                    Ok(Err(error)) if store.note_if_unusable(&error) => {
+                        tracing::error!(
+                            error = format!("{error:#}"),
+                            "the database is damaged or its disk is full: run `citewell doctor`"
+                        );
+                        Box::pin(tell_of_outage(&turn)).await?;
+                    }
                     Ok(result) => result?,
                     Err(_) => {
                         // Asking again would only panic again.
                         turn.incoming.event = turn.incoming.event.declined(Phrase::Outage);
                         turn.is_resumed = true;
-                        Box::pin(run(&turn)).await?;
+                        AssertUnwindSafe(Box::pin(run(&turn)))
+                            .catch_unwind()
+                            .await
+                            .unwrap_or(Ok(()))?;
                     }
                 }
             }
             Err(_) => tracing::error!("a stored event is damaged, and is dropped"),
         }
-        store.dequeue(queued).await?;
+        if let Err(error) = store.dequeue(queued).await
+            && !store.note_if_unusable(&error)
+        {
+            return Err(error);
+        }
         Ok(true)
     }
+
+    /// Moves a turn to a queue of its own.
+    async fn postpone(self: &Arc<Self>, job: Job, wait: Duration) {
+        match self.bot.store().set_apart(&job.queued).await {
+            Ok(queued) => self.dispatch(Job {
+                queued,
+                is_resumed: true,
+                not_before: Some(Instant::now() + wait),
+            }),
+            Err(_) => {
+                self.put_back(
+                    Job {
+                        is_resumed: true,
+                        ..job
+                    },
+                    AFTER_AN_ERROR,
+                )
+                .await
+            }
+        }
+    }
+}
+
+/// For when nothing can be recorded. The phrase has nothing from a document, so it needs no record.
+async fn tell_of_outage(turn: &Turn<'_>) -> Result<()> {
+    let address = turn.address();
+    let framing = Framing {
+        locale: turn.incoming.locale,
+        ..Framing::default()
+    };
+    let envelope = Envelope::new(&turn.incoming.conversation, &address, &Body::Outage, framing)?;
+    if matches!(turn.incoming.event, Event::Message(_))
+        && turn
+            .bot
+            .platform
+            .private_routes(Part::Reply)
+            .iter()
+            .chain([&Route::Room])
+            .any(|route| *route == address.route())
+    {
+        turn.bot.platform.wait_to_post(address.conversation()).await;
+        turn.bot.platform.post(&envelope).await.ok();
+    }
+    Ok(())
 }
 
 async fn run(turn: &Turn<'_>) -> Result<()> {

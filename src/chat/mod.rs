@@ -11,6 +11,7 @@ mod recall;
 mod rehearsal;
 mod reply;
 mod respond;
+mod review;
 mod send;
 mod small_talk;
 mod stream;

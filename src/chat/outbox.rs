@@ -8,17 +8,18 @@ use parking_lot::Mutex;
 use tokio::{sync::watch, time::timeout};
 
 use super::{
-    Address, Body, Incoming, LiveMessage,
+    Address, Body, Incoming, LiveMessage, SendError,
     audience::Resolved,
     reply::Reply,
     respond::{Outbox, Sent},
     send::send,
     stream::stream,
-    turn::Turn,
+    turn::{GIVE_UP_AFTER, Turn},
 };
 use crate::{
     access::Cleared,
     answer::Answer,
+    http,
     store::{Part, Route},
 };
 
@@ -42,32 +43,48 @@ impl<'a> PlatformOutbox<'a> {
 
     /// By the 1:1 chat or a targeted message, whichever suits and works. Never by the room.
     async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent> {
-        let platform = &self.turn.bot.platform;
+        let mut pauses = http::pauses();
+        loop {
+            let mut retry_after = None;
+            for &route in self.turn.bot.platform.private_routes(part) {
+                match self.private_address(route).await {
+                    Ok(address) => match send(self.turn, part, &address, reply, None).await? {
+                        Sent::Refused => {}
+                        sent => return Ok(sent),
+                    },
+                    Err(error) => {
+                        tracing::warn!(%error, "the 1:1 chat can't be opened");
+                        retry_after = match error {
+                            SendError::Later { wait, .. } => wait.or(pauses.next()),
+                            SendError::Unknown { .. } => pauses.next(),
+                            SendError::Refused { .. } => None,
+                        };
+                    }
+                }
+            }
+            match retry_after.filter(|_| self.turn.began.elapsed() < GIVE_UP_AFTER) {
+                Some(wait) => self.turn.pause(wait.min(GIVE_UP_AFTER), Route::Private).await?,
+                None => return Ok(Sent::Refused),
+            }
+        }
+    }
+
+    async fn private_address(&self, route: Route) -> Result<Address, SendError> {
         let Incoming {
             conversation, sender, ..
         } = &self.turn.incoming;
-        for &route in platform.private_routes(part) {
-            let person = sender.address.clone();
-            let address = if route == Route::Targeted {
-                Address::Targeted {
-                    conversation: conversation.id.clone(),
-                    person,
-                }
-            } else {
-                match platform.open_chat(conversation, &person).await {
-                    Ok(conversation) => Address::Private { conversation, person },
-                    Err(error) => {
-                        tracing::warn!(%error, "the 1:1 chat can't be opened");
-                        continue;
-                    }
-                }
-            };
-            match send(self.turn, part, &address, reply, None).await? {
-                Sent::Refused => {}
-                sent => return Ok(sent),
+        let person = sender.address.clone();
+        Ok(if route == Route::Targeted {
+            Address::Targeted {
+                conversation: conversation.id.clone(),
+                person,
             }
-        }
-        Ok(Sent::Refused)
+        } else {
+            Address::Private {
+                conversation: self.turn.bot.platform.open_chat(conversation, &person).await?,
+                person,
+            }
+        })
     }
 }
 
@@ -97,7 +114,7 @@ impl Outbox for PlatformOutbox<'_> {
                 let live = stream(self.turn, written).await;
                 *self.live.lock() = live;
             }
-            Route::Room => {
+            Route::Room if !self.turn.is_resumed => {
                 timeout(
                     TYPING_TIME,
                     self.turn.bot.platform.show_typing(&self.turn.incoming.conversation),
@@ -105,7 +122,7 @@ impl Outbox for PlatformOutbox<'_> {
                 .await
                 .ok();
             }
-            Route::Targeted => {}
+            Route::Room | Route::Targeted => {}
         }
     }
 

@@ -11,6 +11,7 @@ use crate::{
     store::{AudienceRecord, Front, Part, Route},
 };
 
+/// A platform's endpoint must also call `Store::note_room_change` whenever a room's members may have changed.
 #[async_trait]
 pub trait Platform: Send + Sync {
     /// Its name in the store and the audit.
@@ -25,14 +26,13 @@ pub trait Platform: Send + Sync {
     /// The id of the 1:1 chat with a person who is in `conversation`.
     async fn open_chat(&self, conversation: &Conversation, person: &str) -> Result<String, SendError>;
 
-    /// Waits until the platform's rate limits allow a message. It comes before the last access check, and then
-    /// [`Self::post`] waits no more.
+    /// Waits until the platform's rate limits allow a message. It comes before the last access check.
     async fn wait_to_post(&self, conversation: &str);
 
-    /// One attempt. Gives the message's id, which may be empty.
+    /// Tries again only with a plainer form of a message that was refused. Gives the message's id, which may be empty.
     async fn post(&self, envelope: &Envelope<'_>) -> Result<String, SendError>;
 
-    /// One attempt to replace a message in a room.
+    /// One attempt to replace a message in a room with a phrase.
     async fn edit(&self, message: &str, envelope: &Envelope<'_>) -> Result<(), SendError>;
 
     async fn show_typing(&self, _conversation: &Conversation) {}
@@ -82,7 +82,7 @@ pub enum SendError {
     Later { why: String, wait: Option<Duration> },
     /// It may or may not have been posted.
     #[error("the platform didn't say what became of it: {why}")]
-    Unknown { why: String, may_repeat: bool },
+    Unknown { why: String },
     /// Nothing was posted. `status` is as in HTTP. `message` is for telling cases apart, and is never logged.
     #[error("the platform refused it with {status} {code}")]
     Refused { status: u16, code: String, message: String },

@@ -4,20 +4,22 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use backon::Retryable;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::{
-    Address, Body, Envelope, Framing, LiveMessage, Phrase, SendError, recall::Posted, reply::Reply, respond::Sent,
-    turn::Turn,
+    Address, Body, Envelope, Framing, LiveMessage, Phrase, SendError,
+    recall::Posted,
+    reply::Reply,
+    respond::Sent,
+    turn::{GIVE_UP_AFTER, Turn},
 };
 use crate::{
     http,
-    store::{AudienceRecord, EntryId, NewEntry, NewSend, Outcome, Part, Route, TurnStatus},
+    store::{AudienceRecord, EntryId, NewEntry, NewSend, Outcome, Part, Route, Store, TurnStatus},
 };
 
 /// A send whose outcome is unknown is repeated once, so a message may appear twice and never more often.
 const MAX_UNCONFIRMED_SENDS: usize = 2;
-const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
 /// A private answer that was cleared longer ago than this is cleared again.
 const CLEARANCE_HOLDS: Duration = Duration::from_millis(500);
 /// If the outcome of a send can't be stored, it counts as unknown. So storing it is tried this many more times.
@@ -34,11 +36,7 @@ pub async fn send(
     let store = turn.bot.store();
     let platform = &turn.bot.platform;
     let route = address.route();
-    let earlier = if turn.is_resumed {
-        store.earlier_sends(turn.queued.turn, part).await?
-    } else {
-        vec![]
-    };
+    let earlier = store.earlier_sends(turn.queued.turn, part).await?;
     let mut unconfirmed = earlier.len();
     if let Some(send) = earlier
         .into_iter()
@@ -70,8 +68,17 @@ pub async fn send(
                 .collect(),
         );
         ensure!(is_still_ours(turn).await?, "another replica has taken the turn over");
-        store.record_send(&send).await?;
         let retract = || store.retract_send(&send.entry);
+        match store.record_send(&send).await {
+            Ok(is_new) => ensure!(is_new, "this send is already on record"),
+            // The record may have been written all the same, and would then count as a send.
+            Err(error) => {
+                if !Store::is_unusable(&error) && (|| is_still_ours(turn)).retry(http::backoff(STORE_RETRIES)).await? {
+                    retract.retry(http::backoff(STORE_RETRIES)).await?;
+                }
+                return Err(error);
+            }
+        }
         // A membership event from now on finds the record. One that came while the room was looked up is found here.
         if room_may_have_changed(turn, reply, route).await {
             retract.retry(http::backoff(STORE_RETRIES)).await?;
@@ -96,9 +103,9 @@ pub async fn send(
             retract.retry(http::backoff(STORE_RETRIES)).await?;
         }
         let wait = match error {
-            SendError::Unknown { may_repeat, .. } => {
+            SendError::Unknown { .. } => {
                 unconfirmed += 1;
-                if !may_repeat || unconfirmed >= MAX_UNCONFIRMED_SENDS {
+                if unconfirmed >= MAX_UNCONFIRMED_SENDS {
                     return Ok(sent);
                 }
                 pauses.next()
@@ -117,8 +124,7 @@ pub async fn send(
                 return Ok(Sent::Refused);
             }
         };
-        turn.unless_stopping(sleep(wait.unwrap_or_default().min(GIVE_UP_AFTER)))
-            .await?;
+        turn.pause(wait.unwrap_or_default().min(GIVE_UP_AFTER), route).await?;
     }
 }
 

@@ -1,10 +1,22 @@
 //! One event from the inbox, and the facts about it that the steps of its reply share.
 
-use tokio::time::Instant;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{Address, Bot, ConversationKind, Incoming};
 use crate::store::{Queued, Replica, Route};
+
+pub const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
+/// A private message holds up the other questions in a room for no longer than this.
+const ROOMS_PATIENCE: Duration = Duration::from_secs(5);
+
+/// The turn should leave its room's queue, and go on by itself after this long.
+#[derive(Debug, thiserror::Error)]
+#[error("a private message has to wait")]
+pub struct Postponed(pub Duration);
 
 /// The process is stopping, and the turn stays in the inbox.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +58,17 @@ impl Turn<'_> {
         } else {
             conversation.clone()
         }
+    }
+
+    /// Waits before another try to send by `route`.
+    pub async fn pause(&self, wait: Duration, route: Route) -> Result<()> {
+        let conversation = &self.incoming.conversation;
+        let is_in_rooms_queue =
+            conversation.kind != ConversationKind::Personal && self.queued.conversation == conversation.id;
+        if route != Route::Room && is_in_rooms_queue && self.began.elapsed() + wait > ROOMS_PATIENCE {
+            bail!(Postponed(wait));
+        }
+        Ok(self.unless_stopping(sleep(wait)).await?)
     }
 
     /// Waits for `work`, unless the process is told to stop.

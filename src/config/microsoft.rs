@@ -101,12 +101,15 @@ impl Cloud {
         )
     }
 
-    fn teams(self) -> &'static str {
+    fn teams(self) -> &'static [&'static str] {
         match self {
-            Self::Public => "https://smba.trafficmanager.net",
-            Self::Gcc => "https://smba.infra.gcc.teams.microsoft.com",
-            Self::GccHigh => "https://smba.infra.gov.teams.microsoft.us",
-            Self::Dod => "https://smba.infra.dod.teams.microsoft.us",
+            Self::Public => &[
+                "https://smba.trafficmanager.net",
+                "https://smba.onyx.prod.teams.trafficmanager.net",
+            ],
+            Self::Gcc => &["https://smba.infra.gcc.teams.microsoft.com"],
+            Self::GccHigh => &["https://smba.infra.gov.teams.microsoft.us"],
+            Self::Dod => &["https://smba.infra.dod.teams.microsoft.us"],
         }
     }
 }
@@ -139,7 +142,10 @@ impl Microsoft {
     pub fn is_service_url(&self, url: &SecureUrl) -> bool {
         match &self.endpoints.service_urls {
             Some(allowed) => allowed.iter().any(|prefix| prefix.covers(url)),
-            None => url.origin().ascii_serialization() == self.cloud.teams(),
+            None => self
+                .cloud
+                .teams()
+                .contains(&url.origin().ascii_serialization().as_str()),
         }
     }
 }

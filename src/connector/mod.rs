@@ -13,7 +13,7 @@ use std::{
 
 use anyhow::Result;
 use async_trait::async_trait;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 pub use self::{sharepoint::overlap, watch::Watch};
 use crate::{
@@ -24,9 +24,6 @@ use crate::{
     microsoft::Tenant,
     store::Store,
 };
-
-/// Permissions that were read longer ago than this are read again before the document is cited.
-pub const PERMISSIONS_GOOD_FOR: SignedDuration = SignedDuration::from_mins(5);
 
 #[async_trait]
 pub trait Connector: Send + Sync {
@@ -46,8 +43,8 @@ pub trait Connector: Send + Sync {
         Ok(())
     }
 
-    /// For `doctor`: what a sync would find, in words, or why it would fail.
-    async fn check(&self) -> Result<String>;
+    /// For `doctor`: what a sync would find, or why it would fail.
+    async fn check(&self) -> Result<Checked>;
 
     /// Reports changes sooner than the timer would.
     async fn watch(&self) -> Watch {
@@ -105,6 +102,8 @@ pub struct Changes {
     pub missing: HashMap<String, DocumentId>,
     /// Where the next listing starts. It is saved after the removals.
     pub bookmark: Option<String>,
+    /// Why no file may be read and the source must be withheld. The removals hold all the same.
+    pub refusal: Option<anyhow::Error>,
 }
 
 /// A file that is new, or whose content or permissions may have changed. If it is listed with any difference while it is
@@ -148,6 +147,12 @@ pub enum Fetched {
     Held(Hold),
     /// It is being written, and will be listed again.
     Changing,
+}
+
+pub struct Checked {
+    pub found: String,
+    /// What the operator should know, though nothing failed.
+    pub notes: Vec<String>,
 }
 
 pub struct Attempt {

@@ -69,7 +69,12 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
     for source in &config.sources {
         let found = async { connectors.open(&config, source, needs_tenant)?.check().await }.await;
         let found = found.map_err(|error| cloud::if_forbidden(error, "Sites.Read.All"));
-        exam.check(format!("Source {}", source.name), found);
+        let subject = format!("Source {}", source.name);
+        let notes = found.as_ref().map(|checked| checked.notes.clone()).unwrap_or_default();
+        exam.check(&subject, found.map(|checked| checked.found));
+        for note in notes {
+            exam.note(&subject, note);
+        }
     }
     let has_store = exam.check("State", state(&config).await);
     if has_catalog && has_store {
@@ -105,8 +110,9 @@ async fn catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&'a Tenant
 
 async fn state(config: &Config) -> Result<String> {
     let store = Store::open(config).await?;
+    store.check_integrity().await?;
     store
-        .set("examined", &jiff::Timestamp::now().to_string())
+        .check_writing()
         .await
         .context("it can't be written: check its owner and free space")?;
     let place = if store.is_shared() {
@@ -140,7 +146,8 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
             )
         }
         .await;
-        let fix = "it gave no reply: check `url`, `model` and LLM_API_KEY";
+        let fix = "it gave no reply: check `url`, `model` and LLM_API_KEY. With `auth = \"entra\"`, Citewell's identity needs the \
+                   role Cognitive Services OpenAI User on that resource";
         exam.check(
             "Language model",
             asked.map(|_| format!("{} replies", settings.model)).context(fix),

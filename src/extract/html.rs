@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ego_tree::{NodeId, NodeRef, iter::Edge};
+use html5ever::tendril::TendrilSink;
 use itertools::Itertools;
-use scraper::{ElementRef, Html, Node};
+use scraper::{ElementRef, Html, HtmlTreeSink, Node};
 
 use super::{
     Outline, css, limits,
@@ -23,8 +24,29 @@ const INLINE: &[&str] = &[
 ];
 const MAX_SPAN: usize = 1000;
 
+const CHARACTERS_BETWEEN_CHECKS: usize = 4096;
+
+/// The parser's time grows with the square of the depth, so it is stopped as soon as that is too great.
+fn parse(page: &str) -> Result<Html, Hold> {
+    let mut parser =
+        html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), html5ever::ParseOpts::default());
+    for piece in &page.chars().chunks(CHARACTERS_BETWEEN_CHECKS) {
+        parser.process(piece.collect::<String>().into());
+        let html = parser.tokenizer.sink.sink.0.borrow();
+        if html
+            .tree
+            .nodes()
+            .next_back()
+            .is_some_and(|latest| latest.ancestors().count() > limits::NESTING)
+        {
+            return Err(limits::too_deep());
+        }
+    }
+    Ok(parser.finish())
+}
+
 pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
-    let html = Html::parse_document(page);
+    let html = parse(page)?;
     let mut depth = 0;
     for edge in html.tree.root().traverse() {
         depth = if matches!(edge, Edge::Open(_)) {

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use self::outline::Outline;
-pub use self::worker::{Workers, serve_requests};
+pub use self::worker::{Killed, Workers, serve_requests};
 use crate::{
     document::{Format, Hold, Kind, Reason, Sentence},
     label::FileLabel,

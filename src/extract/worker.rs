@@ -25,6 +25,11 @@ pub struct Workers {
     permits: Semaphore,
 }
 
+/// That says nothing about the file, which should be read again.
+#[derive(Debug, thiserror::Error)]
+#[error("the system ended the process that was reading it, perhaps for lack of memory")]
+pub struct Killed;
+
 struct Worker {
     process: Child,
     requests: ChildStdin,
@@ -122,7 +127,7 @@ fn cause_of_death(status: ExitStatus) -> Result<Hold> {
                 limits::MEMORY_BYTES,
             ));
         }
-        Some(1 | 2 | 15) => bail!("the process that reads files was told to stop"),
+        Some(1 | 2 | 9 | 15) => bail!(Killed),
         _ => {}
     }
     Ok(damaged("its reader crashed, so it is probably damaged"))

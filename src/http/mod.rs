@@ -1,10 +1,14 @@
 //! What all outgoing HTTP has in common: time limits, no redirects, and how to wait before trying again.
 
+mod throttle;
+
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::{ClientBuilder, Response, header::RETRY_AFTER};
 use url::{Host, Url};
+
+pub use self::throttle::Throttle;
 
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -120,7 +120,7 @@ pub async fn apply_policy(library: &Library) -> Result<()> {
             seen = last.revision;
             let changes: Vec<_> = page
                 .into_iter()
-                .filter_map(|stored| replaced(&policy, stored))
+                .filter_map(|stored| placed_again(&policy, stored))
                 .collect();
             store.save(&changes).await?;
         }
@@ -143,7 +143,12 @@ pub async fn apply_policy(library: &Library) -> Result<()> {
 pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()> {
     let mut position = match library.index.position(library.store.revision().await?).await? {
         Some(position) => position,
-        None => library.index.clear().await.map(|()| Revision::default())?,
+        None => {
+            library.store.set_rebuilding(true).await?;
+            library.refresh_locked(lock).await?;
+            library.index.clear().await?;
+            Revision::default()
+        }
     };
     loop {
         let mut updates = Vec::new();
@@ -160,6 +165,7 @@ pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()
             }
         }
         if updates.is_empty() {
+            library.store.set_rebuilding(false).await?;
             return library.refresh_locked(lock).await;
         }
         library.index.apply(updates, position).await?;
@@ -205,7 +211,7 @@ async fn contents(library: &Library, stored: &StoredDocument) -> Result<Option<C
 }
 
 /// The change that a new policy makes to a document, if any.
-fn replaced(policy: &Policy, stored: StoredDocument) -> Option<Change> {
+fn placed_again(policy: &Policy, stored: StoredDocument) -> Option<Change> {
     match policy.place(&stored.document) {
         placement if stored.is_placed(&placement) => None,
         Placement::Gone => Some(placed(policy, Edit::removal(stored.document, Presence::Retired))),

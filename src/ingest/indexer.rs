@@ -277,13 +277,23 @@ async fn follow_policy(library: Arc<Library>, workers: Arc<Workers>) {
 async fn apply_retention(library: Arc<Library>) {
     sleep(HOUSEKEEPING).await;
     loop {
-        let days = i64::from(library.config().audit.retention_days);
-        let keep_from = (days > 0).then(|| Timestamp::now() - SignedDuration::from_hours(24 * days));
-        if let Err(error) = library.store.delete_expired(keep_from).await {
+        if let Err(error) = delete_expired(&library).await {
             tracing::error!(error = format!("{error:#}"), "expired records can't be deleted");
         }
         sleep(RETENTION_CHECK).await;
     }
+}
+
+async fn delete_expired(library: &Library) -> Result<()> {
+    let now = library.store.advance_retention_time(Timestamp::now()).await?;
+    if Timestamp::now().duration_since(now) > SignedDuration::from_hours(24) {
+        tracing::warn!(retention_time = %now, "the clock has jumped or Citewell was stopped for long: retention catches up slowly");
+    }
+    let days = i64::from(library.config().audit.retention_days);
+    library
+        .store
+        .delete_expired((days > 0).then(|| now - SignedDuration::from_hours(24 * days)))
+        .await
 }
 
 /// Shows only on a terminal.

@@ -3,6 +3,7 @@
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use anyhow::{Result, anyhow};
+use backon::Retryable;
 use futures_util::FutureExt;
 use jiff::Timestamp;
 use tokio::{
@@ -14,7 +15,8 @@ use super::commit::Edit;
 use crate::{
     connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
     document::{Document, Format, Reason},
-    extract::{Extraction, Workers},
+    extract::{Extraction, Killed, Workers},
+    http,
     id::Fingerprint,
     models,
     store::Store,
@@ -22,7 +24,7 @@ use crate::{
 
 const PERMISSION_CHECKS_AT_ONCE: usize = 4;
 
-pub struct FileReader {
+pub struct FileLoader {
     store: Store,
     source: String,
     connector: Arc<dyn Connector>,
@@ -50,7 +52,7 @@ pub enum Step {
 pub struct Finished {
     pub change: Difference,
     /// When its permissions were read. Absent if anything failed, and it is to be tried again.
-    pub complete_at: Option<Timestamp>,
+    pub permissions_read_at: Option<Timestamp>,
 }
 
 pub enum Difference {
@@ -61,7 +63,7 @@ pub enum Difference {
     None,
 }
 
-impl FileReader {
+impl FileLoader {
     pub fn new(
         store: Store,
         source: &str,
@@ -109,8 +111,18 @@ impl FileReader {
         );
         let unopened = file.hold.clone().map(|hold| Extraction::held(&file.path, hold));
         if let Some(extraction) = unopened.or_else(|| Extraction::unopened(&file.path, file.size)) {
+            // Answers may have been posted from an earlier version, and recall goes by the permissions.
+            let mut failed = None;
+            if document.item.as_ref().is_some_and(|item| item.grants.is_some()) {
+                failed = self.connector.permissions(&mut document, Purpose::Sync).await.err();
+            }
             let edit = Edit::read(document, extraction, Fingerprint::default()).await?;
-            return Ok(finished(before.as_ref(), edit, began, None));
+            return Ok(finished(
+                before.as_ref(),
+                edit,
+                began,
+                failed.map(|failed| failed.error),
+            ));
         }
 
         let failed = self.connector.permissions(&mut document, Purpose::Sync).await.err();
@@ -162,7 +174,7 @@ impl FileReader {
         Ok(finished(before.as_ref(), edit, began, error))
     }
 
-    async fn extract(&self, before: Option<&Document>, document: Document, bytes: Vec<u8>) -> Result<Edit> {
+    async fn extract(&self, before: Option<&Document>, mut document: Document, bytes: Vec<u8>) -> Result<Edit> {
         let (version, bytes) = spawn_blocking(move || (Fingerprint::of(&bytes), bytes)).await?;
         let has_this_text = |before: &Document| {
             before.content.version == version
@@ -175,7 +187,14 @@ impl FileReader {
                 passages: None,
             });
         }
-        let extraction = self.workers.extract(&document.path, &bytes).await?;
+        let extract = || self.workers.extract(&document.path, &bytes);
+        let extraction = match extract.retry(http::backoff(1)).when(anyhow::Error::is::<Killed>).await {
+            Err(error) if error.is::<Killed>() => {
+                document.stamp.clear();
+                Extraction::held(&document.path, Reason::Unreadable.because(error))
+            }
+            extraction => extraction?,
+        };
         Edit::read(document, extraction, version).await
     }
 }
@@ -222,6 +241,7 @@ fn finished(before: Option<&Document>, edit: Edit, began: Timestamp, error: Opti
     if let Some(error) = &error {
         tracing::warn!(document = %edit.document.id, error = format!("{error:#}"), "a file will be tried again");
     }
+    let has_stamp = !edit.document.stamp.is_empty();
     let is_only_restamped = |before: &Document| {
         edit.passages.is_none()
             && Document {
@@ -237,6 +257,6 @@ fn finished(before: Option<&Document>, edit: Edit, began: Timestamp, error: Opti
     };
     Step::Finished(Finished {
         change,
-        complete_at: error.is_none().then_some(began),
+        permissions_read_at: (error.is_none() && has_stamp).then_some(began),
     })
 }

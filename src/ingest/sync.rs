@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tokio::{
     sync::mpsc,
     time::{Instant, MissedTickBehavior, interval_at},
@@ -20,11 +20,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     commit::{Batch, Edit},
-    read::{Difference, FileReader, Finished, ReadUpdate, Step},
+    read::{Difference, FileLoader, Finished, ReadUpdate, Step},
 };
 use crate::{
     config::Source,
-    connector::{Attempt, ChangedFile, ChangesRequest, Connector, PERMISSIONS_GOOD_FOR},
+    connector::{Attempt, ChangedFile, ChangesRequest, Connector},
     document::{Document, Placement, Presence},
     extract::Workers,
     id::DocumentId,
@@ -33,18 +33,21 @@ use crate::{
 
 /// So that documents become searchable as a long import goes.
 const COMMIT_EVERY: Duration = Duration::from_secs(2);
+const SHORT_OUTAGE: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct SourceSync {
     pub connector: Arc<dyn Connector>,
     library: Arc<Library>,
     source: String,
-    reader: Arc<FileReader>,
+    loader: Arc<FileLoader>,
     updates: mpsc::Receiver<ReadUpdate>,
     /// By key. Dropping one stops it.
     reading: HashMap<String, ReadTask>,
     unsaved: Unsaved,
     /// As in the last listing.
     missing: HashMap<String, DocumentId>,
+    /// The documents of sources that are no longer configured, by key and content. This source may be one, renamed.
+    retired: HashMap<(String, String), DocumentId>,
     /// Set for a sync that runs once, and so can't wait to try a file again.
     progress: Option<ProgressBar>,
     pub indexed: u64,
@@ -85,7 +88,7 @@ impl SourceSync {
         let connector = library.connector(source)?;
         let (sender, updates) = mpsc::channel(16);
         Ok(Self {
-            reader: Arc::new(FileReader::new(
+            loader: Arc::new(FileLoader::new(
                 library.store.clone(),
                 &source.name,
                 connector.clone(),
@@ -99,6 +102,7 @@ impl SourceSync {
             reading: HashMap::new(),
             unsaved: Unsaved::default(),
             missing: HashMap::new(),
+            retired: HashMap::new(),
             progress,
             indexed: 0,
             removed: HashSet::new(),
@@ -144,7 +148,7 @@ impl SourceSync {
         if !attempts.is_empty() {
             self.connector.acknowledge(&self.library.store, &attempts).await?;
         }
-        if end == RoundEnd::Finished {
+        if end != RoundEnd::Interrupted {
             self.library.store.note_synced(&self.source).await?;
         }
         Ok(end)
@@ -174,12 +178,18 @@ impl SourceSync {
             .await?;
         }
         self.save().await?;
+        if let Some(refusal) = changes.refusal {
+            return Err(refusal);
+        }
         if let Some(bookmark) = &changes.bookmark {
             library.store.set_bookmark(&self.source, bookmark).await?;
         }
         library.store.set_error(&self.source, None).await?;
         library.refresh().await?;
         self.missing = changes.missing;
+        if changes.files.iter().any(|file| !file.is_known) {
+            self.retired = library.store.retired().await?;
+        }
         self.start_reading(changes.files);
         Ok(())
     }
@@ -196,7 +206,7 @@ impl SourceSync {
                 .filter(|reading| *reading.file == file)
                 .unwrap_or_else(|| {
                     let file = Arc::new(file);
-                    let task = tokio::spawn(self.reader.clone().run(file.clone()));
+                    let task = tokio::spawn(self.loader.clone().run(file.clone()));
                     ReadTask {
                         file,
                         _task: AbortOnDropHandle::new(task),
@@ -220,7 +230,10 @@ impl SourceSync {
                 progress.inc(1);
             }
         }
-        let Finished { change, complete_at } = match step? {
+        let Finished {
+            change,
+            permissions_read_at,
+        } = match step? {
             Step::Restricted(document) => {
                 self.unsaved.batch.add(Edit {
                     document,
@@ -234,11 +247,12 @@ impl SourceSync {
         let has_new_permissions = matches!(change, Difference::Edited(Edit { passages: None, .. }));
         match change {
             Difference::New(mut edit) => {
-                if let Some(renamed) = self
-                    .missing
-                    .remove(edit.document.content.version.as_str())
-                    .filter(|_| edit.has_content())
-                {
+                let version = edit.document.content.version.as_str();
+                let earlier = self
+                    .retired
+                    .remove(&(file.key.clone(), version.to_owned()))
+                    .or_else(|| self.missing.remove(version));
+                if let Some(renamed) = earlier.filter(|_| edit.has_content()) {
                     edit.document.id = renamed;
                     self.removed.remove(&renamed);
                 }
@@ -251,11 +265,11 @@ impl SourceSync {
         if file.item.is_some() {
             self.unsaved
                 .permissions_read
-                .extend(complete_at.map(|at| (file.key.clone(), at)));
+                .extend(permissions_read_at.map(|at| (file.key.clone(), at)));
         }
         self.unsaved.attempts.push(Attempt {
             key: file.key.clone(),
-            is_complete: complete_at.is_some(),
+            is_complete: permissions_read_at.is_some(),
         });
         if has_new_permissions && self.updates.is_empty() {
             self.save().await?;
@@ -277,11 +291,11 @@ impl SourceSync {
         self.indexed += self.unsaved.batch.commit(&self.library).await?;
         store.restamp(&take(&mut self.unsaved.restamped)).await?;
         store
-            .date_grants(&self.source, &take(&mut self.unsaved.permissions_read))
+            .set_grants_read_at(&self.source, &take(&mut self.unsaved.permissions_read))
             .await
     }
 
-    /// A short outage withholds nothing: for that long, what is known is as good as it is promised to be.
+    /// A short outage withholds nothing: a document's permissions are checked anyway before it is cited.
     async fn is_short_outage(&self, error: &anyhow::Error) -> Result<bool> {
         let synced_at = self
             .library
@@ -290,7 +304,7 @@ impl SourceSync {
             .await?
             .remove(&self.source)
             .and_then(|state| state.synced_at);
-        let is_recent = synced_at.is_some_and(|at| Timestamp::now().duration_since(at) < PERMISSIONS_GOOD_FOR);
+        let is_recent = synced_at.is_some_and(|at| Timestamp::now().duration_since(at) < SHORT_OUTAGE);
         Ok(is_recent && self.connector.is_passing(error))
     }
 }

@@ -43,6 +43,7 @@ impl Catalog {
                 description: entry.description.clone(),
                 parent: entry.parent,
                 rank,
+                excludes_files: entry.excludes_files,
             });
         }
         labels.sort();
@@ -82,13 +83,16 @@ impl Catalog {
         }
     }
 
-    /// All below the most sensitive top-level label.
+    /// All below the most sensitive top-level label that a file can have, itself or by a sublabel.
     pub fn default_ceiling(&self) -> Ceiling {
-        self.0
-            .iter()
-            .rfind(|label| label.parent.is_none())
-            .cloned()
-            .map_or(Ceiling::Unlimited, Ceiling::Below)
+        let is_for_files = |top: &Label| {
+            self.0
+                .iter()
+                .any(|label| !label.excludes_files && (label.id == top.id || label.parent == Some(top.id)))
+        };
+        let tops = || self.0.iter().filter(|label| label.parent.is_none());
+        let highest = tops().rfind(|top| is_for_files(top)).or(tops().next_back());
+        highest.cloned().map_or(Ceiling::Unlimited, Ceiling::Below)
     }
 
     /// Where a label stands among the top-level ones, from 0 to 4. Pages colour it by this.
@@ -150,6 +154,22 @@ mod tests {
         for ceiling in [ceiling, catalog.default_ceiling()] {
             assert!(ceiling.allows(catalog.find("secret/staff").ok()));
             assert!(!ceiling.allows(catalog.find(IDS[2]).ok()));
+        }
+    }
+
+    #[test]
+    fn the_default_ceiling_passes_over_labels_that_no_file_can_have() {
+        let exports = [
+            "Guid,Name,Priority,ContentType\n<1>,Public,0,File\n<2>,Secret,1,\"File, Email\"\n<3>,Team,2,\"Site, UnifiedGroup\"",
+            r#"[{"id":"<1>","name":"Public","priority":0},{"id":"<2>","name":"Secret","priority":1,"applicableTo":"email,file"},
+                {"id":"<3>","name":"Meeting","priority":2,"applicableTo":"teamwork"}]"#,
+            r#"[{"id":"<1>","name":"Public","priority":0},{"id":"<2>","name":"Secret","priority":1,"contentFormats":["file"]},
+                {"id":"<3>","name":"Mail","priority":2,"contentFormats":["email"]}]"#,
+        ];
+        for export in exports {
+            let catalog = parse(export).unwrap();
+            let allows = |name| catalog.default_ceiling().allows(catalog.find(name).ok());
+            assert_eq!((allows("Public"), allows("Secret")), (true, false), "{export}");
         }
     }
 

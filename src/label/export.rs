@@ -16,6 +16,8 @@ pub struct Entry {
     pub description: String,
     pub priority: i32,
     pub parent: Option<LabelId>,
+    /// Its scope leaves files out, as that of a label for sites and groups does.
+    pub excludes_files: bool,
 }
 
 pub fn entries(export: &str) -> Result<Vec<Entry>> {
@@ -89,6 +91,10 @@ fn collect(record: &Value, nested_in: Option<LabelId>, entries: &mut Vec<Entry>)
         name,
         description,
         priority,
+        excludes_files: ["contenttype", "applicableto", "contentformats"]
+            .iter()
+            .filter_map(|key| fields.get(*key))
+            .any(|scope| excludes_files(scope)),
         parent: parent.filter(|id| !id.0.is_nil()).or(nested_in),
     });
 
@@ -104,6 +110,16 @@ fn collect(record: &Value, nested_in: Option<LabelId>, entries: &mut Vec<Entry>)
         .into_iter()
         .flatten()
         .try_for_each(|sublabel| collect(sublabel, Some(id), entries))
+}
+
+/// A scope is a list of words, as an array or as one text. One that can't be read excludes nothing.
+fn excludes_files(scope: &Value) -> bool {
+    let scope = scope.to_string().to_lowercase();
+    let has = |word: &str| scope.split(|c: char| !c.is_alphabetic()).any(|found| found == word);
+    !has("file")
+        && ["site", "unifiedgroup", "email", "teamwork", "schematizeddata"]
+            .into_iter()
+            .any(has)
 }
 
 /// PowerShell writes a GUID as an object around its text, and Graph writes a parent as one.

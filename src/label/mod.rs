@@ -27,6 +27,8 @@ pub struct Label {
     pub description: String,
     pub parent: Option<LabelId>,
     rank: Rank,
+    #[serde(default)]
+    excludes_files: bool,
 }
 
 /// A sublabel comes just above its parent, whatever its own number.

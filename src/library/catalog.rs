@@ -1,6 +1,6 @@
 //! Loading the label catalogue from where the configuration says.
 
-use std::sync::OnceLock;
+use std::{sync::OnceLock, time::Duration};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -12,6 +12,8 @@ use crate::{
     microsoft::Tenant,
     store::Store,
 };
+
+const EXPORT_SETTLES_IN: Duration = Duration::from_secs(30);
 
 pub async fn load_catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&'a Tenant>) -> Result<Catalog> {
     match &config.labels.catalog {
@@ -56,4 +58,16 @@ pub(super) async fn current_catalog(config: &Config, store: &Store, tenant: &Onc
         }
         (Err(error), None) => Err(error),
     }
+}
+
+/// An export writes its file a label at a time. So one that lacks a label in use isn't believed until it has been left alone.
+pub(super) async fn may_be_half_written(config: &Config, loaded: &Catalog, in_use: &Catalog) -> bool {
+    let Some(CatalogSource::File(file)) = &config.labels.catalog else {
+        return false;
+    };
+    if in_use.labels().iter().all(|label| loaded.get(label.id).is_some()) {
+        return false;
+    }
+    let modified = tokio::fs::metadata(file).await.and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < EXPORT_SETTLES_IN))
 }

@@ -1,15 +1,16 @@
 //! The check of a search hit against the store, and against its source if the stored permissions are old.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 
 use super::Library;
 use crate::{
     access::{Audience, Protection, decide},
-    connector::{PERMISSIONS_GOOD_FOR, Purpose},
-    document::{Document, Edition, Placement, Reason},
+    connector::Purpose,
+    document::{Document, Edition, Item, Placement, Reason},
     id::{DocumentId, Fingerprint},
     label::Ceiling,
+    store::StoredDocument,
 };
 
 /// A document as it is now, with who may read it.
@@ -77,32 +78,56 @@ impl Library {
         })
     }
 
-    /// If they have changed, they are marked as old. The sync then reads and saves them at its next round.
+    /// For recall: has the sync look at a document if its permissions turn out to have changed.
+    pub async fn recheck_permissions(&self, stored: &StoredDocument) -> Result<()> {
+        self.refresh_permissions(&mut stored.document.clone(), stored.grants_at)
+            .await
+    }
+
+    /// Asks the source if the stored permissions are older than the directory's cache. Callers share the answer.
     async fn refresh_permissions(&self, document: &mut Document, read_at: Timestamp) -> Result<()> {
-        let is_old = Timestamp::now().duration_since(read_at) > PERMISSIONS_GOOD_FOR;
-        let Some(before) = document.item.clone().filter(|_| is_old) else {
+        let age = Timestamp::now().duration_since(read_at).unsigned_abs();
+        let Some(stored) = document
+            .item
+            .clone()
+            .filter(|_| age > self.config().microsoft.directory_cache())
+        else {
             return Ok(());
         };
-        let connector = self.connector(self.config().source(&document.source).context("its source is gone")?)?;
-        let read = connector.permissions(document, Purpose::Citation).await;
-        read.map_err(|failed| failed.error)
-            .context("a document's permissions can't be read")?;
-        let at = if document.item.as_ref() == Some(&before) {
-            Timestamp::now()
-        } else {
-            Timestamp::UNIX_EPOCH
-        };
-        self.store
-            .date_grants(&document.source, &[(document.key.clone(), at)])
-            .await?;
+        let key = (document.id, Fingerprint::of(serde_json::to_vec(&stored)?));
+        let current = self
+            .permissions
+            .try_get_with(key, Box::pin(self.read_permissions(document)))
+            .await;
+        document.item = current.map_err(|error| anyhow!("a document's permissions can't be read: {error:#}"))?;
         let is_same_edition = document
             .item
             .as_ref()
-            .is_some_and(|item| item.edition == before.edition);
+            .is_some_and(|item| item.edition == stored.edition);
         ensure!(
             is_same_edition,
             "a document's readers now see another version than the one that was read"
         );
         Ok(())
+    }
+
+    /// If they have changed, they are marked as old. The sync then reads and saves them at its next round.
+    async fn read_permissions(&self, stored: &Document) -> Result<Option<Item>> {
+        let began = Timestamp::now();
+        let connector = self.connector(self.config().source(&stored.source).context("its source is gone")?)?;
+        let mut document = stored.clone();
+        connector
+            .permissions(&mut document, Purpose::Citation)
+            .await
+            .map_err(|failed| failed.error)?;
+        let at = if document.item == stored.item {
+            began
+        } else {
+            Timestamp::UNIX_EPOCH
+        };
+        self.store
+            .set_grants_read_at(&stored.source, &[(stored.key.clone(), at)])
+            .await?;
+        Ok(document.item)
     }
 }

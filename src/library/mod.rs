@@ -14,6 +14,7 @@ use std::{
 };
 
 use anyhow::Result;
+use moka::future::Cache;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard, Notify};
 
@@ -30,6 +31,8 @@ pub use self::{
 use crate::{
     config::{Config, Source},
     connector::{Connector, Connectors},
+    document::Item,
+    id::{DocumentId, Fingerprint},
     index::{Embedded, Index, OpenSearch},
     microsoft::Tenant,
     models::Announce,
@@ -45,6 +48,8 @@ pub struct Library {
     snapshot: RwLock<Arc<Snapshot>>,
     loaded: LoadedModels,
     connectors: Connectors,
+    /// What a source last said of a document, by its id and by what the store had then.
+    permissions: Cache<(DocumentId, Fingerprint), Option<Item>>,
     changing: Mutex<()>,
 }
 
@@ -79,6 +84,10 @@ impl Library {
             None => Box::new(Embedded::open(&config.state_dir.join("index"), identity).await?),
         };
         Ok(Arc::new(Self {
+            permissions: Cache::builder()
+                .time_to_live(config.microsoft.directory_cache())
+                .max_capacity(10_000)
+                .build(),
             snapshot: RwLock::new(Arc::new(Snapshot::load(&store, Arc::new(config), policy).await?)),
             store,
             index,
@@ -128,7 +137,12 @@ impl Library {
 
     /// Swaps in these settings, with their label catalogue as it is now. After an error the old ones stay.
     pub async fn reconfigure(&self, config: Arc<Config>) -> Result<()> {
-        let policy = Policy::new(&config, current_catalog(&config, &self.store, &self.tenant).await?)?;
+        let mut catalog = current_catalog(&config, &self.store, &self.tenant).await?;
+        let in_use = &self.snapshot().policy.catalog;
+        if catalog::may_be_half_written(&config, &catalog, in_use).await {
+            catalog = in_use.clone();
+        }
+        let policy = Policy::new(&config, catalog)?;
         let _lock = self.lock_changes().await;
         let present = self.snapshot();
         if policy.fingerprint != present.policy.fingerprint || !Arc::ptr_eq(&config, &present.config) {

@@ -107,7 +107,7 @@ impl Library {
             return Ok(());
         }
         let cache = self.model_cache();
-        if !cache.has(Bundle::Pair(pair)) {
+        if !cache.is_intact(Bundle::Pair(pair)).await {
             if self.config().answers.engine == Engine::Llm {
                 return Ok(());
             }
@@ -178,7 +178,7 @@ pub fn judge_size(choice: JudgeChoice) -> Option<JudgeSize> {
 
 fn missing_models(pair: Pair) -> String {
     format!(
-        "{} are missing and can't be fetched. {}",
+        "{} are missing or damaged, and can't be fetched. {}",
         Bundle::Pair(pair),
         remedy(Bundle::Pair(pair), "engine = \"keyword\"")
     )

@@ -9,9 +9,10 @@ use anyhow::Result;
 
 use super::Policy;
 use crate::{
-    access::{Audience, Protection, decide},
-    config::Config,
+    access::{Audience, Protection, Reader, Readers, decide},
+    config::{Config, Source},
     document::ClassId,
+    id::GroupId,
     index::Classes,
     microsoft::Detail,
     models::Pair,
@@ -30,8 +31,11 @@ pub struct Snapshot {
     pub detail: Detail,
     pub(super) revision: Revision,
     pub(super) withheld: HashSet<String>,
-    /// A source failed before it was ever read, so nobody knows what is in it, or for whom.
-    has_unread_source: bool,
+    /// The configured readers of each source that may have documents which the store lacks.
+    incomplete: Vec<Readers>,
+    is_rebuilding: bool,
+    /// Every group that some class names.
+    pub groups: BTreeSet<GroupId>,
     /// Absent while there are no documents to judge by.
     pub(super) fitting_pair: Option<Pair>,
 }
@@ -51,7 +55,7 @@ pub struct Scope {
     pub classes: Classes,
     pub passages: u64,
     pub languages: BTreeSet<Language>,
-    /// Something that it may read is withheld just now, so finding nothing proves nothing.
+    /// Something that it may read can't be searched just now, so finding nothing proves nothing.
     pub is_partial: bool,
 }
 
@@ -66,9 +70,15 @@ impl Snapshot {
             .cloned()
             .collect();
         let is_configured = |name: &str| policy.governing(name).next().is_some();
-        let has_unread_source = sources
-            .iter()
-            .any(|(name, state)| is_configured(name) && state.error.is_some() && state.synced_at.is_none());
+        let is_complete = |source: &&Source| {
+            sources
+                .get(&source.name)
+                .is_some_and(|state| state.synced_at.is_some() && state.error.is_none())
+        };
+        let incomplete = config.sources.iter().filter(|source| !is_complete(source));
+        let incomplete: Vec<_> = incomplete
+            .map(|source| Readers::new(source.readers().unwrap_or(&[Reader::Anyone]).iter().copied()))
+            .collect();
         let sizes = store.class_sizes().await?;
         let mut records: HashMap<_, _> = store.classes().await?.into_iter().collect();
         let mut classes = HashMap::<ClassId, Class>::new();
@@ -113,7 +123,16 @@ impl Snapshot {
         } else {
             Pair::English
         });
-        let detail = Detail::for_readers(classes.values().map(|class| &class.protection.readers));
+        let groups = classes
+            .values()
+            .flat_map(|class| class.protection.readers.groups())
+            .collect();
+        let detail = Detail::for_readers(
+            classes
+                .values()
+                .map(|class| &class.protection.readers)
+                .chain(&incomplete),
+        );
         Ok(Self {
             config,
             policy,
@@ -121,7 +140,9 @@ impl Snapshot {
             detail,
             revision,
             withheld,
-            has_unread_source,
+            incomplete,
+            is_rebuilding: store.is_rebuilding().await?,
+            groups,
             fitting_pair,
         })
     }
@@ -134,7 +155,11 @@ impl Snapshot {
 
     pub fn scope(&self, audience: &Audience) -> Scope {
         let mut scope = Scope {
-            is_partial: self.has_unread_source,
+            is_partial: self.is_rebuilding
+                || self
+                    .incomplete
+                    .iter()
+                    .any(|readers| audience.people().iter().all(|person| readers.admit(person))),
             ..Scope::default()
         };
         let mut ids = HashSet::new();

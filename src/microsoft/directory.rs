@@ -1,12 +1,19 @@
 //! Who people are: member or guest, enabled or not, and in which groups.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
 use moka::future::Cache;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{Graph, GraphError};
 use crate::{
@@ -15,9 +22,15 @@ use crate::{
     id::{GroupId, UserId},
 };
 
-/// Each person takes up to two of a batch's 20 requests.
-const PEOPLE_PER_BATCH: usize = 10;
+const REQUESTS_PER_BATCH: usize = 20;
+/// Graph allows no more in one `in` filter.
+const IDS_PER_FILTER: usize = 15;
 const BATCHES_AT_ONCE: usize = 4;
+/// From this many people, accounts are listed many to a request.
+const LARGE_ROOM: usize = 100;
+/// Listing a group's members is taken to cost as much as asking for the groups of this many people.
+const PEOPLE_PER_GROUP: usize = 20;
+const ACCOUNT_FIELDS: &str = "id,userType,accountEnabled,userPrincipalName";
 
 /// How much must be known about people to apply the readers in use. Less needs fewer permissions and calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,19 +51,86 @@ impl Detail {
     }
 }
 
+#[derive(Deserialize)]
+struct Listed<T> {
+    id: T,
+}
+
 pub struct Directory {
     graph: Graph,
     people: Cache<(UserId, Detail), Person>,
+    members: Cache<GroupId, Arc<HashSet<uuid::Uuid>>>,
+    answered_at: Mutex<Option<Instant>>,
 }
 
 impl Directory {
     pub(super) fn new(graph: Graph, trust_for: Duration) -> Self {
-        let people = Cache::builder().time_to_live(trust_for).max_capacity(200_000).build();
-        Self { graph, people }
+        Self {
+            graph,
+            people: Cache::builder().time_to_live(trust_for).max_capacity(200_000).build(),
+            members: Cache::builder().time_to_live(trust_for).max_capacity(2000).build(),
+            answered_at: Mutex::default(),
+        }
     }
 
-    /// In the order given.
-    pub async fn people(&self, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
+    /// In the order given. If there are many, they may come with no groups but those in `groups`.
+    pub async fn people(
+        &self,
+        ids: &[UserId],
+        detail: Detail,
+        groups: &BTreeSet<GroupId>,
+    ) -> Result<Vec<Person>, GraphError> {
+        let lists_groups = detail == Detail::Groups && ids.len() >= LARGE_ROOM.max(groups.len() * PEOPLE_PER_GROUP);
+        // A group may hide its members, and still be named among a person's groups.
+        if lists_groups && let Ok(members) = self.members_of(groups).await {
+            let mut people = self.look_up(ids, Detail::Account).await?;
+            for person in &mut people {
+                if let Person::Account { id, groups, .. } = person {
+                    groups.extend(
+                        members
+                            .iter()
+                            .filter(|(_, members)| members.contains(&id.0))
+                            .map(|(group, _)| *group),
+                    );
+                }
+            }
+            return Ok(people);
+        }
+        self.look_up(ids, detail).await
+    }
+
+    pub async fn person(&self, id: UserId, detail: Detail) -> Result<Person, GraphError> {
+        Ok(self
+            .look_up(&[id], detail)
+            .await?
+            .pop()
+            .unwrap_or(Person::Unknown(Some(id))))
+    }
+
+    pub fn has_answered_since(&self, time: Instant) -> bool {
+        *self.answered_at.lock() > Some(time)
+    }
+
+    async fn members_of(
+        &self,
+        groups: &BTreeSet<GroupId>,
+    ) -> Result<Vec<(GroupId, Arc<HashSet<uuid::Uuid>>)>, Arc<GraphError>> {
+        let of_group = |group: GroupId| async move {
+            let list = async {
+                let listed: Vec<Listed<_>> = self
+                    .graph
+                    .list(&format!("/groups/{group}/transitiveMembers?$select=id&$top=999"))
+                    .await?;
+                Ok(Arc::new(listed.into_iter().map(|member| member.id).collect()))
+            };
+            Ok((group, self.members.try_get_with(group, list).await?))
+        };
+        let listings: Vec<_> = groups.iter().copied().map(of_group).collect();
+        stream::iter(listings).buffered(BATCHES_AT_ONCE).try_collect().await
+    }
+
+    /// Each batch is cached as it arrives, so that a look-up which fails or is cut short helps the next.
+    async fn look_up(&self, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
         let mut found = HashMap::new();
         let mut missing = Vec::new();
         for &id in ids.iter().filter(|_| detail != Detail::Nothing) {
@@ -59,37 +139,45 @@ impl Directory {
                 None => missing.push(id),
             }
         }
-        let fetched = look_up(&self.graph, &missing, detail).await?;
-        for (id, person) in missing.iter().zip(fetched) {
-            self.people.insert((*id, detail), person.clone()).await;
-            found.insert(*id, person);
-        }
+        let is_bulk = detail == Detail::Account && missing.len() >= LARGE_ROOM;
+        let per_batch = if is_bulk {
+            REQUESTS_PER_BATCH * IDS_PER_FILTER
+        } else {
+            REQUESTS_PER_BATCH / 2
+        };
+        let batches: Vec<_> = missing
+            .chunks(per_batch)
+            .map(|ids| self.fetch(ids, detail, is_bulk))
+            .collect();
+        let fetched: Vec<Person> = stream::iter(batches).buffered(BATCHES_AT_ONCE).try_concat().await?;
+        found.extend(missing.into_iter().zip(fetched));
         Ok(ids
             .iter()
             .map(|id| found.get(id).cloned().unwrap_or(Person::Unknown(Some(*id))))
             .collect())
     }
 
-    pub async fn person(&self, id: UserId, detail: Detail) -> Result<Person, GraphError> {
-        Ok(self
-            .people(&[id], detail)
-            .await?
-            .pop()
-            .unwrap_or(Person::Unknown(Some(id))))
+    async fn fetch(&self, ids: &[UserId], detail: Detail, is_bulk: bool) -> Result<Vec<Person>, GraphError> {
+        let people = if is_bulk {
+            accounts(&self.graph, ids).await?
+        } else {
+            one_by_one(&self.graph, ids, detail).await?
+        };
+        *self.answered_at.lock() = Some(Instant::now());
+        for (id, person) in ids.iter().zip(&people) {
+            self.people.insert((*id, detail), person.clone()).await;
+        }
+        Ok(people)
     }
 
     /// Takes an object id or a user principal name.
     pub async fn find(&self, user: &str) -> Result<UserId> {
-        #[derive(Deserialize)]
-        struct Found {
-            id: UserId,
-        }
         if let Ok(id) = user.parse() {
             return Ok(id);
         }
         let found = self
             .graph
-            .get::<Found>(&format!("/users/{}?$select=id", segment(user.trim())))
+            .get::<Listed<UserId>>(&format!("/users/{}?$select=id", segment(user.trim())))
             .await;
         Ok(found
             .with_context(|| format!("can't find `{user}`: give an object id or a user principal name"))?
@@ -97,28 +185,43 @@ impl Directory {
     }
 }
 
-async fn look_up(graph: &Graph, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
-    let batches: Vec<_> = ids
-        .chunks(PEOPLE_PER_BATCH)
-        .map(|ids| look_up_batch(graph, ids, detail))
+/// In the order given, with no groups.
+async fn accounts(graph: &Graph, ids: &[UserId]) -> Result<Vec<Person>, GraphError> {
+    let request = |ids: &[UserId]| {
+        let filter = format!("id in ({})", ids.iter().map(|id| format!("'{id}'")).join(","));
+        json!({ "method": "GET", "url": format!("/users?$select={ACCOUNT_FIELDS}&$filter={}", segment(&filter)) })
+    };
+    let replies = graph
+        .batch(&ids.chunks(IDS_PER_FILTER).map(request).collect_vec())
+        .await?;
+    let listed = replies
+        .iter()
+        .flatten()
+        .filter_map(|reply| reply.get("value")?.as_array())
+        .flatten();
+    let by_id: HashMap<UserId, _> = listed
+        .filter_map(|account| Some((account.get("id")?.as_str()?.parse().ok()?, account)))
         .collect();
-    stream::iter(batches).buffered(BATCHES_AT_ONCE).try_concat().await
+    ids.iter()
+        .map(|id| person(*id, by_id.get(id).copied(), BTreeSet::new()))
+        .collect()
 }
 
-async fn look_up_batch(graph: &Graph, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
-    let requests = ids.iter().flat_map(|id| {
-        let account = json!({ "method": "GET", "url": format!("/users/{id}?$select=id,userType,accountEnabled") });
-        let groups = json!({
-            "method": "POST", "url": format!("/users/{id}/getMemberGroups"),
-            "headers": { "Content-Type": "application/json" }, "body": { "securityEnabledOnly": false },
-        });
-        [Some(account), (detail == Detail::Groups).then_some(groups)]
-            .into_iter()
-            .flatten()
-    });
-    let mut replies = graph.batch(&requests.collect::<Vec<_>>()).await?.into_iter();
-    let person = |&id: &UserId| {
-        let account = replies.next().flatten().unwrap_or_default();
+/// In the order given.
+async fn one_by_one(graph: &Graph, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
+    let mut requests = Vec::new();
+    for id in ids {
+        requests.push(json!({ "method": "GET", "url": format!("/users/{id}?$select={ACCOUNT_FIELDS}") }));
+        if detail == Detail::Groups {
+            requests.push(json!({
+                "method": "POST", "url": format!("/users/{id}/getMemberGroups"),
+                "headers": { "Content-Type": "application/json" }, "body": { "securityEnabledOnly": false },
+            }));
+        }
+    }
+    let mut replies = graph.batch(&requests).await?.into_iter();
+    let next_person = |&id: &UserId| {
+        let account = replies.next().flatten();
         let groups = if detail == Detail::Groups {
             replies.next().flatten()
         } else {
@@ -129,19 +232,30 @@ async fn look_up_batch(graph: &Graph, ids: &[UserId], detail: Detail) -> Result<
             .and_then(|groups| groups.get("value")?.as_array())
             .into_iter()
             .flatten();
-        match account.get("accountEnabled").and_then(Value::as_bool) {
-            Some(true) => Ok(Person::Account {
-                id,
-                is_member: account.get("userType").and_then(Value::as_str) == Some("Member"),
-                groups: groups
-                    .filter_map(|group| group.as_str()?.parse::<GroupId>().ok())
-                    .collect(),
-            }),
-            None if !account.is_null() => Err(GraphError::Unreachable(
-                "it withholds `accountEnabled`, which takes User.Read.All".into(),
-            )),
-            Some(false) | None => Ok(Person::Unknown(Some(id))),
-        }
+        person(
+            id,
+            account.as_ref(),
+            groups.filter_map(|group| group.as_str()?.parse().ok()).collect(),
+        )
     };
-    ids.iter().map(person).collect()
+    ids.iter().map(next_person).collect()
+}
+
+fn person(id: UserId, account: Option<&Value>, groups: BTreeSet<GroupId>) -> Result<Person, GraphError> {
+    let Some(account) = account else {
+        return Ok(Person::Unknown(Some(id)));
+    };
+    let text = |key: &str| account.get(key).and_then(Value::as_str);
+    let is_member = match text("userType") {
+        Some(kind) => kind == "Member",
+        // Old accounts have no type. A guest's name has this mark all the same.
+        None => text("userPrincipalName").is_some_and(|name| !name.to_uppercase().contains("#EXT#")),
+    };
+    match account.get("accountEnabled").and_then(Value::as_bool) {
+        Some(true) => Ok(Person::Account { id, is_member, groups }),
+        Some(false) => Ok(Person::Unknown(Some(id))),
+        None => Err(GraphError::Unreachable(
+            "it withholds `accountEnabled`, which takes User.Read.All".into(),
+        )),
+    }
 }

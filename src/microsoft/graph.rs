@@ -75,6 +75,7 @@ pub struct Graph {
     resource: &'static str,
     /// The longest that one call goes on waiting and retrying.
     patience: Duration,
+    throttle: Option<http::Throttle>,
 }
 
 impl Graph {
@@ -86,13 +87,15 @@ impl Graph {
             base,
             resource: settings.cloud.graph(),
             patience: Duration::from_secs(12),
+            throttle: None,
         }
     }
 
-    /// For work that nobody is waiting for, which can sit out a long `Retry-After`.
-    pub fn patient(&self) -> Self {
+    /// For work that nobody is waiting for, which can sit out a long `Retry-After`. All that share `throttle` do so together.
+    pub fn patient(&self, throttle: http::Throttle) -> Self {
         Self {
             patience: Duration::from_mins(10),
+            throttle: Some(throttle),
             ..self.clone()
         }
     }
@@ -144,6 +147,9 @@ impl Graph {
             return Err(GraphError::Unreachable("it gave a link to another host".into()));
         }
         let send = || async {
+            if let Some(throttle) = &self.throttle {
+                throttle.wait().await;
+            }
             match self
                 .tokens
                 .send(self.resource, || complete(self.http.request(method.clone(), &url)))
@@ -153,6 +159,9 @@ impl Graph {
                 Ok(Ok(response)) => {
                     let status = response.status().as_u16();
                     let wait = http::retry_after(&response);
+                    if let (Some(throttle), Some(wait)) = (&self.throttle, wait) {
+                        throttle.pause_for(wait);
+                    }
                     Err(GraphError::refused(
                         status,
                         &response.json().await.unwrap_or_default(),

@@ -55,6 +55,12 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
     let bots_own = ["bots", "authorization", "webApplicationInfo", "supportsChannelFeatures"];
     manifest.retain(|key, _| (has_bot || !bots_own.contains(&key.as_str())) && (has_agent || key != "copilotAgents"));
 
+    // Teams grants these permissions only to an app registration, and refuses a package that names anything else.
+    if config.microsoft.credential == crate::config::Credential::ManagedIdentity {
+        manifest.remove("webApplicationInfo");
+        manifest.remove("authorization");
+    }
+
     let mut files = Files::new();
     if let Some(reference) = reference {
         let addresses = Addresses::new(config)?;

@@ -28,7 +28,7 @@ pub fn install() -> Result<PrometheusHandle> {
 
 pub fn routes(recorder: PrometheusHandle, library: Arc<Library>) -> Router {
     let scrape = async move || {
-        gauge!("citewell_store_up").set(u8::from(measure(&library).await.is_ok()));
+        gauge!("citewell_store_up").set(u8::from(measure(&library).await.is_ok() && library.store.is_up()));
         recorder.render()
     };
     Router::new().route("/metrics", get(scrape))

@@ -6,9 +6,21 @@ mod service;
 use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
-use axum::{Router, http::StatusCode, routing::get, serve::ListenerExt};
-use tokio::{net::TcpListener, time::timeout};
-use tokio_util::sync::CancellationToken;
+use axum::{
+    Router,
+    http::StatusCode,
+    routing::get,
+    serve::{Listener, ListenerExt},
+};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    time::timeout,
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower_http::{catch_panic::CatchPanicLayer, timeout::TimeoutLayer};
 
 pub use self::service::{Service, bots};
@@ -19,6 +31,8 @@ use crate::{
 
 /// Longer than any handler's own deadline, so that it ends only a client that never finishes its request.
 const REQUEST_TIME: Duration = Duration::from_secs(60);
+/// Also the longest that a connection stays open between requests.
+const HEADER_TIME: Duration = Duration::from_secs(20);
 /// A process that is being replaced may hold the state for this long.
 const PREDECESSOR_TIME: Duration = Duration::from_secs(25);
 const LAST_REQUESTS: Duration = Duration::from_secs(2);
@@ -91,11 +105,25 @@ pub async fn listen(listener: TcpListener, routes: Router, closing: Cancellation
             REQUEST_TIME,
         ))
         .layer(CatchPanicLayer::new());
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    axum::serve(listener, routes.with_state(()).into_make_service())
-        .with_graceful_shutdown(closing.cancelled_owned())
-        .await
-        .ok();
+    let mut listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let connections = TaskTracker::new();
+    while let Some((stream, _)) = closing.run_until_cancelled(listener.accept()).await {
+        connections.spawn(serve_connection(stream, routes.clone(), closing.clone()));
+    }
+    drop(listener);
+    connections.close();
+    connections.wait().await;
+}
+
+/// `axum::serve` would wait for a request's headers for ever.
+async fn serve_connection(stream: TcpStream, routes: Router, closing: CancellationToken) {
+    let mut http = hyper::server::conn::http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME);
+    let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)));
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        connection.await.ok();
+    }
 }
 
 #[cfg(unix)]

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Questions wait this long for the first look at the folders. After that they are answered from what is indexed.
-const FIRST_LOOK: Duration = Duration::from_secs(20);
+const FIRST_SYNC: Duration = Duration::from_secs(20);
 /// The first English document may call for the judge at any time.
 const JUDGE_CHECK: Duration = Duration::from_secs(5);
 const JUDGE_RETRY: Duration = Duration::from_mins(5);
@@ -37,7 +37,7 @@ pub struct Service {
     /// One for each chat platform.
     inboxes: Vec<Arc<Inbox>>,
     indexer: Indexer,
-    has_looked: watch::Sender<bool>,
+    has_synced: watch::Sender<bool>,
     ready: watch::Sender<bool>,
 }
 
@@ -58,7 +58,7 @@ impl Service {
             answerer,
             inboxes,
             indexer,
-            has_looked: watch::Sender::new(false),
+            has_synced: watch::Sender::new(false),
             ready,
         }))
     }
@@ -81,7 +81,7 @@ impl Service {
 
     /// Waits for an index and loads the models that suit it, but fetches no judge. Needs [`Self::run`] beside it.
     pub async fn warm_up(&self) -> Result<()> {
-        self.has_looked.subscribe().wait_for(|looked| *looked).await?;
+        self.has_synced.subscribe().wait_for(|looked| *looked).await?;
         self.library().load_models().await?;
         self.library().load_cached_judge().await.map(drop)
     }
@@ -113,6 +113,8 @@ impl Service {
             let library = self.answerer.library.clone();
             tasks.spawn(async move { every(1, "the shared state can't be read", || library.refresh()).await });
         }
+        let store = self.library().store.clone();
+        tasks.spawn(async move { every(15, "the database can't be written", || store.check_writing()).await });
         for inbox in &self.inboxes {
             tasks.spawn(inbox.clone().heartbeat());
         }
@@ -180,7 +182,7 @@ impl Service {
         let library = self.library();
         if library.has_index().await? && !library.is_unsynced().await? {
             library.refresh().await?;
-            self.has_looked.send_replace(true);
+            self.has_synced.send_replace(true);
         }
         Ok(())
     }
@@ -192,11 +194,11 @@ impl Service {
             recalls.spawn(async move { inbox.bot.keep_recalling().await });
         }
         let stop_waiting = async {
-            sleep(FIRST_LOOK).await;
-            self.has_looked.send_replace(true);
+            sleep(FIRST_SYNC).await;
+            self.has_synced.send_replace(true);
             recalls.join_next().await;
         };
-        tokio::select! { () = self.indexer.run(&self.has_looked) => {}, () = stop_waiting => {} }
+        tokio::select! { () = self.indexer.run(&self.has_synced) => {}, () = stop_waiting => {} }
         bail!("a task of the sync or of recall has ended")
     }
 

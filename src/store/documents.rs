@@ -1,5 +1,7 @@
 //! Documents and their text. Each change gets the next revision, which is how the index and recall follow along.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
@@ -274,6 +276,27 @@ impl Store {
         known.try_collect().await
     }
 
+    /// The documents of sources that have been forgotten, by key and version.
+    pub async fn retired(&self) -> Result<HashMap<(String, String), DocumentId>> {
+        let select = "SELECT source_key, version, id FROM document WHERE state = 'gone' AND source NOT IN (SELECT name FROM source)";
+        let rows: Vec<(String, String, String)> = sqlx::query_as(select).fetch_all(&self.reader).await?;
+        rows.into_iter()
+            .map(|(key, version, id)| Ok(((key, version), id.parse()?)))
+            .collect()
+    }
+
+    /// The documents that have exactly this content, and have changed since `since`.
+    pub async fn copies(&self, version: &Fingerprint, since: Timestamp) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!("WHERE version = $1 AND state <> 'gone' AND changed_at > $2");
+        stored_documents(
+            query
+                .bind(version.as_str())
+                .bind(since.as_millisecond())
+                .fetch_all(&self.reader)
+                .await?,
+        )
+    }
+
     pub async fn passages(&self, document: DocumentId) -> Result<Vec<Passage>> {
         let query = sqlx::query_scalar::<_, String>("SELECT passages FROM content WHERE document = $1");
         query
@@ -345,7 +368,7 @@ impl Store {
     }
 
     /// Notes, for each key, when SharePoint last confirmed that document's grants.
-    pub async fn date_grants(&self, source: &str, dates: &[(String, Timestamp)]) -> Result<()> {
+    pub async fn set_grants_read_at(&self, source: &str, dates: &[(String, Timestamp)]) -> Result<()> {
         if dates.is_empty() {
             return Ok(());
         }
@@ -397,7 +420,7 @@ async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64
     let upsert = "INSERT INTO document (id, source, source_key, path, folder, search_text, stamp, version, state, class, label,
             language, passages, unresolved, embedded_by, revision, changed_at, grants_at, record)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17)
-        ON CONFLICT (id) DO UPDATE SET source_key = $3, path = $4, folder = $5, search_text = $6, stamp = $7, version = $8,
+        ON CONFLICT (id) DO UPDATE SET source = $2, source_key = $3, path = $4, folder = $5, search_text = $6, stamp = $7, version = $8,
             state = $9, class = $10, label = $11, language = $12, passages = $13, unresolved = $14, revision = $15,
             changed_at = $16, record = $17, embedded_by = CASE WHEN $18 = 1 THEN '' ELSE document.embedded_by END";
     sqlx::query(upsert)

@@ -93,16 +93,32 @@ impl Store {
 
     pub async fn turn_status(&self, queued: &Queued, owner: &Replica) -> Result<TurnStatus> {
         let select = "SELECT (SELECT COUNT(*) FROM inbox WHERE conversation = own.conversation AND turn < own.turn AND payload IS NOT NULL)
-            FROM inbox own WHERE activity = $1 AND owner = $2 AND payload IS NOT NULL";
+            FROM inbox own WHERE activity = $1 AND owner = $2 AND conversation = $3 AND payload IS NOT NULL";
         let earlier: Option<i64> = sqlx::query_scalar(select)
             .bind(&queued.activity)
             .bind(&owner.0)
+            .bind(&queued.conversation)
             .fetch_optional(&self.reader)
             .await?;
         Ok(match earlier {
             None => TurnStatus::Gone,
             Some(0) => TurnStatus::Due,
             Some(_) => TurnStatus::Behind,
+        })
+    }
+
+    /// Takes a turn out of its conversation's order, so that later ones don't wait for it.
+    pub async fn set_apart(&self, queued: &Queued) -> Result<Queued> {
+        let conversation = format!("apart {}", queued.turn);
+        let update = sqlx::query("UPDATE inbox SET conversation = $1 WHERE activity = $2");
+        update
+            .bind(&conversation)
+            .bind(&queued.activity)
+            .execute(&self.writer)
+            .await?;
+        Ok(Queued {
+            conversation,
+            ..queued.clone()
         })
     }
 

@@ -8,6 +8,7 @@ mod copy;
 mod documents;
 mod export;
 mod feedback;
+mod health;
 mod history;
 mod inbox;
 mod migrations;
@@ -19,9 +20,14 @@ mod sends;
 mod sources;
 mod vectors;
 
-use std::{fs, path::Path, time::Duration};
+use std::{
+    fs,
+    path::Path,
+    sync::{Arc, atomic::AtomicI64},
+    time::Duration,
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, AnyPool, any::AnyPoolOptions};
@@ -51,6 +57,8 @@ pub struct Store {
     writer: AnyPool,
     reader: AnyPool,
     is_shared: bool,
+    /// When a write last failed, in milliseconds.
+    failed_at: Arc<AtomicI64>,
 }
 
 impl Store {
@@ -68,23 +76,36 @@ impl Store {
     pub async fn sqlite(state_dir: &Path) -> Result<Self> {
         let file = Self::sqlite_file(state_dir);
         let open = async {
+            health::refuse_if_lost(state_dir)?;
             fs::create_dir_all(state_dir)?;
             set_mode(state_dir, 0o700)?;
             let path =
                 percent_encoding::utf8_percent_encode(&file.to_string_lossy(), percent_encoding::NON_ALPHANUMERIC)
                     .to_string();
+            let url = format!("sqlite:{path}?mode=rwc");
+            // A pool would only try again until its time is up, and never say why.
+            let mut first = <sqlx::SqliteConnection as sqlx::Connection>::connect(&url).await?;
+            match sqlx::raw_sql("SELECT COUNT(*) FROM sqlite_schema")
+                .execute(&mut first)
+                .await
+                .map_err(anyhow::Error::from)
+            {
+                Err(error) if health::is_damage(&error) => bail!("it is damaged. {}", health::RESTORE),
+                _ => sqlx::Connection::close(first).await?,
+            }
             let connect = |size| {
                 let options = pool(size).after_connect(|connection, _| {
                     let pragmas = "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
                                    PRAGMA secure_delete = ON";
                     Box::pin(async move { sqlx::raw_sql(pragmas).execute(connection).await.map(drop) })
                 });
-                options.connect_lazy(&format!("sqlite:{path}?mode=rwc"))
+                options.connect_lazy(&url)
             };
             Self {
                 writer: connect(1)?,
                 reader: connect(4)?,
                 is_shared: false,
+                failed_at: Arc::default(),
             }
             .migrated()
             .await
@@ -104,6 +125,7 @@ impl Store {
                 writer: pool.clone(),
                 reader: pool,
                 is_shared: true,
+                failed_at: Arc::default(),
             }
             .migrated()
             .await

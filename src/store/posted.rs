@@ -202,16 +202,6 @@ impl Store {
         match next {
             AfterAmendment::Keep => {}
             AfterAmendment::Forget => delete(&mut transaction, &answer.id()).await?,
-            AfterAmendment::Replace(record) => {
-                // The operator may have demanded its recall meanwhile, which must not be overwritten.
-                let update = sqlx::query("UPDATE posted_answer SET record = $1 WHERE id = $2 AND record = $3");
-                update
-                    .bind(record)
-                    .bind(&answer.id)
-                    .bind(&answer.record)
-                    .execute(&mut *transaction)
-                    .await?;
-            }
         }
         Ok(transaction.commit().await?)
     }
@@ -259,6 +249,4 @@ pub enum AfterAmendment {
     Keep,
     /// It needs no more reviews.
     Forget,
-    /// With this record.
-    Replace(String),
 }

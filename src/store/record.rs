@@ -105,6 +105,7 @@ pub struct Amendment {
 #[strum(serialize_all = "lowercase")]
 pub enum AmendmentKind {
     Recalled,
+    /// Only in entries from format 1.
     Relabelled,
     /// The message should have been edited, and couldn't be.
     #[serde(rename = "out of reach")]

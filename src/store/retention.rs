@@ -6,7 +6,21 @@ use jiff::{SignedDuration, Timestamp};
 use super::Store;
 use crate::id::{TurnId, UserId};
 
+/// The time that retention goes by moves on by at most this much at each step, whatever the clock says.
+const LONGEST_STEP: SignedDuration = SignedDuration::from_hours(6);
+
 impl Store {
+    /// Moves the time that retention goes by towards `clock`, and returns it. So a clock that jumps ahead deletes little.
+    pub async fn advance_retention_time(&self, clock: Timestamp) -> Result<Timestamp> {
+        let last = self
+            .setting("retention time")
+            .await?
+            .and_then(|time| time.parse::<Timestamp>().ok());
+        let time = last.map_or(clock, |last| clock.min(last + LONGEST_STEP));
+        self.set("retention time", &time.to_string()).await?;
+        Ok(time)
+    }
+
     /// Drops what has outlived its use, and the audit and feedback from before `keep_from`.
     pub async fn delete_expired(&self, keep_from: Option<Timestamp>) -> Result<()> {
         let yesterday = Timestamp::now() - SignedDuration::from_hours(24);

@@ -1,6 +1,6 @@
 //! The record of a send to a chat platform. It is written before the send, so nothing goes out unrecorded or twice.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use sqlx::FromRow;
 
 use super::{EntryId, NewEntry, NewPostedAnswer, Part, Record, Store, audit, history, parsed, posted};
@@ -23,9 +23,9 @@ pub struct EarlierSend {
 }
 
 impl Store {
-    /// Writes the send, its audit entry, its question and its posted answer together. It fails if the id is taken, which
+    /// Writes the send, its audit entry, its question and its posted answer together. It gives `false` if the id is taken, which
     /// keeps two replicas from making the same send.
-    pub async fn record_send(&self, send: &NewSend) -> Result<()> {
+    pub async fn record_send(&self, send: &NewSend) -> Result<bool> {
         self.within_time_limit(async {
             let mut transaction = self.begin().await?;
             let inserted = sqlx::query(
@@ -36,13 +36,16 @@ impl Store {
             .bind(send.part.as_ref())
             .execute(&mut *transaction)
             .await?;
-            ensure!(inserted.rows_affected() == 1, "this send is already on record");
+            if inserted.rows_affected() == 0 {
+                return Ok(false);
+            }
             audit::insert(&mut transaction, &send.entry).await?;
             history::insert(&mut transaction, send).await?;
             if let Some(answer) = &send.posted {
                 posted::insert(&mut transaction, &send.entry, answer).await?;
             }
-            Ok(transaction.commit().await?)
+            transaction.commit().await?;
+            Ok(true)
         })
         .await
     }

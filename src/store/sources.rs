@@ -59,12 +59,37 @@ impl Store {
     }
 
     pub async fn note_synced(&self, source: &str) -> Result<()> {
-        sqlx::query("UPDATE source SET synced_at = $1 WHERE name = $2")
-            .bind(now())
-            .bind(source)
-            .execute(&self.writer)
+        let is_first = self
+            .sources()
+            .await?
+            .get(source)
+            .is_none_or(|state| state.synced_at.is_none());
+        let mut transaction = self.begin().await?;
+        if is_first {
+            advance(&mut transaction, "revision", 1).await?;
+        }
+        let update = sqlx::query("UPDATE source SET synced_at = $1 WHERE name = $2");
+        update.bind(now()).bind(source).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Whether the search index is being filled from the start, and so lacks documents.
+    pub async fn is_rebuilding(&self) -> Result<bool> {
+        Ok(self.counter("rebuilding").await? != 0)
+    }
+
+    pub async fn set_rebuilding(&self, is_rebuilding: bool) -> Result<()> {
+        if self.is_rebuilding().await? == is_rebuilding {
+            return Ok(());
+        }
+        let mut transaction = self.begin().await?;
+        advance(&mut transaction, "revision", 1).await?;
+        let upsert = "INSERT INTO counter VALUES ('rebuilding', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
+        sqlx::query(upsert)
+            .bind(i64::from(is_rebuilding))
+            .execute(&mut *transaction)
             .await?;
-        Ok(())
+        Ok(transaction.commit().await?)
     }
 
     pub async fn bookmark(&self, source: &str) -> Result<Option<String>> {

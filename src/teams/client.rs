@@ -1,10 +1,17 @@
 //! Teams' REST API for bots.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use backon::Retryable;
 use reqwest::Method;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::rate_limit::RateLimit;
 use crate::{
@@ -15,6 +22,8 @@ use crate::{
     microsoft::{Tenant, Tokens},
 };
 
+/// For a call with its retries.
+const CALL_TIME: Duration = Duration::from_secs(15);
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// The keys of [`Conversation::routing`]: where its API is, and how Teams addresses the bot.
@@ -95,18 +104,29 @@ impl Client {
         path: &str,
         body: Option<&Value>,
     ) -> Result<Value, SendError> {
+        let is_retry = AtomicBool::new(false);
         let call = || async {
-            self.rate_limit.any_call().await;
+            if is_retry.swap(true, Ordering::Relaxed) {
+                self.rate_limit.any_call().await;
+            }
             self.call(method.clone(), origin, path, body).await
         };
         let pause = |error: &SendError, usual: Option<Duration>| match error {
             SendError::Later { wait, .. } => usual
                 .map(|usual| wait.unwrap_or(usual))
                 .filter(|pause| *pause <= LONGEST_WAIT),
-            SendError::Unknown { may_repeat: true, .. } => usual,
+            SendError::Unknown { .. } => usual,
             _ => None,
         };
-        call.retry(http::backoff(2)).adjust(pause).await
+        // Waiting for Citewell's own rate limit is no failure of Teams, so it comes before the time limit.
+        self.rate_limit.any_call().await;
+        let result = timeout(CALL_TIME, call.retry(http::backoff(2)).adjust(pause)).await;
+        result.unwrap_or_else(|_| {
+            Err(SendError::Later {
+                why: "it takes too long".into(),
+                wait: None,
+            })
+        })
     }
 
     async fn call(
@@ -148,7 +168,6 @@ impl Client {
             Ok(Err(error)) => {
                 return Err(SendError::Unknown {
                     why: http::describe(error),
-                    may_repeat: true,
                 });
             }
         };
@@ -177,9 +196,8 @@ impl Client {
                 why: status.to_string(),
                 wait,
             }),
-            code @ 500.. => Err(SendError::Unknown {
+            500.. => Err(SendError::Unknown {
                 why: status.to_string(),
-                may_repeat: matches!(code, 502 | 504),
             }),
             status => Err(SendError::Refused {
                 status,

@@ -43,11 +43,13 @@ async fn receive(
 /// Success means that the activity is on disk, or needs nothing more.
 pub async fn accept(inbox: Arc<Inbox>, activity: Verified) -> Response {
     // A task of its own, so that a caller who hangs up can't leave it half done.
+    let store = inbox.bot.store().clone();
     let handled = tokio::spawn(handle(inbox, activity))
         .await
         .map_err(anyhow::Error::from)
         .flatten();
     handled.unwrap_or_else(|error| {
+        store.note_failure();
         tracing::error!(
             error = format!("{error:#}"),
             "an activity can't be stored, so it is refused"

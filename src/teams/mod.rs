@@ -30,7 +30,7 @@ use self::{
 use crate::{
     access::Cleared,
     answer::Answer,
-    chat::{Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
+    chat::{Address, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
     config::Cloud,
     library::Library,
     store::{Front, Part, Route},
@@ -49,14 +49,15 @@ impl Teams {
     }
 
     /// Sends the message, and plainer or smaller forms of it for as long as Teams finds it malformed or too large.
-    async fn in_any_form<T, F>(&self, envelope: &Envelope<'_>, send: impl Fn(Value) -> F) -> Result<T, SendError>
+    async fn in_any_form<T, F>(
+        &self,
+        envelope: &Envelope<'_>,
+        mut style: Style,
+        send: impl Fn(Value) -> F,
+    ) -> Result<T, SendError>
     where
         F: Future<Output = Result<T, SendError>>,
     {
-        let mut style = Style {
-            cards: self.library.config().teams.card_citations,
-            ..Style::default()
-        };
         loop {
             let message = render::message(envelope, style);
             let result = send(message.clone()).await;
@@ -107,7 +108,11 @@ impl Platform for Teams {
     }
 
     async fn post(&self, envelope: &Envelope<'_>) -> Result<String, SendError> {
-        self.in_any_form(envelope, |message| {
+        let style = Style {
+            cards: self.library.config().teams.card_citations,
+            ..Style::default()
+        };
+        self.in_any_form(envelope, style, |message| {
             self.client.post(envelope.origin(), envelope.address(), message)
         })
         .await
@@ -115,19 +120,8 @@ impl Platform for Teams {
 
     async fn edit(&self, id: &str, envelope: &Envelope<'_>) -> Result<(), SendError> {
         self.wait_to_post(envelope.address().conversation()).await;
-        let put = |message| {
-            let is_answer = matches!(envelope.body(), Body::Answer(_));
-            self.client.put(
-                envelope.origin(),
-                id,
-                if is_answer {
-                    message
-                } else {
-                    render::without_citations(message)
-                },
-            )
-        };
-        self.in_any_form(envelope, put).await
+        let message = render::without_citations(render::message(envelope, Style::default()));
+        self.client.put(envelope.origin(), id, message).await
     }
 
     async fn show_typing(&self, conversation: &Conversation) {

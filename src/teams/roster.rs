@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Teams;
+use super::{Teams, client::BOT};
 use crate::{
     chat::{Conversation, ConversationKind, Roster},
     http::segment,
@@ -92,9 +92,16 @@ impl Teams {
                     .iter()
                     .find_map(|key| member.get(key)?.as_str()?.parse().ok())
             };
+            let is_this_bot = |member: &&Value| {
+                member
+                    .get("id")
+                    .and_then(Value::as_str)
+                    .is_some_and(|id| conversation.routing.get(BOT).is_some_and(|bot| bot == id))
+            };
             members.extend(
                 listed
                     .iter()
+                    .filter(|member| !is_this_bot(member))
                     .map(|member| object_id(member).filter(|_| lower(member, "userRole") != "anonymous")),
             );
             match page

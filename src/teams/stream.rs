@@ -23,21 +23,20 @@ pub struct Stream {
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Open,
-    /// It can only be replaced by an edit.
-    Expired,
     /// The asker pressed Stop.
     Stopped,
-    /// The reply must be a message of its own.
+    /// The reply must be a message of its own. An edit might strip it of its label.
     Failed,
 }
 
 impl State {
     /// From what Teams said when it refused a step.
     fn after_refusal(message: &str) -> Self {
-        match message.to_lowercase() {
-            why if why.contains("cancel") || why.contains("already completed") => Self::Stopped,
-            why if why.contains("exceeded streaming time") || why.contains("previously streamed") => Self::Expired,
-            _ => Self::Failed,
+        let why = message.to_lowercase();
+        if why.contains("cancel") || why.contains("already completed") {
+            Self::Stopped
+        } else {
+            Self::Failed
         }
     }
 }
@@ -75,7 +74,7 @@ impl LiveMessage for Stream {
     async fn finish(&mut self, envelope: &Envelope<'_>) -> Result<String, SendError> {
         let teams = &self.teams;
         if self.state == State::Open && self.began.elapsed() > LIFETIME {
-            self.state = State::Expired;
+            self.state = State::Failed;
         }
         if self.state == State::Open {
             let info = json!({ "type": "streaminfo", "streamId": self.id, "streamType": "final" });
@@ -86,7 +85,8 @@ impl LiveMessage for Stream {
                     render::with_entity(message, info.clone()),
                 )
             };
-            match teams.in_any_form(envelope, post).await {
+            // Teams answers 500 to a final message that has a card citation.
+            match teams.in_any_form(envelope, render::Style::default(), post).await {
                 Err(SendError::Refused {
                     status: 403 | 404,
                     message,
@@ -97,15 +97,6 @@ impl LiveMessage for Stream {
         }
         match self.state {
             State::Stopped => Ok(self.id.clone()),
-            State::Expired => match teams
-                .in_any_form(envelope, |message| {
-                    teams.client.put(envelope.origin(), &self.id, message)
-                })
-                .await
-            {
-                Err(SendError::Refused { status: 403 | 404, .. }) => teams.post(envelope).await,
-                edited => edited.map(|()| self.id.clone()),
-            },
             State::Open | State::Failed => teams.post(envelope).await,
         }
     }

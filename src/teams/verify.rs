@@ -64,10 +64,16 @@ impl ChannelToken {
         if tenants.is_empty() || !tenants.iter().all(|id| id.parse().is_ok_and(|id| tenant.id == id)) {
             return Err(TokenError::Forbidden("it is from another tenant"));
         }
-        let service_url = SecureUrl::try_from(activity.service_url.clone())
-            .ok()
-            .filter(|url| settings.is_service_url(url));
-        Ok(activity
-            .into_verified(&service_url.ok_or(TokenError::Forbidden("the service URL is not one of this cloud's"))?))
+        match SecureUrl::try_from(activity.service_url.clone()) {
+            Ok(url) if settings.is_service_url(&url) => Ok(activity.into_verified(&url)),
+            refused => {
+                let host = refused.as_ref().ok().and_then(|url| url.host_str());
+                tracing::warn!(
+                    host,
+                    "a service URL was refused: if it is Microsoft's, list it in `service_urls`"
+                );
+                Err(TokenError::Forbidden("the service URL is not one of this cloud's"))
+            }
+        }
     }
 }

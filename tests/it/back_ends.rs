@@ -206,7 +206,7 @@ async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
         thread: "chat".into(),
         posted: None,
     };
-    assert!(store.record_send(&send).await.is_ok() && store.record_send(&send).await.is_err());
+    assert!(store.record_send(&send).await.unwrap() && !store.record_send(&send).await.unwrap());
     let link = store.issue_token(ConsoleToken::Link).await.unwrap();
     assert!(!store.is_valid_token(ConsoleToken::Session, &link).await.unwrap());
     assert!(

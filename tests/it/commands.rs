@@ -48,7 +48,9 @@ async fn a_mistake_in_the_configuration_is_named_with_its_line() {
 #[tokio::test]
 async fn a_catalogue_saved_by_powershell_works() {
     let stage = Stage::new().await;
-    let text = std::fs::read_to_string(stage.path("labels.json")).unwrap().replace('\n', "\r\n");
+    let text = std::fs::read_to_string(stage.path("labels.json"))
+        .unwrap()
+        .replace('\n', "\r\n");
     stage.write("labels.json", fixtures::utf16(&format!("\u{feff}{text}")));
     assert_eq!(
         stage.answer(None, TRAVEL.question).await["label"],

@@ -159,7 +159,11 @@ async fn every_page_shows_what_happened(mut stage: Stage) {
             .contains("Not a reader: 3@example.com")
     );
     let greeting = [("question", "Thanks!"), ("asker", "3@example.com")];
-    let page = submit(&stage, "/rehearse", &cookie, &greeting).await.text().await.unwrap();
+    let page = submit(&stage, "/rehearse", &cookie, &greeting)
+        .await
+        .text()
+        .await
+        .unwrap();
     assert!(page.contains("welcome") && !page.contains("No answer"), "{page}");
     assert_eq!(stage.messages().len(), 2);
     assert!(

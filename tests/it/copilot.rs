@@ -225,6 +225,18 @@ async fn the_package_holds_the_bot_and_with_a_reference_the_agent() {
 }
 
 #[tokio::test]
+async fn only_an_app_registration_is_named_for_resource_specific_permissions() {
+    let stage = Stage::new().await;
+    let has_blocks = async || {
+        let manifest = &package(&stage, &[]).await["manifest.json"];
+        ["webApplicationInfo", "authorization"].map(|block| manifest[block].is_object())
+    };
+    assert_eq!(has_blocks().await, [true; 2]);
+    stage.configure("[microsoft]", "[microsoft]\ncredential = 'managed-identity'");
+    assert_eq!(has_blocks().await, [false; 2]);
+}
+
+#[tokio::test]
 async fn an_operator_rewords_a_prompt_and_is_told_of_each_slip() {
     let stage = Stage::new().await;
     stage.configure(

@@ -79,7 +79,7 @@ async fn each_failure_of_a_send_is_retried_by_its_rule() {
         (Mishap::Status(503), 1, 2, 1),
         (Mishap::Status(401), 1, 2, 1),
         (Mishap::Status(403), 1, 1, 0),
-        (Mishap::LostReply(500), 1, 1, 1),
+        (Mishap::Status(500), 1, 2, 1),
         (Mishap::LostReply(502), 9, 2, 2),
     ];
     for (person, (mishap, times, attempts, messages)) in (100..).zip(rules) {

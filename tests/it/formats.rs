@@ -249,15 +249,28 @@ fn what_is_blacked_out_in_a_pdf_is_not_read() {
         format!("0 0 0 1 k {area} f*"),
         "2 0 0 2 100 700 cm 0 0 0 rg 20 28 m 37.5 28 l 37.5 35 l 20 35 l h f".into(),
         format!("{area} W n 0 700 500 100 re f"),
+        format!("1 g {area} f"),
+        format!("1 1 0 rg {area} f"),
+        "0.8 0 0 RG 13 w 140 763 m 175 763 l S".into(),
+        "1 g 143 757 m 172 757 l 175 757 175 757 175 760 c 175 770 l 140 770 l 140 757 140 757 143 757 c f".into(),
     ] {
         assert_eq!(painted(&paint), masked, "{paint}");
     }
-    let highlight = format!("1 1 0 rg {area} f");
     let underline = "140 758 35 1 re f".to_owned();
     let frame = format!("138 755 39 17 re {area} f*");
-    let panel = format!("{area} f 1 g {area} f");
-    for paint in [highlight, underline, frame, panel] {
+    for paint in [underline, frame] {
         assert_eq!(painted(&paint), line, "{paint}");
+    }
+    let on_a_background = |paint: &str| {
+        read(pdf_document(
+            &[&format!(
+                "Note.) Tj ET q 1 0 0 1 0 -100 cm q {paint} Q BT /F1 11 Tf 72 760 Td ({line}) Tj ET Q BT ("
+            )],
+            None,
+        ))
+    };
+    for paint in [format!("1 1 0 rg {area} f"), format!("{area} f 1 g {area} f")] {
+        assert!(on_a_background(&paint).contains(line), "{paint}");
     }
     let mut marked = pdf_document(&[line], None);
     let corners = [140, 757, 175, 770].map(lopdf::Object::from).to_vec();
@@ -289,6 +302,48 @@ fn what_is_blacked_out_in_word_is_not_read() {
         assert_eq!(
             found.sections.iter().map(|section| section.text()).join(""),
             format!("We offered {shown} euros.")
+        );
+    }
+}
+
+#[test]
+fn word_text_in_the_colour_of_its_paragraph_or_cell_is_not_read() {
+    let run = |ink: &str| format!(r#"<w:r><w:rPr><w:color w:val="{ink}"/></w:rPr><w:t>48,000</w:t></w:r>"#);
+    let in_paragraph = |ink, shading: &str| format!("<w:p><w:pPr><w:shd {shading}/></w:pPr>{}</w:p>", run(ink));
+    let in_cell = |ink, shading: &str| {
+        format!(
+            "<w:tbl><w:tr><w:tc><w:tcPr><w:shd {shading}/></w:tcPr><w:p>{}</w:p></w:tc></w:tr></w:tbl>",
+            run(ink)
+        )
+    };
+    let cases = [
+        ("000000", r#"w:fill="0D0D0D""#, false),
+        ("C00000", r#"w:fill="C00000""#, false),
+        ("000000", r#"w:val="solid" w:fill="FFFFFF""#, false),
+        ("FFFFFF", r#"w:fill="000000""#, true),
+        ("auto", r#"w:fill="000000""#, true),
+    ];
+    for (ink, shading, is_read) in cases {
+        for body in [in_paragraph(ink, shading), in_cell(ink, shading)] {
+            let found = extract("a.docx", &word_file(&body));
+            assert_eq!(
+                found.sections.iter().any(|section| section.text().contains("48,000")),
+                is_read,
+                "{body}"
+            );
+        }
+    }
+}
+
+#[test]
+fn pages_that_are_nested_very_deeply_are_refused() {
+    for (name, text) in [
+        ("a.html", "<div>".repeat(100_000)),
+        ("a.md", ">".repeat(100_000) + " The end."),
+    ] {
+        assert_eq!(
+            extract(name, text.as_bytes()).hold.unwrap().reason,
+            citewell::document::Reason::TooLarge
         );
     }
 }

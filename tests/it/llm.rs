@@ -228,3 +228,48 @@ fn the_check_drops_planted_errors_and_keeps_paraphrases() {
         "kept of the faithful, the errors and the figures: {shares:?}"
     );
 }
+
+#[test]
+fn a_sentence_that_reverses_a_rule_is_not_supported() {
+    let cases = [
+        (
+            "Staff must file claims before 30 June.",
+            "Staff have to file claims by 30 June.",
+            "Staff may file claims before 30 June.",
+        ),
+        (
+            "Staff must file claims by 30 June.",
+            "Staff must file claims before 30 June.",
+            "Staff must file claims after 30 June.",
+        ),
+        (
+            "Staff may work from home.",
+            "Staff can work from home.",
+            "Staff must work from home.",
+        ),
+        (
+            "Staff should lock their screens.",
+            "Staff should lock screens.",
+            "Staff must lock their screens.",
+        ),
+        (
+            "Orders over 500 euros need approval.",
+            "Orders above 500 euros need approval.",
+            "Orders under 500 euros need approval.",
+        ),
+        (
+            "Passwords have at least 12 characters.",
+            "Passwords have a minimum of 12 characters.",
+            "Passwords have at most 12 characters.",
+        ),
+        (
+            "Guests stay up to 3 nights.",
+            "Guests stay at most 3 nights.",
+            "Guests stay more than 3 nights.",
+        ),
+    ];
+    for (passage, faithful, reversed) in cases {
+        assert!(is_supported(faithful, passage, Language::English), "{faithful}");
+        assert!(!is_supported(reversed, passage, Language::English), "{reversed}");
+    }
+}

@@ -32,6 +32,7 @@ mod console;
 mod conversation;
 mod copilot;
 mod credentials;
+mod damage;
 mod delivery;
 mod demo;
 mod fixtures;

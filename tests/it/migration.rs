@@ -55,18 +55,13 @@ async fn format_one_opens_with_its_audit_votes_history_waiting_questions_and_rec
             .contains(" in 19:1\n")
     );
 
-    stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]);
+    let room = stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]);
     stage.serve().await;
     stage.settle().await;
     assert!(only(stage.messages()).shows(WIFI));
     // The old answer's message is the first that the fake Teams knows, so the edit lands on it.
-    assert!(
-        stage
-            .run(&["recall", "--document", "travel policy.md"])
-            .await
-            .ok()
-            .starts_with("1 room answer taken back")
-    );
+    stage.join(GUEST, room).await;
+    stage.until("the recall", async || stage.messages()[0].edits == 1).await;
 
     sqlx::raw_sql("INSERT INTO format VALUES (999)")
         .execute(&mut database)

@@ -9,7 +9,7 @@ use crate::{
 };
 
 on_both_back_ends!(
-    a_raised_label_is_updated_and_one_above_the_ceiling_recalls,
+    a_raised_label_recalls,
     a_newcomer_who_may_not_read_it_recalls_even_after_erasure
 );
 
@@ -40,23 +40,13 @@ async fn assert_recalled(stage: &Stage, reason: &str) {
         .await;
 }
 
-async fn a_raised_label_is_updated_and_one_above_the_ceiling_recalls(mut stage: Stage) {
+async fn a_raised_label_recalls(mut stage: Stage) {
     post(&mut stage).await;
     stage.publish(Document {
         label: Some(CONFIDENTIAL),
         ..TRAVEL
     });
-    stage
-        .until("the new label", async || {
-            stage.messages()[0].label() == Some(CONFIDENTIAL)
-        })
-        .await;
-    assert!(stage.messages()[0].shows(TRAVEL));
-    stage.publish(Document {
-        label: Some(RESTRICTED),
-        ..TRAVEL
-    });
-    assert_recalled(&stage, "ceiling").await;
+    assert_recalled(&stage, "now has the label Confidential").await;
 }
 
 async fn a_newcomer_who_may_not_read_it_recalls_even_after_erasure(mut stage: Stage) {
@@ -197,4 +187,60 @@ async fn the_operator_recalls_on_demand_with_or_without_a_server() {
         );
         assert_recalled(&stage, "operator").await;
     }
+}
+
+#[tokio::test]
+async fn a_renamed_source_still_recalls() {
+    let mut stage = Stage::new().await;
+    post(&mut stage).await;
+    stage.kill().await;
+    stage.configure("name = \"staff\"", "name = 'handbook'");
+    stage.serve().await;
+    assert_eq!(stage.messages()[0].edits, 0);
+    fs::remove_file(stage.path(TRAVEL.path)).unwrap();
+    assert_recalled(&stage, "was deleted").await;
+}
+
+#[tokio::test]
+async fn a_move_to_a_restricted_folder_recalls_though_a_note_takes_its_place() {
+    let mut stage = Stage::new().await;
+    post(&mut stage).await;
+    fs::rename(stage.path(TRAVEL.path), stage.path("staff/finance/travel.md")).unwrap();
+    stage.write(TRAVEL.path, "This file has moved.");
+    assert_recalled(&stage, "may not read").await;
+}
+
+#[tokio::test]
+async fn deleting_the_folder_of_a_rule_recalls() {
+    let stage = Stage::serving().await;
+    stage
+        .ask(
+            ACCOUNTANT,
+            stage.room(Kind::Chat, &[ACCOUNTANT, CONTROLLER]),
+            FORECAST.question,
+        )
+        .await;
+    assert!(stage.messages()[0].shows(FORECAST));
+    fs::remove_dir_all(stage.path("staff/finance")).unwrap();
+    stage
+        .until("the recall", async || !stage.messages()[0].shows(FORECAST))
+        .await;
+}
+
+#[tokio::test]
+async fn a_catalogue_that_is_being_written_is_not_taken_up() {
+    let stage = Stage::new().await;
+    let library = citewell::library::Library::open(stage.config(), None).await.unwrap();
+    let labels = || library.snapshot().policy.catalog.labels().len();
+    let all = labels();
+    stage.write(
+        "labels.json",
+        serde_json::json!(catalog().as_array().unwrap()[..all - 1]).to_string(),
+    );
+    library.reconfigure(library.config()).await.unwrap();
+    assert_eq!(labels(), all);
+    let file = fs::File::options().write(true).open(stage.path("labels.json")).unwrap();
+    file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    library.reconfigure(library.config()).await.unwrap();
+    assert_eq!(labels(), all - 1);
 }

@@ -161,3 +161,64 @@ async fn a_targeted_question_leaves_nothing_in_the_room_not_even_its_subject() {
     assert!(post.is_private && post.shows(TRAVEL));
     assert!(!only(stage.ask(ACCOUNTANT, room, "What about it?").await).shows(TRAVEL));
 }
+
+#[tokio::test]
+async fn an_account_with_no_type_is_a_member_unless_its_name_is_a_guests() {
+    let stage = Stage::serving().await;
+    assert!(only(stage.ask(UNTYPED_MEMBER, PERSONAL, TRAVEL.question).await).shows(TRAVEL));
+    assert!(!only(stage.ask(UNTYPED_GUEST, PERSONAL, TRAVEL.question).await).shows(TRAVEL));
+}
+
+#[tokio::test]
+async fn a_room_of_five_thousand_costs_few_requests_and_still_goes_by_each_persons_groups() {
+    let stage = Stage::serving().await;
+    let members: Vec<Person> = (100..5100).chain([ACCOUNTANT]).collect();
+    let room = stage.room(Kind::Channel, &members);
+    let posts = stage.ask(ACCOUNTANT, room, TRAVEL.question).await;
+    assert!(only(posts).shows(TRAVEL));
+    let posts = stage.ask(ACCOUNTANT, room, FORECAST.question).await;
+    assert!(!posts[0].shows(FORECAST) && posts[1].shows(FORECAST));
+    assert!(stage.world().batched < 400);
+}
+
+#[tokio::test]
+async fn a_throttled_private_answer_waits_apart_from_its_room() {
+    let stage = Stage::serving().await;
+    let room = stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]);
+    stage.world().fail(
+        usize::MAX,
+        |call| call.parameters.contains_key("isTargetedActivity"),
+        Mishap::Status(403),
+    );
+    stage.world().fail(
+        1,
+        |call| call.path.ends_with("/v3/conversations"),
+        Mishap::Throttled(12),
+    );
+    stage
+        .deliver(&stage.activity(ACCOUNTANT, room, FORECAST.question))
+        .await;
+    stage.deliver(&stage.activity(ENGINEER, room, TRAVEL.question)).await;
+    stage.settle().await;
+    let posts = stage.messages();
+    assert!(
+        posts.len() == 3 && posts[1].shows(TRAVEL) && posts[2].shows(FORECAST),
+        "{posts:?}"
+    );
+}
+
+#[tokio::test]
+async fn the_audit_says_referred_only_if_the_private_answer_was_sent() {
+    let stage = Stage::serving().await;
+    let is_private =
+        |call: &Call| call.parameters.contains_key("isTargetedActivity") || call.path.ends_with("/v3/conversations");
+    stage.world().fail(usize::MAX, is_private, Mishap::Status(403));
+    stage
+        .ask(
+            ACCOUNTANT,
+            stage.room(Kind::Chat, &[ACCOUNTANT, ENGINEER]),
+            FORECAST.question,
+        )
+        .await;
+    assert_eq!(stage.audit(&[]).await[0]["outcome"], "none");
+}

@@ -15,6 +15,9 @@ pub const CONTROLLER: Person = 2;
 pub const ENGINEER: Person = 3;
 pub const GUEST: Person = 4;
 pub const LEAVER: Person = 5;
+/// Old accounts, which have no `userType`.
+pub const UNTYPED_MEMBER: Person = 90;
+pub const UNTYPED_GUEST: Person = 91;
 /// Has no object id.
 pub const ANONYMOUS: Person = 6;
 

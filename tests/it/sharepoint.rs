@@ -11,7 +11,7 @@ use crate::{
     },
     credentials, fixtures,
     sample::*,
-    stage::Stage,
+    stage::{PERSONAL, Stage},
 };
 
 on_both_back_ends!(a_folders_grants_reach_its_files_without_another_download);
@@ -294,7 +294,7 @@ async fn old_grants_are_read_again_before_a_citation() {
     Store::open(&stage.config())
         .await
         .unwrap()
-        .date_grants("hr", &[("library/payroll.md".into(), six_minutes_ago)])
+        .set_grants_read_at("hr", &[("library/payroll.md".into(), six_minutes_ago)])
         .await
         .unwrap();
     stage
@@ -367,6 +367,122 @@ async fn a_newer_extractor_has_only_its_own_format_downloaded_again() {
         ["/download/bonus.docx", "/download/payroll.md"].map(|path| stage.world().count(path)),
         [2, 1]
     );
+}
+
+#[tokio::test]
+async fn a_known_label_outlasts_every_failure_to_read_it() {
+    let stage = site("").await;
+    stage.world().sharepoint.change("bonus.docx", |item| {
+        item.content = Some(fixtures::docx("Bonuses come in March.", None));
+        item.label = Some(FINANCE);
+    });
+    stage.index().await;
+    let store = Store::open(&stage.config()).await.unwrap();
+    for status in [400, 404, 422, 423] {
+        stage.world().fail(
+            1,
+            |call| call.path.ends_with("/extractSensitivityLabels"),
+            Mishap::Status(status),
+        );
+        stage.world().sharepoint.change("bonus.docx", |_| {});
+        stage.index().await;
+        let stored = store
+            .document_by_key("hr", "library/bonus.docx")
+            .await
+            .unwrap()
+            .unwrap();
+        assert_eq!(stored.document.item.unwrap().labels[0].label_id.0, FINANCE, "{status}");
+    }
+}
+
+#[tokio::test]
+async fn a_site_with_a_restricted_access_policy_needs_readers() {
+    let stage = site("# readers").await;
+    assert!(
+        stage
+            .run(&["doctor"])
+            .await
+            .out
+            .contains("can't tell whether this site has a restricted access policy")
+    );
+    stage.write("app.pem", credentials::certificate_file());
+    stage.configure(
+        "[microsoft]",
+        "[microsoft]\ncredential = 'certificate'\ncertificate = 'app.pem'",
+    );
+    stage.world().sharepoint.is_restricted = true;
+    stage
+        .run(&["index"])
+        .await
+        .fails(1, &["restricted access policy", "readers"]);
+    stage.configure("# readers", &format!("readers = ['group:{FINANCE_GROUP}']"));
+    assert_eq!(readers(&stage).await, [ACCOUNTANT, CONTROLLER]);
+}
+
+#[tokio::test]
+async fn a_tenant_that_refuses_to_report_sharing_is_synced_all_the_same() {
+    let stage = site("").await;
+    let asks_for_sharing =
+        |call: &crate::cloud::Call| call.path.ends_with("/delta") && call.headers.contains_key("prefer");
+    stage.world().fail(usize::MAX, asks_for_sharing, Mishap::Status(410));
+    let both_names = json!({ "roles": ["owner"], "grantedToV2": { "sharePointGroup": { "title": "Owners", "displayName": "Owners" } } });
+    grant(&stage, "pay", vec![both_names, user(ACCOUNTANT)]);
+    assert_eq!(readers(&stage).await, [ACCOUNTANT]);
+    assert_eq!(stage.world().count("/drives/hold"), 0);
+    let report = stage.run(&["doctor"]).await.out;
+    assert!(
+        report.contains("won't report changes of sharing") && report.contains("name 1 reader"),
+        "{report}"
+    );
+}
+
+#[tokio::test]
+async fn a_throttled_download_is_tried_again_after_the_pause() {
+    let stage = site("").await;
+    stage
+        .world()
+        .fail(2, |call| call.path.starts_with("/download/"), Mishap::Throttled(1));
+    assert_eq!(stage.index().await["held"], json!([]));
+    assert_eq!(stage.world().count("/download/"), 3);
+}
+
+#[tokio::test]
+async fn a_first_import_is_an_outage_for_those_who_may_read_the_source() {
+    let mut stage = site("readers = ['members']").await;
+    stage.world().fail(
+        1,
+        |call| call.path.starts_with("/download/"),
+        Mishap::Stall(std::time::Duration::from_secs(600)),
+    );
+    stage.serve().await;
+    assert!(
+        stage.ask(ENGINEER, PERSONAL, QUESTION).await[0]
+            .text()
+            .contains("unavailable")
+    );
+    assert!(
+        !stage.ask(GUEST, PERSONAL, QUESTION).await[0]
+            .text()
+            .contains("unavailable")
+    );
+}
+
+#[tokio::test]
+async fn an_unsharing_that_the_delta_misses_stops_answers_and_recalls() {
+    let mut stage = site("").await;
+    stage.configure("directory_cache_seconds = 60", "directory_cache_seconds = 0");
+    stage.index().await;
+    stage.serve().await;
+    let room = stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]);
+    assert!(stage.ask(ENGINEER, room, QUESTION).await[0].text().contains("25th"));
+    stage
+        .world()
+        .sharepoint
+        .change_unreported("pay", |item| item.permissions = Some(vec![user(ACCOUNTANT)]));
+    stage
+        .until("the recall", async || !stage.messages()[0].text().contains("25th"))
+        .await;
+    assert!(!stage.ask(ENGINEER, PERSONAL, QUESTION).await[0].text().contains("25th"));
 }
 
 /// Most of the items are pictures, which are listed and held but never fetched. `SHAREPOINT_ALL_TEXT=1` makes all text.

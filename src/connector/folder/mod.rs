@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use tokio::task::spawn_blocking;
 
 use self::scan::{Scan, Scanner};
-use super::{ChangedFile, Changes, ChangesRequest, Connector, Fetched, Watch};
+use super::{ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, Watch};
 use crate::{
     config::{Config, Folder, Source},
     document::{Document, Reason},
@@ -55,6 +55,7 @@ impl Connector for FolderConnector {
                 self.scanner.root.display()
             );
         }
+        let refusal = scan.refusal.take();
         let (files, absent) = compare(scan, known);
         let mut removed = Vec::new();
         for known in absent.iter().filter(|known| !known.is_gone()) {
@@ -66,6 +67,7 @@ impl Connector for FolderConnector {
             removed,
             files,
             missing,
+            refusal,
             ..Changes::default()
         })
     }
@@ -78,8 +80,15 @@ impl Connector for FolderConnector {
         Ok(loaded.map_or(Fetched::Changing, Fetched::Bytes))
     }
 
-    async fn check(&self) -> Result<String> {
-        Ok(counted(self.scan().await?.files.len(), "file"))
+    async fn check(&self) -> Result<Checked> {
+        let scan = self.scan().await?;
+        match scan.refusal {
+            Some(refusal) => Err(refusal),
+            None => Ok(Checked {
+                found: counted(scan.files.len(), "file"),
+                notes: vec![],
+            }),
+        }
     }
 
     async fn watch(&self) -> Watch {

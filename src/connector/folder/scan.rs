@@ -29,6 +29,8 @@ pub struct Scan {
     pub closed: Vec<String>,
     /// As an unmounted share is: not one file in it.
     pub is_bare: bool,
+    /// A rule matches nothing.
+    pub refusal: Option<anyhow::Error>,
 }
 
 pub struct Scanner {
@@ -99,13 +101,14 @@ impl Scanner {
                 scan.files.push(listed(path, on_disk, &metadata));
             }
         }
-        check_rules(
+        scan.refusal = check_rules(
             &self.rules,
             other_paths
                 .iter()
                 .chain(scan.files.iter().map(|file| &file.path))
                 .map(String::as_str),
-        )?;
+        )
+        .err();
         Ok(scan)
     }
 }

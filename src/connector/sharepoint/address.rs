@@ -40,7 +40,8 @@ pub async fn resolve(graph: &Graph, url: &Url) -> Result<Vec<Target>> {
             .await;
         let site =
             site.with_context(|| format!("can't find a site or library at {host}/{path}, which takes Sites.Read.All"))?;
-        let drives: Vec<Resource> = graph.list(&format!("/sites/{}/drives", site.id)).await?;
+        let mut drives: Vec<Resource> = graph.list(&format!("/sites/{}/drives", site.id)).await?;
+        drives.retain(|drive| !is_preservation_hold(&drive.web_url));
         if depth == names.len() {
             let main: Resource = graph.get(&format!("/sites/{}/drive", site.id)).await?;
             let prefix = |drive: &Resource| decoded(drive.web_url.path()).pop().filter(|_| drive.id != main.id);
@@ -65,6 +66,13 @@ pub async fn resolve(graph: &Graph, url: &Url) -> Result<Vec<Target>> {
         }
     }
     bail!("`sharepoint` must be the address of a site, a library or a folder")
+}
+
+/// The library in which a retention policy keeps what people have deleted. Only its address marks it.
+fn is_preservation_hold(library: &Url) -> bool {
+    decoded(library.path())
+        .pop()
+        .is_some_and(|name| name.eq_ignore_ascii_case("PreservationHoldLibrary"))
 }
 
 /// A host's own site doesn't contain the site collections under it.

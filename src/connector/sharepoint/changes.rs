@@ -69,6 +69,9 @@ impl SharePoint {
                 .into_iter()
                 .map(known)
                 .collect();
+            if let Some(drive) = bookmark.drives.first() {
+                self.check_restriction(&drive.target.drive).await?;
+            }
             bookmark.resolved_at = Timestamp::now();
         }
         let mut deltas = Vec::new();
@@ -152,9 +155,9 @@ impl SharePoint {
                 paths.push(path);
             }
             // Until its turn comes, a changed file has its permissions read before it is cited.
-            store.date_grants(&self.source.name, &unconfirmed).await?;
+            store.set_grants_read_at(&self.source.name, &unconfirmed).await?;
         }
-        check_rules(&self.source.rules, paths.iter().map(String::as_str))?;
+        changes.refusal = check_rules(&self.source.rules, paths.iter().map(String::as_str)).err();
         Ok(changes)
     }
 

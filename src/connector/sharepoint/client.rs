@@ -3,9 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
+use backon::Retryable;
 use governor::DefaultDirectRateLimiter;
 use moka::future::Cache;
-use reqwest::{Method, header::LOCATION};
+use reqwest::{Method, Response, header::LOCATION};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -33,12 +34,22 @@ pub enum Cost {
     Permissions = 5,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("SharePoint is throttling Citewell")]
+struct Throttled;
+
+fn download_failed(error: reqwest::Error) -> anyhow::Error {
+    anyhow!("the download failed: {}", http::describe(error))
+}
+
 pub struct Client {
     http: reqwest::Client,
     tokens: Arc<Tokens>,
     tenant: TenantId,
     endpoint: Option<SecureUrl>,
     budget: DefaultDirectRateLimiter,
+    /// SharePoint blocks an app that goes on calling while it is told to wait.
+    pub throttle: http::Throttle,
     /// Absent for a group that can't be listed with this credential.
     groups: Cache<(String, Principal), Option<Arc<Vec<Principal>>>>,
     sites: Cache<String, SecureUrl>,
@@ -53,6 +64,7 @@ impl Client {
             tenant: tenant.id,
             endpoint: settings.endpoints.sharepoint.clone(),
             budget: DefaultDirectRateLimiter::direct(http::quota(f64::from(units) / 60.0, units / 4)),
+            throttle: http::Throttle::default(),
             groups: Cache::builder().time_to_live(GROUPS_GOOD_FOR).build(),
             sites: Cache::builder().time_to_live(Duration::from_hours(1)).build(),
         }
@@ -77,10 +89,25 @@ impl Client {
             .map(|id| format!("/versions/{}", http::segment(id)))
             .unwrap_or_default();
         let path = format!("/drives/{drive}/items/{item}{version}/content");
-        let mut response = graph
-            .send(Method::GET, &path, |request| request.timeout(DOWNLOAD_TIME))
+        let start = || self.start_download(graph, &path);
+        let response = start
+            .retry(http::backoff(3))
+            .when(anyhow::Error::is::<Throttled>)
             .await?;
-        let failed = |error| anyhow!("the download failed: {}", http::describe(error));
+        anyhow::ensure!(
+            response.status().is_success(),
+            "the download failed with {}",
+            response.status()
+        );
+        http::body_within(response, limits::FILE_BYTES.try_into()?)
+            .await
+            .map_err(download_failed)
+    }
+
+    async fn start_download(&self, graph: &Graph, path: &str) -> Result<Response> {
+        let mut response = graph
+            .send(Method::GET, path, |request| request.timeout(DOWNLOAD_TIME))
+            .await?;
         for _ in 0..3 {
             let Some(location) = response
                 .headers()
@@ -97,16 +124,20 @@ impl Client {
                 .timeout(DOWNLOAD_TIME)
                 .send()
                 .await
-                .map_err(failed)?;
+                .map_err(download_failed)?;
         }
-        anyhow::ensure!(
-            response.status().is_success(),
-            "the download failed with {}",
-            response.status()
-        );
-        http::body_within(response, limits::FILE_BYTES.try_into()?)
-            .await
-            .map_err(failed)
+        Ok(self.unless_throttled(response)?)
+    }
+
+    /// Pauses the whole sync if SharePoint asks for that.
+    fn unless_throttled(&self, response: Response) -> Result<Response, Throttled> {
+        match http::retry_after(&response) {
+            Some(wait) if matches!(response.status().as_u16(), 429 | 503) => {
+                self.throttle.pause_for(wait);
+                Err(Throttled)
+            }
+            _ => Ok(response),
+        }
     }
 
     /// Whether SharePoint can keep a label for such a file.
@@ -117,19 +148,22 @@ impl Client {
         )
     }
 
-    /// None where Graph has nothing to say about this kind of file, which leaves the labels inside it.
-    pub async fn labels(&self, graph: &Graph, drive: &str, item: &str) -> Result<Vec<FileLabel>, GraphError> {
+    /// Nothing where Graph can't read labels from this kind of file. That is not the same as no label.
+    pub async fn labels(&self, graph: &Graph, drive: &str, item: &str) -> Result<Option<Vec<FileLabel>>, GraphError> {
         let path = format!("/drives/{drive}/items/{item}/extractSensitivityLabels");
         let reply = match graph
             .json::<Value>(Method::POST, &path, |request| request.header("Content-Length", 0))
             .await
         {
             Err(GraphError::Refused {
-                status: 400 | 404 | 405 | 415 | 422 | 423 | 501,
-                code,
+                status: 400 | 405 | 415 | 422 | 501,
                 ..
-            }) if code != "fileDecryptionDeferred" => {
-                return Ok(vec![]);
+            }) => return Ok(None),
+            // Citewell can't decrypt these either, so they are held.
+            Err(GraphError::Refused { status: 423, code, .. })
+                if ["fileDoubleKeyEncrypted", "fileDecryptionNotSupported"].contains(&code.as_str()) =>
+            {
+                return Ok(None);
             }
             reply => reply?,
         };
@@ -150,6 +184,7 @@ impl Client {
         listed
             .map(label)
             .collect::<Option<_>>()
+            .map(Some)
             .ok_or_else(|| GraphError::Unreachable("it gave a label with no id".into()))
     }
 
@@ -191,11 +226,7 @@ impl Client {
         }
         let accounts = match principal {
             Principal::OwnersOf(GroupId(group)) => graph.list(&format!("/groups/{group}/owners?$select=id")).await,
-            Principal::Login(name) => graph
-                .get(&format!("/users/{}?$select=id", http::segment(name)))
-                .await
-                .map(|one| vec![one]),
-            Principal::SiteGroup { id: Some(id), .. } if self.tokens.opens_sharepoint() => {
+            Principal::SiteGroup { id: Some(id), .. } => {
                 return self.site_group(graph, drive, *id).await;
             }
             _ => return Ok(None),
@@ -212,8 +243,11 @@ impl Client {
         }
     }
 
-    /// Graph can't list a site group, but SharePoint's own API can.
-    async fn site_group(&self, graph: &Graph, drive: &str, id: u32) -> Result<Option<Arc<Vec<Principal>>>> {
+    /// A call to SharePoint's own API, on a library's site. Nothing if this credential may not make it.
+    async fn ask_site(&self, graph: &Graph, drive: &str, path: &str) -> Result<Option<Value>> {
+        if !self.tokens.opens_sharepoint() {
+            return Ok(None);
+        }
         let find_site = async {
             let library: Value = graph.get(&format!("/drives/{drive}")).await?;
             let site = library
@@ -232,10 +266,7 @@ impl Client {
             .endpoint
             .as_ref()
             .map_or_else(|| resource.clone(), SecureUrl::to_string);
-        let url = format!(
-            "{host}{}/_api/web/sitegroups/getbyid({id})/users?$top=5000",
-            site.path().trim_end_matches('/')
-        );
+        let url = format!("{host}{}/_api/{path}", site.path().trim_end_matches('/'));
         let request = || {
             self.http
                 .get(&url)
@@ -246,12 +277,32 @@ impl Client {
             .send(&resource, request)
             .await?
             .map_err(|error| anyhow!(http::describe(error)))?;
+        let response = self.unless_throttled(response)?;
         match response.status().as_u16() {
-            200 => {}
-            401 | 403 | 404 => return Ok(None),
-            status => anyhow::bail!("SharePoint answered {status} when asked for a site group"),
+            200 => Ok(Some(
+                response.json().await.map_err(|error| anyhow!(http::describe(error)))?,
+            )),
+            401 | 403 | 404 => Ok(None),
+            status => anyhow::bail!("SharePoint answered {status}"),
         }
-        let users: Value = response.json().await.map_err(|error| anyhow!(http::describe(error)))?;
+    }
+
+    /// Whether a library's site has a restricted access policy, if SharePoint says. It never says whom the policy admits.
+    pub async fn is_restricted(&self, graph: &Graph, drive: &str) -> Option<bool> {
+        let site = self.ask_site(graph, drive, "site").await.ok()??;
+        site.get("IsRestrictedAccessControlPolicyEnforcedOnSite")?.as_bool()
+    }
+
+    /// Graph can't list a site group, but SharePoint's own API can.
+    async fn site_group(&self, graph: &Graph, drive: &str, id: u32) -> Result<Option<Arc<Vec<Principal>>>> {
+        let path = format!("web/sitegroups/getbyid({id})/users?$select=LoginName,AadObjectId&$top=5000");
+        let Some(users) = self
+            .ask_site(graph, drive, &path)
+            .await
+            .context("a site group can't be listed")?
+        else {
+            return Ok(None);
+        };
         let member = |user: &Value| {
             let object_id = user
                 .pointer("/AadObjectId/NameId")

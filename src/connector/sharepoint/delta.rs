@@ -17,7 +17,7 @@ use super::{
 use crate::{
     connector::paths::is_litter,
     id::Fingerprint,
-    microsoft::{Graph, Page},
+    microsoft::{Graph, GraphError, Page},
 };
 
 const PREFER: &str = "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
@@ -32,6 +32,8 @@ const FOLDERS_NOTED_AT_FIRST: usize = 50;
 pub struct Drive {
     pub target: Target,
     link: Option<String>,
+    /// Graph refused to report changes of sharing.
+    hides_sharing: bool,
     folders: BTreeMap<String, Folder>,
     /// Files that are listed but not yet in the index as they are now, by id.
     pub pending: BTreeMap<String, File>,
@@ -127,11 +129,7 @@ impl Drive {
         Ok(delta)
     }
 
-    async fn list(
-        &mut self,
-        client: &Client,
-        graph: &Graph,
-    ) -> Result<HashMap<String, Value>, crate::microsoft::GraphError> {
+    async fn list(&mut self, client: &Client, graph: &Graph) -> Result<HashMap<String, Value>, GraphError> {
         let mut next = self
             .link
             .clone()
@@ -139,9 +137,7 @@ impl Drive {
         let mut items = HashMap::new();
         loop {
             client.spend(Cost::List).await;
-            let page: Page<Value> = graph
-                .json(Method::GET, &next, |request| request.header("Prefer", PREFER))
-                .await?;
+            let page = page(&next, &mut self.hides_sharing, self.link.is_none(), graph).await?;
             // An item may come more than once, and the last counts.
             items.extend(
                 page.value
@@ -254,4 +250,46 @@ impl Drive {
     pub fn has_its_folder(&self) -> bool {
         self.folders.keys().any(|id| self.path(id, "x").is_some())
     }
+}
+
+/// Microsoft documents `PREFER` for apps with full control. If a new listing is refused with it, it is tried without.
+async fn page(
+    link: &str,
+    hides_sharing: &mut bool,
+    is_new_listing: bool,
+    graph: &Graph,
+) -> Result<Page<Value>, GraphError> {
+    if !*hides_sharing {
+        match graph
+            .json(Method::GET, link, |request| request.header("Prefer", PREFER))
+            .await
+        {
+            Err(error) if is_new_listing && matches!(error.status(), Some(400 | 403 | 410)) => {}
+            page => return page,
+        }
+    }
+    let page = graph.json(Method::GET, link, |request| request).await?;
+    *hides_sharing = true;
+    Ok(page)
+}
+
+pub struct Sample {
+    /// The id of some file.
+    pub file: Option<String>,
+    pub shows_sharing: bool,
+}
+
+/// Lists the first page of a library.
+pub async fn sample(drive: &str, graph: &Graph) -> Result<Sample> {
+    let mut hides_sharing = false;
+    let items = page(&format!("/drives/{drive}/root/delta"), &mut hides_sharing, true, graph)
+        .await?
+        .value;
+    let file = items
+        .iter()
+        .find(|item| item.get("file").is_some() && item.get("deleted").is_none());
+    Ok(Sample {
+        file: file.and_then(|file| file.get("id")?.as_str()).map(String::from),
+        shows_sharing: !hides_sharing,
+    })
 }

@@ -40,8 +40,8 @@ struct Identities {
 #[serde(rename_all = "camelCase")]
 struct Identity {
     id: Option<String>,
-    #[serde(alias = "title")]
     display_name: Option<String>,
+    title: Option<String>,
     login_name: Option<String>,
 }
 
@@ -49,7 +49,7 @@ struct Identity {
 pub enum Principal {
     Reader(Reader),
     OwnersOf(GroupId),
-    /// A user principal name.
+    /// A sign-in name with no object id. It admits nobody, since a leaver's name can be given to someone new.
     Login(String),
     SiteGroup {
         id: Option<u32>,
@@ -104,6 +104,7 @@ impl Identities {
             let name = group
                 .display_name
                 .clone()
+                .or(group.title.clone())
                 .or(group.login_name.clone())
                 .unwrap_or_default();
             return Some(Principal::SiteGroup {

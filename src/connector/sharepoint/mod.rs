@@ -6,6 +6,7 @@ mod client;
 mod delta;
 mod edition;
 mod grants;
+mod probe;
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use async_trait::async_trait;
 
 pub use self::client::Client;
 use self::client::Cost;
-use super::{Attempt, ChangedFile, Changes, ChangesRequest, Connector, Fetched, PermissionsError, Purpose};
+use super::{Attempt, ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose};
 use crate::{
     config::{Location, Site, Source},
     document::{Document, Edition, Item, Reason},
@@ -51,9 +52,9 @@ impl SharePoint {
         Self {
             source: source.clone(),
             site: site.clone(),
-            client,
             graph: graph.clone(),
-            patient_graph: graph.patient(),
+            patient_graph: graph.patient(client.throttle.clone()),
+            client,
         }
     }
 
@@ -70,11 +71,14 @@ impl SharePoint {
         let (drive, id) = split_key(key);
         if Client::may_label(name) {
             let graph = self.graph_for(purpose, Cost::Item).await;
-            item.labels = self
+            if let Some(labels) = self
                 .client
                 .labels(graph, drive, id)
                 .await
-                .context("its label can't be read")?;
+                .context("its label can't be read")?
+            {
+                item.labels = labels;
+            }
         }
         let graph = self.graph_for(purpose, Cost::Item).await;
         item.edition = self
@@ -148,11 +152,8 @@ impl Connector for SharePoint {
         self.note_attempts(store, attempts).await
     }
 
-    async fn check(&self) -> Result<String> {
-        Ok(format!(
-            "{} of SharePoint's libraries",
-            address::resolve(&self.graph, &self.site.url).await?.len()
-        ))
+    async fn check(&self) -> Result<Checked> {
+        self.probe().await
     }
 
     fn is_passing(&self, error: &anyhow::Error) -> bool {

@@ -1,5 +1,6 @@
 //! Office's zipped formats, and the older Excel one, which shares their way of showing cells.
 
+mod colour;
 mod package;
 mod sheet;
 mod slides;

@@ -147,7 +147,7 @@ impl<'a> BodyWalker<'a, '_> {
     fn gather(&mut self, parent: Node<'a, 'a>, paragraph: Node<'a, 'a>, found: &mut Gathered<'a>) {
         for child in parent.children() {
             match xml::name(child) {
-                "t" if self.styles.is_black_on_black(parent) => found
+                "t" if self.styles.is_covered(parent, paragraph) => found
                     .text
                     .extend((!found.text.ends_with(BLACKED_OUT)).then_some(BLACKED_OUT)),
                 "t" => {

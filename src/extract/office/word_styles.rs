@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use roxmltree::Node;
 
-use super::xml;
+use super::{colour::Colour, xml};
 use crate::document::Kind;
 
 /// Ends a chain of styles that are based on each other in a circle.
@@ -74,20 +74,35 @@ impl<'a> Styles<'a> {
             && !self.lineage(xml::value(paragraph, &["pPr", "pStyle"])).any(is_shaded)
     }
 
-    /// Over black shading, though not under a black highlighter, text of no set colour turns white.
-    pub fn is_black_on_black(&self, run: Node<'a, 'a>) -> bool {
-        let setting = |part: &'static str, attribute: &'static str| {
-            let mut nearest_first = std::iter::once(run).chain(self.lineage(xml::value(run, &["rPr", "rStyle"])));
-            nearest_first.find_map(|node| xml::attribute(xml::at(node, &["rPr", part])?, attribute))
+    /// Whether a run has the colour of what is behind it. Over dark shading, though not under a black highlighter, text of no
+    /// set colour turns white.
+    pub fn is_covered(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> bool {
+        let paragraph_styles = || self.lineage(xml::value(paragraph, &["pPr", "pStyle"]));
+        let of_run = |property: &'static str| {
+            let run_styles = self.lineage(xml::value(run, &["rPr", "rStyle"]));
+            let mut nearest_first = std::iter::once(run).chain(run_styles).chain(paragraph_styles());
+            nearest_first.find_map(|node| xml::at(node, &["rPr", property]))
         };
-        matches!(
-            (
-                setting("color", "val"),
-                setting("highlight", "val"),
-                setting("shd", "fill")
-            ),
-            (None | Some("auto" | "000000"), Some("black"), _) | (Some("000000"), None, Some("000000"))
-        )
+        let ink = of_run("color").and_then(|colour| Colour::from_hex(xml::attribute(colour, "val")?));
+        if let Some(highlight) =
+            of_run("highlight").and_then(|highlight| Colour::of_highlight(xml::attribute(highlight, "val")?))
+        {
+            return ink.unwrap_or(Colour::BLACK).is_like(highlight);
+        }
+        let of_paragraph = std::iter::once(paragraph)
+            .chain(paragraph_styles())
+            .find_map(|node| xml::at(node, &["pPr", "shd"]));
+        let containers = paragraph
+            .ancestors()
+            .take_while(|node| xml::name(*node) != "txbxContent");
+        let of_containers =
+            containers.filter_map(|node| xml::at(node, &["tcPr", "shd"]).or(xml::at(node, &["tblPr", "shd"])));
+        let backdrop = of_run("shd")
+            .into_iter()
+            .chain(of_paragraph)
+            .chain(of_containers)
+            .find_map(Colour::of_shading);
+        ink.zip(backdrop).is_some_and(|(ink, backdrop)| ink.is_like(backdrop))
     }
 
     /// Counts the paragraph if it is numbered, so call it once for each, in order.

@@ -1,29 +1,138 @@
-//! Text that someone blacked out without removing it.
+//! Text that someone blacked out or covered without removing it.
 
 use itertools::Itertools;
 use lopdf::{Dictionary, Document, Object, ObjectId};
 use pdf_inspector::TextItem;
 
-use super::paint::{Area, black_boxes, inherited, is_black, numbers};
+use super::{
+    geometry::{Area, numbers},
+    paint::{self, Paint, TextStart, is_black, visible_area},
+};
 use crate::extract::BLACKED_OUT;
 
-/// The black boxes in a page's content and annotations, measured as its text is: from the visible corner.
-pub fn bars(pdf: &Document, page: ObjectId) -> Vec<Area> {
-    let corner = |name: &[u8]| inherited(pdf, page, name).and_then(Area::of);
-    let (left, bottom) = [corner(b"MediaBox"), corner(b"CropBox")]
-        .into_iter()
-        .flatten()
-        .reduce(Area::within)
-        .map_or((0.0, 0.0), |visible| (visible.left, visible.bottom));
-    let annotations = pdf.get_page_annotations(page).unwrap_or_default();
-    let marked = annotations.into_iter().flat_map(|annotation| marked(annotation, pdf));
-    let shifted = |bar: Area| {
-        Area::around([
-            (bar.left - left, bar.bottom - bottom),
-            (bar.right - left, bar.top - bottom),
-        ])
-    };
-    black_boxes(pdf, page).into_iter().chain(marked).map(shifted).collect()
+/// Positions that differ by less than this, in points, are the same.
+const SAME_PLACE: f32 = 1.0;
+
+/// All that hides text on one page.
+#[derive(Default)]
+pub struct Blackout {
+    paint: Paint,
+    /// Annotations, which lie over all of the content.
+    marks: Vec<Area>,
+}
+
+impl Blackout {
+    pub fn of_page(pdf: &Document, page: ObjectId) -> Self {
+        let (left, bottom) = visible_area(pdf, page).map_or((0.0, 0.0), |visible| (visible.left, visible.bottom));
+        let shifted = |mark: Area| {
+            Area::around([
+                (mark.left - left, mark.bottom - bottom),
+                (mark.right - left, mark.top - bottom),
+            ])
+        };
+        let annotations = pdf.get_page_annotations(page).unwrap_or_default();
+        let marks = annotations
+            .into_iter()
+            .flat_map(|annotation| marked(annotation, pdf))
+            .map(shifted)
+            .collect();
+        Self {
+            paint: paint::of_page(pdf, page),
+            marks,
+        }
+    }
+
+    /// Whether anything may hide part of a scan.
+    pub fn marks_a_scan(&self) -> bool {
+        !self.marks.is_empty() || !self.paint.bars.is_empty() || self.paint.covers.iter().any(|cover| !cover.is_picture)
+    }
+
+    /// Replaces the words that can't be seen, and says whether there were any.
+    pub fn mask(&self, items: &mut [TextItem]) -> bool {
+        let starts = items.iter().map(|item| (item.x, item.y)).collect_vec();
+        let mut is_masked = false;
+        for item in items {
+            is_masked |= self.mask_item(item, &starts);
+        }
+        is_masked
+    }
+
+    fn mask_item(&self, item: &mut TextItem, item_starts: &[(f32, f32)]) -> bool {
+        let middle = item.y + item.font_size * 0.3;
+        let crosses = |area: &Area| area.bottom < middle - 1.0 && middle + 1.0 < area.top;
+        // Light text on black can be read.
+        let is_light = item
+            .fill_color
+            .is_some_and(|colour| colour.iter().any(|&part| part > 110));
+        let bars = self
+            .paint
+            .bars
+            .iter()
+            .filter(|_| !is_light)
+            .chain(&self.marks)
+            .filter(|bar| crosses(bar))
+            .collect_vec();
+        let covers = self
+            .paint
+            .covers
+            .iter()
+            .filter(|cover| crosses(&cover.area))
+            .collect_vec();
+        if bars.is_empty() && covers.is_empty() {
+            return false;
+        }
+        let pieces = self.pieces_of(item, item_starts);
+        let is_hidden = |start: f32, end: f32| {
+            let touches = |area: &Area| area.left < end - 1.0 && start + 1.0 < area.right;
+            // The word is in the last piece that starts before it. Of pieces in one place, the first painted counts.
+            let before = pieces
+                .iter()
+                .rev()
+                .filter(|(_, piece)| piece.at.0 <= start.midpoint(end));
+            let is_covered = before
+                .max_by(|a, b| a.1.at.0.total_cmp(&b.1.at.0))
+                .is_some_and(|(order, piece)| {
+                    let later = covers
+                        .iter()
+                        .filter(|cover| *order < cover.texts_before && !(cover.is_picture && piece.is_invisible));
+                    later
+                        .map(|cover| &cover.area)
+                        .any(|area| (area.left..area.right).contains(&start.midpoint(end)))
+                });
+            is_covered || bars.iter().any(|bar| touches(bar))
+        };
+        let scale = item.width / width(&item.text);
+        let mut left = item.x;
+        let mut is_masked = false;
+        let mut shown = Vec::new();
+        for word in item.text.split(' ') {
+            let right = left + width(word) * scale;
+            let hides = !word.is_empty() && is_hidden(left, right);
+            shown.push(if hides { BLACKED_OUT } else { word });
+            is_masked |= hides;
+            left = right + width(" ") * scale;
+        }
+        item.text = shown.into_iter().dedup_by(|a, b| *a == BLACKED_OUT && a == b).join(" ");
+        is_masked
+    }
+
+    /// The painted pieces of text on an item's line that start no other item, each with its place in the order.
+    fn pieces_of(&self, item: &TextItem, item_starts: &[(f32, f32)]) -> Vec<(usize, &TextStart)> {
+        let is_same = |a: f32, b: f32| (a - b).abs() < SAME_PLACE;
+        let others = item_starts
+            .iter()
+            .filter(|(x, y)| is_same(*y, item.y) && !is_same(*x, item.x))
+            .collect_vec();
+        let on_its_line = self
+            .paint
+            .texts
+            .iter()
+            .enumerate()
+            .filter(|(_, piece)| is_same(piece.at.1, item.y));
+        on_its_line
+            .filter(|(_, piece)| !others.iter().any(|(x, _)| is_same(*x, piece.at.0)))
+            .collect()
+    }
 }
 
 /// A mark for redaction that was never applied counts too: its text was not meant to be read.
@@ -39,7 +148,7 @@ fn marked(annotation: &Dictionary, pdf: &Document) -> Vec<Area> {
         .is_none_or(|alpha| alpha > 0.9);
     let hides = match get(b"Subtype").and_then(|kind| Object::as_name(kind).ok()) {
         Some(b"Redact") => true,
-        Some(b"Square") => is_opaque && is_black(&listed(b"IC")),
+        Some(b"Square") => is_opaque && !listed(b"IC").is_empty(),
         Some(b"Highlight") => is_opaque && is_black(&listed(b"C")),
         _ => false,
     };
@@ -51,40 +160,6 @@ fn marked(annotation: &Dictionary, pdf: &Document) -> Vec<Area> {
             .map(|quad| Area::around(quad.iter().copied().tuples()))
             .collect(),
     }
-}
-
-/// Replaces the words that a bar touches, and says whether there were any. Light text on black can be read.
-pub fn mask(item: &mut TextItem, bars: &[Area]) -> bool {
-    let middle = item.y + item.font_size * 0.3;
-    let bars = bars
-        .iter()
-        .filter(|bar| bar.bottom < middle - 1.0 && middle + 1.0 < bar.top)
-        .collect_vec();
-    if bars.is_empty()
-        || item
-            .fill_color
-            .is_some_and(|colour| colour.iter().any(|&part| part > 110))
-    {
-        return false;
-    }
-    let scale = item.width / width(&item.text);
-    let mut left = item.x;
-    let mut is_masked = false;
-    let shown = |word| {
-        let start = left;
-        let end = left + width(word) * scale;
-        left = end + width(" ") * scale;
-        let is_hidden = !word.is_empty() && bars.iter().any(|bar| bar.left < end - 1.0 && start + 1.0 < bar.right);
-        is_masked |= is_hidden;
-        if is_hidden { BLACKED_OUT } else { word }
-    };
-    item.text = item
-        .text
-        .split(' ')
-        .map(shown)
-        .dedup_by(|a, b| *a == BLACKED_OUT && a == b)
-        .join(" ");
-    is_masked
 }
 
 /// Roughly, in the usual proportional fonts: only a whole line's width is known.

@@ -1,6 +1,7 @@
 //! PDF. A library lays each page out as Markdown, which is then read like any other.
 
 mod blackout;
+mod geometry;
 mod page_breaks;
 mod paint;
 mod properties;
@@ -10,6 +11,7 @@ use itertools::Itertools;
 use pdf_inspector::{MarkdownOptions, PageMarkdown, TextItem};
 use pulldown_cmark::{Event, Options, Parser};
 
+use self::blackout::Blackout;
 use super::{Outline, damaged, markdown};
 use crate::document::{Format, Hold};
 
@@ -58,30 +60,26 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document) -> Result<Vec<String>, Hold> 
     let text = |page: PageMarkdown| {
         let number = page.page + 1;
         let id = ids.get(&(page.page + 1)).copied();
-        let bars = id
+        let blackout = id
             .filter(|_| !turned.contains_key(&number))
-            .map_or(vec![], |id| blackout::bars(pdf, id));
+            .map_or_else(Blackout::default, |id| Blackout::of_page(pdf, id));
         if let Some(layer) = layers.iter().find(|layer| layer.page == page.page) {
             // This text comes without positions, so there is no telling which of it a bar covers.
             return layer
                 .regions
                 .iter()
-                .filter(|_| bars.is_empty())
+                .filter(|_| !blackout.marks_a_scan())
                 .map(|region| &region.text)
                 .join("\n");
         }
         let items: Vec<TextItem> = items.remove(&number).unwrap_or_default();
         let (unseen, mut seen) = unseen::separate(items, pdf, id);
-        let masked = seen
-            .iter_mut()
-            .map(|item| blackout::mask(item, &bars))
-            .filter(|&is_masked| is_masked)
-            .count();
+        let is_masked = blackout.mask(&mut seen);
         // The library drops a page with a full-page picture as a scan, though its text may be real, as on a cover.
         let is_pictorial =
             is(&page, pdf_inspector::OCR_REASON_SCANNED) || is(&page, pdf_inspector::OCR_REASON_VECTOR_TEXT);
         // Laying out the items again is the last resort, since it knows nothing of a table's rules.
-        let kept = unseen::cut_out(page.markdown, &unseen).filter(|_| !is_pictorial && masked == 0);
+        let kept = unseen::cut_out(page.markdown, &unseen).filter(|_| !is_pictorial && !is_masked);
         kept.unwrap_or_else(|| pdf_inspector::to_markdown_from_items(seen, MarkdownOptions::default()))
     };
     Ok(pages.into_iter().map(text).collect())

@@ -1,185 +1,314 @@
-//! Where a page paints solid black boxes. In doubt, such as under an odd clip, it doesn't.
+//! What a page paints that can hide text, and in which order. In doubt, such as under an odd clip, a shape hides nothing.
 
 use itertools::Itertools;
-use lopdf::{Document, Object, ObjectId, content::Operation};
-
-/// Thinner boxes are rules, and taller ones backgrounds.
-const HEIGHT_OF_A_BOX: std::ops::Range<f32> = 4.0..400.0;
-const EVERYWHERE: Area = Area {
-    left: f32::MIN,
-    bottom: f32::MIN,
-    right: f32::MAX,
-    top: f32::MAX,
+use lopdf::{
+    Dictionary, Document, Object, ObjectId, Stream,
+    content::{Content, Operation},
 };
-/// More shapes than this in one path make a drawing.
-const MAX_SHAPES: usize = 200;
 
-#[derive(Clone, Copy)]
-pub struct Area {
-    pub left: f32,
-    pub bottom: f32,
-    pub right: f32,
-    pub top: f32,
+use super::geometry::{Area, EVERYWHERE, Matrix, Point, boxes, numbers};
+
+/// Thinner shapes are rules.
+const THINNEST_COVER: f32 = 4.0;
+/// A taller black box is a background.
+const TALLEST_BAR: f32 = 400.0;
+/// A picture on this much of the page is a scan, and the text behind it is its own.
+const SHARE_OF_A_SCAN: f32 = 0.7;
+const OPAQUE: f32 = 0.9;
+const MAX_FORM_DEPTH: usize = 8;
+const MAX_FORMS: usize = 2000;
+
+/// Measured from the page's visible corner, as its text is.
+#[derive(Default)]
+pub struct Paint {
+    /// Black boxes with nothing painted over them. Dark text is hidden on them as well as under them.
+    pub bars: Vec<Area>,
+    pub covers: Vec<Cover>,
+    /// Where each piece of text starts, in the order of painting.
+    pub texts: Vec<TextStart>,
 }
 
-impl Area {
-    pub fn around(points: impl IntoIterator<Item = (f32, f32)>) -> Self {
-        let nowhere = Self {
-            left: f32::MAX,
-            bottom: f32::MAX,
-            right: f32::MIN,
-            top: f32::MIN,
-        };
-        points.into_iter().fold(nowhere, |area, (x, y)| Self {
-            left: area.left.min(x),
-            bottom: area.bottom.min(y),
-            right: area.right.max(x),
-            top: area.top.max(y),
-        })
-    }
+/// An opaque shape or picture.
+pub struct Cover {
+    pub area: Area,
+    /// How many of [`Paint::texts`] were painted before it.
+    pub texts_before: usize,
+    pub is_picture: bool,
+}
 
-    pub fn of(rectangle: &Object) -> Option<Self> {
-        Some(Self::around(numbers(rectangle.as_array().ok()?).into_iter().tuples())).filter(|area| !area.is_empty())
-    }
-
-    pub fn within(self, other: Self) -> Self {
-        Self {
-            left: self.left.max(other.left),
-            bottom: self.bottom.max(other.bottom),
-            right: self.right.min(other.right),
-            top: self.top.min(other.top),
-        }
-    }
-
-    /// Shapes that only touch may share a sliver.
-    fn is_empty(self) -> bool {
-        self.right < self.left + 1.5 || self.top < self.bottom + 1.5
-    }
+pub struct TextStart {
+    pub at: Point,
+    /// As the text layer of a scan is.
+    pub is_invisible: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Brush {
-    matrix: [f32; 6],
-    is_black: bool,
-    is_opaque: bool,
-    /// Absent when it is no plain rectangle.
+struct State {
+    matrix: Matrix,
+    fill: Ink,
+    stroke: Ink,
+    line_width: f32,
+    /// A blend mode or a soft mask lets what is behind show.
+    is_blended: bool,
+    is_masked: bool,
+    /// Absent when it is no plain box.
     clip: Option<Area>,
+    leading: f32,
+    is_text_invisible: bool,
 }
 
-impl Brush {
-    fn place(&self, (x, y): (f32, f32)) -> (f32, f32) {
-        let [a, b, c, d, e, f] = self.matrix;
-        (a * x + c * y + e, b * x + d * y + f)
-    }
-
-    fn transform(&mut self, [a, b, c, d, e, f]: [f32; 6]) {
-        let [p, q, r, s, ..] = self.matrix;
-        let (x, y) = self.place((e, f));
-        self.matrix = [a * p + b * r, a * q + b * s, c * p + d * r, c * q + d * s, x, y];
-    }
+#[derive(Clone, Copy)]
+struct Ink {
+    is_black: bool,
+    is_pattern: bool,
+    alpha: f32,
 }
 
-/// Those that nothing else is painted over.
-pub fn black_boxes(pdf: &Document, page: ObjectId) -> Vec<Area> {
-    let mut brush = Brush {
-        matrix: [1.0, 0.0, 0.0, 1.0, 0.0, 0.0],
+struct Painter<'a> {
+    pdf: &'a Document,
+    page_size: f32,
+    forms: usize,
+    paint: Paint,
+}
+
+/// The part of a page that is shown, if it says.
+pub fn visible_area(pdf: &Document, page: ObjectId) -> Option<Area> {
+    let area = |name: &[u8]| inherited(pdf, page, name).and_then(Area::of);
+    [area(b"MediaBox"), area(b"CropBox")]
+        .into_iter()
+        .flatten()
+        .reduce(Area::within)
+}
+
+pub fn of_page(pdf: &Document, page: ObjectId) -> Paint {
+    let visible = visible_area(pdf, page);
+    let black = Ink {
         is_black: true,
-        is_opaque: true,
-        clip: Some(EVERYWHERE),
+        is_pattern: false,
+        alpha: 1.0,
     };
-    let mut saved = Vec::new();
-    let mut path = Vec::<Vec<(f32, f32)>>::new();
-    let mut boxes = Vec::<Area>::new();
+    let state = State {
+        matrix: visible.map_or(Matrix::IDENTITY, |visible| {
+            Matrix::shift(-visible.left, -visible.bottom)
+        }),
+        fill: black,
+        stroke: black,
+        line_width: 1.0,
+        is_blended: false,
+        is_masked: false,
+        clip: Some(EVERYWHERE),
+        leading: 0.0,
+        is_text_invisible: false,
+    };
+    let mut painter = Painter {
+        pdf,
+        page_size: visible.map_or(0.0, Area::size),
+        forms: 0,
+        paint: Paint::default(),
+    };
     let steps = pdf
         .get_and_decode_page_content(page)
         .map_or(vec![], |content| content.operations);
-    for Operation { operator, operands } in &steps {
-        let values = numbers(operands);
-        let points = || values.iter().copied().tuples().map(|point| brush.place(point));
-        match (operator.as_str(), values.as_slice()) {
-            ("q", _) => saved.push(brush),
-            ("Q", _) => brush = saved.pop().unwrap_or(brush),
-            ("cm", &[a, b, c, d, e, f]) => brush.transform([a, b, c, d, e, f]),
-            ("g" | "rg" | "k", _) | ("sc" | "scn", [_, _, _, ..]) => brush.is_black = is_black(&values),
-            // A single value may be a grey or the tint of any ink.
-            ("cs" | "sc" | "scn", _) => brush.is_black = false,
-            ("gs", _) => brush.is_opaque = opacity(pdf, page, operands).map_or(brush.is_opaque, |alpha| alpha > 0.9),
-            ("m", _) => path.push(points().collect()),
-            ("l" | "c" | "v" | "y", _) => path.last_mut().into_iter().for_each(|shape| shape.extend(points())),
-            ("re", &[x, y, across, up]) => path.push(
-                [(x, y), (x + across, y), (x + across, y + up), (x, y + up)]
-                    .map(|at| brush.place(at))
-                    .into(),
-            ),
-            ("W" | "W*", _) => {
-                let only = rectangles(&path).and_then(|all| all.into_iter().exactly_one().ok());
-                brush.clip = brush.clip.zip(only).map(|(clip, only)| clip.within(only));
-            }
-            ("f" | "F" | "f*" | "B" | "B*" | "b" | "b*", _) => {
-                let filled = std::mem::take(&mut path);
-                match rectangles(&filled)
-                    .zip(brush.clip)
-                    .filter(|_| brush.is_black && brush.is_opaque)
-                {
-                    Some((all, clip)) => boxes.extend(all.into_iter().map(|area| area.within(clip)).filter(is_box)),
-                    None if brush.is_black => {}
-                    None => paint_over(&mut boxes, Area::around(filled.into_iter().flatten())),
+    let resources = inherited(pdf, page, b"Resources").and_then(|resources| resources.as_dict().ok());
+    painter.run(&steps, resources, state, 0);
+    painter.paint
+}
+
+impl<'a> Painter<'a> {
+    fn run(&mut self, steps: &[Operation], resources: Option<&'a Dictionary>, mut state: State, depth: usize) {
+        let mut saved = Vec::new();
+        let mut path = Vec::<Vec<Point>>::new();
+        let mut line = Matrix::IDENTITY;
+        for Operation { operator, operands } in steps {
+            let values = numbers(operands);
+            let matrix = state.matrix;
+            let points = || values.iter().copied().tuples().map(|point| matrix.place(point));
+            match (operator.as_str(), values.as_slice()) {
+                ("q", _) => saved.push(state),
+                ("Q", _) => state = saved.pop().unwrap_or(state),
+                ("cm", &[a, b, c, d, e, f]) => state.matrix = matrix.after(Matrix([a, b, c, d, e, f])),
+                ("g" | "rg" | "k" | "cs" | "sc" | "scn", _) => state.fill.set(operator, operands),
+                ("G" | "RG" | "K" | "CS" | "SC" | "SCN", _) => state.stroke.set(&operator.to_lowercase(), operands),
+                ("w", &[width]) => state.line_width = width,
+                ("gs", _) => {
+                    if let Some(Ok(settings)) = self.resource(resources, b"ExtGState", operands).map(Object::as_dict) {
+                        state.apply(settings, self.pdf);
+                    }
                 }
+                ("m", _) => path.push(points().collect()),
+                ("l" | "c" | "v" | "y", _) => path.last_mut().into_iter().for_each(|shape| shape.extend(points())),
+                ("re", &[x, y, across, up]) => path.push(
+                    [(x, y), (x + across, y), (x + across, y + up), (x, y + up)]
+                        .map(|at| matrix.place(at))
+                        .into(),
+                ),
+                ("W" | "W*", _) => {
+                    let only = boxes(&path).and_then(|all| all.into_iter().exactly_one().ok());
+                    state.clip = state.clip.zip(only).map(|(clip, only)| clip.within(only));
+                }
+                ("f" | "F" | "f*" | "B" | "B*" | "b" | "b*", _) => self.fill(&std::mem::take(&mut path), &state),
+                ("S" | "s", _) => self.stroke(&std::mem::take(&mut path), &state),
+                ("n", _) => path.clear(),
+                ("BI", _) => self.picture(&state),
+                ("Do", _) => {
+                    if let Some(Ok(object)) = self.resource(resources, b"XObject", operands).map(Object::as_stream) {
+                        self.object(object, resources, state, depth);
+                    }
+                }
+                ("BT", _) => line = Matrix::IDENTITY,
+                ("Tm", &[a, b, c, d, e, f]) => line = Matrix([a, b, c, d, e, f]),
+                ("Td" | "TD", &[x, y]) => {
+                    line = line.after(Matrix::shift(x, y));
+                    if operator == "TD" {
+                        state.leading = -y;
+                    }
+                }
+                ("TL", &[leading]) => state.leading = leading,
+                ("Tr", &[mode]) => state.is_text_invisible = mode == 3.0,
+                ("T*" | "'" | "\"", _) => line = line.after(Matrix::shift(0.0, -state.leading)),
+                _ => {}
             }
-            ("Do", _) => paint_over(
-                &mut boxes,
-                Area::around([(0.0, 0.0), (1.0, 1.0)].map(|at| brush.place(at))),
-            ),
-            ("n" | "S" | "s", _) => path.clear(),
-            _ => {}
+            if matches!(operator.as_str(), "Tj" | "TJ" | "'" | "\"") {
+                let at = matrix.after(line).place((0.0, 0.0));
+                self.paint.texts.push(TextStart {
+                    at,
+                    is_invisible: state.is_text_invisible,
+                });
+            }
         }
     }
-    boxes
+
+    fn resource(&self, resources: Option<&'a Dictionary>, kind: &[u8], operands: &[Object]) -> Option<&'a Object> {
+        let of_kind = resources?.get_deref(kind, self.pdf).ok()?.as_dict().ok()?;
+        of_kind.get_deref(operands.first()?.as_name().ok()?, self.pdf).ok()
+    }
+
+    fn fill(&mut self, path: &[Vec<Point>], state: &State) {
+        if !state.fill.is_black {
+            self.paint_over_bars(Area::around(path.iter().flatten().copied()));
+        }
+        for area in boxes(path).unwrap_or_default() {
+            self.shape(area, state.fill, state);
+        }
+    }
+
+    /// A thick line along the text, as a marker pen makes.
+    fn stroke(&mut self, path: &[Vec<Point>], state: &State) {
+        let half = state.line_width * state.matrix.scale() / 2.0;
+        for (from, to) in path.iter().flat_map(|shape| shape.iter().tuple_windows()) {
+            if half * 2.0 >= THINNEST_COVER && (from.1 - to.1).abs() < half {
+                self.shape(
+                    Area::around([(from.0, from.1 - half), (to.0, to.1 + half)]),
+                    state.stroke,
+                    state,
+                );
+            }
+        }
+    }
+
+    fn shape(&mut self, area: Area, ink: Ink, state: &State) {
+        let Some(area) = state
+            .clipped(area)
+            .filter(|_| ink.alpha > OPAQUE && !ink.is_pattern && !state.is_masked)
+        else {
+            return;
+        };
+        if ink.is_black && area.top - area.bottom < TALLEST_BAR {
+            self.paint.bars.push(area);
+        }
+        if !state.is_blended {
+            self.cover(area, false);
+        }
+    }
+
+    fn object(&mut self, object: &'a Stream, resources: Option<&'a Dictionary>, mut state: State, depth: usize) {
+        let get = |key: &[u8]| object.dict.get_deref(key, self.pdf).ok();
+        if get(b"Subtype").and_then(|kind| kind.as_name().ok()) != Some(b"Form") {
+            let has_holes =
+                get(b"SMask").is_some() || get(b"Mask").is_some() || get(b"ImageMask") == Some(&Object::Boolean(true));
+            state.is_masked |= has_holes;
+            return self.picture(&state);
+        }
+        if let Some(Ok(matrix)) = get(b"Matrix")
+            .and_then(|matrix| matrix.as_array().ok())
+            .map(|matrix| numbers(matrix).try_into())
+        {
+            state.matrix = state.matrix.after(Matrix(matrix));
+        }
+        if let Some(bounds) = get(b"BBox").and_then(Area::of) {
+            let placed = Area::around(
+                [(bounds.left, bounds.bottom), (bounds.right, bounds.top)].map(|at| state.matrix.place(at)),
+            );
+            state.clip = state.clip.map(|clip| clip.within(placed));
+        }
+        // A form that is drawn see-through stays so, whatever its own content sets.
+        state.is_masked |= state.fill.alpha <= OPAQUE;
+        let own_resources = get(b"Resources").and_then(|resources| resources.as_dict().ok());
+        self.forms += 1;
+        if depth < MAX_FORM_DEPTH
+            && self.forms < MAX_FORMS
+            && let Ok(content) = object.get_plain_content().and_then(|bytes| Content::decode(&bytes))
+        {
+            self.run(&content.operations, own_resources.or(resources), state, depth + 1);
+        }
+    }
+
+    fn picture(&mut self, state: &State) {
+        let area = Area::around([(0.0, 0.0), (1.0, 1.0)].map(|at| state.matrix.place(at)));
+        self.paint_over_bars(area);
+        let is_opaque = state.fill.alpha > OPAQUE && !state.is_blended && !state.is_masked;
+        if let Some(area) = state
+            .clipped(area)
+            .filter(|area| is_opaque && area.size() < self.page_size * SHARE_OF_A_SCAN)
+        {
+            self.cover(area, true);
+        }
+    }
+
+    fn cover(&mut self, area: Area, is_picture: bool) {
+        let texts_before = self.paint.texts.len();
+        if texts_before > 0 {
+            self.paint.covers.push(Cover {
+                area,
+                texts_before,
+                is_picture,
+            });
+        }
+    }
+
+    fn paint_over_bars(&mut self, area: Area) {
+        self.paint.bars.retain(|bar| bar.within(area).is_empty());
+    }
 }
 
-fn is_box(area: &Area) -> bool {
-    HEIGHT_OF_A_BOX.contains(&(area.top - area.bottom)) && area.right - area.left >= HEIGHT_OF_A_BOX.start
+impl State {
+    /// What is left of an area inside the clip, if that is enough to hide a letter.
+    fn clipped(&self, area: Area) -> Option<Area> {
+        let area = area.within(self.clip?);
+        (area.top - area.bottom >= THINNEST_COVER && area.right - area.left >= THINNEST_COVER).then_some(area)
+    }
+
+    fn apply(&mut self, settings: &Dictionary, pdf: &Document) {
+        let get = |key: &[u8]| settings.get_deref(key, pdf).ok();
+        let number = |key: &[u8]| get(key).and_then(|value| value.as_float().ok());
+        self.fill.alpha = number(b"ca").unwrap_or(self.fill.alpha);
+        self.stroke.alpha = number(b"CA").unwrap_or(self.stroke.alpha);
+        self.line_width = number(b"LW").unwrap_or(self.line_width);
+        if let Some(mask) = get(b"SMask") {
+            self.is_masked = mask.as_dict().is_ok();
+        }
+        if let Some(mode) = get(b"BM") {
+            self.is_blended = !matches!(mode.as_name(), Ok(b"Normal" | b"Compatible"));
+        }
+    }
 }
 
-fn paint_over(boxes: &mut Vec<Area>, area: Area) {
-    boxes.retain(|black| black.within(area).is_empty());
-}
-
-/// The path's shapes, if all are upright rectangles and none makes a hole in another.
-fn rectangles(path: &[Vec<(f32, f32)>]) -> Option<Vec<Area>> {
-    let upright = |shape: &Vec<(f32, f32)>| {
-        let is_straight = |(a, b): (&(f32, f32), &(f32, f32))| (a.0 - b.0).abs() < 0.1 || (a.1 - b.1).abs() < 0.1;
-        let is_rectangle = (4..=5).contains(&shape.len()) && shape.iter().circular_tuple_windows().all(is_straight);
-        is_rectangle.then(|| Area::around(shape.iter().copied()))
-    };
-    let all: Vec<_> = path
-        .iter()
-        .map(upright)
-        .collect::<Option<_>>()
-        .filter(|_| path.len() <= MAX_SHAPES)?;
-    all.iter()
-        .array_combinations()
-        .all(|[a, b]| a.within(*b).is_empty())
-        .then_some(all)
-}
-
-/// The opacity that a named graphics state sets, if it sets one. A soft mask may hide any part.
-fn opacity(pdf: &Document, page: ObjectId, operands: &[Object]) -> Option<f32> {
-    let states = inherited(pdf, page, b"Resources")?
-        .as_dict()
-        .ok()?
-        .get_deref(b"ExtGState", pdf)
-        .ok()?;
-    let state = states
-        .as_dict()
-        .ok()?
-        .get_deref(operands.first()?.as_name().ok()?, pdf)
-        .ok()?
-        .as_dict()
-        .ok()?;
-    match state.get_deref(b"SMask", pdf).and_then(Object::as_dict) {
-        Ok(_) => Some(0.0),
-        Err(_) => state.get_deref(b"ca", pdf).ok()?.as_float().ok(),
+impl Ink {
+    fn set(&mut self, operator: &str, operands: &[Object]) {
+        let colour = numbers(operands);
+        self.is_pattern = operator == "scn" && operands.last().is_some_and(|last| last.as_name().is_ok());
+        // After `sc`, a single value may be a grey or the tint of any ink.
+        self.is_black = is_black(&colour) && (matches!(operator, "g" | "rg" | "k") || colour.len() >= 3);
     }
 }
 
@@ -190,10 +319,6 @@ pub fn is_black(colour: &[f32]) -> bool {
         [_, _, _, ink] => *ink > 0.9,
         _ => false,
     }
-}
-
-pub fn numbers(objects: &[Object]) -> Vec<f32> {
-    objects.iter().filter_map(|object| object.as_float().ok()).collect()
 }
 
 /// An attribute of a page, or of the nearest node above it that has one.

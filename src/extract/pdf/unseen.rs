@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lopdf::{Document, ObjectId};
 use pdf_inspector::TextItem;
 
-use super::paint::{Area, inherited};
+use super::{geometry::Area, paint::inherited};
 
 const SMALLEST_FONT: f32 = 1.5;
 

@@ -127,6 +127,9 @@ impl Index for Embedded {
     }
 
     async fn position(&self, latest: Revision) -> Result<Option<Revision>> {
+        if !tokio::fs::try_exists(self.0.folder.join("meta.json")).await? {
+            return Ok(None);
+        }
         let stamp = self.0.segments().ok().map(|segments| segments.stamp.clone());
         Ok(stamp
             .filter(|stamp| stamp.follows(&self.0.store, latest))
@@ -135,7 +138,8 @@ impl Index for Embedded {
 
     async fn clear(&self) -> Result<()> {
         self.write(|inner, writer| {
-            (*writer, *inner.segments.write()) = (None, None);
+            *writer = None;
+            *inner.segments.write() = None;
             fs::create_dir_all(&inner.folder)?;
             for entry in fs::read_dir(&inner.folder)? {
                 let entry = entry?;

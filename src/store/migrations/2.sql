@@ -66,6 +66,8 @@ CREATE INDEX posted_source_by_answer ON posted_source (answer);
 DROP TABLE delivery_source;
 DROP TABLE delivery;
 
+CREATE INDEX document_by_version ON document (version);
+
 ALTER TABLE inbox ADD COLUMN platform TEXT NOT NULL DEFAULT 'teams';
 ALTER TABLE source RENAME COLUMN fault TO error;
 ALTER TABLE pass RENAME TO console_token;

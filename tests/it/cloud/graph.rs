@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{Call, World, teams::Kind};
-use crate::sample::{CONTROLLER, FINANCE_GROUP, GUEST, LEAVER, Person, catalog, is_in_finance, object_id};
+use crate::sample::{
+    CONTROLLER, FINANCE_GROUP, GUEST, LEAVER, Person, UNTYPED_GUEST, UNTYPED_MEMBER, catalog, is_in_finance, object_id,
+};
 
 /// From an object id, or a name such as `3@example.com`.
 fn person(name: &str) -> Option<Person> {
@@ -16,13 +18,31 @@ fn person(name: &str) -> Option<Person> {
     by_id.or_else(|| name.strip_suffix("@example.com")?.parse().ok())
 }
 
+fn account(person: Person) -> Value {
+    let is_guest = [GUEST, UNTYPED_GUEST].contains(&person);
+    let kind =
+        Some(if is_guest { "Guest" } else { "Member" }).filter(|_| ![UNTYPED_MEMBER, UNTYPED_GUEST].contains(&person));
+    let name = format!("{person}{}@example.com", if is_guest { "#EXT#" } else { "" });
+    json!({ "id": object_id(person), "accountEnabled": person != LEAVER, "userType": kind, "userPrincipalName": name })
+}
+
 pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {
     let room = |id: &str| world.teams.rooms.get(&(id.parse::<Uuid>().ok()?.as_u128() as u32));
     let found = match names {
         ["$batch"] => return batch(world, call),
-        ["users", name] => person(name).map(|person| {
-            json!({ "id": object_id(person), "accountEnabled": person != LEAVER, "userType": if person == GUEST { "Guest" } else { "Member" } })
-        }),
+        ["users"] => {
+            let filter = call.parameters.get("$filter").map_or("", String::as_str);
+            let listed: Vec<_> = filter.split('\'').filter_map(person).map(account).collect();
+            if listed.len() > 15 {
+                return (400, json!({ "error": { "code": "Request_UnsupportedQuery" } }));
+            }
+            Some(json!({ "value": listed }))
+        }
+        ["users", name] => person(name).map(account),
+        ["groups", id, "transitiveMembers"] if *id == FINANCE_GROUP.to_string() => {
+            let members = (0..10_000).filter(|person| is_in_finance(*person));
+            Some(json!({ "value": members.map(|person| json!({ "id": object_id(person) })).collect::<Vec<_>>() }))
+        }
         ["users", name, "getMemberGroups"] => person(name).map(|person| json!({ "value": is_in_finance(person).then_some(FINANCE_GROUP).as_slice() })),
         ["groups", _, "owners"] => Some(json!({ "value": [{ "id": object_id(CONTROLLER) }] })),
         ["groups", id] if *id == FINANCE_GROUP.to_string() => Some(json!({ "displayName": "Finance" })),
@@ -46,8 +66,10 @@ fn batch(world: &mut World, call: &Call) -> (u16, Value) {
         return (400, json!({ "error": { "code": "BadRequest" } }));
     }
     let reply = |request: &Value| {
-        let path = request["url"].as_str().unwrap().split('?').next().unwrap();
-        let (status, body) = answer(world, call, &path.split('/').skip(1).collect::<Vec<_>>());
+        let address = request["url"].as_str().unwrap().parse().unwrap();
+        let part = Call::new(call.method.clone(), &address, call.headers.clone(), b"");
+        world.batched += 1;
+        let (status, body) = answer(world, &part, &part.path.split('/').skip(1).collect::<Vec<_>>());
         json!({ "id": request["id"], "status": status, "body": body })
     };
     // Graph answers in any order.

@@ -79,6 +79,8 @@ type Trap = Box<dyn FnMut(&Call) -> Option<Mishap> + Send>;
 pub struct World {
     pub url: String,
     pub calls: Vec<Call>,
+    /// How many requests came inside batches.
+    pub batched: usize,
     pub teams: teams::Teams,
     pub sharepoint: sharepoint::SharePoint,
     /// What the language model says: pieces of text, and why it stopped.
@@ -117,8 +119,12 @@ impl World {
                     None => reply(status, body),
                 }
             }
-            ["sites", .., group, "users"] if is_for("https://example.sharepoint.com") => {
-                reply(200, self.sharepoint.site_group(group))
+            ["sites", .., "_api", "site"] if is_for("https://example.sharepoint.com") => reply(
+                200,
+                json!({ "IsRestrictedAccessControlPolicyEnforcedOnSite": self.sharepoint.is_restricted }),
+            ),
+            ["sites", .., "users"] if is_for("https://example.sharepoint.com") => {
+                reply(200, self.sharepoint.site_group(call))
             }
             ["download", item] if call.token().is_empty() => self.sharepoint.download(item).into_response(),
             ["llm", "chat", "completions"] => self.complete(call),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::Call;
-use crate::sample::{ACCOUNTANT, Person, TENANT, object_id};
+use crate::sample::{ACCOUNTANT, ENGINEER, LEAVER, Person, TENANT, object_id};
 
 pub const SITE: &str = "https://example.sharepoint.com/sites/hr";
 const PAGE: usize = 200;
@@ -31,6 +31,7 @@ pub struct Item {
 #[derive(Default)]
 pub struct SharePoint {
     items: BTreeMap<String, Item>,
+    pub is_restricted: bool,
     clock: usize,
     /// Delta tokens from before this are refused.
     oldest_token: usize,
@@ -62,6 +63,10 @@ impl SharePoint {
         item.changed = self.clock;
     }
 
+    pub fn change_unreported(&mut self, id: &str, edit: impl FnOnce(&mut Item)) {
+        edit(self.items.get_mut(id).unwrap());
+    }
+
     pub fn expire_tokens(&mut self) {
         self.clock += 1;
         self.oldest_token = self.clock;
@@ -80,8 +85,19 @@ impl SharePoint {
         }
     }
 
-    pub fn site_group(&self, _: &str) -> Value {
-        json!({ "value": [{ "LoginName": format!("i:0#.f|membership|{ACCOUNTANT}@example.com") }] })
+    /// It has the accountant, and someone who has left and whose sign-in name is now the engineer's.
+    pub fn site_group(&self, call: &Call) -> Value {
+        let gives_ids = call
+            .parameters
+            .get("$select")
+            .is_some_and(|fields| fields.contains("AadObjectId"));
+        let entry = |name: Person, account: Option<Person>| {
+            let id = account
+                .filter(|_| gives_ids)
+                .map(|person| json!({ "NameId": object_id(person) }));
+            json!({ "LoginName": format!("i:0#.f|membership|{name}@example.com"), "AadObjectId": id })
+        };
+        json!({ "value": [entry(ACCOUNTANT, Some(ACCOUNTANT)), entry(ENGINEER, Some(LEAVER)), entry(ENGINEER, None)] })
     }
 
     fn permissions(&self, id: &str) -> Vec<Value> {
@@ -99,7 +115,9 @@ impl SharePoint {
         let drive = json!({ "id": "library", "webUrl": format!("{SITE}/Shared%20Documents") });
         let body = match names {
             ["sites", "example.sharepoint.com:", "sites", "hr"] => json!({ "id": "hr", "webUrl": SITE }),
-            ["sites", "hr", "drives"] => json!({ "value": [drive] }),
+            ["sites", "hr", "drives"] => {
+                json!({ "value": [drive, { "id": "hold", "webUrl": format!("{SITE}/PreservationHoldLibrary") }] })
+            }
             ["sites", "hr", "drive"] | ["drives", "library"] => drive,
             ["drives", _, "root", "delta"] => return self.delta(cloud, call),
             ["drives", _, "items", id] => {

@@ -96,9 +96,10 @@ impl Teams {
                 let members = &self.rooms[&number(room)].members;
                 let member = |&person: &Person| json!({ "id": format!("29:{person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) });
                 let more = (start + ROSTER_PAGE < members.len()).then(|| (start + ROSTER_PAGE).to_string());
+                let bot = (start == 0).then(|| json!({ "id": "28:bot", "role": "bot" }));
                 reply(
                     200,
-                    json!({ "members": members.iter().skip(start).take(ROSTER_PAGE).map(member).collect::<Vec<_>>(), "continuationToken": more }),
+                    json!({ "members": members.iter().skip(start).take(ROSTER_PAGE).map(member).chain(bot).collect::<Vec<_>>(), "continuationToken": more }),
                 )
             }
             (&Method::POST, ["conversations"]) => reply(

@@ -1,6 +1,7 @@
 //! Whether a passage bears out a sentence: its figures, names and negations must agree, and the rest must be there.
 
 mod lexicon;
+mod qualifiers;
 mod words;
 
 use std::collections::HashSet;
@@ -25,6 +26,7 @@ pub fn is_supported(sentence: &str, passage: &str, language: Language) -> bool {
         keeps_names(clause, evidence)
             && keeps_figures(clause, claim, evidence)
             && keeps_negation(clause, claim, evidence)
+            && qualifiers::keeps_qualifiers(clause, evidence)
     };
     rest_is_there(claim, evidence)
         && !lengthens_a_list(claim, evidence)

@@ -1,6 +1,6 @@
 //! Reads a text as words that each have a role, a clause and a sentence.
 
-use super::lexicon::*;
+use super::{lexicon::*, qualifiers::Qualifier};
 use crate::text::{self, Language, Token};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +21,7 @@ pub struct Word {
     pub sentence: usize,
     pub clause: usize,
     pub says_no: bool,
+    pub qualifier: Option<Qualifier>,
     /// It is "and" or "or".
     pub joins: bool,
     /// At the start of a sentence, a capital leaves it open.
@@ -73,12 +74,14 @@ pub fn words(text: &str, language: Language) -> Vec<Word> {
         .fold(text.to_owned(), |text, (sign, word)| text.replace(sign, word));
     for (sentence, text) in text::sentences(&spelt_out).iter().enumerate() {
         let mut starts = true;
+        let mut last_word = String::new();
         for written in text.split_whitespace() {
             let is_capital = written
                 .trim_start_matches(|c: char| !c.is_alphanumeric())
                 .starts_with(char::is_uppercase);
             for token in text::tokens(written) {
                 let word = token.text.as_str();
+                let previous = std::mem::replace(&mut last_word, word.to_owned());
                 clause += usize::from(CLAUSE_OPENERS.contains(&word));
                 if let Some(stem) = figure(word, &mut words, clause) {
                     words.push(Word {
@@ -87,6 +90,7 @@ pub fn words(text: &str, language: Language) -> Vec<Word> {
                         sentence,
                         clause,
                         says_no: false,
+                        qualifier: None,
                         joins: false,
                         may_be_name: false,
                     });
@@ -116,6 +120,7 @@ pub fn words(text: &str, language: Language) -> Vec<Word> {
                     sentence,
                     clause,
                     says_no,
+                    qualifier: Qualifier::of(word, &previous).filter(|_| role != Role::Measure),
                     joins: word == "and" || word == "or",
                     may_be_name,
                 });

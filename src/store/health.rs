@@ -1,0 +1,86 @@
+//! Noticing a database that is damaged, gone or can't be written.
+
+use std::{path::Path, sync::atomic::Ordering};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Store, now};
+
+/// After a failure, the store counts as down for this many milliseconds.
+const DOWN_FOR: i64 = 30_000;
+pub(super) const RESTORE: &str =
+    "Restore it from a backup. To start afresh without the audit, move the whole `state_dir` away";
+
+/// The search index is made after the database, so an index alone means that the database was lost.
+pub(super) fn refuse_if_lost(state_dir: &Path) -> Result<()> {
+    let had_one = state_dir.join("index/meta.json").exists();
+    let has_one = Store::sqlite_file(state_dir)
+        .metadata()
+        .is_ok_and(|file| file.len() > 0);
+    ensure!(
+        has_one || !had_one,
+        "it is gone or empty, though Citewell has run here before. {RESTORE}"
+    );
+    Ok(())
+}
+
+/// SQLite's result code, without the extended part.
+fn sqlite_code(error: &anyhow::Error) -> Option<u32> {
+    let code = error
+        .downcast_ref::<sqlx::Error>()?
+        .as_database_error()?
+        .try_downcast_ref::<sqlx::sqlite::SqliteError>()?;
+    Some(sqlx::error::DatabaseError::code(code)?.parse::<u32>().ok()? & 0xff)
+}
+
+pub(super) fn is_damage(error: &anyhow::Error) -> bool {
+    // SQLITE_CORRUPT and SQLITE_NOTADB.
+    matches!(sqlite_code(error), Some(11 | 26))
+}
+
+impl Store {
+    /// Whether an error says that the database is damaged or its disk is full, so that trying again soon is no use.
+    pub fn is_unusable(error: &anyhow::Error) -> bool {
+        // SQLITE_FULL.
+        is_damage(error) || sqlite_code(error) == Some(13)
+    }
+
+    /// As [`Self::is_unusable`]. If so, the store counts as down.
+    pub fn note_if_unusable(&self, error: &anyhow::Error) -> bool {
+        let is_unusable = Self::is_unusable(error);
+        if is_unusable {
+            self.note_failure();
+        }
+        is_unusable
+    }
+
+    pub fn note_failure(&self) {
+        self.failed_at.store(now(), Ordering::Relaxed);
+    }
+
+    pub fn is_up(&self) -> bool {
+        now() - self.failed_at.load(Ordering::Relaxed) > DOWN_FOR
+    }
+
+    pub async fn check_writing(&self) -> Result<()> {
+        self.set("examined", &now().to_string())
+            .await
+            .inspect_err(|_| self.note_failure())
+    }
+
+    /// Reads every page of an SQLite database. PostgreSQL looks after its own.
+    pub async fn check_integrity(&self) -> Result<()> {
+        if self.is_shared() {
+            return Ok(());
+        }
+        match sqlx::query_scalar::<_, String>("PRAGMA quick_check(1)")
+            .fetch_one(&self.reader)
+            .await
+            .map_err(anyhow::Error::from)
+        {
+            Ok(verdict) if verdict == "ok" => Ok(()),
+            Err(error) if !is_damage(&error) => Err(error),
+            _ => bail!("the database is damaged. {RESTORE}"),
+        }
+    }
+}
