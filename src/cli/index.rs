@@ -40,16 +40,19 @@ impl Index {
             unchanged,
             removed,
             held,
+            partly_read,
             ..
         } = &report;
         if self.json {
             let held = held.iter().map(|(document, hold)| {
                 json!({ "source": document.source, "path": document.path, "reason": hold.reason, "detail": hold.detail })
             });
-            say!(
-                "{}",
-                json!({ "indexed": indexed, "unchanged": unchanged, "removed": removed, "held": held.collect_vec() })
-            );
+            let partly_read = partly_read.iter().map(|document| json!({ "source": document.source, "path": document.path, "unread": document.content.unread }));
+            let report = json!({
+                "indexed": indexed, "unchanged": unchanged, "removed": removed, "held": held.collect_vec(),
+                "partly_read": partly_read.collect_vec(),
+            });
+            say!("{report}");
         } else {
             say!(
                 "{indexed} indexed, {unchanged} unchanged, {removed} removed, {} held",
@@ -64,6 +67,17 @@ impl Index {
                 for (document, hold) in documents {
                     say!("  {}: {} ({hold})", document.source, tidy(&document.path));
                 }
+            }
+            if !partly_read.is_empty() {
+                say!("\nIndexed without these parts, which can't be read:");
+            }
+            for document in partly_read {
+                say!(
+                    "  {}: {}: {}",
+                    document.source,
+                    tidy(&document.path),
+                    document.content.unread.join(", ")
+                );
             }
         }
         every_source_synced(&report)

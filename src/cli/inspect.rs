@@ -68,7 +68,7 @@ fn as_json(name: &str, found: &Extraction) -> Value {
     let is_encrypted = found.hold.as_ref().is_some_and(|hold| hold.reason == Reason::Encrypted);
     json!({
         "file": name, "title": found.title, "encrypted": is_encrypted, "labels": found.labels, "label_name": found.label_name,
-        "sections": sections.collect_vec(), "held": error.map(|hold| hold.reason),
+        "sections": sections.collect_vec(), "unread": found.unread, "held": error.map(|hold| hold.reason),
         "error": error.filter(|_| !is_encrypted).map(ToString::to_string),
     })
 }
@@ -93,6 +93,9 @@ fn describe(name: &str, found: &Extraction) -> Result<()> {
     }
     if let Some(hold) = &found.hold {
         say!("Held as {}: {hold}. {}", hold.reason.name(), hold.reason.remedy());
+    }
+    if !found.unread.is_empty() {
+        say!("Not read: {}", found.unread.join(", "));
     }
     for section in &found.sections {
         let place = section

@@ -72,6 +72,7 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
             }
         }))
         (card("Passages", html! {
+            @if !document.content.unread.is_empty() { p.muted { "Not read: " (document.content.unread.join(", ")) "." } }
             @for passage in passages.iter().take(ROWS) { (page::passage(passage)) }
             @if passages.is_empty() { p.empty { "Citewell has no text from it." } }
             (pager(paging.page, passages.len() > ROWS, |page| format!("/documents/{id}?page={page}")))

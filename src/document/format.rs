@@ -19,6 +19,15 @@ pub enum Format {
 }
 
 impl Format {
+    /// What its pages are called.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::PowerPoint => "slide",
+            Self::Excel => "sheet",
+            _ => "page",
+        }
+    }
+
     pub fn of_name(file: &str) -> Self {
         match file.rsplit_once('.').unwrap_or_default().1.to_lowercase().as_str() {
             "docx" | "docm" | "dotx" | "dotm" | "doc" => Self::Word,

@@ -95,6 +95,9 @@ pub struct Content {
     pub hold: Option<Hold>,
     #[serde(default)]
     pub markers: Markers,
+    /// Pages and parts that a person would see, and that weren't read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
 }
 
 /// What SharePoint says about a file.

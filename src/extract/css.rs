@@ -1,4 +1,4 @@
-//! Just enough CSS to tell which elements a page hides.
+//! Just enough CSS to tell which elements a page hides or strikes through.
 
 use std::collections::HashSet;
 
@@ -13,14 +13,22 @@ enum Effect {
     /// On a container, a font size of zero only closes the gaps between its children.
     HidesUnlessContainer,
     Hides,
+    /// Nothing undoes this, not even unfolding the element.
+    Strikes,
 }
 
 type Parsed<T> = Result<T, ParseError<()>>;
 
+#[derive(Default)]
+pub struct Styled {
+    pub hidden: HashSet<NodeId>,
+    pub struck: HashSet<NodeId>,
+}
+
 /// By the page's own style sheets and `style` attributes. Where rules disagree, the later one counts.
-pub fn hidden_elements(html: &Html) -> HashSet<NodeId> {
+pub fn apply(html: &Html) -> Styled {
     let elements = || html.root_element().descendent_elements();
-    let mut hidden = HashSet::new();
+    let mut styled = Styled::default();
     let mut apply = |element: ElementRef, effects: &[Effect]| {
         let is_container = element.child_elements().next().is_some();
         match effects
@@ -28,8 +36,9 @@ pub fn hidden_elements(html: &Html) -> HashSet<NodeId> {
             .filter(|effect| !(is_container && **effect == Effect::HidesUnlessContainer))
             .max()
         {
-            Some(Effect::Shows) => drop(hidden.remove(&element.id())),
-            Some(_) => drop(hidden.insert(element.id())),
+            Some(Effect::Shows) => drop(styled.hidden.remove(&element.id())),
+            Some(Effect::Strikes) => drop(styled.struck.insert(element.id())),
+            Some(_) => drop(styled.hidden.insert(element.id())),
             None => {}
         }
     };
@@ -43,7 +52,7 @@ pub fn hidden_elements(html: &Html) -> HashSet<NodeId> {
             apply(element, &effects(&mut Parser::new(style)));
         }
     }
-    hidden
+    styled
 }
 
 /// Those that hide or show something on any screen. Rules for print or for some widths are passed over.
@@ -99,10 +108,13 @@ fn effect(declaration: &mut Parser) -> Parsed<Option<Effect>> {
         }
         _ => String::new(),
     };
-    // What follows, such as `!important`, makes no difference.
-    while declaration.next().is_ok() {}
+    let mut has_line_through = value == "line-through";
+    while let Ok(token) = declaration.next() {
+        has_line_through |= matches!(token, Token::Ident(name) if name.eq_ignore_ascii_case("line-through"));
+    }
     Ok(match (property.as_str(), value.as_str()) {
         ("display", "none") | ("visibility", "hidden") | ("mso-hide", "all") | ("opacity", "0") => Some(Effect::Hides),
+        ("text-decoration" | "text-decoration-line", _) if has_line_through => Some(Effect::Strikes),
         ("display", _) => Some(Effect::Shows),
         ("font-size", "0") => Some(Effect::HidesUnlessContainer),
         _ => None,

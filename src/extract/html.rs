@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use ego_tree::{NodeId, NodeRef, iter::Edge};
+use ego_tree::{NodeRef, iter::Edge};
 use html5ever::tendril::TendrilSink;
 use itertools::Itertools;
 use scraper::{ElementRef, Html, HtmlTreeSink, Node};
@@ -72,7 +72,8 @@ pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
         .or(title.map(|title| title.text().collect()));
     let mut reader = PageWalker {
         outline,
-        hidden: css::hidden_elements(&html),
+        styled: css::apply(&html),
+        panels: panels(&html),
         kind: Kind::Paragraph,
         line: String::new(),
     };
@@ -94,9 +95,55 @@ fn raised(element: &ElementRef) -> &'static str {
     }
 }
 
+/// Menus unfold too, and are left out like other navigation.
+fn panels(html: &Html) -> HashSet<String> {
+    let controls = html
+        .root_element()
+        .descendent_elements()
+        .filter(|control| control.attr("aria-haspopup").is_none());
+    let mut ids = HashSet::new();
+    for control in controls {
+        ids.extend(
+            control
+                .attr("aria-controls")
+                .unwrap_or_default()
+                .split_whitespace()
+                .map(String::from),
+        );
+        if matches!(
+            control.attr("data-bs-toggle").or(control.attr("data-toggle")),
+            Some("collapse" | "tab" | "pill")
+        ) {
+            let target = ["data-bs-target", "data-target", "href"]
+                .into_iter()
+                .find_map(|name| control.attr(name));
+            ids.extend(target.and_then(|target| target.strip_prefix('#')).map(String::from));
+        }
+    }
+    ids
+}
+
+/// What a check box, a filled field or an icon shows in place of text.
+fn sign<'a>(element: &ElementRef<'a>) -> Option<&'a str> {
+    match (element.value().name(), element.attr("type")) {
+        ("input", Some("checkbox" | "radio")) => Some(if element.attr("checked").is_some() {
+            "☒"
+        } else {
+            "☐"
+        }),
+        ("input", None | Some("text" | "number" | "date" | "email" | "tel")) => element.attr("value"),
+        ("i" | "span", _) if element.children().next().is_none() => {
+            element.attr("aria-label").or(element.attr("title"))
+        }
+        _ => None,
+    }
+}
+
 struct PageWalker<'a> {
     outline: &'a mut Outline,
-    hidden: HashSet<NodeId>,
+    styled: css::Styled,
+    /// The ids of the elements that a click unfolds.
+    panels: HashSet<String>,
     kind: Kind,
     line: String,
 }
@@ -118,13 +165,18 @@ impl PageWalker<'_> {
             "button" => {
                 !element.parent().and_then(ElementRef::wrap).is_some_and(is_heading)
                     && !element.text().any(|text| text.contains('?'))
+                    && tag.attr("aria-controls").is_none()
             }
             _ => false,
         };
+        let unfolds = tag.attr("hidden") == Some("until-found")
+            || tag.attr("role") == Some("tabpanel")
+            || tag.id().is_some_and(|id| self.panels.contains(id));
+        let is_hidden = tag.attr("hidden").is_some() || self.styled.hidden.contains(&element.id());
         !(UNSEEN.contains(&tag.name())
             || is_furniture
-            || tag.attr("hidden").is_some()
-            || self.hidden.contains(&element.id()))
+            || self.styled.struck.contains(&element.id())
+            || (is_hidden && !unfolds))
     }
 
     fn seen_children<'t>(&self, parent: ElementRef<'t>, names: &[&str]) -> Vec<ElementRef<'t>> {
@@ -148,6 +200,7 @@ impl PageWalker<'_> {
         match element.value().name() {
             name if INLINE.contains(&name) => {
                 self.note_link(element);
+                self.line.extend(sign(&element).map(|sign| format!(" {sign} ")));
                 self.line.push_str(raised(&element));
                 return self.children(*element);
             }
@@ -211,6 +264,7 @@ impl PageWalker<'_> {
             Some(element) if element.value().name() == "img" && parent.value().name() == "td" => {
                 format!(" {} ", element.attr("alt").unwrap_or_default())
             }
+            Some(element) if let Some(sign) = sign(&element) => format!(" {sign} "),
             Some(element) if INLINE.contains(&element.value().name()) => {
                 format!("{}{}", raised(&element), self.text(element))
             }
@@ -274,9 +328,13 @@ impl PageWalker<'_> {
         };
         let row = |cells: &Vec<ElementRef>| {
             let mut column = 0;
+            let mut bold = Vec::new();
             for cell in cells {
                 while let Some((_, columns, _)) = carried.get(&column) {
                     column += columns;
+                }
+                if is_bold(*cell) {
+                    bold.push(column);
                 }
                 carried.insert(column, (self.text(*cell), span(cell, "colspan"), span(cell, "rowspan")));
                 column += span(cell, "colspan");
@@ -285,7 +343,8 @@ impl PageWalker<'_> {
                 carried
                     .iter()
                     .map(|(column, (text, columns, _))| (*column, *columns, text)),
-            );
+            )
+            .with_bold(|column| bold.contains(&column));
             carried.retain(|_, (.., rows_left)| {
                 *rows_left -= 1;
                 *rows_left > 0
@@ -294,4 +353,22 @@ impl PageWalker<'_> {
         };
         rows.iter().map(row).collect()
     }
+}
+
+/// Whether a cell is a header, or has all its text in bold.
+fn is_bold(cell: ElementRef) -> bool {
+    let is_strong = |node: NodeRef<Node>| {
+        node.value()
+            .as_element()
+            .is_some_and(|tag| matches!(tag.name(), "b" | "strong" | "th"))
+    };
+    let mut texts = cell
+        .descendants()
+        .filter(|node| node.value().as_text().is_some_and(|text| !text.trim().is_empty()));
+    cell.value().name() == "th"
+        || texts.all(|text| {
+            text.ancestors()
+                .take_while(|above| above.id() != cell.id())
+                .any(is_strong)
+        })
 }

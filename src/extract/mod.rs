@@ -50,6 +50,8 @@ pub struct Extraction {
     /// Lines of `key: value` from outside the text, such as front matter.
     pub properties: Vec<String>,
     pub sections: Vec<Section>,
+    /// As in [`crate::document::Content`].
+    pub unread: Vec<String>,
     pub hold: Option<Hold>,
 }
 

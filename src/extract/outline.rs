@@ -11,6 +11,7 @@ use crate::{
 
 /// Anything longer is a paragraph that was only styled as a heading.
 const MAX_HEADING_BYTES: usize = 200;
+const MAX_UNREAD: usize = 200;
 
 #[derive(Default)]
 pub struct Outline {
@@ -26,6 +27,7 @@ pub struct Outline {
     /// Links that no block has taken yet. Each goes to the next block that has its words.
     pub links: Vec<Link>,
     pub sections: Vec<Section>,
+    unread: Vec<String>,
     headings: Vec<(u8, String)>,
     bytes: u64,
 }
@@ -68,6 +70,17 @@ impl Outline {
         if let Some(section) = self.sections.last_mut() {
             let links = self.links.extract_if(.., |link| text.contains(&link.words)).collect();
             section.blocks.push(Sentence { kind, text, links });
+        }
+    }
+
+    /// Notes something that a person would see, and that wasn't read. `what` is Citewell's own words.
+    pub fn skip(&mut self, what: &str) {
+        let note = self.page.map_or_else(
+            || what.to_owned(),
+            |page| format!("{what} ({} {page})", self.format.unit()),
+        );
+        if self.unread.len() < MAX_UNREAD && !self.unread.contains(&note) {
+            self.unread.push(note);
         }
     }
 
@@ -140,6 +153,7 @@ impl Outline {
             label_name: self.label_name,
             properties: self.properties,
             sections,
+            unread: self.unread,
             hold,
         }
     }

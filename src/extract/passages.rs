@@ -28,6 +28,7 @@ impl Extraction {
             label_name,
             properties,
             mut sections,
+            unread,
             hold,
         } = self;
         contents::remove(&mut sections);
@@ -73,6 +74,7 @@ impl Extraction {
                 passages: count,
                 hold,
                 markers,
+                unread,
             },
             passages,
         )

@@ -58,6 +58,7 @@ pub struct Report {
     pub unchanged: u64,
     pub removed: u64,
     pub held: Vec<(Document, Hold)>,
+    pub partly_read: Vec<Document>,
     /// Each source that failed, and why.
     pub errors: Vec<(String, String)>,
 }
@@ -138,6 +139,13 @@ impl Indexer {
             .map(|class| class.documents)
             .sum::<u64>()
             .saturating_sub(report.indexed);
+        report.partly_read = library
+            .store
+            .partly_read()
+            .await?
+            .into_iter()
+            .map(|stored| stored.document)
+            .collect();
         for stored in library.store.held().await? {
             if let Placement::Held(hold) = snapshot.policy.place(&stored.document) {
                 report.held.push((stored.document, hold));

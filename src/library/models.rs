@@ -101,7 +101,7 @@ impl Library {
 
     /// Loads the wanted pair unless it is loaded. The `local` engine fetches it; `llm` does without.
     pub async fn load_models(&self) -> Result<()> {
-        let pair = self.wanted_pair();
+        let mut pair = self.wanted_pair();
         let is_loaded = self.models().is_some_and(|models| models.pair() == pair);
         if is_loaded || self.config().answers.engine == Engine::Keyword {
             return Ok(());
@@ -111,10 +111,21 @@ impl Library {
             if self.config().answers.engine == Engine::Llm {
                 return Ok(());
             }
-            cache
-                .fetch(Bundle::Pair(pair), &self.loaded.download)
-                .await
-                .with_context(|| missing_models(pair))?;
+            if let Err(error) = cache.fetch(Bundle::Pair(pair), &self.loaded.download).await {
+                // The English models do better than none on a collection that has gained a foreign document.
+                let is_automatic = self.config().answers.models == ModelChoice::Auto;
+                if !(is_automatic && cache.is_intact(Bundle::Pair(Pair::English)).await) {
+                    return Err(error.context(missing_models(pair)));
+                }
+                self.loaded.download.say(&format!(
+                    "{} can't be fetched, so the English ones stay in use: {error:#}",
+                    Bundle::Pair(pair)
+                ));
+                if self.models().is_some() {
+                    return Ok(());
+                }
+                pair = Pair::English;
+            }
         }
         *self.loaded.pair.write() = Some(Models::load(&cache, pair).await?);
         self.has_new_text.notify_one();

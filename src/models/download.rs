@@ -42,7 +42,7 @@ impl Download {
         self.bar.lock().as_ref().map(percent)
     }
 
-    pub(super) fn say(&self, text: &str) {
+    pub fn say(&self, text: &str) {
         match self.announce {
             Announce::Terminal => eprintln!("{text}"),
             Announce::Log => tracing::info!("{text}"),

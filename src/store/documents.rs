@@ -241,6 +241,13 @@ impl Store {
         stored_documents(query.bind(revision.0).fetch_all(&self.reader).await?)
     }
 
+    /// Those that are indexed though some page or part wasn't read.
+    pub async fn partly_read(&self) -> Result<Vec<StoredDocument>> {
+        let query =
+            select_documents!(r#"WHERE state = 'indexed' AND record LIKE '%"unread":["%' ORDER BY source, path"#);
+        stored_documents(query.fetch_all(&self.reader).await?)
+    }
+
     pub async fn held(&self) -> Result<Vec<StoredDocument>> {
         let query = select_documents!("WHERE state NOT IN ('indexed', 'gone') ORDER BY source, path");
         stored_documents(query.fetch_all(&self.reader).await?)

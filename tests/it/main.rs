@@ -50,4 +50,6 @@ mod rooms;
 mod sample;
 mod sharepoint;
 mod stage;
+mod tables;
 mod versions;
+mod visible;

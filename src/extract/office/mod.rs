@@ -1,9 +1,13 @@
 //! Office's zipped formats, and the older Excel one, which shares their way of showing cells.
 
 mod colour;
+mod graphics;
+mod numbering;
 mod package;
+mod reading_order;
 mod sheet;
 mod slides;
+mod symbols;
 mod word;
 mod word_styles;
 pub mod xls;

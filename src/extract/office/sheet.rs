@@ -6,6 +6,7 @@ use std::{
 };
 
 use calamine::{Data, Dimensions};
+use itertools::Itertools;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use crate::extract::{
@@ -20,15 +21,30 @@ const MAX_MERGED_ROWS: u32 = 1000;
 pub struct Sheet {
     pub hidden_rows: HashSet<u32>,
     pub hidden_columns: Vec<RangeInclusive<u32>>,
-    rows: BTreeMap<u32, BTreeMap<usize, String>>,
+    rows: BTreeMap<u32, BTreeMap<usize, Cell>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Font {
+    pub is_bold: bool,
+    pub is_struck: bool,
+}
+
+#[derive(Clone)]
+struct Cell {
+    text: String,
+    font: Font,
 }
 
 impl Sheet {
-    pub fn set(&mut self, (row, column): (u32, u32), text: String) {
+    pub fn set(&mut self, (row, column): (u32, u32), text: String, font: Font) {
         let is_hidden =
             self.hidden_rows.contains(&row) || self.hidden_columns.iter().any(|hidden| hidden.contains(&column));
-        if !is_hidden && !text.trim().is_empty() {
-            self.rows.entry(row).or_default().insert(column as usize, text);
+        if !is_hidden && !font.is_struck && !text.trim().is_empty() {
+            self.rows
+                .entry(row)
+                .or_default()
+                .insert(column as usize, Cell { text, font });
         }
     }
 
@@ -40,32 +56,76 @@ impl Sheet {
         } in merged.iter().copied()
         {
             spans.insert((top, column as usize), right.saturating_sub(column) as usize + 1);
-            let Some(text) = self.rows.get(&top).and_then(|row| row.get(&(column as usize))).cloned() else {
+            let Some(cell) = self.rows.get(&top).and_then(|row| row.get(&(column as usize))).cloned() else {
                 continue;
             };
             let below = top.saturating_add(1)..=bottom.min(top.saturating_add(MAX_MERGED_ROWS));
             for row in below.filter(|row| self.rows.contains_key(row)).collect::<Vec<_>>() {
-                self.set((row, column), text.clone());
+                self.set((row, column), cell.text.clone(), cell.font);
             }
         }
         if self.rows.is_empty() {
             return;
         }
-        let mut rows = Vec::new();
-        let mut next = 0;
-        for (place, cells) in self.rows {
-            if place > next && !self.hidden_rows.contains(&next) {
-                rows.push(Row::default());
-            }
-            rows.push(Row::new(cells.into_iter().map(|(column, text)| {
-                (column, spans.get(&(place, column)).copied().unwrap_or(1), text)
-            })));
-            next = place.saturating_add(1);
-        }
         outline.fresh_page(number);
         outline.heading(1, name);
-        table::write(&rows, Header::Unknown, outline);
+        for columns in self.tables_side_by_side() {
+            let mut rows = Vec::new();
+            let mut next = 0;
+            for (&place, cells) in &self.rows {
+                if place > next && !self.hidden_rows.contains(&next) {
+                    rows.push(Row::default());
+                }
+                let span = |column: usize| spans.get(&(place, column)).copied().unwrap_or(1);
+                let row = Row::new(
+                    cells
+                        .range(columns.clone())
+                        .map(|(&column, cell)| (column, span(column), &cell.text)),
+                );
+                rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
+                next = place.saturating_add(1);
+            }
+            table::write(&rows, Header::Unknown, outline);
+        }
     }
+
+    /// The columns of each table. An empty column may be only a spacer, so it parts two tables only if each has two
+    /// columns or more, they end on different rows, and the second starts with a column of words.
+    fn tables_side_by_side(&self) -> Vec<RangeInclusive<usize>> {
+        let mut used = BTreeMap::<usize, ColumnUse>::new();
+        for (&row, cells) in &self.rows {
+            for (&column, cell) in cells {
+                let usage = used.entry(column).or_default();
+                usage.last_row = row;
+                usage.has_figures |= !cell.text.contains(char::is_alphabetic);
+            }
+        }
+        let used: Vec<_> = used.into_iter().collect();
+        let is_hidden = |column: usize| {
+            u32::try_from(column).is_ok_and(|column| self.hidden_columns.iter().any(|hidden| hidden.contains(&column)))
+        };
+        let blocks: Vec<_> = used.chunk_by(|(a, _), (b, _)| (a + 1..*b).all(is_hidden)).collect();
+        let last_row = |block: &[(usize, ColumnUse)]| block.iter().map(|(_, usage)| usage.last_row).max();
+        let mut tables = Vec::new();
+        let mut start = 0;
+        for (left, right) in blocks.into_iter().tuple_windows() {
+            if let ([_, _, ..], [(column, first), _, ..]) = (left, right)
+                && !first.has_figures
+                && last_row(left) != last_row(right)
+            {
+                tables.push(start..=column - 1);
+                start = *column;
+            }
+        }
+        tables.push(start..=usize::MAX);
+        tables
+    }
+}
+
+#[derive(Default)]
+struct ColumnUse {
+    last_row: u32,
+    has_figures: bool,
 }
 
 pub struct Display {

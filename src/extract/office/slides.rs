@@ -4,8 +4,10 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use super::{
+    graphics,
     package::{Links, Package},
-    xml,
+    reading_order::{self, Frame},
+    symbols, xml,
 };
 use crate::{
     document::{Hold, Kind},
@@ -33,23 +35,82 @@ pub fn read(deck: Node, links: &Links, package: &mut Package, outline: &mut Outl
             .map(visible_shapes)
             .unwrap_or_default();
         shapes.retain(|shape| !is_off_the_slide(*shape, deck));
-        shapes.sort_by_key(|shape| !is_title(*shape));
         let links = package.links(path)?;
-        for shape in shapes {
+        let layout = package.linked(&links, "slideLayout")?;
+        for shape in in_reading_order(shapes, xml::parse(&layout)?.root_element()) {
             read_shape(shape, outline);
-            // SmartArt keeps its text in a part of its own.
-            let diagram = shape
+            let graphic = shape
                 .descendants()
-                .find_map(|node| links.with_id(xml::attribute(node, "dm")?));
-            if let Some(diagram) = diagram.map(|path| package.part(path)).transpose()?.flatten() {
-                paragraphs(xml::parse(&diagram)?.root()).for_each(|item| outline.block(Kind::Bullet, &text(item)));
+                .find_map(|node| links.with_id(graphics::link(node)?));
+            if let Some(part) = graphic.map(|path| package.part(path)).transpose()?.flatten() {
+                graphics::read(&part, outline)?;
+            }
+            if shape.descendants().any(|node| xml::name(node) == "oleObj") {
+                outline.skip("an embedded object");
             }
         }
     }
     Ok(())
 }
 
-/// In reading order, with groups opened.
+/// The title, then the shapes with content. If the place of one is unknown, they stay in the file's order.
+fn in_reading_order<'a>(shapes: Vec<Node<'a, 'a>>, layout: Node) -> Vec<Node<'a, 'a>> {
+    let has_content = |shape: &Node| xml::name(*shape) == "graphicFrame" || !xml::text(*shape).trim().is_empty();
+    let (mut titles, others): (Vec<_>, Vec<_>) = shapes
+        .into_iter()
+        .filter(has_content)
+        .partition(|shape| is_title(*shape));
+    let inherited = |shape: Node| {
+        let slot = |shape| {
+            xml::at(shape, &["nvSpPr", "nvPr", "ph"])
+                .and_then(|slot| slot.attribute("idx"))
+                .map(String::from)
+        };
+        let own = xml::at(shape, &["nvSpPr", "nvPr", "ph"])?.attribute("idx")?;
+        frame(layout.descendants().find(|node| slot(*node).as_deref() == Some(own))?)
+    };
+    let placed: Option<Vec<_>> = others
+        .iter()
+        .map(|shape| Some((frame(*shape).or_else(|| inherited(*shape))?, *shape)))
+        .collect();
+    match placed {
+        Some(mut placed) => {
+            reading_order::sort(&mut placed);
+            titles.extend(placed.into_iter().map(|(_, shape)| shape));
+        }
+        None => titles.extend(others),
+    }
+    titles
+}
+
+/// A shape's own place on the slide. A group has coordinates of its own, and maps them onto its place.
+fn frame(shape: Node) -> Option<Frame> {
+    let own = xml::at(shape, &["spPr", "xfrm"]).or(xml::child(shape, "xfrm"))?;
+    let extent = |start: &str, length: &str| {
+        let number = |transform, part, name| {
+            xml::child(transform, part)?
+                .attribute(name)?
+                .parse::<i32>()
+                .ok()
+                .map(f64::from)
+        };
+        let mut from = number(own, "off", start)?;
+        let mut size = number(own, "ext", length)?;
+        let groups = shape.ancestors().filter(|node| xml::name(*node) == "grpSp");
+        for group in groups.filter_map(|group| xml::at(group, &["grpSpPr", "xfrm"])) {
+            let scale = number(group, "ext", length)? / number(group, "chExt", length)?.max(1.0);
+            from = number(group, "off", start)? + (from - number(group, "chOff", start)?) * scale;
+            size *= scale;
+        }
+        Some(from..from + size)
+    };
+    Some(Frame {
+        across: extent("x", "cx")?,
+        down: extent("y", "cy")?,
+    })
+}
+
+/// With groups opened.
 fn visible_shapes<'a>(group: Node<'a, 'a>) -> Vec<Node<'a, 'a>> {
     let is_hidden = |shape: Node| {
         let properties = shape.first_element_child().and_then(|first| xml::child(first, "cNvPr"));
@@ -109,7 +170,10 @@ fn read_shape(shape: Node, outline: &mut Outline) {
             } else {
                 Kind::Paragraph
             };
-            outline.block(kind, &text(paragraph));
+            let setting = |part, name| xml::at(paragraph, &["pPr", part]).and_then(|node| node.attribute(name));
+            let mark =
+                setting("buChar", "char").and_then(|bullet| symbols::mark(setting("buFont", "typeface"), bullet));
+            outline.block(kind, &format!("{} {}", mark.unwrap_or(' '), text(paragraph)));
         }
     }
 }
@@ -157,7 +221,26 @@ fn text(paragraph: Node) -> String {
         "t" if is_raised(node) && node.text().is_some_and(|text| text.starts_with(char::is_numeric)) => {
             format!("^{}", xml::text(node))
         }
-        "t" => node.text().unwrap_or_default().to_owned(),
+        "t" => {
+            let text = node.text().unwrap_or_default();
+            // The symbol font applies only to characters in the private range.
+            let slot = if text.contains(|c| ('\u{f000}'..='\u{f0ff}').contains(&c)) {
+                "sym"
+            } else {
+                "latin"
+            };
+            let font = node
+                .parent()
+                .and_then(|run| xml::at(run, &["rPr", slot])?.attribute("typeface"));
+            let shown = |c: char| {
+                if slot == "sym" && c < '\u{f000}' {
+                    c.to_string()
+                } else {
+                    symbols::shown_text(font, &c.to_string())
+                }
+            };
+            text.chars().map(shown).collect()
+        }
         "br" => " ".into(),
         _ => String::new(),
     };

@@ -6,7 +6,10 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use super::{
+    graphics,
+    numbering::Marker,
     package::{Links, Package},
+    symbols,
     word_styles::{Role, Styles},
     xml,
 };
@@ -25,6 +28,8 @@ const NATURAL_BREAK: char = '\u{b}';
 
 /// More than this on one page means that the file doesn't record where its pages end.
 const WORDS_ON_A_PAGE: usize = 450;
+/// A longer description is of a picture.
+const WORDS_OF_AN_ICON: usize = 5;
 
 pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     let parts: Vec<_> = ["styles", "numbering", "footnotes", "endnotes"]
@@ -40,10 +45,23 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
     let notes = notes
         .filter_map(|note| Some(((xml::name(note), xml::attribute(note, "id")?), note)))
         .collect();
+    let mut graphics = HashMap::new();
+    for id in document.descendants().filter_map(graphics::link) {
+        graphics.insert(
+            id,
+            links
+                .with_id(id)
+                .map(|path| package.part(path))
+                .transpose()?
+                .flatten()
+                .unwrap_or_default(),
+        );
+    }
     outline.page = Some(1);
     BodyWalker {
         styles: Styles::new(styles, numbering),
         notes,
+        graphics,
         links,
         outline,
         page_has_text: false,
@@ -68,6 +86,8 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
 struct BodyWalker<'a, 'o> {
     styles: Styles<'a>,
     notes: HashMap<(&'a str, &'a str), Node<'a, 'a>>,
+    /// The parts of charts and diagrams, by the ids of their links.
+    graphics: HashMap<&'a str, String>,
     links: &'o Links,
     outline: &'o mut Outline,
     page_has_text: bool,
@@ -79,16 +99,22 @@ struct Gathered<'a> {
     text: String,
     has_plain_run: bool,
     links: Vec<Link>,
-    /// Text boxes and notes, which follow it.
+    /// Text boxes, notes and graphics, which follow it.
     asides: Vec<Node<'a, 'a>>,
 }
 
 impl<'a> BodyWalker<'a, '_> {
     fn blocks(&mut self, parent: Node<'a, 'a>) {
+        if let Some(part) = graphics::link(parent).and_then(|id| self.graphics.remove(id))
+            && graphics::read(&part, self.outline).is_err()
+        {
+            self.outline.skip("a chart or diagram");
+        }
         for child in parent.children() {
             match xml::name(child) {
                 "p" => self.paragraph(child),
                 "tbl" => self.table(child),
+                "altChunk" => self.outline.skip("an embedded document"),
                 _ if is_unseen(child) => {}
                 _ => self.blocks(child),
             }
@@ -102,13 +128,26 @@ impl<'a> BodyWalker<'a, '_> {
         if xml::switch(paragraph, &["pPr", "pageBreakBefore"]) == Some(true) {
             self.turn_page(NATURAL_BREAK);
         }
-        let is_empty = found.text.trim().is_empty();
-        let is_bold_line = !found.has_plain_run && reads_like_a_heading(&found.text);
-        let mut role = if is_empty {
+        let marker = self.styles.marker(paragraph);
+        let is_bold_line = !found.has_plain_run
+            && reads_like_a_heading(&found.text)
+            && !matches!(marker, Some(Marker::Bullet(_) | Marker::Step(_) | Marker::Item(_)));
+        let role = if found.text.trim().is_empty() {
             Role::Contents
         } else {
             self.styles.role(paragraph)
         };
+        let mut kind = match marker {
+            Some(Marker::Step(number)) => Kind::Step(number),
+            Some(Marker::Bullet(_) | Marker::Item(_)) => Kind::Bullet,
+            Some(Marker::Clause(_)) | None => Kind::Paragraph,
+        };
+        let is_step = matches!((&role, kind), (Role::Text, Kind::Step(_)));
+        if let Some(marker) = marker.filter(|_| !is_step)
+            && let Some(start) = found.text.find(|c: char| !c.is_whitespace())
+        {
+            found.text.insert_str(start, &format!("{} ", marker.text()));
+        }
         for piece in found.text.split_inclusive([FORCED_BREAK, NATURAL_BREAK]) {
             match role {
                 _ if piece.trim().is_empty() => {}
@@ -118,12 +157,12 @@ impl<'a> BodyWalker<'a, '_> {
                     self.outline.heading(0, piece);
                 }
                 Role::Heading(level) => self.outline.heading(level, piece),
-                Role::Text(Kind::Paragraph) if is_bold_line => self.outline.heading(u8::MAX, piece),
-                Role::Text(kind) => {
+                Role::Text if is_bold_line => self.outline.heading(u8::MAX, piece),
+                Role::Text => {
                     let typed = Kind::of_typed_item(piece).filter(|_| kind == Kind::Paragraph);
-                    let (kind, text) = typed.unwrap_or((kind, piece));
-                    self.outline.block(kind, text);
-                    role = Role::Text(Kind::More);
+                    let (own_kind, text) = typed.unwrap_or((kind, piece));
+                    self.outline.block(own_kind, text);
+                    kind = Kind::More;
                 }
             }
             self.page_has_text |= !piece.trim().is_empty();
@@ -156,10 +195,25 @@ impl<'a> BodyWalker<'a, '_> {
                     // 10⁶ is not 106.
                     let is_raised = xml::value(parent, &["rPr", "vertAlign"]) == Some("superscript")
                         && text.starts_with(char::is_numeric);
-                    found.text.extend([if is_raised { "^" } else { "" }, text]);
+                    let text = symbols::shown_text(self.styles.font(parent, paragraph), text);
+                    found.text.extend([if is_raised { "^" } else { "" }, &text]);
                 }
-                "sym" if xml::attribute(child, "font").is_some_and(|font| font.starts_with("Wingdings")) => {
-                    found.text.extend(xml::attribute(child, "char").and_then(tick))
+                "sym" | "symEx" => {
+                    let code = xml::attribute(child, "char").and_then(|code| u32::from_str_radix(code, 16).ok());
+                    found.text.extend(
+                        code.and_then(|code| symbols::shown(xml::attribute(child, "font").unwrap_or_default(), code)),
+                    );
+                }
+                "ffData" => found.text.push_str(form_field(child).unwrap_or_default()),
+                "chart" | "relIds" => found.asides.push(child),
+                "OLEObject" => self.outline.skip("an embedded object"),
+                // In a table, an icon is often the whole answer.
+                "docPr" if paragraph.parent().is_some_and(|parent| xml::name(parent) == "tc") => {
+                    found.text.extend(
+                        child
+                            .attribute("descr")
+                            .filter(|meaning| word_count(meaning) <= WORDS_OF_AN_ICON),
+                    );
                 }
                 part @ ("den" | "sup") if !xml::text(child).trim().is_empty() => {
                     found.text.push(if part == "den" { '/' } else { '^' });
@@ -191,6 +245,9 @@ impl<'a> BodyWalker<'a, '_> {
                     found.asides.extend(self.notes.remove(&key));
                 }
                 "p" => {
+                    if let Some(marker) = self.styles.marker(child) {
+                        found.text.push_str(&format!("{} ", marker.text()));
+                    }
                     self.gather(child, child, found);
                     found.text.push(' ');
                 }
@@ -216,7 +273,6 @@ impl<'a> BodyWalker<'a, '_> {
         }
         let mut read = Vec::<Row>::new();
         let mut asides = Vec::new();
-        let mut bold = Vec::new();
         for (row, cells) in &rows {
             let number = |node, path: &[&'static str]| {
                 xml::value(node, path)
@@ -225,6 +281,7 @@ impl<'a> BodyWalker<'a, '_> {
             };
             let mut column = number(*row, &["trPr", "gridBefore"]).unwrap_or(0);
             let mut texts = Vec::new();
+            let mut bold = Vec::new();
             for cell in cells {
                 let mut found = Gathered::default();
                 self.gather(*cell, *cell, &mut found);
@@ -238,7 +295,7 @@ impl<'a> BodyWalker<'a, '_> {
                         .to_owned();
                 }
                 asides.append(&mut found.asides);
-                bold.push(!found.has_plain_run);
+                bold.extend((!found.has_plain_run).then_some(column));
                 let span = number(*cell, &["tcPr", "gridSpan"]).unwrap_or(1).max(1);
                 texts.push((column, span, found.text));
                 column += span;
@@ -250,16 +307,14 @@ impl<'a> BodyWalker<'a, '_> {
                 self.turn_page(NATURAL_BREAK);
             }
             self.page_has_text = true;
-            let mut row = Row::new(texts);
+            let mut row = Row::new(texts).with_bold(|column| bold.contains(&column));
             row.page = self.outline.page;
             read.push(row);
         }
-        let header = match (rows.first(), bold.as_slice()) {
-            (Some((first, _)), _) if xml::switch(*first, &["trPr", "tblHeader"]) == Some(true) => Header::Marked,
-            (Some((_, cells)), [true, false, true, false, ..]) if cells.len() == 2 => Header::None,
-            (_, [true, true, .., false]) => Header::Usual,
-            _ => Header::Unknown,
-        };
+        let is_marked = rows
+            .first()
+            .is_some_and(|(first, _)| xml::switch(*first, &["trPr", "tblHeader"]) == Some(true));
+        let header = if is_marked { Header::Marked } else { Header::Unknown };
         table::write(&read, header, self.outline);
         asides.into_iter().for_each(|aside| self.blocks(aside));
     }
@@ -301,16 +356,17 @@ fn reads_like_a_heading(line: &str) -> bool {
     line.len() < 80 && !line.trim_end().ends_with(['.', '!', ',']) && (line.trim_end().ends_with('?') || !states())
 }
 
-/// The ticks, crosses and boxes of the Wingdings fonts.
-fn tick(code: &str) -> Option<char> {
-    match code.to_uppercase().trim_start_matches("F0") {
-        "FC" | "50" => Some('✓'),
-        "FB" | "4F" => Some('✗'),
-        "FE" | "52" => Some('☑'),
-        "FD" => Some('☒'),
-        "A8" | "6F" => Some('☐'),
-        _ => None,
+/// The state of a check box or a drop-down list. A text field has its text in runs.
+fn form_field<'a>(field: Node<'a, 'a>) -> Option<&'a str> {
+    if let Some(check_box) = xml::child(field, "checkBox") {
+        let is_checked = xml::switch(check_box, &["checked"]).or(xml::switch(check_box, &["default"]));
+        return Some(if is_checked == Some(true) { "☒" } else { "☐" });
     }
+    let list = xml::child(field, "ddList")?;
+    let chosen = xml::value(list, &["result"])
+        .or(xml::value(list, &["default"]))
+        .map_or(Some(0), |place| place.parse().ok())?;
+    xml::attribute(xml::children(list, "listEntry").nth(chosen)?, "val")
 }
 
 /// A section's settings stand at its end, and say how it began.

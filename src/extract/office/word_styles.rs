@@ -4,8 +4,11 @@ use std::collections::HashMap;
 
 use roxmltree::Node;
 
-use super::{colour::Colour, xml};
-use crate::document::Kind;
+use super::{
+    colour::Colour,
+    numbering::{Marker, Numbering},
+    xml,
+};
 
 /// Ends a chain of styles that are based on each other in a circle.
 const MAX_ANCESTORS: usize = 20;
@@ -15,29 +18,21 @@ pub enum Role {
     Heading(u8),
     /// A line of the table of contents, which only repeats a heading.
     Contents,
-    Text(Kind),
+    Text,
 }
 
 pub struct Styles<'a> {
     styles: HashMap<&'a str, Node<'a, 'a>>,
-    /// The definition of each list.
-    lists: HashMap<&'a str, Node<'a, 'a>>,
-    /// The last number given at each level of each list.
-    counters: HashMap<&'a str, Vec<u32>>,
+    numbering: Numbering<'a>,
 }
 
 impl<'a> Styles<'a> {
     pub fn new(styles: Node<'a, 'a>, numbering: Node<'a, 'a>) -> Self {
-        let by = |parent, name, key| {
-            xml::children(parent, name).filter_map(move |node| Some((xml::attribute(node, key)?, node)))
-        };
-        let definitions: HashMap<_, _> = by(numbering, "abstractNum", "abstractNumId").collect();
-        let list = |(id, list)| Some((id, *definitions.get(xml::value(list, &["abstractNumId"])?)?));
-        let lists = by(numbering, "num", "numId").filter_map(list).collect();
+        let styles =
+            xml::children(styles, "style").filter_map(|style| Some((xml::attribute(style, "styleId")?, style)));
         Self {
-            styles: by(styles, "style", "styleId").collect(),
-            lists,
-            counters: HashMap::new(),
+            styles: styles.collect(),
+            numbering: Numbering::new(numbering),
         }
     }
 
@@ -105,8 +100,35 @@ impl<'a> Styles<'a> {
         ink.zip(backdrop).is_some_and(|(ink, backdrop)| ink.is_like(backdrop))
     }
 
+    /// The font of a run's Latin text, where it or its styles name one.
+    pub fn font(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> Option<&'a str> {
+        let styles = self
+            .lineage(xml::value(run, &["rPr", "rStyle"]))
+            .chain(self.lineage(xml::value(paragraph, &["pPr", "pStyle"])));
+        std::iter::once(run)
+            .chain(styles)
+            .find_map(|node| xml::attribute(xml::at(node, &["rPr", "rFonts"])?, "ascii"))
+    }
+
     /// Counts the paragraph if it is numbered, so call it once for each, in order.
-    pub fn role(&mut self, paragraph: Node<'a, 'a>) -> Role {
+    pub fn marker(&mut self, paragraph: Node<'a, 'a>) -> Option<Marker> {
+        // A paragraph whose mark is deleted or hidden has no number of its own.
+        if xml::at(paragraph, &["pPr", "rPr", "del"]).is_some()
+            || xml::switch(paragraph, &["pPr", "rPr", "vanish"]) == Some(true)
+        {
+            return None;
+        }
+        let setting = |name: &'static str| {
+            let mut nearest_first =
+                std::iter::once(paragraph).chain(self.lineage(xml::value(paragraph, &["pPr", "pStyle"])));
+            nearest_first.find_map(|node| xml::value(node, &["pPr", "numPr", name]))
+        };
+        let list = setting("numId").filter(|&list| list != "0")?;
+        let depth = setting("ilvl").and_then(|depth| depth.parse().ok()).unwrap_or(0);
+        Some(self.numbering.next(list, depth).unwrap_or(Marker::Bullet(None)))
+    }
+
+    pub fn role(&self, paragraph: Node<'a, 'a>) -> Role {
         let id = xml::value(paragraph, &["pPr", "pStyle"]);
         let name = self
             .lineage(id)
@@ -128,27 +150,11 @@ impl<'a> Styles<'a> {
             .strip_prefix("heading")
             .and_then(|level| level.parse().ok())
             .or(outline_level.map(|level| level + 1));
-        let list = setting(&["pPr", "numPr", "numId"]).filter(|&list| list != "0");
-        let depth = setting(&["pPr", "numPr", "ilvl"]).unwrap_or("0");
-        match (level, list) {
+        match level {
             _ if name == "title" => Role::Title,
             _ if name.starts_with("toc") => Role::Contents,
-            (Some(level), _) => Role::Heading(level),
-            (None, Some(list)) => Role::Text(self.next_item(list, depth).unwrap_or(Kind::Bullet)),
-            (None, None) => Role::Text(Kind::Paragraph),
+            Some(level) => Role::Heading(level),
+            None => Role::Text,
         }
-    }
-
-    fn next_item(&mut self, list: &'a str, depth: &str) -> Option<Kind> {
-        let level =
-            xml::children(*self.lists.get(list)?, "lvl").find(|level| xml::attribute(*level, "ilvl") == Some(depth))?;
-        let start: u16 = xml::value(level, &["start"])
-            .and_then(|start| start.parse().ok())
-            .unwrap_or(1);
-        let counters = self.counters.entry(list).or_default();
-        counters.resize(depth.parse::<usize>().ok()?.min(8) + 1, 0);
-        let counter = counters.last_mut()?;
-        *counter = (*counter + 1).max(start.into());
-        (xml::value(level, &["numFmt"])? == "decimal").then_some(Kind::Step(*counter))
     }
 }

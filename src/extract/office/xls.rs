@@ -4,7 +4,7 @@ use std::{collections::HashMap, io::Cursor};
 
 use calamine::{Reader, SheetType, SheetVisible, Xls};
 
-use super::sheet::{Display, Sheet};
+use super::sheet::{Display, Font, Sheet};
 use crate::{
     document::{Format, Hold},
     extract::{
@@ -17,6 +17,7 @@ use crate::{
 const FORMULA: u16 = 0x0006;
 const END: u16 = 0x000a;
 const FILE_PASSWORD: u16 = 0x002f;
+const FONT: u16 = 0x0031;
 const COLUMNS: u16 = 0x007d;
 const SHEET: u16 = 0x0085;
 const PACKED_NUMBERS: u16 = 0x00bd;
@@ -51,6 +52,13 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
             .map(|(_, content)| content)
     };
     let format_ids: Vec<_> = all(STYLE).map(|style| u16_at(style, 2)).collect();
+    let fonts: Vec<_> = all(FONT).map(font).collect();
+    // There is no font number 4.
+    let font_of = |style| {
+        let number = usize::from(u16_at(style, 0)?);
+        *fonts.get(if number > 4 { number - 1 } else { number })?
+    };
+    let style_fonts: Vec<_> = all(STYLE).map(font_of).collect();
     let codes: HashMap<u16, String> = all(FORMAT).filter_map(format_code).collect();
     let mut display = Display::new(workbook.has_1904_epoch());
     let listed = workbook.sheets_metadata().to_vec().into_iter().zip(all(SHEET));
@@ -81,6 +89,10 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
                     id.map(u32::from),
                     id.and_then(|id| codes.get(&id)).map(String::as_str),
                 ),
+                styles
+                    .get(&position)
+                    .and_then(|&style| *style_fonts.get(usize::from(style))?)
+                    .unwrap_or_default(),
             );
         }
         sheet.write(
@@ -91,6 +103,13 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
         );
     }
     Ok(())
+}
+
+fn font(record: &[u8]) -> Option<Font> {
+    Some(Font {
+        is_bold: u16_at(record, 6)? >= 700,
+        is_struck: u16_at(record, 2)? & 0x08 != 0,
+    })
 }
 
 fn format_code(record: &[u8]) -> Option<(u16, String)> {

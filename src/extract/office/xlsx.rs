@@ -1,6 +1,6 @@
 //! Excel workbooks in the zipped format.
 
-use std::io::Cursor;
+use std::{collections::HashMap, io::Cursor};
 
 use calamine::{Data, Reader, Xlsx};
 use quick_xml::events::{BytesStart, Event};
@@ -8,7 +8,7 @@ use roxmltree::Node;
 
 use super::{
     package::{Links, Package},
-    sheet::{Display, Sheet},
+    sheet::{Display, Font, Sheet},
     xml,
 };
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
 pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut display = Display::new(workbook.has_1904_epoch());
+    let corrected = without_struck_runs(&package.linked(links, "sharedStrings")?)?;
     let listed = xml::child(root, "sheets")
         .into_iter()
         .flat_map(|sheets| xml::children(sheets, "sheet"));
@@ -41,10 +42,23 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
             let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
             let id = format.and_then(|format| format.format_id);
             let code = format.map(|format| format.format_code.as_str());
-            sheet.set(
-                cell.get_position(),
-                display.cell(&Data::from(cell.get_value().clone()), id, code),
-            );
+            let font = cells.styles().get(style).and_then(|style| style.font.as_ref());
+            let font = font.map_or_else(Font::default, |font| Font {
+                is_bold: font.is_bold(),
+                is_struck: font.has_strikethrough(),
+            });
+            let text = display.cell(&Data::from(cell.get_value().clone()), id, code);
+            match corrected.get(text.trim()) {
+                Some(kept) => sheet.set(
+                    cell.get_position(),
+                    kept.clone(),
+                    Font {
+                        is_struck: false,
+                        ..font
+                    },
+                ),
+                None => sheet.set(cell.get_position(), text, font),
+            }
         }
         sheet.write(place + 1, name, &merged, outline);
     }
@@ -84,4 +98,26 @@ fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
             _ => {}
         }
     }
+}
+
+/// For each shared text that is struck through in part: the whole of it, and what is left.
+fn without_struck_runs(shared_strings: &str) -> Result<HashMap<String, String>, Hold> {
+    let mut corrected = HashMap::new();
+    // Most workbooks have none, and the part can be large.
+    if !shared_strings.contains("strike") {
+        return Ok(corrected);
+    }
+    let text = |run: Node| xml::child(run, "t").map(xml::text).unwrap_or_default();
+    let is_struck = |run: &Node| xml::switch(*run, &["rPr", "strike"]) == Some(true);
+    for string in xml::children(xml::parse(shared_strings)?.root_element(), "si") {
+        let runs = || xml::children(string, "r");
+        if runs().any(|run| is_struck(&run)) {
+            let whole: String = runs().map(text).collect();
+            corrected.insert(
+                whole.trim().to_owned(),
+                runs().filter(|run| !is_struck(run)).map(text).collect(),
+            );
+        }
+    }
+    Ok(corrected)
 }

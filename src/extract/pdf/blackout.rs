@@ -16,7 +16,7 @@ const SAME_PLACE: f32 = 1.0;
 /// All that hides text on one page.
 #[derive(Default)]
 pub struct Blackout {
-    paint: Paint,
+    pub paint: Paint,
     /// Annotations, which lie over all of the content.
     marks: Vec<Area>,
 }

@@ -1,7 +1,10 @@
 //! PDF. A library lays each page out as Markdown, which is then read like any other.
 
 mod blackout;
+mod form;
 mod geometry;
+mod grid;
+mod hyphens;
 mod page_breaks;
 mod paint;
 mod properties;
@@ -18,7 +21,7 @@ use crate::document::{Format, Hold};
 pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     outline.format = Format::Pdf;
     let pdf = properties::read(bytes, outline)?;
-    let mut pages = page_texts(bytes, &pdf)?;
+    let mut pages = page_texts(bytes, &pdf, outline)?;
     page_breaks::remove_running_lines(&mut pages);
     page_breaks::continue_tables(&mut pages);
     for (number, page) in (1..).zip(&pages) {
@@ -37,11 +40,16 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     Ok(())
 }
 
-fn page_texts(bytes: &[u8], pdf: &lopdf::Document) -> Result<Vec<String>, Hold> {
+fn page_texts(bytes: &[u8], pdf: &lopdf::Document, outline: &mut Outline) -> Result<Vec<String>, Hold> {
     let pages = pdf_inspector::extract_pages_markdown_mem(bytes, None)
         .map_err(damaged)?
         .pages;
     let (items, turned) = pdf_inspector::extract_text_with_positions_and_rotations_mem(bytes).map_err(damaged)?;
+    let last_words = items.iter().filter_map(|item| item.text.split_whitespace().next_back());
+    let line_ends = last_words
+        .filter(|word| word.len() > 1 && word.ends_with('-'))
+        .map(String::from)
+        .collect();
     let mut items = items.into_iter().into_group_map_by(|item| item.page);
     let ids = pdf.get_pages();
     let is = |page: &PageMarkdown, reason: &str| page.ocr_reason.as_deref() == Some(reason);
@@ -73,16 +81,29 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document) -> Result<Vec<String>, Hold> 
                 .join("\n");
         }
         let items: Vec<TextItem> = items.remove(&number).unwrap_or_default();
-        let (unseen, mut seen) = unseen::separate(items, pdf, id);
+        let (unseen, mut seen) = unseen::separate(items, pdf, id, turned.contains_key(&number));
         let is_masked = blackout.mask(&mut seen);
+        let has_fields = id.is_some_and(|id| form::fill(&mut seen, pdf, id));
         // The library drops a page with a full-page picture as a scan, though its text may be real, as on a cover.
         let is_pictorial =
             is(&page, pdf_inspector::OCR_REASON_SCANNED) || is(&page, pdf_inspector::OCR_REASON_VECTOR_TEXT);
         // Laying out the items again is the last resort, since it knows nothing of a table's rules.
-        let kept = unseen::cut_out(page.markdown, &unseen).filter(|_| !is_pictorial && !is_masked);
-        kept.unwrap_or_else(|| pdf_inspector::to_markdown_from_items(seen, MarkdownOptions::default()))
+        let is_usable = !is_pictorial && !is_masked && !has_fields && !page.markdown.trim().is_empty();
+        match unseen::cut_out(page.markdown, &unseen).filter(|_| is_usable) {
+            Some(kept) => grid::split_merged_rows(kept, &blackout.paint.rules, &seen),
+            None => pdf_inspector::to_markdown_from_items(seen, MarkdownOptions::default()),
+        }
     };
-    Ok(pages.into_iter().map(text).collect())
+    let needs_ocr = pages.iter().map(|page| page.ocr_reason.is_some()).collect_vec();
+    let mut texts = pages.into_iter().map(text).collect_vec();
+    for ((number, text), needs_ocr) in (1..).zip(&texts).zip(needs_ocr) {
+        if needs_ocr && !text.contains(char::is_alphanumeric) {
+            outline.page = Some(number);
+            outline.skip("a scan or picture");
+        }
+    }
+    hyphens::join(&mut texts, &line_ends);
+    Ok(texts)
 }
 
 /// Spells out ligatures, and escapes what only looks like Markdown, such as `5*3*2`.

@@ -10,6 +10,7 @@ use super::geometry::{Area, EVERYWHERE, Matrix, Point, boxes, numbers};
 
 /// Thinner shapes are rules.
 const THINNEST_COVER: f32 = 4.0;
+pub const THICKEST_RULE: f32 = 2.5;
 /// A taller black box is a background.
 const TALLEST_BAR: f32 = 400.0;
 /// A picture on this much of the page is a scan, and the text behind it is its own.
@@ -24,6 +25,8 @@ pub struct Paint {
     /// Black boxes with nothing painted over them. Dark text is hidden on them as well as under them.
     pub bars: Vec<Area>,
     pub covers: Vec<Cover>,
+    /// Thin straight lines, such as a table's.
+    pub rules: Vec<Area>,
     /// Where each piece of text starts, in the order of painting.
     pub texts: Vec<TextStart>,
 }
@@ -188,6 +191,7 @@ impl<'a> Painter<'a> {
             self.paint_over_bars(Area::around(path.iter().flatten().copied()));
         }
         for area in boxes(path).unwrap_or_default() {
+            self.note_rule(area);
             self.shape(area, state.fill, state);
         }
     }
@@ -196,6 +200,7 @@ impl<'a> Painter<'a> {
     fn stroke(&mut self, path: &[Vec<Point>], state: &State) {
         let half = state.line_width * state.matrix.scale() / 2.0;
         for (from, to) in path.iter().flat_map(|shape| shape.iter().tuple_windows()) {
+            self.note_rule(Area::around([*from, *to]));
             if half * 2.0 >= THINNEST_COVER && (from.1 - to.1).abs() < half {
                 self.shape(
                     Area::around([(from.0, from.1 - half), (to.0, to.1 + half)]),
@@ -203,6 +208,13 @@ impl<'a> Painter<'a> {
                     state,
                 );
             }
+        }
+    }
+
+    fn note_rule(&mut self, area: Area) {
+        let is_thin = |length: f32| length < THICKEST_RULE;
+        if is_thin(area.right - area.left) != is_thin(area.top - area.bottom) {
+            self.paint.rules.push(area);
         }
     }
 

@@ -9,15 +9,21 @@ use super::{geometry::Area, paint::inherited};
 const SMALLEST_FONT: f32 = 1.5;
 
 /// The unseen items of a page, and the others.
-pub fn separate(items: Vec<TextItem>, pdf: &Document, page: Option<ObjectId>) -> (Vec<TextItem>, Vec<TextItem>) {
+pub fn separate(
+    items: Vec<TextItem>,
+    pdf: &Document,
+    page: Option<ObjectId>,
+    is_turned: bool,
+) -> (Vec<TextItem>, Vec<TextItem>) {
     let is_white = |item: &TextItem| {
         item.fill_color
             .is_some_and(|colour| colour.iter().all(|&part| part >= 250))
     };
     let is_blank = items.iter().any(is_white) && page.is_some_and(|page| !has_backdrop(pdf, page));
-    // The library may turn a page, so only what is past its longer side is surely off it.
+    // The library may turn a page about its corner, so only what is past its longer side is surely off it.
     let reach = page.and_then(|page| longer_side(pdf, page)).unwrap_or(f32::MAX);
-    let is_off = |start: f32, length: f32| start > reach || start + length.abs() < -1.0;
+    let is_off =
+        |start: f32, length: f32| start > reach || start + length.abs() < if is_turned { -reach } else { -1.0 };
     items.into_iter().partition(|item| {
         let is_tiny = item.font_size < SMALLEST_FONT
             && item.height > 0.0

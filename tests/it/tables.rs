@@ -1,0 +1,161 @@
+//! In every format, each value keeps what it belongs to.
+
+use citewell::extract::extract;
+use itertools::Itertools;
+
+use crate::fixtures::{NAMESPACES, links, pdf, word, zip};
+
+/// Rows are lines and cells are parted by `|`. A cell that starts with `*` is bold, and with `~` struck through.
+fn cells(grid: &str) -> Vec<Vec<(usize, &str)>> {
+    let style = |cell: &str| usize::from(cell.starts_with('*')) + 2 * usize::from(cell.starts_with('~'));
+    grid.lines()
+        .map(|line| {
+            line.split('|')
+                .map(|cell| (style(cell), cell.trim_start_matches(['*', '~'])))
+                .collect()
+        })
+        .collect()
+}
+
+fn as_xlsx(grid: &str) -> Vec<u8> {
+    let cell = |(style, text): &(usize, &str)| format!(r#"<c s="{style}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let rows = cells(grid)
+        .iter()
+        .map(|row| format!("<row>{}</row>", row.iter().map(cell).join("")))
+        .join("");
+    let styles = r#"<styleSheet><fonts><font></font><font><b/></font><font><strike/></font></fonts>
+        <cellXfs><xf fontId="0"/><xf fontId="1" applyFont="1"/><xf fontId="2" applyFont="1"/></cellXfs></styleSheet>"#;
+    zip(&[
+        ("_rels/.rels", links(&[("officeDocument", "xl/workbook.xml")])),
+        (
+            "xl/workbook.xml",
+            format!(
+                r#"<workbook {NAMESPACES}><sheets><sheet name="A" sheetId="1" r:id="worksheets/a.xml"/></sheets></workbook>"#
+            ),
+        ),
+        (
+            "xl/_rels/workbook.xml.rels",
+            links(&[("worksheet", "worksheets/a.xml")]),
+        ),
+        ("xl/styles.xml", styles.into()),
+        (
+            "xl/worksheets/a.xml",
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ),
+    ])
+}
+
+fn as_docx(grid: &str) -> Vec<u8> {
+    let cell = |(style, text): &(usize, &str)| {
+        format!(
+            "<w:tc><w:p><w:r><w:rPr>{}</w:rPr><w:t>{text}</w:t></w:r></w:p></w:tc>",
+            ["", "<w:b/>", "<w:strike/>"][*style]
+        )
+    };
+    let rows = cells(grid)
+        .iter()
+        .map(|row| format!("<w:tr>{}</w:tr>", row.iter().map(cell).join("")))
+        .join("");
+    word(&format!("<w:tbl>{rows}</w:tbl>"), &[])
+}
+
+fn as_html(grid: &str) -> Vec<u8> {
+    let opening = [
+        "<span>",
+        "<b>",
+        "<span style='text-decoration: underline line-through'>",
+    ];
+    let cell = |(style, text): &(usize, &str)| format!("<td>{}{text}</td>", opening[*style]);
+    format!(
+        "<table>{}</table>",
+        cells(grid)
+            .iter()
+            .map(|row| format!("<tr>{}", row.iter().map(cell).join("")))
+            .join("")
+    )
+    .into()
+}
+
+fn text(name: &str, bytes: &[u8]) -> String {
+    extract(name, bytes)
+        .sections
+        .iter()
+        .map(|section| section.text())
+        .join("\n")
+}
+
+#[test]
+fn the_same_grid_reads_the_same_in_every_format() {
+    let cases = [
+        (
+            "*Room|*Seats\n*Ground floor\nOak|8\n*Attic\nOak|4\nTotal|12",
+            "Ground floor; Room: Oak; Seats: 8\nAttic; Room: Oak; Seats: 4\nRoom: Total; Seats: 12",
+        ),
+        (
+            "Room|Seats|Screen\nOak|8|Yes\nElm\nAsh|4|No",
+            "Room: Oak; Seats: 8; Screen: Yes\nElm\nRoom: Ash; Seats: 4; Screen: No",
+        ),
+        (
+            "*Author|Kim|*Issued|May\n*Checker|Lee|*State|Final",
+            "Author: Kim\nIssued: May\nChecker: Lee\nState: Final",
+        ),
+        (
+            "*Tool|*Keeper\nDrill|Kim\n\n*Van|*Driver\nBlue|Lee",
+            "Tool: Drill; Keeper: Kim\nVan: Blue; Driver: Lee",
+        ),
+        (
+            "*Parcel|*2|*5|*10\nLocal|£3|£6|£9",
+            "Parcel: Local; 2: £3; 5: £6; 10: £9",
+        ),
+        ("Local|3|6|9\nAbroad|8|12|20", "Local; 3; 6; 9\nAbroad; 8; 12; 20"),
+        (
+            "*Item|*Seller|*Off\n~Ink|~Old Co|~5%\nInk|New Co|9%",
+            "Item: Ink; Seller: New Co; Off: 9%",
+        ),
+    ];
+    for (grid, expected) in cases {
+        for (name, bytes) in [
+            ("a.xlsx", as_xlsx(grid)),
+            ("a.docx", as_docx(grid)),
+            ("a.html", as_html(grid)),
+        ] {
+            assert_eq!(text(name, &bytes), expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn tables_side_by_side_are_read_apart_and_a_spacer_column_parts_nothing() {
+    let apart = as_xlsx("*Tool|*Keeper||*Van|*Driver\nDrill|Kim||Blue|Lee\nSaw|Ash");
+    assert_eq!(
+        text("a.xlsx", &apart),
+        "Tool: Drill; Keeper: Kim\nTool: Saw; Keeper: Ash\nVan: Blue; Driver: Lee"
+    );
+    let spaced = as_xlsx("*Tool|*Keeper||*Bought|*Lost\nDrill|Kim||3|1\nSaw|Ash");
+    assert!(text("a.xlsx", &spaced).starts_with("Tool: Drill; Keeper: Kim; Bought: 3; Lost: 1"));
+}
+
+#[test]
+fn a_pdf_cell_that_is_merged_down_belongs_to_each_row_beside_it() {
+    let rows = [
+        ["Site", "Door", "Code"],
+        ["North", "Front", "11"],
+        ["", "Back", "12"],
+        ["South", "Front", "21"],
+        ["", "Back", "22"],
+    ];
+    let mut page = "Each door has a code.) Tj ET ".to_owned();
+    for (place, row) in (0..).zip(rows) {
+        let top = 700 - place * 20;
+        page += &format!("{} {top} m 370 {top} l S ", if row[0].is_empty() { 170 } else { 70 });
+        for (left, text) in [75, 175, 275].into_iter().zip(row) {
+            page += &format!("BT /F1 11 Tf {left} {} Td ({text}) Tj ET ", top - 14);
+        }
+    }
+    page += &[70, 170, 270, 370].map(|x| format!("{x} 700 m {x} 600 l S ")).concat();
+    let read = text("a.pdf", &pdf(&[&(page + "70 600 m 370 600 l S BT (")], None));
+    assert!(
+        read.contains("Site: North; Door: Back; Code: 12\nSite: South; Door: Front; Code: 21"),
+        "{read}"
+    );
+}

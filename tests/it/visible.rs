@@ -1,0 +1,225 @@
+//! What a person sees though the file doesn't have it as plain text, and what is said of parts that can't be read.
+
+use citewell::extract::extract;
+use itertools::Itertools;
+use lopdf::{Object, dictionary};
+use serde_json::json;
+
+use crate::{fixtures::*, stage::Stage};
+
+fn text(name: &str, bytes: &[u8]) -> String {
+    let found = extract(name, bytes);
+    found
+        .sections
+        .iter()
+        .flat_map(|section| section.heading.clone().into_iter().chain([section.text()]))
+        .join("\n")
+}
+
+fn word_with_part(body: &str, kind: &str, part: &str) -> Vec<u8> {
+    word(
+        body,
+        &[
+            ("word/_rels/document.xml.rels", links(&[(kind, "part.xml")])),
+            ("word/part.xml", part.into()),
+        ],
+    )
+}
+
+#[test]
+fn paragraphs_have_the_numbers_that_word_shows() {
+    let level = |depth, format, pattern| {
+        format!(r#"<lvl ilvl="{depth}"><numFmt val="{format}"/><lvlText val="{pattern}"/></lvl>"#)
+    };
+    let levels = [
+        level(0, "decimal", "%1."),
+        level(1, "decimal", "%1.%2"),
+        level(2, "lowerRoman", "(%3)"),
+    ]
+    .concat();
+    let list = |id, restart| format!(r#"<num numId="{id}"><abstractNumId val="0"/>{restart}</num>"#);
+    let lists = [
+        list(1, ""),
+        list(2, ""),
+        list(3, r#"<lvlOverride ilvl="0"><startOverride val="7"/></lvlOverride>"#),
+    ]
+    .concat();
+    let numbering = format!(r#"<numbering><abstractNum abstractNumId="0">{levels}</abstractNum>{lists}</numbering>"#);
+    let item = |(list, depth)| {
+        format!(
+            r#"<w:p><w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list}"/></w:numPr></w:pPr><w:r><w:t>x</w:t></w:r></w:p>"#
+        )
+    };
+    let body = [(1, 0), (1, 1), (1, 2), (1, 2), (1, 1), (2, 0), (2, 1), (3, 0), (3, 0)]
+        .map(item)
+        .concat();
+    assert_eq!(
+        text("a.docx", &word_with_part(&body, "numbering", &numbering)),
+        "1. x\n1.1 x\n- (i) x\n- (ii) x\n1.2 x\n2. x\n2.1 x\n7. x\n8. x"
+    );
+}
+
+#[test]
+fn symbols_emoji_and_form_fields_in_word_read_as_they_look() {
+    let field = |inner: &str| format!("<w:fldChar><w:ffData>{inner}</w:ffData></w:fldChar>");
+    let cases = [
+        (r#"<w:sym w:font="Symbol" w:char="F0A3"/>"#.to_owned(), "≤"),
+        (
+            r#"<w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>-5mW</w:t>"#.into(),
+            "−5μΩ",
+        ),
+        (
+            r#"<w:rPr><w:rFonts w:ascii="Wingdings"/></w:rPr><w:t>û</w:t>"#.into(),
+            "✗",
+        ),
+        (r#"<w:symEx w:font="Segoe UI Emoji" w:char="1F6AB"/>"#.into(), "🚫"),
+        (
+            field(r#"<w:checkBox><w:default w:val="1"/><w:checked w:val="0"/></w:checkBox>"#),
+            "☐",
+        ),
+        (
+            field(
+                r#"<w:ddList><w:result w:val="1"/><w:listEntry w:val="Red"/><w:listEntry w:val="Amber"/></w:ddList>"#,
+            ),
+            "Amber",
+        ),
+    ];
+    for (run, shown) in cases {
+        assert_eq!(
+            text(
+                "a.docx",
+                &word(&format!("<w:p><w:r><w:t>See </w:t></w:r><w:r>{run}</w:r></w:p>"), &[])
+            ),
+            format!("See {shown}")
+        );
+    }
+}
+
+#[test]
+fn a_charts_figures_are_rows() {
+    let points = |values: [&str; 2]| {
+        (0..)
+            .zip(values)
+            .map(|(place, value)| format!(r#"<pt idx="{place}"><v>{value}</v></pt>"#))
+            .join("")
+    };
+    let chart = format!(
+        "<chartSpace><ser><tx><v>Late</v></tx><cat>{}</cat><val><formatCode>0%</formatCode>{}</val></ser></chartSpace>",
+        points(["May", "June"]),
+        points(["0.04", "0.1"])
+    );
+    let file = word_with_part(r#"<w:p><w:r><w:chart r:id="part.xml"/></w:r></w:p>"#, "chart", &chart);
+    assert_eq!(text("a.docx", &file), "May; Late: 4%\nJune; Late: 10%");
+}
+
+#[test]
+fn slides_read_by_columns_or_by_rows_as_they_are_laid_out() {
+    let read = |boxes: [(&str, u32, u32); 4]| {
+        let shape = |(text, x, y)| {
+            format!(
+                r#"<p:sp><p:spPr><a:xfrm><a:off x="{x}" y="{y}"/><a:ext cx="100" cy="20"/></a:xfrm></p:spPr><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:sp>"#
+            )
+        };
+        let deck = zip(&[
+            (
+                "ppt/presentation.xml",
+                format!(
+                    r#"<p:presentation {NAMESPACES}><p:sldIdLst><p:sldId r:id="a.xml"/></p:sldIdLst></p:presentation>"#
+                ),
+            ),
+            ("ppt/_rels/presentation.xml.rels", links(&[("slide", "a.xml")])),
+            (
+                "ppt/a.xml",
+                format!(
+                    "<p:sld {NAMESPACES}><p:cSld><p:spTree>{}</p:spTree></p:cSld></p:sld>",
+                    boxes.map(shape).concat()
+                ),
+            ),
+        ]);
+        text("a.pptx", &deck)
+    };
+    assert_eq!(
+        read([("Do", 0, 0), ("Avoid", 150, 0), ("Run", 150, 22), ("Walk", 0, 22)]),
+        "Do\nWalk\nAvoid\nRun"
+    );
+    assert_eq!(
+        read([("Do", 0, 0), ("Avoid", 0, 60), ("Run", 104, 60), ("Walk", 104, 0)]),
+        "Do\nWalk\nAvoid\nRun"
+    );
+}
+
+#[test]
+fn a_page_shows_what_a_click_unfolds_and_not_what_is_struck_or_hidden() {
+    let page = "<style>.panel { display: none } .old { text-decoration-line: line-through }</style>
+        <a data-bs-toggle=collapse href=#more>Lifts</a><div class=panel id=more>Lift A <span class=old>and B </span>works.</div>
+        <p hidden=until-found><input type=checkbox checked>Tested</p><div class=panel>A draft.</div>";
+    assert_eq!(text("a.html", page.as_bytes()), "Lifts\nLift A works.\n☒ Tested");
+}
+
+#[test]
+fn a_word_that_a_pdf_line_splits_is_whole_again() {
+    let lines = [
+        "Staff who move to another depot may ask for a reloca-",
+        "tion grant. It is open to part- and full-time staff on a long-",
+        "term contract, and is paid out by the payroll team in 4-",
+        "6 weeks from the day on which they have moved house.",
+    ];
+    let read = text("a.pdf", &pdf(&[&lines.join(") Tj 0 -14 Td (")], None));
+    assert!(
+        ["relocation", "part- and", "long-term", "4-6 weeks"]
+            .iter()
+            .all(|words| read.contains(words)),
+        "{read}"
+    );
+}
+
+#[test]
+fn a_turned_pdf_page_is_read() {
+    let mut file = pdf_document(
+        &[") Tj ET 0 1 -1 0 595 0 cm BT /F1 11 Tf 72 500 Td (The gate opens at six.) Tj 0 -14 Td (It closes at ten."],
+        None,
+    );
+    file.get_dictionary_mut(file.get_pages()[&1]).unwrap().set("Rotate", 90);
+    assert_eq!(text("a.pdf", &saved(file)), "The gate opens at six. It closes at ten.");
+}
+
+#[test]
+fn a_pdf_forms_values_follow_their_captions() {
+    let mut file = pdf_document(&["Driver:\nLicence checked\nSecret:"], None);
+    let area = |corners: [i32; 4]| corners.map(Object::from).to_vec();
+    let fields = [
+        dictionary! { "FT" => "Tx", "V" => Object::string_literal("Kim"), "Rect" => area([150, 755, 300, 775]) },
+        dictionary! { "FT" => "Btn", "AS" => "Off", "Rect" => area([55, 718, 67, 730]) },
+        dictionary! { "FT" => "Tx", "V" => Object::string_literal("Lee"), "F" => 2, "Rect" => area([150, 675, 300, 695]) },
+    ];
+    let widgets: Vec<Object> = fields.into_iter().map(|field| file.add_object(field).into()).collect();
+    file.get_dictionary_mut(file.get_pages()[&1])
+        .unwrap()
+        .set("Annots", widgets);
+    let read = text("a.pdf", &saved(file));
+    assert!(
+        read.contains("Driver: Kim") && read.contains("☐ Licence checked") && !read.contains("Lee"),
+        "{read}"
+    );
+}
+
+#[tokio::test]
+async fn parts_that_were_not_read_are_listed() {
+    let stage = Stage::new().await;
+    stage.write(
+        "staff/plan.docx",
+        word(
+            &(paragraph("The plan follows.") + "<w:p><w:r><w:OLEObject/></w:r></w:p>"),
+            &[],
+        ),
+    );
+    let unread = json!(["an embedded object (page 1)"]);
+    assert_eq!(
+        stage.index().await["partly_read"],
+        json!([{ "source": "staff", "path": "plan.docx", "unread": unread }])
+    );
+    assert_eq!(
+        stage.run(&["inspect", "--json", "staff/plan.docx"]).await.json()["unread"],
+        unread
+    );
+}
