@@ -15,9 +15,13 @@ use super::{
     review::{Verdict, review},
 };
 use crate::{
+    access::Cleared,
     answer::Answer,
-    id::DocumentId,
-    store::{AfterAmendment, AmendmentKind, NewPostedAnswer, PostedAnswer, Store},
+    id::{DocumentId, TurnId},
+    store::{
+        AfterAmendment, AmendmentKind, AudienceRecord, EntryId, NewEntry, NewPostedAnswer, NewSend, Outcome, Part,
+        PostedAnswer, Route, Store,
+    },
 };
 
 const AT_ONCE: usize = 128;
@@ -153,15 +157,23 @@ impl Bot {
                 .amend(due, AmendmentKind::OutOfReach, reason, AfterAmendment::Forget)
                 .await;
         };
+        let epoch = store.room_epoch(posted.conversation.membership()).await?;
         let verdict = if posted.is_demanded {
             Verdict::Recall("the operator asked for it".into())
         } else {
             review(self, due, &posted.conversation, &posted.answer, posted.at).await?
         };
-        let reason = match verdict {
+        let (reason, relabelled) = match verdict {
             Verdict::Keep => return store.review_again(due, posted.next_review()).await,
             Verdict::Wait => return store.review_again(due, SOON).await,
-            Verdict::Recall(reason) => reason,
+            Verdict::Recall(reason) => (reason, None),
+            Verdict::Relabel(answer) => (
+                format!(
+                    "its label is now {}",
+                    answer.label().map_or("none", |label| &label.name)
+                ),
+                Some(answer),
+            ),
         };
         let framing = Framing {
             locale: posted.locale,
@@ -194,6 +206,69 @@ impl Bot {
         };
         tracing::info!(entry = %due.id(), %action, "a posted answer was amended");
         metrics::counter!("citewell_recalls_total", "action" => action.to_string()).increment(1);
-        store.amend(due, action, &reason, next).await
+        store.amend(due, action, &reason, next).await?;
+        match relabelled.filter(|_| action == AmendmentKind::Recalled) {
+            Some(answer) => self.post_again(posted, answer, epoch, reason).await,
+            None => Ok(()),
+        }
+    }
+
+    /// An edit may strip a message of its label, so an answer with a higher one is a new message. It gets one attempt.
+    /// `epoch` is the room's from before the answer was cleared.
+    async fn post_again(&self, earlier: Posted, answer: Cleared<Answer>, epoch: i64, reason: String) -> Result<()> {
+        let store = self.store();
+        let posted = Posted {
+            answer: (*answer).clone(),
+            at: Timestamp::now(),
+            ..earlier
+        };
+        let turn = TurnId::now();
+        let outcome = if answer.is_sure() {
+            Outcome::Room
+        } else {
+            Outcome::Closest
+        };
+        let mut entry = NewEntry {
+            id: EntryId::new(turn, Part::Reply, 0),
+            conversation: Some(posted.conversation.id.clone()),
+            audience: Some(AudienceRecord::of(answer.audience())),
+            ..NewEntry::new(self.front(), outcome, None)
+        };
+        entry.record.route = Route::Room;
+        entry.record.documents = answer.records();
+        entry
+            .record
+            .reasons
+            .push(format!("it replaces a recalled answer: {reason}"));
+        let send = NewSend {
+            turn,
+            part: Part::Reply,
+            entry,
+            thread: String::new(),
+            posted: Some(posted.to_store()?),
+        };
+        let address = Address::Room {
+            conversation: posted.conversation.id.clone(),
+        };
+        let body = Body::Answer(answer);
+        let envelope = Envelope::new(
+            &posted.conversation,
+            &address,
+            &body,
+            Framing {
+                locale: posted.locale,
+                ..Framing::default()
+            },
+        )?;
+        self.platform.wait_to_post(address.conversation()).await;
+        store.record_send(&send).await?;
+        if store.room_epoch(posted.conversation.membership()).await? != epoch {
+            return store.retract_send(&send.entry).await;
+        }
+        match self.platform.post(&envelope).await {
+            Ok(message) => store.confirm_send(&send.entry.id, &message).await,
+            Err(SendError::Unknown { .. }) => Ok(()),
+            Err(_) => store.retract_send(&send.entry).await,
+        }
     }
 }

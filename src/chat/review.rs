@@ -8,7 +8,7 @@ use tokio::time::timeout;
 
 use super::{Bot, Conversation};
 use crate::{
-    access::{Audience, Protection, Refusal, decide},
+    access::{Audience, Cleared, Protection, Refusal, clear, decide},
     answer::{Answer, CitedDocument},
     document::{Edition, Placement, Presence, Reason},
     label::Ceiling,
@@ -28,6 +28,8 @@ pub enum Verdict {
     /// It isn't clear yet.
     Wait,
     Recall(String),
+    /// The room may still have it, but only under this higher label.
+    Relabel(Cleared<Answer>),
 }
 
 /// What has become of one of an answer's sources.
@@ -53,7 +55,9 @@ pub async fn review(
     let mut all = Vec::new();
     let mut has_changed = false;
     let mut verdict = Verdict::Keep;
-    for source in &answer.sources {
+    let mut relabelled = answer.clone();
+    let mut is_raised = false;
+    for source in &mut relabelled.sources {
         let (protections, is_settled) = match source_now(library, &policy, source, posted_at).await? {
             SourceNow::Protected {
                 protections,
@@ -69,16 +73,11 @@ pub async fn review(
         {
             return Ok(Verdict::Recall(Refusal::AboveCeiling.to_string()));
         }
-        // An edit may strip a message of its label, so it isn't relabelled.
-        if let Some(raised) = protections
-            .iter()
-            .filter(|now| now.label > posted.label)
-            .find_map(|now| now.label.as_ref())
-        {
-            return Ok(Verdict::Recall(format!(
-                "{} now has the label {}",
-                source.path, raised.name
-            )));
+        let highest = protections.iter().map(|now| now.label.clone()).max().flatten();
+        is_raised |= highest > posted.label;
+        source.protection.label = highest.max(posted.label.clone());
+        if let Some(own) = protections.first() {
+            source.protection.readers = own.readers.clone();
         }
         if !is_settled {
             verdict = Verdict::Wait;
@@ -89,6 +88,7 @@ pub async fn review(
     let roster = match bot.audiences.roster(conversation).await {
         Ok(roster) => roster,
         // A document has changed, so whoever saw the answer at first is enough to judge by.
+        Err(_) if is_raised => return Ok(Verdict::Recall("its label was raised".into())),
         Err(error) if has_changed => Arc::new(library.store.first_audience(due).await?.ok_or(error)?.into()),
         Err(_) if matches!(verdict, Verdict::Wait) => return Ok(verdict),
         Err(error) => return Err(error),
@@ -104,6 +104,7 @@ pub async fn review(
     Ok(
         match all.iter().try_for_each(|protection| decide(protection, &audience)) {
             Err(refusal) => Verdict::Recall(refusal.to_string()),
+            Ok(()) if is_raised => Verdict::Relabel(clear(relabelled, &audience)?),
             Ok(()) => verdict,
         },
     )

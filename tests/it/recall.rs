@@ -9,7 +9,7 @@ use crate::{
 };
 
 on_both_back_ends!(
-    a_raised_label_recalls,
+    a_raised_label_brings_a_new_message_and_one_above_the_ceiling_recalls_that,
     a_newcomer_who_may_not_read_it_recalls_even_after_erasure
 );
 
@@ -40,13 +40,24 @@ async fn assert_recalled(stage: &Stage, reason: &str) {
         .await;
 }
 
-async fn a_raised_label_recalls(mut stage: Stage) {
+async fn a_raised_label_brings_a_new_message_and_one_above_the_ceiling_recalls_that(mut stage: Stage) {
     post(&mut stage).await;
     stage.publish(Document {
         label: Some(CONFIDENTIAL),
         ..TRAVEL
     });
-    assert_recalled(&stage, "now has the label Confidential").await;
+    assert_recalled(&stage, "its label is now Confidential").await;
+    stage
+        .until("the new message", async || stage.messages().len() == 2)
+        .await;
+    assert!(stage.messages()[1].shows(TRAVEL) && stage.messages()[1].label() == Some(CONFIDENTIAL));
+    stage.publish(Document {
+        label: Some(RESTRICTED),
+        ..TRAVEL
+    });
+    stage
+        .until("its recall", async || !stage.messages()[1].shows(TRAVEL))
+        .await;
 }
 
 async fn a_newcomer_who_may_not_read_it_recalls_even_after_erasure(mut stage: Stage) {

@@ -162,11 +162,12 @@ fn a_word_that_a_pdf_line_splits_is_whole_again() {
         "Staff who move to another depot may ask for a reloca-",
         "tion grant. It is open to part- and full-time staff on a long-",
         "term contract, and is paid out by the payroll team in 4-",
-        "6 weeks from the day on which they have moved house.",
+        "6 weeks from the day of the move, on a pay-as-you-",
+        "earn basis, by way of the most recent cost-cutting scheme.",
     ];
     let read = text("a.pdf", &pdf(&[&lines.join(") Tj 0 -14 Td (")], None));
     assert!(
-        ["relocation", "part- and", "long-term", "4-6 weeks"]
+        ["relocation", "part- and", "long-term", "4-6 weeks", "pay-as-you-earn"]
             .iter()
             .all(|words| read.contains(words)),
         "{read}"

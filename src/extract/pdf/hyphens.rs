@@ -13,6 +13,10 @@ const LAST_PARTS: [&str; 16] = [
     "time", "term", "based", "related", "year", "month", "week", "day", "hour", "up", "off", "out", "free", "wide",
     "party", "site",
 ];
+/// These begin the rest of a word, and no second word.
+const ENDINGS: [&str; 10] = [
+    "ing", "ment", "tion", "ation", "ness", "able", "ance", "ence", "ship", "ities",
+];
 /// As in "part- and full-time".
 const JOINING_WORDS: [&str; 8] = ["and", "or", "to", "und", "oder", "bis", "et", "y"];
 
@@ -25,11 +29,12 @@ pub fn join(pages: &mut [String], line_ends: &HashSet<String>) {
     if line_ends.is_empty() {
         return;
     }
-    let vocabulary: HashSet<_> = pages
-        .iter()
-        .flat_map(|page| page.split_whitespace())
-        .map(bare)
-        .collect();
+    let words = [""]
+        .into_iter()
+        .chain(pages.iter().flat_map(|page| page.split_whitespace()))
+        .tuple_windows();
+    let whole_words = words.filter(|(before, word)| !before.ends_with('-') && !word.ends_with('-'));
+    let vocabulary: HashSet<_> = whole_words.map(|(_, word)| bare(word)).collect();
     for page in pages {
         let mut joined = String::with_capacity(page.len());
         for (word, next) in page.split(' ').chain([""]).tuple_windows() {
@@ -47,11 +52,18 @@ pub fn join(pages: &mut [String], line_ends: &HashSet<String>) {
                 joined.extend([word, " "]);
                 continue;
             }
+            let is_word = |part: &String| part.len() > 3 && vocabulary.contains(part);
+            let are_words = (is_word(&first)
+                || is_word(&second)
+                || first.ends_with("ing")
+                || FIRST_PARTS.contains(&first.as_str()))
+                && second.len() > 3
+                && !ENDINGS.iter().any(|ending| second.starts_with(ending));
             let is_compound = !next.starts_with(char::is_lowercase)
-                || !first.ends_with(char::is_alphabetic)
+                || !first.chars().all(char::is_alphabetic)
                 || vocabulary.contains(&format!("{first}-{second}"))
-                || FIRST_PARTS.contains(&first.as_str()) && second.len() > 3
-                || LAST_PARTS.contains(&second.as_str());
+                || LAST_PARTS.contains(&second.as_str())
+                || are_words;
             let is_one_word = vocabulary.contains(&format!("{first}{second}")) && first.ends_with(char::is_alphabetic);
             joined.push_str(if is_compound && !is_one_word {
                 word
