@@ -30,9 +30,9 @@ impl Format {
 
     pub fn of_name(file: &str) -> Self {
         match file.rsplit_once('.').unwrap_or_default().1.to_lowercase().as_str() {
-            "docx" | "docm" | "dotx" | "dotm" | "doc" => Self::Word,
-            "pptx" | "pptm" | "ppsx" | "potx" | "ppt" => Self::PowerPoint,
-            "xlsx" | "xlsm" | "xltx" | "xls" => Self::Excel,
+            "docx" | "docm" | "dotx" | "dotm" | "doc" | "odt" | "rtf" => Self::Word,
+            "pptx" | "pptm" | "ppsx" | "potx" | "ppt" | "odp" => Self::PowerPoint,
+            "xlsx" | "xlsm" | "xltx" | "xls" | "ods" => Self::Excel,
             "pdf" => Self::Pdf,
             "html" | "htm" | "xhtml" => Self::Html,
             "md" | "markdown" => Self::Markdown,

@@ -168,7 +168,9 @@ impl Reason {
         match self {
             Self::Encrypted => "Citewell doesn't decrypt. If it may be quoted, save a copy without encryption.",
             Self::UnknownLabel => "Export the label catalogue again, or give the file a label that is in it.",
-            Self::Unsupported => "Save it as .docx, .pptx, .xlsx, PDF, HTML, Markdown, text, CSV, .eml or .msg.",
+            Self::Unsupported => {
+                "Save it as .docx, .pptx, .xlsx, OpenDocument, RTF, PDF, HTML, Markdown, text, CSV, .eml or .msg."
+            }
             Self::Unreadable => "Check that it opens and that Citewell may read it, then save it again.",
             Self::NoText => "If it is a scan, save a copy with real text.",
             Self::TooLarge => "Split it into smaller files.",

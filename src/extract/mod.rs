@@ -15,6 +15,7 @@ mod pdf;
 mod plain;
 mod purview;
 mod quoted_mail;
+mod rtf;
 mod table;
 mod template_tags;
 mod worker;
@@ -130,6 +131,7 @@ pub fn extract(name: &str, bytes: &[u8]) -> Extraction {
         _ if bytes.starts_with(COMPOUND_FILE) => compound::read(bytes, &mut outline),
         _ if bytes.starts_with(b"PK\x03\x04") => office::read(bytes, &mut outline),
         _ if bytes.starts_with(b"%PDF-") => pdf::read(bytes, &mut outline),
+        _ if bytes.starts_with(br"{\rtf") => rtf::read(bytes, &mut outline),
         Format::Other => Err(unsupported()),
         _ if bytes.is_empty() && !is_text => Err(damaged("it is empty")),
         Format::Pdf => pdf::read(bytes, &mut outline),

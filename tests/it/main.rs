@@ -41,6 +41,7 @@ mod formats;
 mod llm;
 mod migration;
 mod models;
+mod open_formats;
 mod quality;
 mod quotations;
 mod recall;

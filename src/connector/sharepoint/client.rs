@@ -142,10 +142,14 @@ impl Client {
 
     /// Whether SharePoint can keep a label for such a file.
     pub fn may_label(name: &str) -> bool {
-        matches!(
-            Format::of_name(name),
-            Format::Word | Format::Excel | Format::PowerPoint | Format::Pdf
-        )
+        let is_open_format = [".odt", ".ods", ".odp", ".rtf"]
+            .iter()
+            .any(|ending| name.to_lowercase().ends_with(ending));
+        !is_open_format
+            && matches!(
+                Format::of_name(name),
+                Format::Word | Format::Excel | Format::PowerPoint | Format::Pdf
+            )
     }
 
     /// Nothing where Graph can't read labels from this kind of file. That is not the same as no label.

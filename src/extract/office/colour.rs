@@ -8,7 +8,7 @@ use super::xml;
 const ALIKE: u8 = 32;
 
 #[derive(Clone, Copy)]
-pub struct Colour([u8; 3]);
+pub struct Colour(pub [u8; 3]);
 
 impl Colour {
     pub const BLACK: Self = Self([0; 3]);

@@ -1,13 +1,14 @@
-//! Office's zipped formats, and the older Excel one, which shares their way of showing cells.
+//! Office's zipped formats, OpenDocument, and the older Excel one, which shares their way of showing cells.
 
-mod colour;
+pub mod colour;
 mod graphics;
 mod numbering;
+mod open_document;
 mod package;
 mod reading_order;
 mod sheet;
 mod slides;
-mod symbols;
+pub mod symbols;
 mod word;
 mod word_styles;
 pub mod xls;
@@ -20,6 +21,9 @@ use crate::document::{Format, Hold};
 
 pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     let mut package = Package::open(bytes)?;
+    if package.has("content.xml") {
+        return open_document::read(&mut package, outline);
+    }
     let links = package.links("")?;
     let mut part = |kind: &str, usual: &str| package.part(links.of_kind(kind).unwrap_or(usual));
 

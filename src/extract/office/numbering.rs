@@ -121,7 +121,8 @@ fn number(text: Option<&str>) -> Option<u32> {
     text?.parse::<u16>().ok().map(u32::from)
 }
 
-fn spelt(number: u32, format: &str) -> String {
+/// Takes the format by its name in Word.
+pub fn spelt(number: u32, format: &str) -> String {
     match format {
         "none" | "bullet" => String::new(),
         "decimalZero" => format!("{number:02}"),

@@ -49,6 +49,24 @@ impl Sheet {
     }
 
     pub fn write(mut self, number: usize, name: &str, merged: &[Dimensions], outline: &mut Outline) {
+        let spans = self.merge(merged);
+        if self.rows.is_empty() {
+            return;
+        }
+        outline.fresh_page(number);
+        outline.heading(1, name);
+        for columns in self.tables_side_by_side() {
+            table::write(&self.rows_in(columns, &spans), Header::Unknown, outline);
+        }
+    }
+
+    pub fn into_rows(mut self, merged: &[Dimensions]) -> Vec<Row> {
+        let spans = self.merge(merged);
+        self.rows_in(0..=usize::MAX, &spans)
+    }
+
+    /// Repeats a merged cell in each of its rows, and gives how many columns each spans.
+    fn merge(&mut self, merged: &[Dimensions]) -> HashMap<(u32, usize), usize> {
         let mut spans = HashMap::new();
         for Dimensions {
             start: (top, column),
@@ -64,29 +82,26 @@ impl Sheet {
                 self.set((row, column), cell.text.clone(), cell.font);
             }
         }
-        if self.rows.is_empty() {
-            return;
-        }
-        outline.fresh_page(number);
-        outline.heading(1, name);
-        for columns in self.tables_side_by_side() {
-            let mut rows = Vec::new();
-            let mut next = 0;
-            for (&place, cells) in &self.rows {
-                if place > next && !self.hidden_rows.contains(&next) {
-                    rows.push(Row::default());
-                }
-                let span = |column: usize| spans.get(&(place, column)).copied().unwrap_or(1);
-                let row = Row::new(
-                    cells
-                        .range(columns.clone())
-                        .map(|(&column, cell)| (column, span(column), &cell.text)),
-                );
-                rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
-                next = place.saturating_add(1);
+        spans
+    }
+
+    fn rows_in(&self, columns: RangeInclusive<usize>, spans: &HashMap<(u32, usize), usize>) -> Vec<Row> {
+        let mut rows = Vec::new();
+        let mut next = 0;
+        for (&place, cells) in &self.rows {
+            if place > next && !self.hidden_rows.contains(&next) {
+                rows.push(Row::default());
             }
-            table::write(&rows, Header::Unknown, outline);
+            let span = |column: usize| spans.get(&(place, column)).copied().unwrap_or(1);
+            let row = Row::new(
+                cells
+                    .range(columns.clone())
+                    .map(|(&column, cell)| (column, span(column), &cell.text)),
+            );
+            rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
+            next = place.saturating_add(1);
         }
+        rows
     }
 
     /// The columns of each table. An empty column may be only a spacer, so it parts two tables only if each has two

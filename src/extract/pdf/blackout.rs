@@ -107,7 +107,7 @@ impl Blackout {
         let mut shown = Vec::new();
         for word in item.text.split(' ') {
             let right = left + width(word) * scale;
-            let hides = !word.is_empty() && is_hidden(left, right);
+            let hides = word.contains(char::is_alphanumeric) && is_hidden(left, right);
             shown.push(if hides { BLACKED_OUT } else { word });
             is_masked |= hides;
             left = right + width(" ") * scale;
