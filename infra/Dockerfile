@@ -14,7 +14,10 @@ FROM scratch AS binary
 COPY --from=build /citewell /citewell
 
 FROM debian:trixie-slim
-RUN useradd --uid 10001 --user-group --home-dir /var/lib/citewell --shell /usr/sbin/nologin citewell \
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends tesseract-ocr \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --home-dir /var/lib/citewell --shell /usr/sbin/nologin citewell \
     && install -d -o citewell -g citewell -m 0700 /var/lib/citewell /var/cache/citewell
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /citewell /usr/local/bin/citewell

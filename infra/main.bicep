@@ -165,7 +165,7 @@ var config = format(
 
 var cloudInit = {
   package_update: true
-  packages: ['caddy']
+  packages: ['caddy', 'tesseract-ocr']
   // `defer` waits until the packages are installed, so that our Caddyfile replaces the packaged one.
   write_files: [
     { path: '/etc/caddy/Caddyfile', content: loadTextContent('Caddyfile'), defer: true }

@@ -115,6 +115,9 @@ pub struct Citation {
     pub items: Option<ItemCount>,
     #[serde(default)]
     pub is_quoted_mail: bool,
+    /// Its page was read by OCR.
+    #[serde(default)]
+    pub is_recognised: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -360,6 +363,9 @@ impl Citation {
             variant: candidate.variant.clone(),
             items: None,
             is_quoted_mail: passage.is_quoted_mail,
+            is_recognised: passage
+                .page
+                .is_some_and(|page| document.document.content.scans.recognised.contains(&page)),
         }
     }
 

@@ -61,6 +61,7 @@ pub enum Phrase {
     NotYetInForce,
     Version,
     QuotedMail,
+    Recognised,
     Items,
     SayMore,
     EndOfSection,

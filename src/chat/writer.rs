@@ -176,6 +176,7 @@ impl<'a> Writer<'a> {
                 .map(self.escape),
         );
         details.extend(citation.is_quoted_mail.then(|| self.words.say(Phrase::QuotedMail)));
+        details.extend(citation.is_recognised.then(|| self.words.say(Phrase::Recognised)));
         let details = if details.is_empty() {
             String::new()
         } else {

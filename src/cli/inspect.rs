@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{
     document::Reason,
-    extract::{Extraction, Workers, limits},
+    extract::{Extraction, Recognised, Tesseract, Workers, limits},
     text::tidy,
 };
 
@@ -31,7 +31,7 @@ impl Inspect {
         for file in &self.files {
             let name = file.to_string_lossy();
             let mut found = match contents(file) {
-                Ok(Some(bytes)) => workers.extract(&name, &bytes).await?,
+                Ok(Some(bytes)) => extract(&name, &bytes, &workers).await?,
                 Ok(None) => Extraction::held(&name, limits::file_too_large()),
                 Err(error) => {
                     all_opened = false;
@@ -48,6 +48,22 @@ impl Inspect {
         ensure!(all_opened, "not every file could be opened");
         Ok(())
     }
+}
+
+/// With OCR, if it has scanned pages and Tesseract is installed.
+async fn extract(name: &str, bytes: &[u8], workers: &Workers) -> Result<Extraction> {
+    let found = workers.extract(name, bytes).await?;
+    let tesseract = if found.scans.waiting.is_empty() {
+        None
+    } else {
+        Tesseract::find().await
+    };
+    let Some(tesseract) = tesseract else { return Ok(found) };
+    let mut recognised = Recognised::new();
+    for page in found.scans.waiting {
+        recognised.insert(page, workers.recognise(bytes, page, &tesseract).await?);
+    }
+    workers.extract_with(name, bytes, recognised).await
 }
 
 /// Nothing for a file that is over the limit.

@@ -35,7 +35,7 @@ pub trait Connector: Send + Sync {
         Ok(())
     }
 
-    /// The bytes of a listed file. `document` has been through [`Self::permissions`].
+    /// The bytes of a document, in the version that its stamp and permissions name. `file` is the default if it wasn't listed.
     async fn content(&self, file: &ChangedFile, document: &Document) -> Result<Fetched>;
 
     /// Is told of listed files once what was read of them is in the store.

@@ -11,6 +11,7 @@ use crate::{
     answer::Llm,
     config::{Config, Engine},
     connector::Connectors,
+    extract::Tesseract,
     library::{self, Library, Policy, UnresolvedReader},
     microsoft::Tenant,
     models::{Bundle, ModelCache},
@@ -134,6 +135,16 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
     }
     if let Err(error) = documents_and_grants(library, exam).await {
         exam.check("Documents", Err::<&str, _>(error));
+    }
+    let scans = library.store.waiting_for_ocr().await.map_or(0, |waiting| waiting.len());
+    if scans > 0 && Tesseract::find().await.is_none() {
+        exam.note(
+            "Scans",
+            format!(
+                "{} can't be read in full: install the package `tesseract-ocr`, and its data for your languages",
+                counted(scans, "document")
+            ),
+        );
     }
     examine_models(library, exam).await;
     let answers = &library.config().answers;

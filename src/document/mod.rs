@@ -98,6 +98,17 @@ pub struct Content {
     /// Pages and parts that a person would see, and that weren't read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    #[serde(default)]
+    pub scans: Scans,
+}
+
+/// The numbers of a PDF's pages that are pictures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scans {
+    /// OCR has yet to look at these.
+    pub waiting: Vec<u32>,
+    /// Their text comes from OCR, and may have a wrong letter or digit.
+    pub recognised: Vec<u32>,
 }
 
 /// What SharePoint says about a file.
@@ -172,7 +183,9 @@ impl Reason {
                 "Save it as .docx, .pptx, .xlsx, OpenDocument, RTF, PDF, HTML, Markdown, text, CSV, .eml or .msg."
             }
             Self::Unreadable => "Check that it opens and that Citewell may read it, then save it again.",
-            Self::NoText => "If it is a scan, save a copy with real text.",
+            Self::NoText => {
+                "If it is a scan, install Tesseract (the package `tesseract-ocr`), or save a copy with real text."
+            }
             Self::TooLarge => "Split it into smaller files.",
         }
     }

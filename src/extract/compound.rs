@@ -5,11 +5,8 @@ use std::{
     io::{Cursor, Read},
 };
 
-use super::{Outline, damaged, mail, office, password_protected, purview, rights_managed};
-use crate::{
-    document::{Hold, Reason},
-    text,
-};
+use super::{Outline, damaged, mail, office, password_protected, purview, rights_managed, unsupported};
+use crate::{document::Hold, text};
 
 pub struct Compound<'a>(cfb::CompoundFile<Cursor<&'a [u8]>>);
 
@@ -49,7 +46,8 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         outline.labels = labels.unwrap_or(std::mem::take(&mut outline.labels));
     }
     let workbook = file.stream("Workbook").or_else(|| file.stream("Book"));
-    let word_flags = file.stream("WordDocument").and_then(|word| u16_at(&word, 10));
+    let word = file.stream("WordDocument");
+    let word_flags = word.as_deref().and_then(|word| u16_at(word, 10));
     let locked = word_flags.is_some_and(|flags| flags & 0x0100 != 0)
         || workbook.as_deref().is_some_and(office::xls::is_encrypted);
     if file.has("EncryptionInfo") || file.has("EncryptedSummary") || locked {
@@ -65,8 +63,10 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         Err(damaged("its label can't be read"))
     } else if let Some(workbook) = workbook {
         office::xls::read(bytes, &workbook, outline)
+    } else if word.is_some() || file.has("PowerPoint Document") {
+        office::legacy::read(bytes, word.as_deref(), outline)
     } else {
-        Err(Reason::Unsupported.because("it is in the format of Office 97-2003"))
+        Err(unsupported())
     }
 }
 

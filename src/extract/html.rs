@@ -1,6 +1,6 @@
 //! HTML, as a browser would show it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use ego_tree::{NodeRef, iter::Edge};
 use html5ever::tendril::TendrilSink;
@@ -9,7 +9,7 @@ use scraper::{ElementRef, Html, HtmlTreeSink, Node};
 
 use super::{
     Outline, css, limits,
-    table::{self, Header, Row},
+    table::{self, Header, Row, SpanningCell, Spans},
 };
 use crate::document::{Hold, Kind, Link};
 
@@ -22,7 +22,6 @@ const INLINE: &[&str] = &[
     "kbd", "label", "mark", "nobr", "q", "ruby", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u",
     "var", "wbr",
 ];
-const MAX_SPAN: usize = 1000;
 
 const CHARACTERS_BETWEEN_CHECKS: usize = 4096;
 
@@ -317,41 +316,20 @@ impl PageWalker<'_> {
         table::write(&self.grid(&rows), header, self.outline);
     }
 
-    /// A cell that spans rows is repeated in each.
     fn grid(&self, rows: &[Vec<ElementRef>]) -> Vec<Row> {
-        let mut carried: BTreeMap<usize, (String, usize, usize)> = BTreeMap::new();
-        let span = |cell: &ElementRef, name| {
-            cell.attr(name)
-                .and_then(|span| span.parse().ok())
-                .unwrap_or(1)
-                .clamp(1, MAX_SPAN)
-        };
-        let row = |cells: &Vec<ElementRef>| {
-            let mut column = 0;
-            let mut bold = Vec::new();
-            for cell in cells {
-                while let Some((_, columns, _)) = carried.get(&column) {
-                    column += columns;
-                }
-                if is_bold(*cell) {
-                    bold.push(column);
-                }
-                carried.insert(column, (self.text(*cell), span(cell, "colspan"), span(cell, "rowspan")));
-                column += span(cell, "colspan");
+        let cell = |cell: &ElementRef| {
+            let span = |name| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1);
+            SpanningCell {
+                text: self.text(*cell),
+                is_bold: is_bold(*cell),
+                columns: span("colspan"),
+                rows: span("rowspan"),
             }
-            let row = Row::new(
-                carried
-                    .iter()
-                    .map(|(column, (text, columns, _))| (*column, *columns, text)),
-            )
-            .with_bold(|column| bold.contains(&column));
-            carried.retain(|_, (.., rows_left)| {
-                *rows_left -= 1;
-                *rows_left > 0
-            });
-            row
         };
-        rows.iter().map(row).collect()
+        let mut spans = Spans::default();
+        rows.iter()
+            .map(|cells| spans.next_row(cells.iter().map(cell)))
+            .collect()
     }
 }
 

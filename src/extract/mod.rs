@@ -8,6 +8,7 @@ mod html;
 pub mod limits;
 mod mail;
 mod markdown;
+mod ocr;
 mod office;
 mod outline;
 mod passages;
@@ -24,10 +25,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+pub use self::ocr::{Recognised, Tesseract};
 use self::outline::Outline;
 pub use self::worker::{Killed, Workers, serve_requests};
 use crate::{
-    document::{Format, Hold, Kind, Reason, Sentence},
+    document::{Format, Hold, Kind, Reason, Scans, Sentence},
     label::FileLabel,
     store::AuditEntry,
     text,
@@ -53,6 +55,7 @@ pub struct Extraction {
     pub sections: Vec<Section>,
     /// As in [`crate::document::Content`].
     pub unread: Vec<String>,
+    pub scans: Scans,
     pub hold: Option<Hold>,
 }
 
@@ -121,7 +124,12 @@ pub fn versions() -> Vec<u32> {
 
 /// What a file is comes from its content where that has a signature, and otherwise from its name.
 pub fn extract(name: &str, bytes: &[u8]) -> Extraction {
+    extract_with(name, bytes, Recognised::new())
+}
+
+fn extract_with(name: &str, bytes: &[u8], recognised: Recognised) -> Extraction {
     let mut outline = Outline::new(Format::of_name(name));
+    outline.recognised = recognised;
     let is_text = !matches!(
         outline.format,
         Format::Word | Format::PowerPoint | Format::Excel | Format::Pdf | Format::Other

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Extraction, Section, limits};
+use super::{Extraction, Recognised, Section, limits};
 use crate::{
-    document::{Format, HEADING_SEPARATOR, Hold, Kind, Link, Reason, Sentence},
+    document::{Format, HEADING_SEPARATOR, Hold, Kind, Link, Reason, Scans, Sentence},
     label::FileLabel,
     text,
 };
@@ -27,6 +27,9 @@ pub struct Outline {
     /// Links that no block has taken yet. Each goes to the next block that has its words.
     pub links: Vec<Link>,
     pub sections: Vec<Section>,
+    /// What OCR has found so far.
+    pub recognised: Recognised,
+    pub scans: Scans,
     unread: Vec<String>,
     headings: Vec<(u8, String)>,
     bytes: u64,
@@ -154,6 +157,7 @@ impl Outline {
             properties: self.properties,
             sections,
             unread: self.unread,
+            scans: self.scans,
             hold,
         }
     }

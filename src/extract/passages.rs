@@ -29,6 +29,7 @@ impl Extraction {
             properties,
             mut sections,
             unread,
+            scans,
             hold,
         } = self;
         contents::remove(&mut sections);
@@ -75,6 +76,7 @@ impl Extraction {
                 hold,
                 markers,
                 unread,
+                scans,
             },
             passages,
         )

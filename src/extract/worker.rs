@@ -1,6 +1,6 @@
 //! Files are read in child processes, so that a hang, a crash or a huge allocation costs that one file.
 //!
-//! The parent writes a line of JSON with the name and the length, then the bytes. The child replies with a line of JSON.
+//! The parent writes a line of JSON with the job and the length, then the bytes. The child replies with a line of JSON.
 
 use std::{
     io::{self, BufRead, Read, Write},
@@ -10,13 +10,14 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command},
     sync::Semaphore,
 };
 
-use super::{Extraction, damaged, extract, limits};
+use super::{Extraction, Recognised, Tesseract, damaged, extract_with, limits};
 use crate::document::{Hold, Reason};
 
 /// A pool of processes, started as they are needed.
@@ -29,6 +30,12 @@ pub struct Workers {
 #[derive(Debug, thiserror::Error)]
 #[error("the system ended the process that was reading it, perhaps for lack of memory")]
 pub struct Killed;
+
+#[derive(Serialize, Deserialize)]
+enum Job {
+    Extract { name: String, recognised: Recognised },
+    Recognise { page: u32, tesseract: Tesseract },
+}
 
 struct Worker {
     process: Child,
@@ -54,15 +61,41 @@ impl Workers {
 
     /// What is wrong with the file is part of the result. An error is an error of the machine.
     pub async fn extract(&self, name: &str, bytes: &[u8]) -> Result<Extraction> {
+        self.extract_with(name, bytes, Recognised::new()).await
+    }
+
+    /// Takes the text of scanned pages from `recognised`.
+    pub async fn extract_with(&self, name: &str, bytes: &[u8], recognised: Recognised) -> Result<Extraction> {
+        let job = Job::Extract {
+            name: name.to_owned(),
+            recognised,
+        };
+        Ok(self
+            .run(&job, bytes)
+            .await?
+            .unwrap_or_else(|hold| Extraction::held(name, hold)))
+    }
+
+    /// The text of one page of a PDF. It is empty if the page has none, or is past a limit.
+    pub async fn recognise(&self, bytes: &[u8], page: u32, tesseract: &Tesseract) -> Result<String> {
+        let job = Job::Recognise {
+            page,
+            tesseract: tesseract.clone(),
+        };
+        let reply: Result<String, String> = self.run(&job, bytes).await?.unwrap_or(Ok(String::new()));
+        reply.map_err(anyhow::Error::msg)
+    }
+
+    async fn run<T: DeserializeOwned>(&self, job: &Job, bytes: &[u8]) -> Result<Result<T, Hold>> {
         let _permit = self.permits.acquire().await?;
         let idle = self.idle.lock().pop();
         let mut worker = idle
             .map_or_else(Worker::start, Ok)
             .context("can't start a process to read files")?;
-        let hold = match tokio::time::timeout(limits::TIME, worker.ask(name, bytes)).await {
-            Ok(Ok(extraction)) => {
+        let hold = match tokio::time::timeout(limits::TIME, worker.ask(job, bytes)).await {
+            Ok(Ok(reply)) => {
                 self.idle.lock().push(worker);
-                return Ok(extraction);
+                return Ok(Ok(reply));
             }
             Ok(Err(_)) => {
                 drop(worker.requests);
@@ -70,7 +103,7 @@ impl Workers {
             }
             Err(_) => Reason::TooLarge.because(format!("reading it takes over {} seconds", limits::TIME.as_secs())),
         };
-        Ok(Extraction::held(name, hold))
+        Ok(Err(hold))
     }
 }
 
@@ -106,9 +139,9 @@ impl Worker {
         })
     }
 
-    async fn ask(&mut self, name: &str, bytes: &[u8]) -> io::Result<Extraction> {
+    async fn ask<T: DeserializeOwned>(&mut self, job: &Job, bytes: &[u8]) -> io::Result<T> {
         self.requests
-            .write_all(format!("{}\n", serde_json::json!([name, bytes.len()])).as_bytes())
+            .write_all(format!("{}\n", serde_json::to_string(&(job, bytes.len()))?).as_bytes())
             .await?;
         self.requests.write_all(bytes).await?;
         let mut reply = Vec::new();
@@ -148,10 +181,18 @@ pub fn serve_requests() -> io::Result<()> {
         if requests.read_line(&mut head)? == 0 {
             return Ok(());
         }
-        let (name, length): (String, usize) = serde_json::from_str(&head)?;
+        let (job, length): (Job, usize) = serde_json::from_str(&head)?;
         let mut bytes = vec![0; length];
         requests.read_exact(&mut bytes)?;
-        serde_json::to_writer(&mut replies, &extract(&name, &bytes))?;
+        match job {
+            Job::Extract { name, recognised } => {
+                serde_json::to_writer(&mut replies, &extract_with(&name, &bytes, recognised))?
+            }
+            Job::Recognise { page, tesseract } => serde_json::to_writer(
+                &mut replies,
+                &tesseract.recognise(&bytes, page).map_err(|error| error.to_string()),
+            )?,
+        }
         replies.write_all(b"\n")?;
         replies.flush()?;
     }

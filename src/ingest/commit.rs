@@ -86,6 +86,34 @@ impl Batch {
     }
 }
 
+/// Gives a document new text from the same bytes. All else about it stays as the sync has it by now.
+pub async fn commit_text(library: &Library, edit: Edit) -> Result<()> {
+    let lock = library.lock_changes().await;
+    let Some(stored) = library.store.document(edit.document.id).await? else {
+        return Ok(());
+    };
+    if stored.document.presence != Presence::Present || stored.document.content.version != edit.document.content.version
+    {
+        return Ok(());
+    }
+    let document = Document {
+        content: edit.document.content,
+        ..stored.document
+    };
+    library
+        .store
+        .save(&[placed(
+            &library.snapshot().policy,
+            Edit {
+                document,
+                passages: edit.passages,
+            },
+        )])
+        .await?;
+    library.has_new_text.notify_one();
+    update_index(library, &lock).await
+}
+
 fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
     let placement = policy.place(&document);
     if let Placement::Held(hold) = &placement

@@ -16,6 +16,7 @@ use super::{
     StateLock,
     commit::apply_policy,
     embedding::embed_missing,
+    scans,
     sync::{RoundEnd, SourceSync},
 };
 use crate::{
@@ -122,6 +123,11 @@ impl Indexer {
             }
         }
         self.workers.stop_idle();
+        if reach == Reach::Everything {
+            let progress = progress("Reading scans", 0)?;
+            scans::recognise_waiting(library, &progress).await?;
+            progress.finish_and_clear();
+        }
         library.load_models().await?;
         if let Some(models) = library.models() {
             let progress = progress(
@@ -185,6 +191,7 @@ impl Indexer {
             ));
         }
         drop(first_round);
+        tasks.spawn(scans::keep_recognising(self.library.clone()));
         tasks.spawn(embed(self.library.clone()));
         tasks.spawn(follow_policy(self.library.clone(), self.workers.clone()));
         tasks.spawn(apply_retention(self.library.clone()));

@@ -5,6 +5,7 @@ mod embedding;
 mod indexer;
 mod lock;
 mod read;
+mod scans;
 mod sync;
 
 pub use self::{

@@ -13,6 +13,7 @@ mod history;
 mod inbox;
 mod migrations;
 mod posted;
+mod recognised;
 mod record;
 mod reports;
 mod retention;

@@ -44,6 +44,7 @@ impl Store {
                 .execute(&self.writer)
                 .await?;
         }
+        self.delete_unused_recognised_pages().await?;
         self.delete_audit_before(keep_from.unwrap_or_default()).await
     }
 

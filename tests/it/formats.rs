@@ -501,7 +501,7 @@ fn what_cannot_be_read_is_held_for_the_right_reason() {
         (
             "old.doc",
             compound(&[("WordDocument", vec![0; 64])]),
-            Reason::Unsupported,
+            Reason::Unreadable,
         ),
         ("deep.html", "<div>".repeat(1000).into(), Reason::TooLarge),
         (

@@ -49,6 +49,7 @@ mod replicas;
 mod requests;
 mod rooms;
 mod sample;
+mod scans;
 mod sharepoint;
 mod stage;
 mod tables;

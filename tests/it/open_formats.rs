@@ -1,4 +1,4 @@
-//! OpenDocument and RTF: their text and labels, and nothing that is hidden or deleted.
+//! OpenDocument, RTF and Word 97-2003: their text and labels, and nothing that is hidden or deleted.
 
 use citewell::{
     document::Reason,
@@ -107,6 +107,23 @@ fn rich_text_is_read_whatever_its_name() {
             "Café|Tea is free at ≥20€ да.\nThe code is ███.\nCup: Mug; Kept: Shelf"
         );
     }
+}
+
+/// Both files were saved by LibreOffice. The first has struck, hidden and deleted words and a comment, and the second also
+/// has a word that is black on black.
+#[test]
+fn an_old_word_file_leaves_out_what_is_unseen_or_is_held() {
+    assert_eq!(
+        text(&extract("a.doc", include_bytes!("../data/unseen.doc"))),
+        "Café keys|Keys cost 5 € each.\nCash only."
+    );
+    assert_eq!(
+        extract("a.doc", include_bytes!("../data/blacked-out.doc"))
+            .hold
+            .unwrap()
+            .reason,
+        Reason::Unreadable
+    );
 }
 
 proptest! {

@@ -54,6 +54,7 @@ draft = Entwurf
 superseded = abgelöst
 not-yet-in-force = noch nicht in Kraft
 version = Version { $name }
+recognised = aus einem Scan erkannt
 quoted-mail = aus einer früheren E-Mail zitiert
 items = { $number } von { $total } Einträgen
 say-more = Schreiben Sie „mehr“ für den Rest.

@@ -55,6 +55,7 @@ draft = draft
 superseded = superseded
 not-yet-in-force = not yet in force
 version = version { $name }
+recognised = recognised from a scan
 quoted-mail = quoted from an earlier mail
 items = { $number } of { $total } items
 say-more = Say “more” for the rest.

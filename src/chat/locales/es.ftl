@@ -54,6 +54,7 @@ draft = borrador
 superseded = sustituido
 not-yet-in-force = aún no en vigor
 version = versión { $name }
+recognised = texto reconocido de un escaneo
 quoted-mail = citado de un correo anterior
 items = { $number } de { $total } elementos
 say-more = Escriba «más» para ver el resto.

@@ -55,6 +55,7 @@ draft = brouillon
 superseded = remplacé
 not-yet-in-force = pas encore en vigueur
 version = version { $name }
+recognised = texte reconnu sur une numérisation
 quoted-mail = cité d’un message antérieur
 items = { $number } éléments sur { $total }
 say-more = Écrivez « la suite » pour voir le reste.

@@ -19,6 +19,7 @@ use super::{ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, W
 use crate::{
     config::{Config, Folder, Source},
     document::{Document, Reason},
+    extract::limits,
     store::KnownDocument,
     text::counted,
 };
@@ -72,11 +73,13 @@ impl Connector for FolderConnector {
         })
     }
 
-    async fn content(&self, file: &ChangedFile, _document: &Document) -> Result<Fetched> {
-        let on_disk = file.on_disk.clone().context("it has no place on disk")?;
-        let stamp = file.stamp.clone();
-        let size = file.size;
-        let loaded = spawn_blocking(move || load(&on_disk, &stamp, size)).await??;
+    async fn content(&self, file: &ChangedFile, document: &Document) -> Result<Fetched> {
+        let on_disk = file
+            .on_disk
+            .clone()
+            .unwrap_or_else(|| self.scanner.root.join(&document.path));
+        let stamp = document.stamp.clone();
+        let loaded = spawn_blocking(move || load(&on_disk, &stamp)).await??;
         Ok(loaded.map_or(Fetched::Changing, Fetched::Bytes))
     }
 
@@ -134,11 +137,12 @@ fn compare(scan: Scan, known: Vec<KnownDocument>) -> (Vec<ChangedFile>, Vec<Know
 }
 
 /// Nothing if it is no longer the file that was listed: it is being written, or was swapped for a link.
-fn load(on_disk: &Path, stamp: &str, size: u64) -> io::Result<Option<Vec<u8>>> {
+fn load(on_disk: &Path, stamp: &str) -> io::Result<Option<Vec<u8>>> {
     let file = match File::open(on_disk) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         file => file?,
     };
+    let size = file.metadata()?.len().min(limits::FILE_BYTES);
     let mut bytes = Vec::with_capacity(size.try_into().unwrap_or(0));
     (&file).take(size).read_to_end(&mut bytes)?;
     Ok(stamp

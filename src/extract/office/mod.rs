@@ -2,6 +2,7 @@
 
 pub mod colour;
 mod graphics;
+pub mod legacy;
 mod numbering;
 mod open_document;
 mod package;

@@ -222,24 +222,14 @@ fn text(paragraph: Node) -> String {
             format!("^{}", xml::text(node))
         }
         "t" => {
-            let text = node.text().unwrap_or_default();
-            // The symbol font applies only to characters in the private range.
-            let slot = if text.contains(|c| ('\u{f000}'..='\u{f0ff}').contains(&c)) {
-                "sym"
-            } else {
-                "latin"
+            let font = |slot| {
+                node.parent()
+                    .and_then(|run| xml::at(run, &["rPr", slot])?.attribute("typeface"))
             };
-            let font = node
-                .parent()
-                .and_then(|run| xml::at(run, &["rPr", slot])?.attribute("typeface"));
-            let shown = |c: char| {
-                if slot == "sym" && c < '\u{f000}' {
-                    c.to_string()
-                } else {
-                    symbols::shown_text(font, &c.to_string())
-                }
-            };
-            text.chars().map(shown).collect()
+            symbols::shown_text(
+                font("latin"),
+                &symbols::with_private_signs(font("sym").or(font("latin")), node.text().unwrap_or_default()),
+            )
         }
         "br" => " ".into(),
         _ => String::new(),

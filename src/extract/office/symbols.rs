@@ -43,6 +43,18 @@ pub fn shown_text(font: Option<&str>, text: &str) -> String {
     }
 }
 
+/// For formats in which a symbol font applies only to characters in the private range.
+pub fn with_private_signs(font: Option<&str>, text: &str) -> String {
+    let sign = |c: char| {
+        if ('\u{f000}'..='\u{f0ff}').contains(&c) {
+            shown(font.unwrap_or("symbol"), c.into())
+        } else {
+            Some(c)
+        }
+    };
+    text.chars().filter_map(sign).collect()
+}
+
 /// The sign of a bullet that says yes or no. Other bullets say nothing.
 pub fn mark(font: Option<&str>, bullet: &str) -> Option<char> {
     shown_text(font, bullet)

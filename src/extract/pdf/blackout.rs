@@ -30,12 +30,7 @@ impl Blackout {
                 (mark.right - left, mark.top - bottom),
             ])
         };
-        let annotations = pdf.get_page_annotations(page).unwrap_or_default();
-        let marks = annotations
-            .into_iter()
-            .flat_map(|annotation| marked(annotation, pdf))
-            .map(shifted)
-            .collect();
+        let marks = marks(pdf, page).into_iter().map(shifted).collect();
         Self {
             paint: paint::of_page(pdf, page),
             marks,
@@ -133,6 +128,15 @@ impl Blackout {
             .filter(|(_, piece)| !others.iter().any(|(x, _)| is_same(*x, piece.at.0)))
             .collect()
     }
+}
+
+/// The areas that a page's annotations hide, in the page's own coordinates.
+pub fn marks(pdf: &Document, page: ObjectId) -> Vec<Area> {
+    let annotations = pdf.get_page_annotations(page).unwrap_or_default();
+    annotations
+        .into_iter()
+        .flat_map(|annotation| marked(annotation, pdf))
+        .collect()
 }
 
 /// A mark for redaction that was never applied counts too: its text was not meant to be read.

@@ -8,7 +8,10 @@ mod hyphens;
 mod page_breaks;
 mod paint;
 mod properties;
+pub mod render;
 mod unseen;
+
+use std::collections::HashSet;
 
 use itertools::Itertools;
 use pdf_inspector::{MarkdownOptions, PageMarkdown, TextItem};
@@ -16,7 +19,12 @@ use pulldown_cmark::{Event, Options, Parser};
 
 use self::blackout::Blackout;
 use super::{Outline, damaged, markdown};
-use crate::document::{Format, Hold};
+use crate::{
+    document::{Format, Hold},
+    text::word_count,
+};
+
+const WORDS_OF_A_STAMP: usize = 12;
 
 pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     outline.format = Format::Pdf;
@@ -46,7 +54,7 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document, outline: &mut Outline) -> Res
         .pages;
     let (items, turned) = pdf_inspector::extract_text_with_positions_and_rotations_mem(bytes).map_err(damaged)?;
     let last_words = items.iter().filter_map(|item| item.text.split_whitespace().next_back());
-    let line_ends = last_words
+    let mut line_ends: HashSet<_> = last_words
         .filter(|word| word.len() > 1 && word.ends_with('-'))
         .map(String::from)
         .collect();
@@ -65,12 +73,14 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document, outline: &mut Outline) -> Res
     } else {
         pdf_inspector::extract_text_in_regions_mem(bytes, &recognised).map_err(damaged)?
     };
+    let mut needs_ocr = Vec::new();
     let text = |page: PageMarkdown| {
         let number = page.page + 1;
         let id = ids.get(&(page.page + 1)).copied();
         let blackout = id
             .filter(|_| !turned.contains_key(&number))
             .map_or_else(Blackout::default, |id| Blackout::of_page(pdf, id));
+        needs_ocr.push(page.ocr_reason.is_some() || blackout.paint.has_picture);
         if let Some(layer) = layers.iter().find(|layer| layer.page == page.page) {
             // This text comes without positions, so there is no telling which of it a bar covers.
             return layer
@@ -94,12 +104,30 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document, outline: &mut Outline) -> Res
             None => pdf_inspector::to_markdown_from_items(seen, MarkdownOptions::default()),
         }
     };
-    let needs_ocr = pages.iter().map(|page| page.ocr_reason.is_some()).collect_vec();
     let mut texts = pages.into_iter().map(text).collect_vec();
-    for ((number, text), needs_ocr) in (1..).zip(&texts).zip(needs_ocr) {
-        if needs_ocr && !text.contains(char::is_alphanumeric) {
-            outline.page = Some(number);
-            outline.skip("a scan or picture");
+    for ((number, text), needs_ocr) in (1..).zip(&mut texts).zip(needs_ocr) {
+        // A scanner may stamp a few words of real text on its picture.
+        if !needs_ocr || word_count(text) > WORDS_OF_A_STAMP {
+            continue;
+        }
+        outline.page = Some(number);
+        match outline.recognised.remove(&number) {
+            Some(recognised) if word_count(&recognised) > word_count(text) => {
+                line_ends.extend(
+                    recognised
+                        .split_whitespace()
+                        .filter(|word| word.len() > 1 && word.ends_with('-'))
+                        .map(String::from),
+                );
+                *text = recognised;
+                outline.scans.recognised.push(number);
+            }
+            tried => {
+                outline.scans.waiting.extend(tried.is_none().then_some(number));
+                if word_count(text) == 0 {
+                    outline.skip("a scan or picture");
+                }
+            }
         }
     }
     hyphens::join(&mut texts, &line_ends);

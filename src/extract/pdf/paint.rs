@@ -15,6 +15,7 @@ pub const THICKEST_RULE: f32 = 2.5;
 const TALLEST_BAR: f32 = 400.0;
 /// A picture on this much of the page is a scan, and the text behind it is its own.
 const SHARE_OF_A_SCAN: f32 = 0.7;
+const SHARE_OF_A_LOGO: f32 = 0.05;
 const OPAQUE: f32 = 0.9;
 const MAX_FORM_DEPTH: usize = 8;
 const MAX_FORMS: usize = 2000;
@@ -25,6 +26,8 @@ pub struct Paint {
     /// Black boxes with nothing painted over them. Dark text is hidden on them as well as under them.
     pub bars: Vec<Area>,
     pub covers: Vec<Cover>,
+    /// One that is larger than a logo.
+    pub has_picture: bool,
     /// Thin straight lines, such as a table's.
     pub rules: Vec<Area>,
     /// Where each piece of text starts, in the order of painting.
@@ -268,6 +271,7 @@ impl<'a> Painter<'a> {
     fn picture(&mut self, state: &State) {
         let area = Area::around([(0.0, 0.0), (1.0, 1.0)].map(|at| state.matrix.place(at)));
         self.paint_over_bars(area);
+        self.paint.has_picture |= area.size() >= self.page_size * SHARE_OF_A_LOGO;
         let is_opaque = state.fill.alpha > OPAQUE && !state.is_blended && !state.is_masked;
         if let Some(area) = state
             .clipped(area)

@@ -1,12 +1,16 @@
 //! Turns a table of any format into rows that can each be understood alone. A format gives only its cells and its hints.
 
 mod row;
+mod spans;
 
 use std::{collections::HashSet, ops::Range};
 
 use itertools::Itertools;
 
-pub use self::row::Row;
+pub use self::{
+    row::Row,
+    spans::{SpanningCell, Spans},
+};
 use super::Outline;
 use crate::{document::Kind, text};
 

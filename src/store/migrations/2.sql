@@ -66,6 +66,13 @@ CREATE INDEX posted_source_by_answer ON posted_source (answer);
 DROP TABLE delivery_source;
 DROP TABLE delivery;
 
+-- What OCR found on each page of a file, by the fingerprint of the file's bytes.
+CREATE TABLE recognised_page (
+    version TEXT NOT NULL,
+    page BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (version, page)
+);
 CREATE INDEX document_by_version ON document (version);
 
 ALTER TABLE inbox ADD COLUMN platform TEXT NOT NULL DEFAULT 'teams';

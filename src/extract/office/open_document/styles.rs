@@ -73,6 +73,12 @@ impl<'a> Styles<'a> {
             .is_some_and(|ink| backdrop().is_some_and(|backdrop| ink.is_like(backdrop)))
     }
 
+    pub fn font(&self, element: Node) -> Option<&'a str> {
+        // A second declaration of a font gets a digit after its name.
+        self.inherited(element, "font-name")
+            .map(|font| font.strip_suffix('1').unwrap_or(font))
+    }
+
     pub fn is_bold(&self, element: Node) -> bool {
         self.inherited(element, "font-weight") == Some("bold")
     }

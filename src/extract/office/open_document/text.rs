@@ -8,7 +8,7 @@ use crate::{
     document::{Hold, Kind},
     extract::{
         BLACKED_OUT, Outline,
-        office::{numbering::spelt, xml},
+        office::{numbering::spelt, symbols, xml},
         table,
     },
 };
@@ -177,7 +177,7 @@ impl<'a, 'o> TextWalker<'a, 'o> {
                 (true, _) if self.styles.voids(parent) => {}
                 (true, _) if self.styles.covers(parent) => text.push_str(BLACKED_OUT),
                 (true, _) => {
-                    let own = child.text().unwrap_or_default();
+                    let own = &symbols::with_private_signs(self.styles.font(parent), child.text().unwrap_or_default());
                     // 10⁶ is not 106.
                     let is_exponent = own.starts_with(char::is_numeric) && self.styles.is_raised(parent);
                     text.extend([if is_exponent { "^" } else { "" }, own]);
