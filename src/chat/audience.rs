@@ -139,7 +139,10 @@ impl Audiences {
         let directory = &self.library.tenant()?.directory;
         let looked_up = timeout(patience, directory.people(&roster.people, detail, groups)).await;
         // A large room that runs out of time, or one person who is throttled, says nothing about the others.
-        if !matches!(looked_up, Ok(Ok(_))) && began.elapsed() > STALL && !directory.has_answered_since(began) {
+        let is_down = looked_up.as_ref().map_or(true, |result| {
+            result.as_ref().is_err_and(|error| error.status() != Some(429))
+        });
+        if is_down && began.elapsed() > STALL && !directory.has_answered_since(began) {
             *self.directory_stalled.lock() = Some(Instant::now());
         }
         Ok(looked_up

@@ -25,6 +25,8 @@ use crate::{
 };
 
 const AT_ONCE: usize = 128;
+/// They are few and soon, since the answer isn't cleared again between them.
+const REPOST_ATTEMPTS: usize = 3;
 const SOON: Duration = Duration::from_secs(2);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(15);
 
@@ -213,7 +215,7 @@ impl Bot {
         }
     }
 
-    /// An edit may strip a message of its label, so an answer with a higher one is a new message. It gets one attempt.
+    /// An edit may strip a message of its label, so an answer with a higher one is a new message.
     /// `epoch` is the room's from before the answer was cleared.
     async fn post_again(&self, earlier: Posted, answer: Cleared<Answer>, epoch: i64, reason: String) -> Result<()> {
         let store = self.store();
@@ -260,15 +262,27 @@ impl Bot {
                 ..Framing::default()
             },
         )?;
-        self.platform.wait_to_post(address.conversation()).await;
-        store.record_send(&send).await?;
-        if store.room_epoch(posted.conversation.membership()).await? != epoch {
-            return store.retract_send(&send.entry).await;
+        for _ in 0..REPOST_ATTEMPTS {
+            self.platform.wait_to_post(address.conversation()).await;
+            store.record_send(&send).await?;
+            if store.room_epoch(posted.conversation.membership()).await? != epoch {
+                return store.retract_send(&send.entry).await;
+            }
+            let error = match self.platform.post(&envelope).await {
+                Ok(message) => return store.confirm_send(&send.entry.id, &message).await,
+                Err(error) => error,
+            };
+            tracing::warn!(%error, "an answer can't be posted again with its new label");
+            if !matches!(error, SendError::Unknown { .. }) {
+                store.retract_send(&send.entry).await?;
+            }
+            match error {
+                SendError::Later { wait, .. } if wait.is_none_or(|wait| wait <= AFTER_A_FAILURE) => {
+                    tokio::time::sleep(wait.unwrap_or(SOON)).await
+                }
+                _ => break,
+            }
         }
-        match self.platform.post(&envelope).await {
-            Ok(message) => store.confirm_send(&send.entry.id, &message).await,
-            Err(SendError::Unknown { .. }) => Ok(()),
-            Err(_) => store.retract_send(&send.entry).await,
-        }
+        Ok(())
     }
 }

@@ -131,9 +131,18 @@ async fn source_now(
         protections: vec![as_posted(source, policy)],
         is_settled,
     };
-    let Some(stored) = library.store.document(source.document).await? else {
+    let Some(mut stored) = library.store.document(source.document).await? else {
         return Ok(unchanged(true));
     };
+    if stored.document.presence == Presence::Present
+        && let Ok(Ok(current)) = timeout(
+            RECHECK_TIME,
+            library.current_permissions(&stored.document, stored.grants_at),
+        )
+        .await
+    {
+        stored.document.item = current;
+    }
     let document = &stored.document;
     let was_edited = document.content.version != source.version;
     let is_unpublished = document
@@ -156,8 +165,6 @@ async fn source_now(
         Placement::Held(_) if is_unpublished => return Ok(SourceNow::Lost("is no longer published".into())),
         Placement::Held(_) | Placement::Indexed(_) => {}
     }
-    // If this finds a change, the sync saves it and so brings on another review.
-    timeout(RECHECK_TIME, library.recheck_permissions(&stored)).await.ok();
     let known = |stored: &StoredDocument| {
         let has_readers = stored.document.item.as_ref().is_none_or(|item| item.grants.is_some());
         policy.protection(&stored.document).ok().filter(|_| has_readers)

@@ -102,7 +102,8 @@ async fn members(State(demo): Shared, Path(room): Path<String>) -> Reply {
 }
 
 async fn send(State(demo): Shared, Path(conversation): Path<String>, Json(activity): Json<Value>) -> Reply {
-    let route = match demo.organisation.lock().room(&conversation) {
+    let room = demo.organisation.lock().room(&conversation).map(|room| room.id.clone());
+    let route = match room {
         None => Route::Private,
         Some(_) if activity.pointer("/recipient/isTargeted").is_some() => Route::Targeted,
         Some(_) => Route::Room,
@@ -110,7 +111,7 @@ async fn send(State(demo): Shared, Path(conversation): Path<String>, Json(activi
     found(
         demo.transcript
             .lock()
-            .post(route, activity)
+            .post(route, room.as_deref(), activity)
             .map(|id| json!({ "id": id })),
     )
 }

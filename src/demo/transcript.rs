@@ -40,7 +40,7 @@ impl Transcript {
     }
 
     /// Returns the message's id. Each step of a stream replaces the one before it.
-    pub fn post(&mut self, route: Route, activity: Value) -> Option<String> {
+    pub fn post(&mut self, route: Route, room: Option<&str>, activity: Value) -> Option<String> {
         let mut entities = activity.get("entities").and_then(Value::as_array).into_iter().flatten();
         if let Some(stream) = entities
             .find_map(|entity| entity.get("streamId")?.as_str())
@@ -51,7 +51,19 @@ impl Transcript {
         }
         self.messages += 1;
         let id = format!("message-{}", self.messages);
-        self.current()?.messages.push(Message {
+        // A message that is posted again with a new label is shown after the one that was taken back.
+        let is_in_room = |turn: &Turn| room.is_none_or(|room| turn.room == room);
+        let place = self
+            .turns
+            .iter()
+            .position(|turn| !turn.done)
+            .filter(|&place| self.turns.get(place).is_some_and(is_in_room));
+        let place = place.or_else(|| {
+            self.turns
+                .iter()
+                .rposition(|turn| is_in_room(turn) && turn.messages.iter().any(|message| message.edited))
+        })?;
+        self.turns.get_mut(place)?.messages.push(Message {
             id: id.clone(),
             route,
             edited: false,

@@ -123,6 +123,26 @@ pub struct Item {
     pub edition: Edition,
 }
 
+impl Item {
+    /// Under both its own permissions and newer ones. Stored text must not get readers or a lower label that were meant for
+    /// a later version.
+    pub fn restrict_by(&mut self, newer: &Self) {
+        self.grants = match (self.grants.take(), &newer.grants) {
+            (Some(own), Some(newer)) => Some(Grants {
+                readers: &own.readers & &newer.readers,
+                site_groups: &own.site_groups & &newer.site_groups,
+                ..own
+            }),
+            (own, _) => own,
+        };
+        for label in &newer.labels {
+            if !self.labels.contains(label) {
+                self.labels.push(*label);
+            }
+        }
+    }
+}
+
 /// The version of a SharePoint file that its readers see.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -219,21 +219,10 @@ fn has_same_content(a: &Document, b: &Document) -> bool {
     a.stamp == b.stamp && edition(a) == edition(b) && has_same_format(a, b)
 }
 
-/// The stored document under both its old and its new permissions, if that changes it. The old text must not get
-/// readers or a lower label that were meant for the new.
+/// The stored document under both its old and its new permissions, if that changes it.
 fn restricted(stored: &Document, now: &Document) -> Option<Document> {
     let mut restricted = stored.clone();
-    let item = restricted.item.as_mut()?;
-    let new = now.item.as_ref()?;
-    if let (Some(grants), Some(new)) = (&mut item.grants, &new.grants) {
-        grants.readers = &grants.readers & &new.readers;
-        grants.site_groups = &grants.site_groups & &new.site_groups;
-    }
-    for label in &new.labels {
-        if !item.labels.contains(label) {
-            item.labels.push(*label);
-        }
-    }
+    restricted.item.as_mut()?.restrict_by(now.item.as_ref()?);
     (restricted != *stored).then_some(restricted)
 }
 

@@ -10,7 +10,6 @@ use crate::{
     document::{Document, Edition, Item, Placement, Reason},
     id::{DocumentId, Fingerprint},
     label::Ceiling,
-    store::StoredDocument,
 };
 
 /// A document as it is now, with who may read it.
@@ -78,36 +77,29 @@ impl Library {
         })
     }
 
-    /// For recall: has the sync look at a document if its permissions turn out to have changed.
-    pub async fn recheck_permissions(&self, stored: &StoredDocument) -> Result<()> {
-        self.refresh_permissions(&mut stored.document.clone(), stored.grants_at)
-            .await
-    }
-
     /// Asks the source if the stored permissions are older than the directory's cache. Callers share the answer.
-    async fn refresh_permissions(&self, document: &mut Document, read_at: Timestamp) -> Result<()> {
+    pub async fn current_permissions(&self, document: &Document, read_at: Timestamp) -> Result<Option<Item>> {
         let age = Timestamp::now().duration_since(read_at).unsigned_abs();
-        let Some(stored) = document
-            .item
-            .clone()
-            .filter(|_| age > self.config().microsoft.directory_cache())
-        else {
-            return Ok(());
-        };
-        let key = (document.id, Fingerprint::of(serde_json::to_vec(&stored)?));
+        if document.item.is_none() || age <= self.config().microsoft.directory_cache() {
+            return Ok(document.item.clone());
+        }
+        let key = (document.id, Fingerprint::of(serde_json::to_vec(&document.item)?));
         let current = self
             .permissions
             .try_get_with(key, Box::pin(self.read_permissions(document)))
             .await;
-        document.item = current.map_err(|error| anyhow!("a document's permissions can't be read: {error:#}"))?;
-        let is_same_edition = document
-            .item
-            .as_ref()
-            .is_some_and(|item| item.edition == stored.edition);
-        ensure!(
-            is_same_edition,
-            "a document's readers now see another version than the one that was read"
-        );
+        current.map_err(|error| anyhow!("a document's permissions can't be read: {error:#}"))
+    }
+
+    async fn refresh_permissions(&self, document: &mut Document, read_at: Timestamp) -> Result<()> {
+        let current = self.current_permissions(document, read_at).await?;
+        if let (Some(stored), Some(current)) = (&mut document.item, current) {
+            ensure!(
+                stored.edition == current.edition,
+                "a document's readers now see another version than the one that was read"
+            );
+            stored.restrict_by(&current);
+        }
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Policy;
 use crate::{
@@ -22,6 +23,8 @@ use crate::{
 
 /// From one document in this many not in English, the multilingual models are worth their cost.
 const ONE_FOREIGN_IN: u64 = 50;
+/// A file that has failed for longer than this is simply held.
+const RETRIES_ARE_AN_OUTAGE: SignedDuration = SignedDuration::from_mins(15);
 
 pub struct Snapshot {
     pub config: Arc<Config>,
@@ -33,6 +36,8 @@ pub struct Snapshot {
     pub(super) withheld: HashSet<String>,
     /// The configured readers of each source that may have documents which the store lacks.
     incomplete: Vec<Readers>,
+    /// Of documents that will be read again, with when each failed.
+    retried: Vec<(Protection, Timestamp)>,
     is_rebuilding: bool,
     /// Every group that some class names.
     pub groups: BTreeSet<GroupId>,
@@ -78,6 +83,13 @@ impl Snapshot {
         let incomplete = config.sources.iter().filter(|source| !is_complete(source));
         let incomplete: Vec<_> = incomplete
             .map(|source| Readers::new(source.readers().unwrap_or(&[Reader::Anyone]).iter().copied()))
+            .collect();
+        let retried = store
+            .to_be_retried(Timestamp::now() - RETRIES_ARE_AN_OUTAGE)
+            .await?
+            .into_iter();
+        let retried: Vec<_> = retried
+            .filter_map(|stored| Some((policy.protection(&stored.document).ok()?, stored.changed_at)))
             .collect();
         let sizes = store.class_sizes().await?;
         let mut records: HashMap<_, _> = store.classes().await?.into_iter().collect();
@@ -131,7 +143,8 @@ impl Snapshot {
             classes
                 .values()
                 .map(|class| &class.protection.readers)
-                .chain(&incomplete),
+                .chain(&incomplete)
+                .chain(retried.iter().map(|(protection, _)| &protection.readers)),
         );
         Ok(Self {
             config,
@@ -141,6 +154,7 @@ impl Snapshot {
             revision,
             withheld,
             incomplete,
+            retried,
             is_rebuilding: store.is_rebuilding().await?,
             groups,
             fitting_pair,
@@ -162,6 +176,11 @@ impl Snapshot {
                     .any(|readers| audience.people().iter().all(|person| readers.admit(person))),
             ..Scope::default()
         };
+        let since = Timestamp::now() - RETRIES_ARE_AN_OUTAGE;
+        scope.is_partial |= self
+            .retried
+            .iter()
+            .any(|(protection, at)| *at > since && decide(protection, audience).is_ok());
         let mut ids = HashSet::new();
         for class in self
             .classes

@@ -117,10 +117,13 @@ impl Directory {
     ) -> Result<Vec<(GroupId, Arc<HashSet<uuid::Uuid>>)>, Arc<GraphError>> {
         let of_group = |group: GroupId| async move {
             let list = async {
-                let listed: Vec<Listed<_>> = self
-                    .graph
-                    .list(&format!("/groups/{group}/transitiveMembers?$select=id&$top=999"))
-                    .await?;
+                let path = format!("/groups/{group}/transitiveMembers?$select=id&$top=999");
+                let listed: Vec<Listed<_>> = match self.graph.list(&path).await {
+                    // A group that was deleted has no members.
+                    Err(error) if error.status() == Some(404) => vec![],
+                    listed => listed?,
+                };
+                *self.answered_at.lock() = Some(Instant::now());
                 Ok(Arc::new(listed.into_iter().map(|member| member.id).collect()))
             };
             Ok((group, self.members.try_get_with(group, list).await?))

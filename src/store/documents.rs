@@ -248,6 +248,12 @@ impl Store {
         stored_documents(query.fetch_all(&self.reader).await?)
     }
 
+    /// Those that couldn't be read for a cause that may pass, such as a failed download.
+    pub async fn to_be_retried(&self, since: Timestamp) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!("WHERE state = 'unreadable' AND stamp = '' AND changed_at > $1");
+        stored_documents(query.bind(since.as_millisecond()).fetch_all(&self.reader).await?)
+    }
+
     pub async fn held(&self) -> Result<Vec<StoredDocument>> {
         let query = select_documents!("WHERE state NOT IN ('indexed', 'gone') ORDER BY source, path");
         stored_documents(query.fetch_all(&self.reader).await?)

@@ -151,7 +151,7 @@ test("gaps groups the misses, lists a thumbs-down, and exports both", async (t) 
   await type(demo, "Zeppelin mooring?");
   await type(demo, "Sabbaticals possible?");
   await suggest(demo, "Not found");
-  await complain(await suggest(demo, "A question"), "It leaves out adoption.");
+  await complain(await type(demo, "Who approves parental leave?"), "It leaves out adoption.");
 
   await go(page, "Gaps");
   const [first, second] = await rows(card(page, "Unanswered questions"));
@@ -162,7 +162,7 @@ test("gaps groups the misses, lists a thumbs-down, and exports both", async (t) 
   const lines = await download(page, "Export as questions for citewell eval");
   assert.match(
     lines.map((line) => JSON.parse(line).question).join("|"),
-    /^[^|]+possible\?\|Zeppelin mooring\?\|How long is parental leave\?$/,
+    /^[^|]+possible\?\|Zeppelin mooring\?\|Who approves parental leave\?$/,
   );
   await go(page, "Audit");
   assert.match((await rows(page))[0], /exported the gaps/);

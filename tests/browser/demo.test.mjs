@@ -55,7 +55,7 @@ test("an answer that the whole channel may read is given in it, cited and labell
 for (const [name, label, secret] of [
   ["Answered privately", /Finance/, /margin/i],
   ["Above the ceiling", /Highly Confidential/, /Nightjar/i],
-  ["A guest is listening", /General/, /annual leave/i],
+  ["A guest is listening", /General/, /unused days/i],
 ]) {
   test(`${name}: the asker gets the answer, and every other member a neutral notice`, async (t) => {
     const page = await openDemo(t);
@@ -189,7 +189,7 @@ test("a thumb opens the bot's form, and sends the comment", async (t) => {
   assert.equal(await thumb.getAttribute("aria-pressed"), "true");
 });
 
-test("a raised label is updated on the answer, and one above the ceiling takes it back", async (t) => {
+test("a raised label brings a new message, and one above the ceiling takes that back", async (t) => {
   const page = await openDemo(t);
   const message = messages(await suggest(page, "Answered in the room"), "listener");
   await page.getByText("Change the world and watch").click();
@@ -197,12 +197,13 @@ test("a raised label is updated on the answer, and one above the ceiling takes i
 
   await relabel(page, "Confidential");
   await message.locator("> header .label", { hasText: "Confidential" }).waitFor();
-  assert.match(await message.innerText(), /Edited[^]*Lisbon/);
+  await assertNeutral(message.first());
+  assert.match(await message.last().innerText(), /Lisbon/);
 
   await relabel(page, "Highly Confidential");
+  await message.last().getByText("no longer available").waitFor();
   await page.getByText("Citewell took back 1 answer.").waitFor();
-  await assertNeutral(message);
-  assert.doesNotMatch(await message.textContent(), /Lisbon/);
+  await assertNeutral(message.last());
 });
 
 test("an answer is taken back when the guest joins the channel", async (t) => {

@@ -250,6 +250,8 @@ fn what_is_blacked_out_in_a_pdf_is_not_read() {
         "2 0 0 2 100 700 cm 0 0 0 rg 20 28 m 37.5 28 l 37.5 35 l 20 35 l h f".into(),
         format!("{area} W n 0 700 500 100 re f"),
         format!("1 g {area} f"),
+        "140 757 25 13 re 150 757 25 13 re f".into(),
+        format!("0 750 300 30 re 0 100 9 9 re W n {area} f"),
         format!("1 1 0 rg {area} f"),
         "0.8 0 0 RG 13 w 140 763 m 175 763 l S".into(),
         "1 g 143 757 m 172 757 l 175 757 175 757 175 760 c 175 770 l 140 770 l 140 757 140 757 143 757 c f".into(),

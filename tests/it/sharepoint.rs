@@ -185,6 +185,10 @@ async fn throttling_a_failed_download_and_an_expired_token_lose_nothing() {
         .world()
         .fail(1, |call| call.path.starts_with("/download/"), Mishap::Status(500));
     assert_eq!(stage.index().await["held"][0]["reason"], "unreadable");
+    stage
+        .run(&["ask", "--as", "3@example.com", "When are wages due?"])
+        .await
+        .fails(1, &["still being read"]);
     assert_eq!(stage.index().await["indexed"], 1);
     stage
         .world()
@@ -415,6 +419,10 @@ async fn a_site_with_a_restricted_access_policy_needs_readers() {
         .run(&["index"])
         .await
         .fails(1, &["restricted access policy", "readers"]);
+    stage
+        .world()
+        .fail(1, |call| call.path.ends_with("/_api/site"), Mishap::Status(500));
+    stage.run(&["index"]).await.fails(1, &["settings can't be read"]);
     stage.configure("# readers", &format!("readers = ['group:{FINANCE_GROUP}']"));
     assert_eq!(readers(&stage).await, [ACCOUNTANT, CONTROLLER]);
 }

@@ -125,6 +125,15 @@ fn the_same_grid_reads_the_same_in_every_format() {
 }
 
 #[test]
+fn a_csv_header_may_have_two_levels() {
+    let read = text("a.csv", b"Room,Seats,\nName,Fixed,Loose\nOak,8,2\nElm,4,0");
+    assert!(
+        read.starts_with("Room, Name: Oak; Seats, Fixed: 8; Loose: 2\n"),
+        "{read}"
+    );
+}
+
+#[test]
 fn tables_side_by_side_are_read_apart_and_a_spacer_column_parts_nothing() {
     let apart = as_xlsx("*Tool|*Keeper||*Van|*Driver\nDrill|Kim||Blue|Lee\nSaw|Ash");
     assert_eq!(

@@ -185,13 +185,35 @@ fn a_turned_pdf_page_is_read() {
 }
 
 #[test]
+fn a_box_hides_text_on_a_page_that_is_turned_either_way() {
+    for (turn, degrees) in [("0 1 -1 0 595 0", 90), ("0 -1 1 0 0 842", 270)] {
+        let read = |more: &str| {
+            let text_and_box =
+                format!("BT /F1 11 Tf 72 500 Td (The offer was 48,000 euros in all.) Tj {more} ET 140 497 35 13 re f");
+            let mut file = pdf_document(&[&format!(") Tj ET {turn} cm {text_and_box} BT (")], None);
+            file.get_dictionary_mut(file.get_pages()[&1])
+                .unwrap()
+                .set("Rotate", degrees);
+            text("a.pdf", &saved(file))
+        };
+        assert!(!read("").contains("48,000"));
+        assert_eq!(
+            read("0 -14 Td (It was made in May.) Tj 0 -14 Td (It was refused.) Tj"),
+            "The offer was ███ euros in all. It was made in May. It was refused."
+        );
+    }
+}
+
+#[test]
 fn a_pdf_forms_values_follow_their_captions() {
-    let mut file = pdf_document(&["Driver:\nLicence checked\nSecret:"], None);
+    let mut file = pdf_document(&["Driver:\nLicence checked\nSecret:\nPay:"], None);
     let area = |corners: [i32; 4]| corners.map(Object::from).to_vec();
     let fields = [
         dictionary! { "FT" => "Tx", "V" => Object::string_literal("Kim"), "Rect" => area([150, 755, 300, 775]) },
         dictionary! { "FT" => "Btn", "AS" => "Off", "Rect" => area([55, 718, 67, 730]) },
         dictionary! { "FT" => "Tx", "V" => Object::string_literal("Lee"), "F" => 2, "Rect" => area([150, 675, 300, 695]) },
+        dictionary! { "FT" => "Tx", "V" => Object::string_literal("Lee's"), "Rect" => area([150, 635, 300, 655]) },
+        dictionary! { "Subtype" => "Redact", "Rect" => area([150, 635, 300, 655]) },
     ];
     let widgets: Vec<Object> = fields.into_iter().map(|field| file.add_object(field).into()).collect();
     file.get_dictionary_mut(file.get_pages()[&1])

@@ -292,9 +292,12 @@ impl Client {
     }
 
     /// Whether a library's site has a restricted access policy, if SharePoint says. It never says whom the policy admits.
-    pub async fn is_restricted(&self, graph: &Graph, drive: &str) -> Option<bool> {
-        let site = self.ask_site(graph, drive, "site").await.ok()??;
-        site.get("IsRestrictedAccessControlPolicyEnforcedOnSite")?.as_bool()
+    pub async fn is_restricted(&self, graph: &Graph, drive: &str) -> Result<Option<bool>> {
+        let site = self
+            .ask_site(graph, drive, "site")
+            .await
+            .context("the site's settings can't be read")?;
+        Ok(site.and_then(|site| site.get("IsRestrictedAccessControlPolicyEnforcedOnSite")?.as_bool()))
     }
 
     /// Graph can't list a site group, but SharePoint's own API can.

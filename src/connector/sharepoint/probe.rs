@@ -15,7 +15,7 @@ impl SharePoint {
         if self.site.readers.is_some() {
             return Ok(Some(()));
         }
-        let is_restricted = self.client.is_restricted(&self.graph, drive).await;
+        let is_restricted = self.client.is_restricted(&self.graph, drive).await?;
         ensure!(
             is_restricted != Some(true),
             "the site has a restricted access policy: {NAME_ITS_GROUPS}"

@@ -98,15 +98,12 @@ export function createWorld(actions) {
     if (!lastChange) return;
     const { done, editsBefore } = lastChange;
     const edits = [...editsOf(view.state)].filter(([key]) => !editsBefore.has(key));
-    const relabelled = edits.filter(([, { activity }]) => citationsOf(activity).length > 0).length;
-    const recalled = edits.length - relabelled;
-    const answers = (/** @type {number} */ count) => (count === 1 ? "1 answer" : `${count} answers`);
-    const outcome = [
-      recalled > 0 && `Citewell took back ${answers(recalled)}.`,
-      relabelled > 0 && `Citewell relabelled ${answers(relabelled)}.`,
-      edits.length === 0 && "Any room answer that this affects will change within seconds.",
-    ];
-    setText(status, [done, ...outcome.filter(Boolean)].join(" "));
+    const answers = edits.length === 1 ? "1 answer" : `${edits.length} answers`;
+    const outcome =
+      edits.length === 0
+        ? "Any room answer that this affects will change within seconds."
+        : `Citewell took back ${answers}.`;
+    setText(status, `${done} ${outcome}`);
   }
 
   /** Offers the changes most likely to show a recall, without undoing the visitor's own choices on each poll. */

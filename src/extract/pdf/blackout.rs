@@ -2,16 +2,18 @@
 
 use itertools::Itertools;
 use lopdf::{Dictionary, Document, Object, ObjectId};
-use pdf_inspector::TextItem;
+use pdf_inspector::{PageRotation, TextItem};
 
 use super::{
-    geometry::{Area, numbers},
+    geometry::{Area, Matrix, numbers},
     paint::{self, Paint, TextStart, is_black, visible_area},
 };
 use crate::extract::BLACKED_OUT;
 
 /// Positions that differ by less than this, in points, are the same.
 const SAME_PLACE: f32 = 1.0;
+/// A thinner line is handwriting.
+const MARKER_PEN: f32 = 6.0;
 
 /// All that hides text on one page.
 #[derive(Default)]
@@ -22,18 +24,19 @@ pub struct Blackout {
 }
 
 impl Blackout {
-    pub fn of_page(pdf: &Document, page: ObjectId) -> Self {
+    pub fn of_page(pdf: &Document, page: ObjectId, turned: Option<&PageRotation>) -> Self {
         let (left, bottom) = visible_area(pdf, page).map_or((0.0, 0.0), |visible| (visible.left, visible.bottom));
-        let shifted = |mark: Area| {
-            Area::around([
-                (mark.left - left, mark.bottom - bottom),
-                (mark.right - left, mark.top - bottom),
-            ])
+        // The library measures text from the visible corner, and turns it upright about that.
+        let turn = match turned {
+            Some(PageRotation::Ccw) => Matrix([0.0, -1.0, 1.0, 0.0, 0.0, 0.0]),
+            Some(PageRotation::Cw) => Matrix([0.0, 1.0, -1.0, 0.0, 0.0, 0.0]),
+            _ => Matrix::IDENTITY,
         };
-        let marks = marks(pdf, page).into_iter().map(shifted).collect();
+        let frame = turn.after(Matrix::shift(-left, -bottom));
+        let placed = |mark: Area| Area::around(mark.corners().map(|corner| frame.place(corner)));
         Self {
-            paint: paint::of_page(pdf, page),
-            marks,
+            paint: paint::of_page(pdf, page, frame),
+            marks: marks(pdf, page).into_iter().map(placed).collect(),
         }
     }
 
@@ -47,23 +50,54 @@ impl Blackout {
         let starts = items.iter().map(|item| (item.x, item.y)).collect_vec();
         let mut is_masked = false;
         for item in items {
-            is_masked |= self.mask_item(item, &starts);
+            let is_level = item.rotation.to_radians().sin().abs() < 0.5;
+            is_masked |= if is_level {
+                self.mask_item(item, &starts)
+            } else {
+                self.mask_whole(item)
+            };
         }
         is_masked
+    }
+
+    /// For text that runs up or down the page, whose single words can't be placed.
+    fn mask_whole(&self, item: &mut TextItem) -> bool {
+        let grown = |by: f32| {
+            Area::around([
+                (item.x - by, item.y - by),
+                (item.x + item.width + by, item.y + item.height + by),
+            ])
+        };
+        let overlaps = |area: &Area| !area.within(grown(-SAME_PLACE)).is_empty();
+        let order = self
+            .paint
+            .texts
+            .iter()
+            .position(|piece| grown(SAME_PLACE).contains(piece.at));
+        let covers = self
+            .paint
+            .covers
+            .iter()
+            .filter(|cover| order.is_some_and(|order| order < cover.texts_before));
+        let bars = self.paint.bars.iter().filter(|_| !is_light(item));
+        let is_hidden = bars
+            .chain(&self.marks)
+            .chain(covers.map(|cover| &cover.area))
+            .any(overlaps);
+        if is_hidden {
+            item.text = BLACKED_OUT.into();
+        }
+        is_hidden
     }
 
     fn mask_item(&self, item: &mut TextItem, item_starts: &[(f32, f32)]) -> bool {
         let middle = item.y + item.font_size * 0.3;
         let crosses = |area: &Area| area.bottom < middle - 1.0 && middle + 1.0 < area.top;
-        // Light text on black can be read.
-        let is_light = item
-            .fill_color
-            .is_some_and(|colour| colour.iter().any(|&part| part > 110));
         let bars = self
             .paint
             .bars
             .iter()
-            .filter(|_| !is_light)
+            .filter(|_| !is_light(item))
             .chain(&self.marks)
             .filter(|bar| crosses(bar))
             .collect_vec();
@@ -124,10 +158,23 @@ impl Blackout {
             .iter()
             .enumerate()
             .filter(|(_, piece)| is_same(piece.at.1, item.y));
-        on_its_line
-            .filter(|(_, piece)| !others.iter().any(|(x, _)| is_same(*x, piece.at.0)))
-            .collect()
+        let (own, of_others): (Vec<_>, Vec<_>) =
+            on_its_line.partition(|(_, piece)| !others.iter().any(|(x, _)| is_same(*x, piece.at.0)));
+        // One piece with a wide gap in it gives several items.
+        if own.iter().any(|(_, piece)| piece.at.0 < item.x + SAME_PLACE) {
+            own
+        } else {
+            own.into_iter()
+                .chain(of_others.into_iter().filter(|(_, piece)| piece.at.0 < item.x))
+                .collect()
+        }
     }
+}
+
+/// Light text on black can be read.
+fn is_light(item: &TextItem) -> bool {
+    item.fill_color
+        .is_some_and(|colour| colour.iter().any(|&part| part > 110))
 }
 
 /// The areas that a page's annotations hide, in the page's own coordinates.
@@ -150,9 +197,15 @@ fn marked(annotation: &Dictionary, pdf: &Document) -> Vec<Area> {
     let is_opaque = get(b"CA")
         .and_then(|alpha| alpha.as_float().ok())
         .is_none_or(|alpha| alpha > 0.9);
+    let pen_width = get(b"BS")
+        .and_then(|style| style.as_dict().ok()?.get(b"W").ok()?.as_float().ok())
+        .or(listed(b"Border").get(2).copied());
     let hides = match get(b"Subtype").and_then(|kind| Object::as_name(kind).ok()) {
         Some(b"Redact") => true,
-        Some(b"Square") => is_opaque && !listed(b"IC").is_empty(),
+        Some(b"Square" | b"Circle" | b"Polygon") => is_opaque && !listed(b"IC").is_empty(),
+        Some(b"Ink" | b"Line" | b"PolyLine") => {
+            is_opaque && is_black(&listed(b"C")) && pen_width.is_some_and(|width| width >= MARKER_PEN)
+        }
         Some(b"Highlight") => is_opaque && is_black(&listed(b"C")),
         _ => false,
     };

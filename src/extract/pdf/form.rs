@@ -4,7 +4,8 @@ use itertools::Itertools;
 use lopdf::{Dictionary, Document, Object, ObjectId};
 use pdf_inspector::{TextItem, types::ItemType};
 
-use super::{geometry::Area, paint::visible_area};
+use super::{blackout, geometry::Area, paint::visible_area};
+use crate::extract::BLACKED_OUT;
 
 const HIDDEN: i64 = 0b10_0010;
 const PASSWORD: i64 = 1 << 13;
@@ -28,11 +29,18 @@ pub fn fill(items: &mut Vec<TextItem>, pdf: &Document, page: ObjectId) -> bool {
     let had_fields = items.len() < before;
     let (left, bottom) = visible_area(pdf, page).map_or((0.0, 0.0), |visible| (visible.left, visible.bottom));
     let widgets = pdf.get_page_annotations(page).unwrap_or_default();
-    let fields = widgets
+    let marks = blackout::marks(pdf, page);
+    let mut fields = widgets
         .into_iter()
         .filter_map(|widget| field(widget, pdf))
         .take(MAX_FIELDS)
         .collect_vec();
+    for field in fields
+        .iter_mut()
+        .filter(|field| marks.iter().any(|mark| !mark.within(field.area).is_empty()))
+    {
+        field.value = BLACKED_OUT.into();
+    }
     let mut without_caption = Vec::new();
     for field in &fields {
         let area = Area::around([

@@ -58,6 +58,14 @@ impl Area {
         self.right < self.left + 1.5 || self.top < self.bottom + 1.5
     }
 
+    pub fn corners(self) -> [Point; 2] {
+        [(self.left, self.bottom), (self.right, self.top)]
+    }
+
+    pub fn contains(self, (x, y): Point) -> bool {
+        (self.left..=self.right).contains(&x) && (self.bottom..=self.top).contains(&y)
+    }
+
     pub fn size(self) -> f32 {
         (self.right - self.left) * (self.top - self.bottom)
     }
@@ -93,8 +101,9 @@ impl Matrix {
     }
 }
 
-/// The bounds of a path's shapes, if each nearly fills its own and none makes a hole in another.
-pub fn boxes(path: &[Vec<Point>]) -> Option<Vec<Area>> {
+/// The bounds of a path's shapes, if each nearly fills its own and none makes a hole in another. Shapes that overlap do so
+/// under the even-odd rule, or if they wind in opposite ways.
+pub fn boxes(path: &[Vec<Point>], is_even_odd: bool) -> Option<Vec<Area>> {
     let bounds = |shape: &Vec<Point>| {
         let bounds = Area::around(shape.iter().copied());
         let from_corner = shape.iter().map(|(x, y)| (x - bounds.left, y - bounds.bottom));
@@ -102,17 +111,19 @@ pub fn boxes(path: &[Vec<Point>]) -> Option<Vec<Area>> {
             .circular_tuple_windows()
             .map(|(a, b)| a.0 * b.1 - b.0 * a.1)
             .sum();
-        (shape.len() >= 4 && twice_enclosed.abs() / 2.0 >= bounds.size() * NEARLY_FULL).then_some(bounds)
+        (shape.len() >= 4 && twice_enclosed.abs() / 2.0 >= bounds.size() * NEARLY_FULL)
+            .then_some((bounds, twice_enclosed > 0.0))
     };
     let all: Vec<_> = path
         .iter()
         .map(bounds)
         .collect::<Option<_>>()
         .filter(|_| path.len() <= MAX_SHAPES)?;
-    all.iter()
+    let has_hole = all
+        .iter()
         .array_combinations()
-        .all(|[a, b]| a.within(*b).is_empty())
-        .then_some(all)
+        .any(|[(a, winds), (b, other_winds)]| !a.within(*b).is_empty() && (is_even_odd || winds != other_winds));
+    (!has_hole).then(|| all.into_iter().map(|(bounds, _)| bounds).collect())
 }
 
 pub fn numbers(objects: &[Object]) -> Vec<f32> {

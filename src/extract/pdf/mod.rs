@@ -77,9 +77,7 @@ fn page_texts(bytes: &[u8], pdf: &lopdf::Document, outline: &mut Outline) -> Res
     let text = |page: PageMarkdown| {
         let number = page.page + 1;
         let id = ids.get(&(page.page + 1)).copied();
-        let blackout = id
-            .filter(|_| !turned.contains_key(&number))
-            .map_or_else(Blackout::default, |id| Blackout::of_page(pdf, id));
+        let blackout = id.map_or_else(Blackout::default, |id| Blackout::of_page(pdf, id, turned.get(&number)));
         needs_ocr.push(page.ocr_reason.is_some() || blackout.paint.has_picture);
         if let Some(layer) = layers.iter().find(|layer| layer.page == page.page) {
             // This text comes without positions, so there is no telling which of it a bar covers.

@@ -20,7 +20,7 @@ const OPAQUE: f32 = 0.9;
 const MAX_FORM_DEPTH: usize = 8;
 const MAX_FORMS: usize = 2000;
 
-/// Measured from the page's visible corner, as its text is.
+/// Measured as the page's text is.
 #[derive(Default)]
 pub struct Paint {
     /// Black boxes with nothing painted over them. Dark text is hidden on them as well as under them.
@@ -86,7 +86,8 @@ pub fn visible_area(pdf: &Document, page: ObjectId) -> Option<Area> {
         .reduce(Area::within)
 }
 
-pub fn of_page(pdf: &Document, page: ObjectId) -> Paint {
+/// `frame` maps the page's coordinates to those of its text.
+pub fn of_page(pdf: &Document, page: ObjectId, frame: Matrix) -> Paint {
     let visible = visible_area(pdf, page);
     let black = Ink {
         is_black: true,
@@ -94,9 +95,7 @@ pub fn of_page(pdf: &Document, page: ObjectId) -> Paint {
         alpha: 1.0,
     };
     let state = State {
-        matrix: visible.map_or(Matrix::IDENTITY, |visible| {
-            Matrix::shift(-visible.left, -visible.bottom)
-        }),
+        matrix: frame,
         fill: black,
         stroke: black,
         line_width: 1.0,
@@ -149,10 +148,13 @@ impl<'a> Painter<'a> {
                         .into(),
                 ),
                 ("W" | "W*", _) => {
-                    let only = boxes(&path).and_then(|all| all.into_iter().exactly_one().ok());
-                    state.clip = state.clip.zip(only).map(|(clip, only)| clip.within(only));
+                    let bounds =
+                        boxes(&path, operator == "W*").map(|all| Area::around(all.into_iter().flat_map(Area::corners)));
+                    state.clip = state.clip.zip(bounds).map(|(clip, bounds)| clip.within(bounds));
                 }
-                ("f" | "F" | "f*" | "B" | "B*" | "b" | "b*", _) => self.fill(&std::mem::take(&mut path), &state),
+                ("f" | "F" | "f*" | "B" | "B*" | "b" | "b*", _) => {
+                    self.fill(&std::mem::take(&mut path), operator.ends_with('*'), &state)
+                }
                 ("S" | "s", _) => self.stroke(&std::mem::take(&mut path), &state),
                 ("n", _) => path.clear(),
                 ("BI", _) => self.picture(&state),
@@ -189,11 +191,11 @@ impl<'a> Painter<'a> {
         of_kind.get_deref(operands.first()?.as_name().ok()?, self.pdf).ok()
     }
 
-    fn fill(&mut self, path: &[Vec<Point>], state: &State) {
+    fn fill(&mut self, path: &[Vec<Point>], is_even_odd: bool, state: &State) {
         if !state.fill.is_black {
             self.paint_over_bars(Area::around(path.iter().flatten().copied()));
         }
-        for area in boxes(path).unwrap_or_default() {
+        for area in boxes(path, is_even_odd).unwrap_or_default() {
             self.note_rule(area);
             self.shape(area, state.fill, state);
         }

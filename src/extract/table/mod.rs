@@ -51,7 +51,12 @@ pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
                 outline.block(Kind::Row, &format!("{}: {value}", caption.trim_end_matches(':')));
             }
             table.count(row);
-        } else if table.rows_read() == 0 && table.header.last().is_some_and(|above| row.subdivides(above)) {
+        } else if table.rows_read() == 0
+            && table
+                .header
+                .last()
+                .is_some_and(|above| row.subdivides(above) || row.completes(above, below))
+        {
             table.header.push(row);
         } else if table.ends_at(row, below, stated, after_gap) {
             table.finish(outline);

@@ -122,6 +122,17 @@ impl Row {
         !pairs.is_empty() && (pairs.len() > ROWS_OF_A_FORM || contrasts(0) || contrasts(1))
     }
 
+    /// Whether it completes a header that leaves some columns unnamed, as a CSV file's must when it has two levels.
+    pub(super) fn completes(&self, header: &Self, below: &[Self]) -> bool {
+        let has_digits = |row: &Self| row.texts().any(has_digit);
+        let names_more = self
+            .cells
+            .iter()
+            .skip(1)
+            .any(|(columns, _)| header.get(columns.start).is_none());
+        names_more && !has_digits(self) && !below.is_empty() && below.iter().take(ROWS_OF_A_FORM).all(has_digits)
+    }
+
     /// Whether it names the single columns under a header's cell that spans several.
     pub(super) fn subdivides(&self, header: &Self) -> bool {
         let splits = |(span, _): &(Range<usize>, String)| {
