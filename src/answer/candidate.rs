@@ -1,5 +1,7 @@
 //! A passage that the search proposed, which keywords stand where in it, and what each stage made of it.
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 
 use super::{
@@ -12,6 +14,7 @@ use crate::{
     id::DocumentId,
     index::{Entry, Hit},
     text::{self, Language, Token},
+    version::Vocabulary,
     version::subject_words,
 };
 
@@ -44,6 +47,7 @@ pub struct Candidate {
     pub(super) context: Mask,
     /// One for each sentence.
     pub(super) matches: Vec<SentenceMatch>,
+    vocabulary: OnceLock<Vocabulary>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +60,12 @@ pub struct SentenceMatch {
 }
 
 impl Candidate {
+    /// Of its passage. It is kept, since each candidate is compared with many.
+    pub(super) fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary
+            .get_or_init(|| Vocabulary::of(&self.entry.passage.text()))
+    }
+
     pub(super) fn new(Hit { entry, score }: Hit, keywords: &Keywords) -> Self {
         let mut matches: Vec<SentenceMatch> = Vec::new();
         for sentence in &entry.passage.sentences {
@@ -78,6 +88,7 @@ impl Candidate {
         };
         let named_location = entry.location().find(is_named).map(String::from);
         Self {
+            vocabulary: OnceLock::new(),
             named_location,
             validity: Validity::default(),
             applies: true,

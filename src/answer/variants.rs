@@ -75,6 +75,7 @@ pub fn keep_those_named(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
 
 /// Whether two passages say much the same of different things, but for their figures.
 pub fn are_parallel(a: &Candidate, b: &Candidate) -> bool {
+    let likeness = || a.vocabulary().likeness(b.vocabulary());
     let a = &a.entry;
     let b = &b.entry;
     let is_same_document = a.document == b.document;
@@ -86,7 +87,7 @@ pub fn are_parallel(a: &Candidate, b: &Candidate) -> bool {
     // Cheap tests first: this is asked of many pairs.
     !(is_same_document && a.passage.heading == b.passage.heading)
         && a.passage.sentences.len().abs_diff(b.passage.sentences.len()) <= 1
-        && likeness(&a.passage.text(), &b.passage.text()) >= needed
+        && likeness() >= needed
 }
 
 /// The other candidates that fit the question as well as `best` does, and give another answer.

@@ -68,6 +68,12 @@ fn opening_phrase(text: &str) -> Option<(Courtesy, &str)> {
         }
         let words: Vec<_> = tokens(start).into_iter().map(|token| token.text).collect();
         let said = words.join(" ");
+        if !PHRASES
+            .iter()
+            .any(|(_, list)| list.split(',').any(|phrase| phrase.starts_with(&said)))
+        {
+            break;
+        }
         if let Some((courtesy, _)) = PHRASES
             .iter()
             .find(|(_, list)| list.split(',').any(|phrase| phrase == said))

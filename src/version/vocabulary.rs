@@ -8,6 +8,7 @@ use crate::text::{self, Language};
 const WORDS_COMPARED: usize = 3000;
 
 /// A text's stems, without stop words. Figures are left out too, since versions and variants differ in them.
+#[derive(Clone, Debug)]
 pub struct Vocabulary(HashSet<String>);
 
 impl Vocabulary {
