@@ -104,9 +104,9 @@ impl Extraction {
 /// Raise a format's version when its files would now be read differently. They alone are then read again.
 pub fn version(format: Format) -> u32 {
     match format {
-        Format::Word => 3,
-        Format::PowerPoint => 3,
-        Format::Excel => 3,
+        Format::Word => 4,
+        Format::PowerPoint => 4,
+        Format::Excel => 4,
         Format::Pdf => 3,
         Format::Html => 3,
         Format::Markdown => 3,
@@ -130,26 +130,30 @@ pub fn extract(name: &str, bytes: &[u8]) -> Extraction {
 fn extract_with(name: &str, bytes: &[u8], recognised: Recognised) -> Extraction {
     let mut outline = Outline::new(Format::of_name(name));
     outline.recognised = recognised;
+    let read = read_into(bytes, &mut outline);
+    outline.finish(read)
+}
+
+fn read_into(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     let is_text = !matches!(
         outline.format,
         Format::Word | Format::PowerPoint | Format::Excel | Format::Pdf | Format::Other
     );
-    let read = match outline.format {
+    match outline.format {
         _ if bytes.starts_with(RMS_FILE) || bytes.starts_with(RMS_MAIL) => Err(rights_managed()),
-        _ if bytes.starts_with(COMPOUND_FILE) => compound::read(bytes, &mut outline),
-        _ if bytes.starts_with(b"PK\x03\x04") => office::read(bytes, &mut outline),
-        _ if bytes.starts_with(b"%PDF-") => pdf::read(bytes, &mut outline),
-        _ if bytes.starts_with(br"{\rtf") => rtf::read(bytes, &mut outline),
+        _ if bytes.starts_with(COMPOUND_FILE) => compound::read(bytes, outline),
+        _ if bytes.starts_with(b"PK\x03\x04") => office::read(bytes, outline),
+        _ if bytes.starts_with(b"%PDF-") => pdf::read(bytes, outline),
+        _ if bytes.starts_with(br"{\rtf") => rtf::read(bytes, outline),
         Format::Other => Err(unsupported()),
         _ if bytes.is_empty() && !is_text => Err(damaged("it is empty")),
-        Format::Pdf => pdf::read(bytes, &mut outline),
+        Format::Pdf => pdf::read(bytes, outline),
         Format::Word | Format::PowerPoint | Format::Excel => {
             Err(damaged("it is not the Office file that its name says"))
         }
-        Format::Mail => mail::read_eml(bytes, &mut outline),
-        Format::Html | Format::Markdown | Format::Csv | Format::Text => read_text(&text::decode(bytes), &mut outline),
-    };
-    outline.finish(read)
+        Format::Mail => mail::read_eml(bytes, outline),
+        Format::Html | Format::Markdown | Format::Csv | Format::Text => read_text(&text::decode(bytes), outline),
+    }
 }
 
 fn read_text(text: &str, outline: &mut Outline) -> Result<(), Hold> {

@@ -30,6 +30,8 @@ pub struct Outline {
     /// What OCR has found so far.
     pub recognised: Recognised,
     pub scans: Scans,
+    /// The file is part of another.
+    pub is_embedded: bool,
     unread: Vec<String>,
     headings: Vec<(u8, String)>,
     bytes: u64,
@@ -73,6 +75,24 @@ impl Outline {
         if let Some(section) = self.sections.last_mut() {
             let links = self.links.extract_if(.., |link| text.contains(&link.words)).collect();
             section.blocks.push(Sentence { kind, text, links });
+        }
+    }
+
+    /// Adds the text of an embedded file at this place.
+    pub fn append(&mut self, inner: Self) {
+        let mut above = None;
+        for section in inner.sections {
+            if inner.format != Format::Excel && section.heading != above {
+                self.heading(u8::MAX, section.heading.as_deref().unwrap_or_default());
+                above = section.heading;
+            }
+            for block in section.blocks {
+                self.links = block.links;
+                self.block(block.kind, &block.text);
+            }
+        }
+        if !inner.unread.is_empty() {
+            self.skip("part of an embedded object");
         }
     }
 

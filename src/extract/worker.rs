@@ -174,6 +174,8 @@ pub fn serve_requests() -> io::Result<()> {
         rlimit::Resource::AS.set(limits::MEMORY_BYTES.min(allowed), allowed)?;
         rlimit::Resource::CORE.set(0, 0)?;
     }
+    // Questions come first. Tesseract inherits this, and a refusal costs only speed.
+    thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min).ok();
     let mut requests = io::stdin().lock();
     let mut replies = io::BufWriter::new(io::stdout().lock());
     loop {

@@ -9,11 +9,11 @@ use crate::sample::TENANT;
 
 pub const NAMESPACES: &str = r#"xmlns:w="urn:w" xmlns:mc="urn:mc" xmlns:p="urn:p" xmlns:a="urn:a" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships""#;
 
-pub fn zip(parts: &[(&str, String)]) -> Vec<u8> {
+pub fn zip(parts: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
+        zip.write_all(content.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }

@@ -3,7 +3,7 @@
 use citewell::extract::extract;
 use itertools::Itertools;
 
-use crate::fixtures::{NAMESPACES, links, pdf, word, zip};
+use crate::fixtures::{NAMESPACES, custom_properties, links, paragraph, pdf, word, zip};
 
 /// Rows are lines and cells are parted by `|`. A cell that starts with `*` is bold, and with `~` struck through.
 fn cells(grid: &str) -> Vec<Vec<(usize, &str)>> {
@@ -18,6 +18,11 @@ fn cells(grid: &str) -> Vec<Vec<(usize, &str)>> {
 }
 
 fn as_xlsx(grid: &str) -> Vec<u8> {
+    workbook(grid, "", &[])
+}
+
+/// `settings` go into the workbook's main part.
+fn workbook(grid: &str, settings: &str, others: &[(&str, String)]) -> Vec<u8> {
     let cell = |(style, text): &(usize, &str)| format!(r#"<c s="{style}" t="inlineStr"><is><t>{text}</t></is></c>"#);
     let rows = cells(grid)
         .iter()
@@ -25,12 +30,12 @@ fn as_xlsx(grid: &str) -> Vec<u8> {
         .join("");
     let styles = r#"<styleSheet><fonts><font></font><font><b/></font><font><strike/></font></fonts>
         <cellXfs><xf fontId="0"/><xf fontId="1" applyFont="1"/><xf fontId="2" applyFont="1"/></cellXfs></styleSheet>"#;
-    zip(&[
+    let parts = [
         ("_rels/.rels", links(&[("officeDocument", "xl/workbook.xml")])),
         (
             "xl/workbook.xml",
             format!(
-                r#"<workbook {NAMESPACES}><sheets><sheet name="A" sheetId="1" r:id="worksheets/a.xml"/></sheets></workbook>"#
+                r#"<workbook {NAMESPACES}><sheets><sheet name="A" sheetId="1" r:id="worksheets/a.xml"/></sheets>{settings}</workbook>"#
             ),
         ),
         (
@@ -42,7 +47,8 @@ fn as_xlsx(grid: &str) -> Vec<u8> {
             "xl/worksheets/a.xml",
             format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
         ),
-    ])
+    ];
+    zip(&[&parts, others].concat())
 }
 
 fn as_docx(grid: &str) -> Vec<u8> {
@@ -167,4 +173,63 @@ fn a_pdf_cell_that_is_merged_down_belongs_to_each_row_beside_it() {
         read.contains("Site: North; Door: Back; Code: 12\nSite: South; Door: Front; Code: 21"),
         "{read}"
     );
+}
+
+fn text_of(name: &str, bytes: &[u8]) -> String {
+    extract(name, bytes)
+        .sections
+        .iter()
+        .map(|section| section.text())
+        .join("\n")
+        .trim()
+        .to_owned()
+}
+
+#[test]
+fn declared_tables_are_read_as_declared_even_where_they_touch() {
+    let table = |area: &str, headers: u8| format!(r#"<table ref="{area}" headerRowCount="{headers}"/>"#);
+    let tables = [
+        (
+            "xl/worksheets/_rels/a.xml.rels",
+            links(&[("table", "1.xml"), ("table", "2.xml"), ("table", "3.xml")]),
+        ),
+        ("xl/worksheets/1.xml", table("A2:B3", 1)),
+        ("xl/worksheets/2.xml", table("C2:D3", 1)),
+        ("xl/worksheets/3.xml", table("A4:C5", 0)),
+    ];
+    let grid = "Sites\nCity|Manager|Grade|2026\nOslo|Ada|Junior|40\nLisbon|Open|Daily\nPorto|Closed|Never";
+    assert_eq!(
+        text_of("a.xlsx", &workbook(grid, "", &tables)),
+        "Sites\nCity: Oslo; Manager: Ada\nGrade: Junior; 2026: 40\nLisbon; Open; Daily\nPorto; Closed; Never"
+    );
+}
+
+#[test]
+fn an_embedded_file_gives_what_the_page_shows_of_it() {
+    let host = |embedding: &str, name: &str, file: Vec<u8>| {
+        let body = format!("{}{embedding}{}", paragraph("Before."), paragraph("After."));
+        let document = format!("<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>");
+        zip(&[
+            ("word/document.xml", document.into_bytes()),
+            ("word/_rels/document.xml.rels", links(&[("package", name)]).into_bytes()),
+            (&format!("word/{name}"), file),
+        ])
+    };
+    let object = |aspect: &str| {
+        format!(r#"<w:p><w:r><w:object><OLEObject DrawAspect="{aspect}" r:id="b.xlsx"/></w:object></w:r></w:p>"#)
+    };
+    let rates = |others| workbook("*City|*Rate|*Margin\nOslo|140|9", r#"<oleSize ref="A1:B2"/>"#, others);
+    let shown = host(&object("Content"), "b.xlsx", rates(&[]));
+    assert_eq!(text_of("a.docx", &shown), "Before.\nCity: Oslo; Rate: 140\nAfter.");
+    let inserted = host(r#"<w:altChunk r:id="b.html"/>"#, "b.html", b"<p>Inserted.</p>".to_vec());
+    assert_eq!(text_of("a.docx", &inserted), "Before.\nInserted.\nAfter.");
+
+    let label = [custom_properties(crate::sample::TENANT, uuid::Uuid::max())];
+    for left_out in [
+        host(&object("Icon"), "b.xlsx", rates(&[])),
+        host(&object("Content"), "b.xlsx", rates(&label)),
+    ] {
+        assert_eq!(text_of("a.docx", &left_out), "Before.\nAfter.");
+        assert_eq!(extract("a.docx", &left_out).unread, ["an embedded object (page 1)"]);
+    }
 }

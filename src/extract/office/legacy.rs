@@ -57,15 +57,27 @@ pub fn read(bytes: &[u8], word_stream: Option<&[u8]>, outline: &mut Outline) -> 
     Ok(())
 }
 
-/// The library doesn't say which text is shaded. These are the properties sprmCShd and sprmPShd of [MS-DOC].
+/// The library doesn't say which text is shaded. These are the shading properties of [MS-DOC].
 fn has_black_shading(stream: &[u8]) -> bool {
+    const SHADING_BYTES: usize = 10;
     let is_black = |colour: [u8; 3]| Colour(colour).is_like(Colour::BLACK);
-    stream.windows(13).any(|property| match *property {
+    let is_black_shading = |shading: &[u8]| match *shading {
         // The solid pattern shows the first colour, which is black unless it is set. Others show the second, if it is set.
-        [0x71, 0xca, 10, red, green, blue, _, _, _, _, _, 1, 0]
-        | [0x4d, 0xc6, 10, red, green, blue, _, _, _, _, _, 1, 0] => is_black([red, green, blue]),
-        [0x71, 0xca, 10, _, _, _, _, red, green, blue, 0, _, _]
-        | [0x4d, 0xc6, 10, _, _, _, _, red, green, blue, 0, _, _] => is_black([red, green, blue]),
+        [red, green, blue, _, _, _, _, _, 1, 0] | [_, _, _, _, red, green, blue, 0, _, 0] => {
+            is_black([red, green, blue])
+        }
+        _ => false,
+    };
+    (0..stream.len()).any(|place| match stream.get(place..) {
+        // sprmCShd, sprmPShd, and the forms of sprmTDefTableShd, which have a shading for each cell of a row.
+        Some(
+            [0x71, 0xca, length, rest @ ..]
+            | [0x4d, 0xc6, length, rest @ ..]
+            | [0x12 | 0x16 | 0x0c | 0x70..=0x72, 0xd6, length, rest @ ..],
+        ) => rest
+            .get(..usize::from(*length))
+            .filter(|shadings| shadings.len() % SHADING_BYTES == 0)
+            .is_some_and(|shadings| shadings.chunks(SHADING_BYTES).any(is_black_shading)),
         _ => false,
     })
 }

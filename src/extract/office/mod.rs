@@ -1,6 +1,7 @@
 //! Office's zipped formats, OpenDocument, and the older Excel one, which shares their way of showing cells.
 
 pub mod colour;
+mod embedded;
 mod graphics;
 pub mod legacy;
 mod numbering;
@@ -26,7 +27,7 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         return open_document::read(&mut package, outline);
     }
     let links = package.links("")?;
-    let mut part = |kind: &str, usual: &str| package.part(links.of_kind(kind).unwrap_or(usual));
+    let mut part = |kind: &'static str, usual: &str| package.part(links.of_kind(kind).unwrap_or(usual));
 
     if let Some(custom) = part("custom-properties", "docProps/custom.xml")? {
         let properties = xml::parse(&custom)?;

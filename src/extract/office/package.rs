@@ -32,10 +32,14 @@ impl Links {
             .map(|(.., path)| path.as_str())
     }
 
-    pub fn of_kind(&self, wanted: &str) -> Option<&str> {
+    pub fn of_kind(&self, wanted: &'static str) -> Option<&str> {
+        self.all_of_kind(wanted).next()
+    }
+
+    pub fn all_of_kind(&self, wanted: &'static str) -> impl Iterator<Item = &str> {
         self.0
             .iter()
-            .find(|(_, kind, _)| kind == wanted)
+            .filter(move |(_, kind, _)| kind == wanted)
             .map(|(.., path)| path.as_str())
     }
 }
@@ -70,6 +74,12 @@ impl<'a> Package<'a> {
     }
 
     pub fn part(&mut self, path: &str) -> Result<Option<String>, Hold> {
+        Ok(self
+            .bytes(path)?
+            .map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    }
+
+    pub fn bytes(&mut self, path: &str) -> Result<Option<Vec<u8>>, Hold> {
         let Some(&place) = self.places.get(&path.to_lowercase()) else {
             return Ok(None);
         };
@@ -85,11 +95,11 @@ impl<'a> Package<'a> {
             .bytes_left
             .checked_sub(bytes.len() as u64)
             .ok_or_else(unzips_too_large)?;
-        Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+        Ok(Some(bytes))
     }
 
     /// The part that `links` has of this kind, or an empty element.
-    pub fn linked(&mut self, links: &Links, kind: &str) -> Result<String, Hold> {
+    pub fn linked(&mut self, links: &Links, kind: &'static str) -> Result<String, Hold> {
         Ok(links
             .of_kind(kind)
             .map(|path| self.part(path))

@@ -21,7 +21,14 @@ const MAX_MERGED_ROWS: u32 = 1000;
 pub struct Sheet {
     pub hidden_rows: HashSet<u32>,
     pub hidden_columns: Vec<RangeInclusive<u32>>,
+    pub declared: Vec<DeclaredTable>,
     rows: BTreeMap<u32, BTreeMap<usize, Cell>>,
+}
+
+/// Cells that the author has formatted as a table.
+pub struct DeclaredTable {
+    pub area: Dimensions,
+    pub has_header: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,9 +62,44 @@ impl Sheet {
         }
         outline.fresh_page(number);
         outline.heading(1, name);
-        for columns in self.tables_side_by_side() {
-            table::write(&self.rows_in(columns, &spans), Header::Unknown, outline);
+        let declared = std::mem::take(&mut self.declared)
+            .into_iter()
+            .sorted_by_key(|table| table.area.start)
+            .map(|table| (self.take(table.area), table))
+            .collect_vec();
+        for (cells, DeclaredTable { area, has_header }) in declared {
+            // What is above comes first, as it may be the caption, unless it goes on beside the table.
+            if self.rows.range(area.start.0..=area.end.0).next().is_none() {
+                let below = self.rows.split_off(&area.start.0);
+                self.write_undeclared(&spans, outline);
+                self.rows = below;
+            }
+            let is_marked = has_header && cells.rows.contains_key(&area.start.0);
+            let header = if is_marked { Header::Marked } else { Header::None };
+            table::write(&cells.rows_in(0..=usize::MAX, &spans), header, outline);
         }
+        self.write_undeclared(&spans, outline);
+    }
+
+    fn write_undeclared(&self, spans: &HashMap<(u32, usize), usize>, outline: &mut Outline) {
+        for columns in self.tables_side_by_side() {
+            table::write(&self.rows_in(columns, spans), Header::Unknown, outline);
+        }
+    }
+
+    fn take(&mut self, area: Dimensions) -> Self {
+        let columns = area.start.1 as usize..=area.end.1 as usize;
+        let mut taken = Self::default();
+        for (&row, cells) in self.rows.range_mut(area.start.0..=area.end.0) {
+            taken
+                .rows
+                .insert(row, cells.extract_if(columns.clone(), |_, _| true).collect());
+        }
+        self.rows
+            .extract_if(area.start.0..=area.end.0, |_, cells| cells.is_empty())
+            .for_each(drop);
+        taken.rows.retain(|_, cells| !cells.is_empty());
+        taken
     }
 
     pub fn into_rows(mut self, merged: &[Dimensions]) -> Vec<Row> {

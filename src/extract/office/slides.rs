@@ -4,7 +4,7 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use super::{
-    graphics,
+    embedded, graphics,
     package::{Links, Package},
     reading_order::{self, Frame},
     symbols, xml,
@@ -45,8 +45,8 @@ pub fn read(deck: Node, links: &Links, package: &mut Package, outline: &mut Outl
             if let Some(part) = graphic.map(|path| package.part(path)).transpose()?.flatten() {
                 graphics::read(&part, outline)?;
             }
-            if shape.descendants().any(|node| xml::name(node) == "oleObj") {
-                outline.skip("an embedded object");
+            if let Some(object) = shape.descendants().find(|node| embedded::is_embedding(*node)) {
+                embedded::read(embedded::find(object, &links, package)?, outline);
             }
         }
     }

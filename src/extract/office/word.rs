@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use roxmltree::Node;
+use roxmltree::{Node, NodeId};
 
 use super::{
+    embedded::{self, Embedded},
     graphics,
     numbering::Marker,
     package::{Links, Package},
@@ -57,11 +58,16 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
                 .unwrap_or_default(),
         );
     }
+    let mut embedded = HashMap::new();
+    for node in document.descendants().filter(|node| embedded::is_embedding(*node)) {
+        embedded.extend(embedded::find(node, links, package)?.map(|file| (node.id(), file)));
+    }
     outline.page = Some(1);
     BodyWalker {
         styles: Styles::new(styles, numbering),
         notes,
         graphics,
+        embedded,
         links,
         outline,
         page_has_text: false,
@@ -88,6 +94,7 @@ struct BodyWalker<'a, 'o> {
     notes: HashMap<(&'a str, &'a str), Node<'a, 'a>>,
     /// The parts of charts and diagrams, by the ids of their links.
     graphics: HashMap<&'a str, String>,
+    embedded: HashMap<NodeId, Embedded>,
     links: &'o Links,
     outline: &'o mut Outline,
     page_has_text: bool,
@@ -105,6 +112,11 @@ struct Gathered<'a> {
 
 impl<'a> BodyWalker<'a, '_> {
     fn blocks(&mut self, parent: Node<'a, 'a>) {
+        if embedded::is_embedding(parent) {
+            let is_in_body = parent.ancestors().any(|above| xml::name(above) == "body");
+            let file = is_in_body.then(|| self.embedded.remove(&parent.id())).flatten();
+            return embedded::read(file, self.outline);
+        }
         if let Some(part) = graphics::link(parent).and_then(|id| self.graphics.remove(id))
             && graphics::read(&part, self.outline).is_err()
         {
@@ -114,7 +126,6 @@ impl<'a> BodyWalker<'a, '_> {
             match xml::name(child) {
                 "p" => self.paragraph(child),
                 "tbl" => self.table(child),
-                "altChunk" => self.outline.skip("an embedded document"),
                 _ if is_unseen(child) => {}
                 _ => self.blocks(child),
             }
@@ -205,8 +216,7 @@ impl<'a> BodyWalker<'a, '_> {
                     );
                 }
                 "ffData" => found.text.push_str(form_field(child).unwrap_or_default()),
-                "chart" | "relIds" => found.asides.push(child),
-                "OLEObject" => self.outline.skip("an embedded object"),
+                "chart" | "relIds" | "OLEObject" | "altChunk" => found.asides.push(child),
                 // In a table, an icon is often the whole answer.
                 "docPr" if paragraph.parent().is_some_and(|parent| xml::name(parent) == "tc") => {
                     found.text.extend(

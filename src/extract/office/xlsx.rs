@@ -2,13 +2,13 @@
 
 use std::{collections::HashMap, io::Cursor};
 
-use calamine::{Data, Reader, Xlsx};
+use calamine::{Data, Dimensions, Reader, Xlsx};
 use quick_xml::events::{BytesStart, Event};
 use roxmltree::Node;
 
 use super::{
     package::{Links, Package},
-    sheet::{Display, Font, Sheet},
+    sheet::{DeclaredTable, Display, Font, Sheet},
     xml,
 };
 use crate::{
@@ -23,6 +23,11 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
     let listed = xml::child(root, "sheets")
         .into_iter()
         .flat_map(|sheets| xml::children(sheets, "sheet"));
+    let window = outline.is_embedded.then(|| shown_in_host(root));
+    let listed = listed
+        .enumerate()
+        .filter(|(place, _)| window.is_none_or(|(active, _)| *place == active))
+        .map(|(_, entry)| entry);
     for (place, entry) in listed
         .filter(|entry| entry.attribute("state").is_none_or(|state| state == "visible"))
         .enumerate()
@@ -36,9 +41,17 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
         };
         let mut sheet = Sheet::default();
         find_hidden(&package.part(path)?.unwrap_or_default(), &mut sheet)?;
+        sheet.declared = declared_tables(path, package)?;
         let merged = workbook.merge_cells_by_sheet_name(name).unwrap_or_default();
         let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
+            let (row, column) = cell.get_position();
+            if window
+                .and_then(|(_, area)| area)
+                .is_some_and(|area| !area.contains(row, column))
+            {
+                continue;
+            }
             let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
             let id = format.and_then(|format| format.format_id);
             let code = format.map(|format| format.format_code.as_str());
@@ -63,6 +76,44 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
         sheet.write(place + 1, name, &merged, outline);
     }
     Ok(())
+}
+
+/// Which sheet an embedded workbook shows, and which of its cells.
+fn shown_in_host(workbook: Node) -> (usize, Option<Dimensions>) {
+    let active = xml::at(workbook, &["bookViews", "workbookView"]).and_then(|view| view.attribute("activeTab"));
+    (
+        active.and_then(|tab| tab.parse().ok()).unwrap_or(0),
+        xml::child(workbook, "oleSize").and_then(area),
+    )
+}
+
+fn declared_tables(sheet: &str, package: &mut Package) -> Result<Vec<DeclaredTable>, Hold> {
+    let mut tables = Vec::new();
+    for path in package.links(sheet)?.all_of_kind("table") {
+        let Some(part) = package.part(path)? else { continue };
+        let part = xml::parse(&part)?;
+        let table = part.root_element();
+        tables.extend(area(table).map(|area| DeclaredTable {
+            area,
+            has_header: table.attribute("headerRowCount") != Some("0"),
+        }));
+    }
+    Ok(tables)
+}
+
+/// From a `ref` such as `B2:D9`.
+fn area(node: Node) -> Option<Dimensions> {
+    let cell = |name: &str| {
+        let (letters, digits) = name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?)?;
+        let column = letters.chars().try_fold(0u32, |column, letter| {
+            column.checked_mul(26)?.checked_add(letter.to_digit(36)? - 9)
+        })?;
+        Some((digits.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))
+    };
+    let range = node.attribute("ref")?;
+    let (first, last) = range.split_once(':').unwrap_or((range, range));
+    let (start, end) = (cell(first)?, cell(last)?);
+    (start.0 <= end.0 && start.1 <= end.1).then_some(Dimensions { start, end })
 }
 
 /// Reads the sheet as a stream, since it may have millions of cells.
