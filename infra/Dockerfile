@@ -14,6 +14,8 @@ FROM scratch AS binary
 COPY --from=build /citewell /citewell
 
 FROM debian:trixie-slim
+# Debian keeps only the current version of a package, so a pinned one would soon fail to install.
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \

@@ -52,6 +52,10 @@ guid! {
     LabelId;
     /// A document. Random, so it says nothing about the document and survives renaming.
     DocumentId;
+    /// A question that was sent to a desk.
+    TicketId;
+    /// An answer that an expert has given.
+    VerifiedId;
 }
 
 /// One question or event and all that follows from it. As text, these sort by time.

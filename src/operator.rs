@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::{
     id::{DocumentId, LabelId, UserId},
     library::Library,
     microsoft::Detail,
-    store::{AuditFilter, Front, NewEntry, Outcome, SourceRecord, Store},
+    store::{AuditFilter, Front, NewEntry, Outcome, Owner, SourceRecord, Store},
 };
 
 /// Filters on the audit, as a person writes them. Empty ones match everything.
@@ -60,7 +60,7 @@ fn given(field: &Option<String>) -> Option<&str> {
 }
 
 /// An id will do even for a label that has left the catalogue.
-fn label(library: &Library, name: &str) -> Result<LabelId, ConfigError> {
+pub fn label(library: &Library, name: &str) -> Result<LabelId, ConfigError> {
     let by_name = |_| library.snapshot().policy.catalog.find(name).map(|label| label.id);
     name.parse()
         .or_else(by_name)
@@ -100,6 +100,43 @@ pub fn stored_path(typed: &str) -> String {
 pub async fn documents(store: &Store, path: &str) -> Result<Vec<DocumentId>> {
     let found = Some(store.documents_ever_at(&stored_path(path)).await?).filter(|found| !found.is_empty());
     found.with_context(|| format!("no document has had the path `{path}`: give it as it is inside its source"))
+}
+
+/// The documents that have these paths now.
+pub async fn present_documents(store: &Store, paths: &[String]) -> Result<Vec<DocumentId>> {
+    let mut ids = Vec::new();
+    for path in paths.iter().filter(|path| !path.trim().is_empty()) {
+        let found = store.documents_at(&stored_path(path)).await?;
+        ensure!(
+            !found.is_empty(),
+            ConfigError(format!(
+                "no document has the path `{path}`: give it as it is inside its source"
+            ))
+        );
+        ids.extend(found.iter().map(|stored| stored.document.id));
+    }
+    Ok(ids)
+}
+
+/// The person who vouches for an answer. With no tenant to ask, the name is taken as it is written.
+pub async fn owner(library: &Library, name: &str) -> Result<Owner> {
+    let written = crate::text::tidy(name);
+    ensure!(!written.is_empty(), ConfigError("say who owns the answer".into()));
+    let Ok(tenant) = library.tenant() else {
+        return Ok(Owner {
+            id: name.parse().ok(),
+            name: Some(written),
+        });
+    };
+    let id = tenant.directory.find(name).await?;
+    let listed = match tenant.directory.name_of(id).await {
+        Ok(Some(name)) => Some(name),
+        Ok(None) | Err(_) => library.store.name_of(id).await?,
+    };
+    Ok(Owner {
+        id: Some(id),
+        name: listed.or(Some(written)),
+    })
 }
 
 /// Takes an object id, which needs no credentials, or a user principal name.

@@ -14,8 +14,7 @@ use crate::{
     id::DocumentId,
     index::{Entry, Hit},
     text::{self, Language, Token},
-    version::Vocabulary,
-    version::subject_words,
+    version::{Vocabulary, subject_words},
 };
 
 #[derive(Clone, Debug)]

@@ -98,6 +98,11 @@ impl Question {
         )
     }
 
+    /// Whether it is only "more" or "that's not what I meant".
+    pub fn is_command(message: &str) -> bool {
+        command(message).is_some()
+    }
+
     fn continuation(&self) -> Option<Continuation> {
         let mut commands = vec![command(&self.text)?];
         let mut history = self.earlier_questions().cloned().collect_vec();

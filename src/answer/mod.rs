@@ -30,10 +30,12 @@ pub(crate) mod testing;
 mod tuning;
 mod unread;
 mod variants;
+mod verified;
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use tokio::sync::{Semaphore, watch};
 
 pub use self::{
@@ -45,10 +47,14 @@ pub use self::{
 };
 use self::{intent::Intent, pipeline::Pipeline};
 use crate::{
-    access::{Audience, Cleared, clear},
+    access::{Audience, Cleared, Person, clear},
     config::Engine,
+    id::DocumentId,
     library::Library,
 };
+
+/// How many of the best documents for a question can be expected to hold its answer.
+const LEADING_DOCUMENTS: usize = 8;
 
 /// Where the checked start of an answer is put while the rest is still being written.
 pub type Progress = watch::Sender<Option<Cleared<Answer>>>;
@@ -120,6 +126,45 @@ impl Answerer {
         let mut pipeline = Pipeline::new(self, audience);
         let found = pipeline.passages(question, limit).await?;
         Ok(pipeline.finish(found)?.answer)
+    }
+
+    /// Whether a question has an answer now, which is asked only if a document that bears on it has changed since
+    /// `since`. No language model is asked, and nothing is shown to anyone.
+    pub async fn has_new_answer(
+        &self,
+        question: &Question,
+        since: Timestamp,
+        asker: impl Future<Output = Result<Audience>>,
+    ) -> Result<bool> {
+        let everything = Audience::alone(Person::Operator);
+        let mut has_news = false;
+        for id in Pipeline::new(self, &everything)
+            .leading_documents(question, LEADING_DOCUMENTS)
+            .await?
+        {
+            has_news |= self
+                .library
+                .store
+                .document(id)
+                .await?
+                .is_some_and(|stored| stored.changed_at > since);
+        }
+        if !has_news {
+            return Ok(false);
+        }
+        let answer = Pipeline::new(self, &asker.await?)
+            .answer(&question.without_commands())
+            .await?;
+        Ok(answer.is_some_and(|answer| answer.is_sure() && answer.note != Some(Note::PartlyAnswered)))
+    }
+
+    /// One verified answer, if it is in use and the audience may read it.
+    pub async fn verified(&self, id: DocumentId, audience: &Audience) -> Result<Option<Cleared<Answer>>> {
+        let Some(document) = self.library.confirm(id, None).await? else {
+            return Ok(None);
+        };
+        let answer = verified::whole(&document, &self.library).await?;
+        Ok(answer.and_then(|answer| clear(answer, audience).ok()))
     }
 
     /// Checks an answer that has waited against its documents and its audience as they are now.

@@ -19,11 +19,12 @@ use super::{
     section::Extent,
     select::{Selection, select},
     tuning::Effort,
-    variants,
+    variants, verified,
 };
 use crate::{
     access::{Audience, clear},
     document::Status,
+    id::DocumentId,
     index::Hit,
     library::{Library, Scope, Snapshot},
     models::{self, Models},
@@ -40,7 +41,7 @@ pub struct Pipeline<'a> {
     pub confirmer: Confirmer<'a>,
     pub considered: Vec<Candidate>,
     searches: &'a Semaphore,
-    scope: Scope,
+    pub scope: Scope,
 }
 
 /// A question's candidates, ranked, and how to judge them.
@@ -65,8 +66,22 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    /// An answer in the documents' own words, or the closest passages, or nothing.
+    /// An answer in an expert's or the documents' own words, or the closest passages, or nothing.
     pub async fn answer(&mut self, question: &Question) -> Result<Option<Answer>> {
+        let Some(mut verified) = verified::find(question, self).await? else {
+            return self.answer_from_documents(question).await;
+        };
+        if !verified.is_sure() {
+            match self.answer_from_documents(question).await? {
+                Some(answer) if answer.is_sure() => return Ok(Some(answer)),
+                Some(closest) => verified.append(&closest.first_quotation()),
+                None => {}
+            }
+        }
+        Ok(Some(verified))
+    }
+
+    async fn answer_from_documents(&mut self, question: &Question) -> Result<Option<Answer>> {
         if let Some([first, second]) = question.parts() {
             let parts = [self.quotable(&first).await?, self.quotable(&second).await?];
             if let Some(answer) = compose::from_parts(&parts, &self.snapshot.policy) {
@@ -118,6 +133,14 @@ impl<'a> Pipeline<'a> {
             }
         }
         Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
+    }
+
+    /// The documents whose passages the search puts first, verified answers among them.
+    pub async fn leading_documents(&self, question: &Question, limit: usize) -> Result<Vec<DocumentId>> {
+        let scope = self.snapshot.with_verified(&self.scope);
+        let analysis = analyse(question, self.library, &scope).await?;
+        let hits = retrieve(&analysis, self.library, &scope, self.models.as_ref()).await?;
+        Ok(hits.iter().map(|hit| hit.entry.document).unique().take(limit).collect())
     }
 
     pub async fn finds_anything(&self, question: &Question) -> Result<bool> {

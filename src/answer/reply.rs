@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Candidate;
 use crate::{
     access::{Derived, Protection},
-    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity},
+    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity, Verification},
     id::{DocumentId, Fingerprint},
     label::Label,
     library::{Confirmed, Policy},
@@ -135,6 +135,9 @@ pub struct CitedDocument {
     /// It couldn't be read, and only its name fits the question.
     #[serde(default)]
     pub is_unread: bool,
+    /// It is an expert's answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
 }
 
 impl Line {
@@ -164,6 +167,7 @@ impl CitedDocument {
             protection: protection.clone(),
             validity: Validity::default(),
             is_unread: false,
+            verification: document.item.as_ref().and_then(|item| item.verification.clone()),
         }
     }
 
@@ -222,7 +226,15 @@ impl Answer {
         }
     }
 
-    /// Whether a language model may put it in other words. Variants, lists and rows keep the documents' own.
+    /// Only what it quotes from its first passage.
+    pub(super) fn first_quotation(mut self) -> Self {
+        self.lines.retain(|line| line.cites == [0]);
+        self.citations.truncate(1);
+        self.sources.truncate(1);
+        self
+    }
+
+    /// Whether a language model may put it in other words. Variants, lists, rows and verified answers keep their own.
     pub(super) fn can_be_rephrased(&self) -> bool {
         let items = self
             .lines
@@ -230,6 +242,7 @@ impl Answer {
             .filter(|line| line.kind.is_list_item() || line.kind == Kind::Row)
             .count();
         match self.voice {
+            _ if self.sources.iter().any(|source| source.verification.is_some()) => false,
             Voice::Quoted => self.note.is_none() && items <= 1,
             // What is not in force is among the closest passages for a reason that a model can't see.
             Voice::Closest => self

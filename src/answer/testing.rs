@@ -68,6 +68,7 @@ pub fn answer() -> Answer {
         url: None,
         validity: Default::default(),
         is_unread: false,
+        verification: None,
         protection: Protection {
             readers: Readers::new([Reader::Anyone]),
             label: None,

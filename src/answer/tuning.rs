@@ -244,3 +244,23 @@ pub const CLOSEST_PASSAGES: usize = 3;
 pub const LIST_WORDS: usize = 90;
 /// Items of this many words on average are read as a whole. Longer ones are statements that each stand alone.
 pub const SHORT_ITEM_WORDS: usize = 12;
+
+/// How alike a question and a verified answer's question must be.
+pub struct VerifiedTuning {
+    /// The cosine of their vectors.
+    pub near: f32,
+    pub same: f32,
+    pub same_if_judged: f32,
+    /// With no models, the share of the verified question's words that was asked.
+    pub words_near: f32,
+    pub words_same: f32,
+}
+
+/// Fitted on `tests/data/verified-answers.jsonl`, so that none of its other questions counts as the same.
+pub const VERIFIED: VerifiedTuning = VerifiedTuning {
+    near: 0.6,
+    same: 0.85,
+    same_if_judged: 0.7,
+    words_near: 0.5,
+    words_same: 0.66,
+};

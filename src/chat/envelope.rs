@@ -1,6 +1,6 @@
 //! A message with its address. A platform sends nothing else, and an answer fits only the address that it was cleared for.
 
-use super::{Body, Conversation, Locale, room_of};
+use super::{Body, Conversation, Locale, Phrase, room_of};
 use crate::{access::Recipient, store::Route};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +51,9 @@ pub struct Framing<'a> {
     pub locale: Locale,
     /// Whom to ask when there is no answer.
     pub contact: Option<&'a str>,
+    /// There is a desk to send a question to.
+    pub offers_expert: bool,
+    pub lead: Option<Phrase>,
     /// The question, when it was asked in a room and is answered to the asker alone.
     pub asked_elsewhere: Option<&'a str>,
     /// The question, when the message may offer buttons.
@@ -80,6 +83,8 @@ impl<'a> Envelope<'a> {
     ) -> Result<Self, WrongAddress> {
         match body {
             Body::Answer(answer) if *answer.audience().recipient() != address.recipient() => Err(WrongAddress),
+            Body::RoomCard(card) if *card.audience().recipient() != address.recipient() => Err(WrongAddress),
+            Body::Card(_) if address.route() != Route::Private => Err(WrongAddress),
             _ => Ok(Self {
                 origin,
                 address,

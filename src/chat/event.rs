@@ -75,6 +75,8 @@ pub enum Event {
     Deleted,
     Installed,
     Uninstalled,
+    /// Something to tell the sender in private, though they have asked nothing.
+    News(super::News),
 }
 
 impl Event {

@@ -22,7 +22,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
 use super::{
-    Body, Bot, Envelope, Event, Framing, Incoming, Phrase,
+    Body, Bot, Envelope, Event, Framing, Incoming, Phrase, experts,
     outbox::PlatformOutbox,
     respond::{respond, say},
     turn::{Interrupted, Postponed, Turn},
@@ -91,14 +91,8 @@ impl Inbox {
 
     /// Returns once the event is on disk.
     pub async fn admit(self: &Arc<Self>, mut incoming: Incoming) -> Result<Admission> {
-        let kind = match &incoming.event {
-            Event::Deleted => "deleted",
-            Event::Installed => "installed",
-            Event::Uninstalled => "uninstalled",
-            Event::Message(_) | Event::Declined { .. } => "message",
-        };
         let asker = &incoming.sender.address;
-        let is_too_fast = kind == "message" && self.askers.check_key(asker).is_err();
+        let is_too_fast = kind(&incoming.event) == "message" && self.askers.check_key(asker).is_err();
         if self.waiting.load(Ordering::Relaxed) >= MAX_WAITING
             || (is_too_fast && self.refusals.check_key(asker).is_err())
         {
@@ -108,8 +102,13 @@ impl Inbox {
         if is_too_fast {
             incoming.event = incoming.event.declined(Phrase::TooFast);
         }
+        self.enqueue(incoming).await.map(|()| Admission::Stored)
+    }
+
+    /// Past the limits on questions. An event with the same id in the same conversation is taken once.
+    pub(super) async fn enqueue(self: &Arc<Self>, incoming: Incoming) -> Result<()> {
         let conversation = &incoming.conversation.id;
-        let key = Fingerprint::of(format!("{kind}\n{conversation}\n{}", incoming.id));
+        let key = Fingerprint::of(format!("{}\n{conversation}\n{}", kind(&incoming.event), incoming.id));
         let queued = Queued::new(&key, conversation, serde_json::to_string(&incoming)?);
         if self
             .bot
@@ -123,7 +122,7 @@ impl Inbox {
                 not_before: None,
             });
         }
-        Ok(Admission::Stored)
+        Ok(())
     }
 
     /// Says that this replica is alive, and takes over what dead ones left. Call it before any event is admitted.
@@ -313,6 +312,15 @@ impl Inbox {
     }
 }
 
+fn kind(event: &Event) -> &'static str {
+    match event {
+        Event::Deleted => "deleted",
+        Event::Installed => "installed",
+        Event::Uninstalled => "uninstalled",
+        Event::Message(_) | Event::Declined { .. } | Event::News(_) => "message",
+    }
+}
+
 /// For when nothing can be recorded. The phrase has nothing from a document, so it needs no record.
 async fn tell_of_outage(turn: &Turn<'_>) -> Result<()> {
     let address = turn.address();
@@ -349,7 +357,11 @@ async fn run(turn: &Turn<'_>) -> Result<()> {
         (Event::Message(message), _) => respond(message, &turn.bot.answerer, &outbox).await,
         (Event::Declined { phrase, .. }, _) => say(*phrase, &outbox).await,
         (Event::Installed, _) => say(Phrase::Welcome, &outbox).await,
-        (Event::Uninstalled, _) => turn.bot.store().forget_history(conversation.room()).await,
+        (Event::Uninstalled, _) => {
+            turn.bot.store().forget_rooms(conversation.membership()).await?;
+            turn.bot.store().forget_history(conversation.room()).await
+        }
+        (Event::News(news), _) => experts::tell(news, turn, &outbox).await,
         (Event::Deleted, Some(author)) => turn.bot.store().forget_question(author, id).await,
         (Event::Deleted, None) => Ok(()),
     }

@@ -1,8 +1,10 @@
 //! A conversation with the bot on any chat platform: who is told what, where, and that it is sent once.
 
 mod audience;
+mod card;
 mod envelope;
 mod event;
+mod experts;
 mod inbox;
 mod outbox;
 mod phrases;
@@ -12,6 +14,7 @@ mod rehearsal;
 mod reply;
 mod respond;
 mod review;
+mod rooms;
 mod send;
 mod small_talk;
 mod stream;
@@ -23,16 +26,19 @@ use std::sync::Arc;
 
 use self::audience::Audiences;
 pub use self::{
+    card::{Action, Button, Card, CardPart, FieldName, Input, Press, PressResponse, RoomCard},
     envelope::{Address, Envelope, Framing},
     event::{Conversation, ConversationKind, Event, Incoming, Message, Sender, room_of},
+    experts::{News, Ticket, TicketState},
     inbox::{Admission, Inbox},
+    outbox::HISTORY,
     phrases::{Locale, Phrase, Phrases, Words},
     platform::{LiveMessage, Platform, Roster, SendError},
     recall::{demand_recall, where_posted},
     rehearsal::{Rehearsed, rehearse},
     reply::Body,
     small_talk::small_talk,
-    suggestions::suggestions,
+    suggestions::{Suggestion, suggestions},
     writer::Writer,
 };
 use crate::{

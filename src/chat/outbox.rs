@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::{sync::watch, time::timeout};
 
 use super::{
-    Address, Body, Incoming, LiveMessage, SendError,
+    Address, Body, Incoming, LiveMessage, Locale, SendError,
     audience::Resolved,
     reply::Reply,
     respond::{Outbox, Sent},
@@ -18,13 +18,13 @@ use super::{
 };
 use crate::{
     access::Cleared,
-    answer::Answer,
+    answer::{Answer, Question},
     http,
     store::{Part, Route},
 };
 
 /// How long a question can be followed up.
-const HISTORY: SignedDuration = SignedDuration::from_mins(30);
+pub const HISTORY: SignedDuration = SignedDuration::from_mins(30);
 const TYPING_TIME: Duration = Duration::from_secs(2);
 
 pub struct PlatformOutbox<'a> {
@@ -43,10 +43,15 @@ impl<'a> PlatformOutbox<'a> {
 
     /// By the 1:1 chat or a targeted message, whichever suits and works. Never by the room.
     async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent> {
+        self.send_by(self.turn.bot.platform.private_routes(part), part, reply)
+            .await
+    }
+
+    async fn send_by(&self, routes: &[Route], part: Part, reply: &mut Reply) -> Result<Sent> {
         let mut pauses = http::pauses();
         loop {
             let mut retry_after = None;
-            for &route in self.turn.bot.platform.private_routes(part) {
+            for &route in routes {
                 match self.private_address(route).await {
                     Ok(address) => match send(self.turn, part, &address, reply, None).await? {
                         Sent::Refused => {}
@@ -132,6 +137,30 @@ impl Outbox for PlatformOutbox<'_> {
         }
         let live = self.live.lock().take();
         send(self.turn, Part::Reply, &self.turn.address(), reply, live).await
+    }
+
+    fn locale(&self) -> Locale {
+        self.turn.incoming.locale
+    }
+
+    async fn last_question(&self) -> Result<Option<String>> {
+        let Some(asker) = self.turn.incoming.sender.id else {
+            return Ok(None);
+        };
+        let history = self
+            .turn
+            .bot
+            .store()
+            .history_anywhere(asker, Timestamp::now() - HISTORY)
+            .await?;
+        Ok(history.into_iter().rfind(|asked| !Question::is_command(asked)))
+    }
+
+    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent> {
+        if self.route() == Route::Private {
+            return self.reply(reply).await;
+        }
+        self.send_by(&[Route::Private], Part::Aside, reply).await
     }
 
     async fn aside(&self, mut reply: Reply) -> Result<()> {

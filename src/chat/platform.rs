@@ -32,7 +32,13 @@ pub trait Platform: Send + Sync {
     /// Tries again only with a plainer form of a message that was refused. Gives the message's id, which may be empty.
     async fn post(&self, envelope: &Envelope<'_>) -> Result<String, SendError>;
 
-    /// One attempt to replace a message in a room with a phrase.
+    /// One attempt to post in a channel, as the start of a thread. Gives that thread and the message's id.
+    async fn start_thread(&self, envelope: &Envelope<'_>) -> Result<(Conversation, String), SendError>;
+
+    /// The id and name of each channel in the team that this one is in.
+    async fn channels(&self, channel: &Conversation) -> Result<Vec<(String, String)>>;
+
+    /// One attempt to replace a message in a room with a phrase or a card.
     async fn edit(&self, message: &str, envelope: &Envelope<'_>) -> Result<(), SendError>;
 
     async fn show_typing(&self, _conversation: &Conversation) {}

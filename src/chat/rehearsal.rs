@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
-    Body, Message,
+    Body, Locale, Message,
     audience::Resolved,
     reply::Reply,
     respond::{Outbox, Sent, respond},
@@ -86,6 +86,21 @@ impl Outbox for Rehearsal<'_> {
             Body::Answer(answer) => answer.documents().collect(),
             _ => vec![],
         }))
+    }
+
+    fn locale(&self) -> Locale {
+        Locale::default()
+    }
+
+    async fn last_question(&self) -> Result<Option<String>> {
+        Ok(self.history.last().cloned())
+    }
+
+    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent> {
+        if self.room.is_none() {
+            return self.reply(reply).await;
+        }
+        self.aside(reply.clone()).await.map(|()| Sent::Now(vec![]))
     }
 
     async fn aside(&self, reply: Reply) -> Result<()> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
-use super::{Phrase, audience::Resolved};
+use super::{Card, Phrase, RoomCard, audience::Resolved};
 use crate::{
     access::Cleared,
     answer::{Answer, Answerer, Progress, Question},
@@ -20,6 +20,9 @@ pub enum Body {
     Nothing,
     Outage,
     Phrase(Phrase),
+    /// For one person, with nothing in it that isn't their own.
+    Card(Card),
+    RoomCard(Cleared<RoomCard>),
 }
 
 impl Body {
@@ -34,6 +37,8 @@ pub struct Reply {
     /// Absent for a phrase that anyone may see.
     pub resolved: Option<Resolved>,
     pub question: Option<Question>,
+    /// Comes before an answer that nobody has just asked for.
+    pub lead: Option<Phrase>,
     /// For the audit.
     pub reasons: Vec<String>,
     pub cleared_at: Instant,
@@ -45,8 +50,16 @@ impl Reply {
             body: Body::Phrase(phrase),
             resolved: None,
             question: None,
+            lead: None,
             reasons: vec![],
             cleared_at: Instant::now(),
+        }
+    }
+
+    pub fn card(card: Card) -> Self {
+        Self {
+            body: Body::Card(card),
+            ..Self::phrase(Phrase::AskExpert)
         }
     }
 
@@ -82,6 +95,7 @@ impl Reply {
             body,
             resolved: Some(resolved),
             question: Some(question.clone()),
+            lead: None,
             reasons,
             cleared_at,
         }

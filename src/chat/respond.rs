@@ -3,10 +3,17 @@
 use anyhow::Result;
 use tokio::sync::watch;
 
-use super::{Body, Message, Phrase, audience::Resolved, reply::Reply, small_talk};
+use super::{
+    Body, Locale, Message, Phrase, Phrases,
+    audience::Resolved,
+    experts::{ask_form, asks_for_expert},
+    reply::Reply,
+    small_talk,
+};
 use crate::{
     access::{Cleared, decide},
     answer::{Answer, Answerer, Question},
+    config::Desk,
     id::DocumentId,
     store::Route,
 };
@@ -27,6 +34,14 @@ pub trait Outbox {
 
     /// Sends to where the question was asked, and leaves in `reply` what was said in the end.
     async fn reply(&self, reply: &mut Reply) -> Result<Sent>;
+
+    fn locale(&self) -> Locale;
+
+    /// What the asker last asked, anywhere.
+    async fn last_question(&self) -> Result<Option<String>>;
+
+    /// Sends to the asker's 1:1 chat.
+    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent>;
 
     /// Sends the asker what the room didn't get.
     async fn aside(&self, reply: Reply) -> Result<()>;
@@ -49,6 +64,10 @@ pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbo
     if let Some(phrase) = phrase_for(message) {
         return say(phrase, outbox).await;
     }
+    let config = answerer.library.config();
+    if !config.desks.is_empty() && asks_for_expert(&message.text) {
+        return offer_expert(&config.desks, outbox).await;
+    }
     let question = Question::new(&message.text, outbox.history().await?).quoting(message.quoted.clone());
     let route = outbox.route();
     let (progress, written) = watch::channel(None);
@@ -65,6 +84,15 @@ pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbo
         outbox.aside(aside).await?;
     }
     Ok(())
+}
+
+async fn offer_expert(desks: &[Desk], outbox: &impl Outbox) -> Result<()> {
+    if outbox.route() != Route::Private {
+        say(Phrase::SeeOurChat, outbox).await?;
+    }
+    let question = outbox.last_question().await?.unwrap_or_default();
+    let form = ask_form(desks, "", &question, &Phrases::of(outbox.locale()));
+    outbox.tell_privately(&mut Reply::card(form)).await.map(drop)
 }
 
 /// What a message gets in place of a search, if anything.

@@ -55,6 +55,7 @@ pub async fn send(
         let config = turn.bot.library().config();
         let framing = Framing {
             contact: config.bot.contact.as_deref(),
+            offers_expert: !config.desks.is_empty(),
             ..framing(turn, reply, part, route)
         };
         let envelope = Envelope::new(&turn.incoming.conversation, address, &reply.body, framing)?;
@@ -147,7 +148,7 @@ async fn room_may_have_changed(turn: &Turn<'_>, reply: &Reply, route: Route) -> 
 
 /// Checks an answer against its audience and documents as they are now, and asks afresh if it no longer passes.
 async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) {
-    let (Body::Answer(answer), Some(question)) = (&reply.body, reply.question.clone()) else {
+    let Body::Answer(answer) = &reply.body else {
         return;
     };
     let answerer = &turn.bot.answerer;
@@ -156,8 +157,10 @@ async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) {
         reply.body = Body::Answer(answer);
         reply.resolved = Some(resolved);
         reply.cleared_at = Instant::now();
-    } else {
+    } else if let Some(question) = reply.question.clone() {
         *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route), None).await;
+    } else {
+        *reply = Reply::phrase(Phrase::Recalled);
     }
 }
 
@@ -167,17 +170,20 @@ fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route) -
     let is_reply = is_where_asked && (question.is_some() || route == Route::Targeted);
     Framing {
         locale: turn.incoming.locale,
-        contact: None,
+        lead: reply.lead,
         asked_elsewhere: question.filter(|_| !is_where_asked),
         // A button posts its text for all to see, and "more" needs the conversation that has the question.
         buttons_for: question.filter(|_| is_where_asked && route != Route::Targeted),
         in_reply_to: is_reply.then_some(&turn.incoming.id),
+        ..Framing::default()
     }
 }
 
 fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, reply: &Reply) -> Result<NewSend> {
     let in_room = address.route() == Route::Room;
     let outcome = match &reply.body {
+        Body::Card(_) | Body::RoomCard(_) => Outcome::Expert,
+        Body::Answer(_) if reply.question.is_none() => Outcome::Expert,
         Body::Answer(answer) if !answer.is_sure() => Outcome::Closest,
         Body::Answer(_) if in_room => Outcome::Room,
         Body::Answer(_) => Outcome::Private,

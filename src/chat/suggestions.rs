@@ -14,12 +14,18 @@ pub struct Suggestion {
     pub message: String,
 }
 
+impl Suggestion {
+    pub fn saying(phrase: Phrase, words: &Words) -> Self {
+        Self {
+            title: words.say(phrase),
+            message: words.say(phrase),
+        }
+    }
+}
+
 /// Best first.
 pub fn suggestions(answer: &Answer, question: &str, words: &Words) -> Vec<Suggestion> {
-    let saying = |phrase: Phrase| Suggestion {
-        title: words.say(phrase),
-        message: words.say(phrase),
-    };
+    let saying = |phrase| Suggestion::saying(phrase, words);
     let is_cut_short = answer.citations.first().is_some_and(|first| first.items.is_some());
     match (answer.voice, answer.note) {
         (_, Some(Note::Variants | Note::SomeVariants)) => {

@@ -17,6 +17,7 @@ pub struct Writer<'a> {
     escape: fn(&str) -> String,
     /// Whom to ask when there is no answer.
     contact: Option<&'a str>,
+    offers_expert: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -25,6 +26,7 @@ impl<'a> Writer<'a> {
             words,
             escape,
             contact: None,
+            offers_expert: false,
         }
     }
 
@@ -35,6 +37,10 @@ impl<'a> Writer<'a> {
 
     pub fn with_contact(self, contact: Option<&'a str>) -> Self {
         Self { contact, ..self }
+    }
+
+    pub fn offering_expert(self, offers_expert: bool) -> Self {
+        Self { offers_expert, ..self }
     }
 
     /// `notice` says that there is no answer.
@@ -119,10 +125,12 @@ impl<'a> Writer<'a> {
     }
 
     fn referral(&self) -> Option<String> {
-        self.contact.map(|contact| {
+        let contact = self.contact.map(|contact| {
             self.words
                 .naming(Phrase::Contact, &(self.escape)(contact.trim_end_matches('.')))
-        })
+        });
+        let expert = self.offers_expert.then(|| self.words.say(Phrase::ExpertOffer));
+        Some(expert.into_iter().chain(contact).join(" ")).filter(|referral| !referral.is_empty())
     }
 
     fn quotation(&self, quotation: &Quotation, voice: Voice) -> String {
@@ -177,6 +185,17 @@ impl<'a> Writer<'a> {
         );
         details.extend(citation.is_quoted_mail.then(|| self.words.say(Phrase::QuotedMail)));
         details.extend(citation.is_recognised.then(|| self.words.say(Phrase::Recognised)));
+        details.extend(source.verification.as_ref().map(|verification| {
+            let expert = verification
+                .by
+                .as_deref()
+                .map_or_else(|| self.words.say(Phrase::AnExpert), self.escape);
+            format!(
+                "{}, {}",
+                self.words.naming(Phrase::VerifiedBy, &expert),
+                verification.on
+            )
+        }));
         let details = if details.is_empty() {
             String::new()
         } else {

@@ -71,7 +71,7 @@ fn cells(entry: &AuditEntry) -> [String; 6] {
         .record
         .reasons
         .iter()
-        .filter(|_| entry.outcome == Outcome::Operator);
+        .filter(|_| matches!(entry.outcome, Outcome::Operator | Outcome::Expert));
     let question = entry
         .question
         .iter()

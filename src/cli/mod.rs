@@ -19,6 +19,7 @@ mod models;
 mod package;
 mod recall;
 mod state;
+mod verified;
 
 use std::{io, path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
@@ -93,6 +94,9 @@ enum Command {
     /// Take back every room answer that rests on a document
     #[command(after_help = "Example:\n  citewell recall --document finance/budget.xlsx --dry-run")]
     Recall(recall::Recall),
+    /// Keep, change and remove the answers that experts vouch for
+    #[command(subcommand)]
+    Verified(verified::Verified),
     /// Erase one person's questions and feedback
     #[command(after_help = "Example:\n  citewell erase --user kim@example.com")]
     Erase {
@@ -173,6 +177,7 @@ impl Cli {
             Command::Explain(explain) => explain.run(&*library().await?).await,
             Command::Audit(audit) => audit.run(&*library().await?).await,
             Command::Recall(recall) => recall.run(config()?).await,
+            Command::Verified(verified) => verified.run(&*library().await?).await,
             Command::Erase { user } => state::erase(config()?, &user).await,
             Command::Console => state::console(&config()?).await,
             Command::Package(package) => package.run(&config()?),

@@ -1,6 +1,7 @@
 //! `citewell.toml`, read once into checked values.
 
 mod answers;
+mod desk;
 mod microsoft;
 mod source;
 mod values;
@@ -13,11 +14,13 @@ use std::{
     str::FromStr,
 };
 
+use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
 pub use self::{
     answers::{Answers, Engine, JudgeChoice, Llm, LlmAuth, ModelChoice},
+    desk::{Desk, RoomId},
     microsoft::{Cloud, Credential, Endpoints, Microsoft},
     source::{Folder, Location, Rule, Site, Source},
     values::SecureUrl,
@@ -50,6 +53,10 @@ pub struct Config {
     pub cluster: Option<Cluster>,
     #[serde(rename = "source")]
     pub sources: Vec<Source>,
+    #[serde(rename = "desk")]
+    pub desks: Vec<Desk>,
+    #[serde(skip)]
+    verified: Source,
     #[serde(skip)]
     file: PathBuf,
     #[serde(skip)]
@@ -73,6 +80,8 @@ impl Default for Config {
             audit: Audit::default(),
             cluster: None,
             sources: Vec::new(),
+            desks: Vec::new(),
+            verified: Source::verified(),
             file: PathBuf::new(),
             text: String::new(),
         }
@@ -236,7 +245,7 @@ impl Config {
         let base = file.parent().unwrap_or(&file);
         let folders = self.sources.iter_mut().filter_map(|source| match &mut source.location {
             Location::Folder(folder) => Some(&mut folder.path),
-            Location::SharePoint(_) => None,
+            _ => None,
         });
         let optional = [
             self.labels.catalog.as_mut().and_then(|catalog| match catalog {
@@ -257,6 +266,12 @@ impl Config {
     }
 
     fn check(&self) -> Result<(), ConfigError> {
+        if self.sources.iter().any(|source| source.name == Source::VERIFIED) {
+            return Err(self.error("the name `verified` is for the answers that experts give: rename that source"));
+        }
+        if let Some(name) = self.desks.iter().map(|desk| &desk.name).duplicates().next() {
+            return Err(self.error(format!("two desks have `name = \"{name}\"`: rename one")));
+        }
         let mut names = HashSet::new();
         if let Some(twin) = self.sources.iter().find(|source| !names.insert(&source.name)) {
             return Err(self.error(format!("two sources have `name = \"{}\"`: rename one", twin.name)));
@@ -307,7 +322,16 @@ impl Config {
     }
 
     pub fn source(&self, name: &str) -> Option<&Source> {
-        self.sources.iter().find(|source| source.name == name)
+        self.all_sources().find(|source| source.name == name)
+    }
+
+    /// Those in the file, and the one that holds the verified answers.
+    pub fn all_sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().chain([&self.verified])
+    }
+
+    pub fn desk(&self, name: &str) -> Option<&Desk> {
+        self.desks.iter().find(|desk| desk.name == name)
     }
 
     /// The label that the setting `key` names.
@@ -318,7 +342,6 @@ impl Config {
             .map_err(|error| self.error_at(name, key, error))
     }
 
-    /// Changes with any edit to the file.
     pub fn own_files(&self) -> OwnFiles {
         let mut paths = vec![self.state_dir.clone()];
         paths.extend(self.microsoft.certificate.clone());

@@ -31,6 +31,8 @@ pub struct Source {
 pub enum Location {
     Folder(Folder),
     SharePoint(Site),
+    /// The answers that experts have given, which are in the store.
+    Verified,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -51,6 +53,24 @@ pub struct Site {
 }
 
 impl Source {
+    pub const VERIFIED: &str = "verified";
+
+    pub(super) fn verified() -> Self {
+        Self {
+            name: Self::VERIFIED.into(),
+            location: Location::Verified,
+            default_label: None,
+            rules: vec![],
+            exclude: vec![],
+            sync_every: Duration::from_secs(30),
+        }
+    }
+
+    /// Whether listing it is quick, since that takes no call to another service.
+    pub fn is_local(&self) -> bool {
+        !matches!(self.location, Location::SharePoint(_))
+    }
+
     pub fn excludes(&self, path: &str) -> bool {
         self.exclude.iter().any(|glob| glob.covers(path))
     }
@@ -60,6 +80,7 @@ impl Source {
         match &self.location {
             Location::Folder(folder) => Some(&folder.readers),
             Location::SharePoint(site) => site.readers.as_deref(),
+            Location::Verified => None,
         }
     }
 
@@ -68,14 +89,15 @@ impl Source {
         match &self.location {
             Location::Folder(_) => None,
             Location::SharePoint(_) => Some("SharePoint"),
+            Location::Verified => Some("the expert"),
         }
     }
 
     /// The groups of that system whose members the configuration lists, by name in lower case.
     pub fn listed_groups(&self) -> Option<&BTreeMap<String, Vec<Reader>>> {
         match &self.location {
-            Location::Folder(_) => None,
             Location::SharePoint(site) => Some(&site.site_groups),
+            _ => None,
         }
     }
 
@@ -86,7 +108,7 @@ impl Source {
     pub fn folder(&self) -> Option<&Folder> {
         match &self.location {
             Location::Folder(folder) => Some(folder),
-            Location::SharePoint(_) => None,
+            _ => None,
         }
     }
 }

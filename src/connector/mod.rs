@@ -3,6 +3,7 @@
 mod folder;
 mod paths;
 mod sharepoint;
+mod verified;
 mod watch;
 
 use std::{
@@ -69,10 +70,12 @@ impl Connectors {
         &self,
         config: &Config,
         source: &Source,
+        store: &Store,
         tenant: impl FnOnce() -> Result<&'a Tenant>,
     ) -> Result<Arc<dyn Connector>> {
         Ok(match &source.location {
             Location::Folder(folder) => Arc::new(folder::FolderConnector::new(config, source, folder)),
+            Location::Verified => Arc::new(verified::VerifiedAnswers(store.clone())),
             Location::SharePoint(site) => {
                 let tenant = tenant()?;
                 let client = self
@@ -144,6 +147,8 @@ pub struct PermissionsError {
 
 pub enum Fetched {
     Bytes(Vec<u8>),
+    /// It is in no file format, and needs no reader.
+    Text(Box<extract::Extraction>),
     Held(Hold),
     /// It is being written, and will be listed again.
     Changing,

@@ -1,17 +1,22 @@
-//! Wakes a folder's sync when something in it changes.
+//! Wakes a source's sync when something in it changes.
 
 use std::{path::Path, sync::Arc, time::Duration};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::{sync::Notify, time::sleep};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::store::Store;
 
 /// Saving a file takes several steps, which are best seen together.
 const SETTLE: Duration = Duration::from_millis(400);
+const POLL: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Watch {
     changed: Arc<Notify>,
     _watcher: Option<RecommendedWatcher>,
+    _polling: Option<AbortOnDropHandle<()>>,
 }
 
 impl Watch {
@@ -35,6 +40,31 @@ impl Watch {
         Self {
             changed,
             _watcher: tokio::task::spawn_blocking(start).await.ok().and_then(Result::ok),
+            _polling: None,
+        }
+    }
+
+    /// For a source in the store, which another process may change. `revision` rises with each change.
+    pub fn on_store<F>(store: Store, revision: impl Fn(Store) -> F + Send + 'static) -> Self
+    where
+        F: Future<Output = anyhow::Result<i64>> + Send,
+    {
+        let changed = Arc::new(Notify::new());
+        let signal = changed.clone();
+        let polling = tokio::spawn(async move {
+            let mut seen = None;
+            loop {
+                let latest = revision(store.clone()).await.ok();
+                if std::mem::replace(&mut seen, latest) != latest {
+                    signal.notify_one();
+                }
+                sleep(POLL).await;
+            }
+        });
+        Self {
+            changed,
+            _watcher: None,
+            _polling: Some(AbortOnDropHandle::new(polling)),
         }
     }
 

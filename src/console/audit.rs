@@ -135,6 +135,7 @@ fn row(entry: &AuditEntry, catalog: &Catalog) -> Markup {
         Outcome::Courtesy => ("", "Small talk"),
         Outcome::Streamed => ("", "Streamed"),
         Outcome::Operator => ("", "Operator"),
+        Outcome::Expert => ("", "Expert"),
     };
     html! {
         td { (page::time(entry.at)) div.muted { (entry.record.front.to_string()) } }

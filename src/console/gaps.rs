@@ -1,132 +1,119 @@
-//! What people ask and don't find, and what they say is wrong.
+//! What people ask and don't find, what they say is wrong, and what can be done about each.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeSet, HashMap, HashSet},
+use anyhow::{Context, Result};
+use axum::{
+    Form,
+    extract::{Query, State},
+    response::{IntoResponse, Redirect},
 };
-
-use anyhow::Result;
-use axum::extract::{Query, State};
 use itertools::Itertools;
-use maud::html;
+use maud::{Markup, html};
+use serde::Deserialize;
 
 use super::{
     Shared,
     documents::Paging,
-    page::{self, Page, ROWS, card, download, page, pager, table},
+    page::{self, Page, ROWS, address, card, download, page, pager, table},
 };
 use crate::{
+    chat::{HISTORY, Ticket},
     eval::Case,
+    gaps::{LATEST_QUESTIONS, open_gaps},
+    id::TicketId,
+    library::Library,
     operator,
     store::{FeedbackKind, Front, Store},
-    text::{self, Language},
+    text,
+    verified::{Draft, Invalid},
 };
 
-const LATEST_QUESTIONS: i64 = 5000;
-
-/// Questions that are about the same thing.
-#[derive(Default)]
-struct Gap {
-    wordings: Vec<String>,
-    askers: HashSet<Option<String>>,
-    stems: usize,
+/// A gap or a complaint, by the id of one of its records.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Chosen {
+    pub gap: String,
 }
 
-impl Gap {
-    /// Each wording once, the commonest first.
-    fn distinct(&self) -> Vec<&String> {
-        let counts = self.wordings.iter().counts();
-        self.wordings
-            .iter()
-            .unique()
-            .sorted_by_key(|wording| Reverse(counts.get(wording)))
-            .collect()
+impl Chosen {
+    /// The ids of all of its records, and its question.
+    async fn find(&self, store: &Store) -> Result<(Vec<String>, String)> {
+        let mut gaps = open_gaps(store).await?.into_iter();
+        if let Some(gap) = gaps.find(|gap| gap.0.iter().any(|asked| asked.entry == self.gap)) {
+            let question = gap.wordings().first().map(|asked| asked.question.clone());
+            return Ok((
+                gap.0.into_iter().map(|asked| asked.entry).collect(),
+                question.unwrap_or_default(),
+            ));
+        }
+        let complaint = store
+            .complaints(0, LATEST_QUESTIONS)
+            .await?
+            .into_iter()
+            .find(|complaint| complaint.subject == self.gap);
+        Ok(complaint
+            .map(|complaint| (vec![complaint.subject], complaint.question.unwrap_or_default()))
+            .unwrap_or_default())
+    }
+
+    pub async fn question(&self, store: &Store) -> Result<String> {
+        Ok(self.find(store).await?.1)
+    }
+
+    pub async fn close(&self, store: &Store) -> Result<()> {
+        store.close_gaps(&self.find(store).await?.0).await
     }
 }
 
-/// A question joins the group whose first question shares the most of its words, if that is half of all their words.
-fn group(questions: Vec<(String, Option<String>)>) -> Vec<Gap> {
-    let mut gaps = Vec::<Gap>::new();
-    let mut by_stem = HashMap::<String, Vec<usize>>::new();
-    for (question, asker) in questions {
-        let words = text::tokens(&question)
-            .into_iter()
-            .filter(|token| !Language::English.is_stop_word(&token.text));
-        let stems: BTreeSet<_> = words
-            .map(|token| Language::English.stem(&token.text).into_owned())
-            .collect();
-        let shared = stems
-            .iter()
-            .filter_map(|stem| by_stem.get(stem))
-            .flatten()
-            .copied()
-            .counts();
-        let is_alike = |(place, shared): &(usize, usize)| {
-            gaps.get(*place)
-                .is_some_and(|gap| shared * 3 >= gap.stems + stems.len())
-        };
-        let place = shared
-            .into_iter()
-            .filter(is_alike)
-            .max_by_key(|(place, shared)| (*shared, Reverse(*place)))
-            .map(|(place, _)| place);
-        let place = place.unwrap_or_else(|| {
-            gaps.push(Gap {
-                stems: stems.len(),
-                ..Gap::default()
-            });
-            stems
-                .into_iter()
-                .for_each(|stem| by_stem.entry(stem).or_default().push(gaps.len() - 1));
-            gaps.len() - 1
-        });
-        if let Some(gap) = gaps.get_mut(place) {
-            gap.wordings.push(question);
-            gap.askers.insert(asker);
+fn actions(id: &str, has_question: bool, has_desk: bool) -> Markup {
+    html! {
+        td {
+            form.actions method="post" action="/gaps/done" {
+                input type="hidden" name="gap" value=(id);
+                @if has_question {
+                    a.button href=(address("/verified/new", &[("gap", id)])) { "Answer this" }
+                    @if has_desk { a.button href=(address("/gaps/send", &[("gap", id)])) { "Send to a desk" } }
+                }
+                button { "Done" }
+            }
         }
     }
-    gaps.sort_by_key(|gap| Reverse((gap.askers.len(), gap.wordings.len())));
-    gaps
-}
-
-async fn gaps(store: &Store) -> Result<Vec<Gap>> {
-    let questions = store.unanswered(LATEST_QUESTIONS).await?;
-    Ok(tokio::task::spawn_blocking(|| {
-        group(
-            questions
-                .into_iter()
-                .map(|asked| (asked.question, asked.asker))
-                .collect(),
-        )
-    })
-    .await?)
 }
 
 pub async fn show(State(answerer): Shared, Query(paging): Query<Paging>) -> Page {
     let store = &answerer.library.store;
     let snapshot = answerer.library.snapshot();
-    let gaps = gaps(store).await?;
+    let has_desk = !snapshot.config.desks.is_empty();
+    let gaps = open_gaps(store).await?;
     let complaints = store.complaints(paging.skip(), ROWS as i64 + 1).await?;
     let skip = usize::try_from(paging.skip())?;
     let gap_rows = gaps.iter().skip(skip).take(ROWS).map(|gap| html! {
-        td { @for (place, wording) in gap.distinct().into_iter().take(3).enumerate() { div.muted[place > 0] { (wording) } } }
-        td.num { (gap.askers.len()) }
-        td.num { (gap.wordings.len()) }
+        td { @for (place, asked) in gap.wordings().into_iter().enumerate() { div.muted[place > 0] { (asked.question) } } }
+        td.num { (gap.people()) }
+        td.num { (gap.0.len()) }
+        (actions(gap.0.first().map_or("", |asked| &asked.entry), true, has_desk))
     });
     let complaint_rows = complaints.iter().take(ROWS).map(|feedback| html! {
         td { (page::time(feedback.at)) }
         td { @if feedback.kind == FeedbackKind::Problem { span.state.bad { "Problem" } } @else { span.state.warn { "Thumbs down" } } }
-        td { @if let Some(question) = &feedback.question { div { (question) } } @if !feedback.comment.is_empty() { q.muted { (feedback.comment) } } }
+        td {
+            @if let Some(question) = &feedback.question { div { (question) } }
+            @if !feedback.comment.is_empty() { q.muted { (feedback.comment) } }
+        }
         td { (page::sources(&feedback.sources, &snapshot.policy.catalog)) }
+        (actions(&feedback.subject, feedback.question.is_some(), has_desk))
     });
+    let can_export = !gaps.is_empty() || complaints.iter().any(|feedback| feedback.question.is_some());
     let content = html! {
         (card("Unanswered questions", html! {
-            p.muted { "The latest " (LATEST_QUESTIONS) ", grouped by likeness. The answer may be in a document that the asker may not read." }
-            (table(&["Question", "#People", "#Times"], gap_rows, "No unanswered questions."))
+            p.muted {
+                "The latest " (LATEST_QUESTIONS) ", grouped by likeness. The answer may be in a document that the asker may not read. "
+                "A question goes from here by itself once its asker would get an answer."
+            }
+            (table(&["Question", "#People", "#Times", "What to do"], gap_rows, "No unanswered questions."))
         }))
-        (card("Thumbs down and problem reports", table(&["When", "Kind", "Question and comment", "Sources"], complaint_rows, "Nobody has complained.")))
+        (card("Thumbs down and problem reports", table(&["When", "Kind", "Question and comment", "Sources", "What to do"], complaint_rows, "Nobody has complained.")))
         (pager(paging.page, complaints.len() > ROWS || gaps.len() > skip + ROWS, |page| format!("/gaps?page={page}")))
-        @if !(gaps.is_empty() && complaints.is_empty()) {
+        @if can_export {
             form method="post" action="/gaps/export" { button { "Export as questions for citewell eval" } }
         }
     };
@@ -138,54 +125,123 @@ pub async fn show(State(answerer): Shared, Query(paging): Query<Paging>) -> Page
     )
 }
 
-pub async fn export(State(answerer): Shared) -> Page {
+pub async fn done(State(answerer): Shared, Form(chosen): Form<Chosen>) -> Page {
     let store = &answerer.library.store;
-    let gaps = gaps(store).await?;
-    let complaints = store.complaints(0, LATEST_QUESTIONS).await?;
-    let unanswered = gaps
-        .iter()
-        .filter_map(|gap| gap.distinct().first().map(|wording| (*wording).clone()));
-    let questions = unanswered
-        .chain(complaints.into_iter().filter_map(|feedback| feedback.question))
-        .unique();
-    let line = |question| {
-        serde_json::to_string(&Case {
-            question,
-            answerable: Some(true),
-            ..Case::default()
-        })
-        .map(|line| line + "\n")
-    };
-    let lines: String = questions.map(line).try_collect()?;
-    operator::record(store, Front::Console, "exported the gaps".into(), None, vec![]).await?;
-    download("gaps.jsonl", "application/jsonl", lines.into())
+    chosen.close(store).await?;
+    operator::record(
+        store,
+        Front::Console,
+        format!("closed the gap {}", text::tidy(&chosen.gap)),
+        None,
+        vec![],
+    )
+    .await?;
+    Ok(Redirect::to("/gaps").into_response())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ForDesk {
+    gap: String,
+    question: String,
+    desk: String,
+}
 
-    #[test]
-    fn like_questions_are_one_gap_and_people_count_before_repeats() {
-        let asked = [
-            ("Is there a gym?", "a"),
-            ("Is there a gym?", "a"),
-            ("is there a GYM", "a"),
-            ("Where can I park my bike?", "a"),
-            ("Bike parking?", "b"),
-        ];
-        let gaps = group(
-            asked
-                .map(|(question, asker)| (question.to_owned(), Some(asker.to_owned())))
-                .into(),
-        );
-        let summary = gaps
-            .iter()
-            .map(|gap| (gap.distinct()[0].as_str(), gap.askers.len(), gap.wordings.len()))
-            .collect_vec();
-        assert_eq!(
-            summary,
-            [("Where can I park my bike?", 2, 2), ("Is there a gym?", 1, 3)]
+pub async fn offer_desks(State(answerer): Shared, Query(chosen): Query<Chosen>) -> Page {
+    let question = chosen.question(&answerer.library.store).await?;
+    desk_form(
+        &answerer.library,
+        &ForDesk {
+            gap: chosen.gap,
+            question,
+            desk: String::new(),
+        },
+        html! {},
+    )
+}
+
+fn desk_form(library: &Library, form: &ForDesk, problem: Markup) -> Page {
+    let content = html! {
+        (problem)
+        section.card {
+            form.stack.single method="post" action="/gaps/send" {
+                input type="hidden" name="gap" value=(form.gap);
+                (page::text_area("Question", "question", &form.question))
+                label {
+                    span { "Desk" }
+                    select name="desk" { @for desk in &library.config().desks { option selected[desk.name == form.desk] value=(desk.name) { (desk.name) } } }
+                }
+                button.primary { "Send" }
+            }
+        }
+    };
+    page(
+        "Gaps",
+        "Send to a desk",
+        "Only this question goes to the desk's channel, with nobody's name. Take out anything personal.",
+        content,
+    )
+}
+
+pub async fn send(State(answerer): Shared, Form(form): Form<ForDesk>) -> Page {
+    let library = &answerer.library;
+    let question = text::tidy(&form.question);
+    if !Draft::has_text(&question) {
+        return desk_form(library, &form, page::problem(&Invalid::Question.into()));
+    }
+    let config = library.config();
+    let desk = config
+        .desk(&form.desk)
+        .context("That desk is no longer in the configuration.")?;
+    // A second press gives the same id.
+    let id = TicketId(uuid::Uuid::new_v5(
+        &uuid::Uuid::nil(),
+        format!("{} {question}", form.gap).as_bytes(),
+    ));
+    Ticket::new(id, &desk.name, &question)
+        .open(&library.store, Front::Teams, Front::Console, None)
+        .await?;
+    Chosen { gap: form.gap }.close(&library.store).await?;
+    Ok(Redirect::to("/verified").into_response())
+}
+
+/// Every wording, with the questions that led up to it. A reply that got a thumb down is one not to give again.
+pub async fn export(State(answerer): Shared) -> Page {
+    let store = &answerer.library.store;
+    let mut asked = Vec::new();
+    for gap in open_gaps(store).await? {
+        asked.extend(
+            gap.wordings()
+                .into_iter()
+                .map(|asked| (asked.entry.clone(), asked.question.clone(), vec![])),
         );
     }
+    for complaint in store.complaints(0, LATEST_QUESTIONS).await? {
+        let wrong = complaint
+            .sources
+            .into_iter()
+            .take(1)
+            .map(|source| source.path)
+            .collect_vec();
+        asked.extend(complaint.question.map(|question| (complaint.subject, question, wrong)));
+    }
+    let mut lines = Vec::new();
+    for (entry, question, wrong_sources) in asked {
+        let history = store.asked_before(&entry, HISTORY).await?;
+        lines.push(
+            serde_json::to_string(&Case {
+                question,
+                history,
+                wrong_sources,
+                answerable: Some(true),
+                ..Case::default()
+            })? + "\n",
+        );
+    }
+    operator::record(store, Front::Console, "exported the gaps".into(), None, vec![]).await?;
+    download(
+        "gaps.jsonl",
+        "application/jsonl",
+        lines.into_iter().unique().collect::<String>().into(),
+    )
 }

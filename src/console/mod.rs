@@ -10,6 +10,7 @@ mod overview;
 mod page;
 mod rehearse;
 mod session;
+mod verified;
 
 use std::sync::Arc;
 
@@ -40,6 +41,12 @@ pub fn routes(answerer: Arc<Answerer>) -> Router {
         .route("/oversharing", get(oversharing::show))
         .route("/gaps", get(gaps::show))
         .route("/gaps/export", post(gaps::export))
+        .route("/gaps/done", post(gaps::done))
+        .route("/gaps/send", get(gaps::offer_desks).post(gaps::send))
+        .route("/verified", get(verified::list))
+        .route("/verified/new", get(verified::new))
+        .route("/verified/{id}", get(verified::show).post(verified::save))
+        .route("/verified/{id}/remove", post(verified::remove))
         .route("/rehearse", get(rehearse::blank).post(rehearse::run))
         .route("/audit", get(audit::show))
         .route("/audit/export", post(audit::export))

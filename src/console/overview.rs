@@ -15,6 +15,7 @@ use super::{
     page::{Page, address, card, page, table},
 };
 use crate::{
+    chat::Ticket,
     library::Library,
     operator::ago,
     store::{DayCount, DocumentCount, FeedbackKind, Outcome, SourceState},
@@ -136,7 +137,22 @@ async fn attention(
         .map(|class| class.documents)
         .sum::<u64>() as i64;
     let waiting = library.store.inbox_depth().await?;
+    let tickets = library
+        .store
+        .latest_tickets(500)
+        .await?
+        .into_iter()
+        .filter_map(|stored| Ticket::read(stored).ok());
+    let stuck = tickets
+        .filter(|ticket| ticket.progress.obstacle.is_some() && !ticket.progress.state.is_closed())
+        .count();
     let findings = [
+        (
+            stuck as i64,
+            "ticket",
+            " can't be shown to the desk.",
+            "/verified".to_owned(),
+        ),
         (
             outages,
             "question",

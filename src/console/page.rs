@@ -16,11 +16,12 @@ use crate::{
 };
 
 pub const ROWS: usize = 50;
-const SECTIONS: [(&str, &str); 6] = [
+const SECTIONS: [(&str, &str); 7] = [
     ("Overview", "/"),
     ("Documents", "/documents"),
     ("Oversharing", "/oversharing"),
     ("Gaps", "/gaps"),
+    ("Verified", "/verified"),
     ("Rehearse", "/rehearse"),
     ("Audit", "/audit"),
 ];
@@ -147,6 +148,10 @@ pub fn address(path: &str, parameters: &[(&str, &str)]) -> String {
 
 pub fn field(caption: &str, name: &str, kind: &str, value: &str) -> Markup {
     html! { label { span { (caption) } input type=(kind) name=(name) value=(value); } }
+}
+
+pub fn text_area(caption: &str, name: &str, value: &str) -> Markup {
+    html! { label { span { (caption) } textarea name=(name) rows="4" { (value) } } }
 }
 
 /// Takes each option's value and text.

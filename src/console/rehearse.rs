@@ -130,7 +130,7 @@ impl Scene {
         }
 
         let question = Question::new(&self.question, history);
-        let was_searched = !matches!(reply, Some(Body::Phrase(_) | Body::Outage));
+        let was_searched = !matches!(reply, Some(Body::Phrase(_) | Body::Outage | Body::Card(_)));
         let considered = if was_searched {
             answerer.ask(&question, &asker, None).await?.considered
         } else {
@@ -171,6 +171,7 @@ fn message(body: Option<&Body>, otherwise: &str, library: &Library) -> Result<Ma
         Some(Body::Answer(answer)) => answer,
         Some(Body::Phrase(phrase)) => return Ok(html! { p { (Phrases::english().say(*phrase)) } }),
         Some(Body::Outage) => return Ok(html! { p { (Phrases::english().say(Phrase::Outage)) } }),
+        Some(Body::Card(_) | Body::RoomCard(_)) => return Ok(html! { p { "The form for asking an expert." } }),
         Some(Body::Nothing) | None => return Ok(html! { p.empty { (otherwise) } }),
     };
     let catalog = &library.snapshot().policy.catalog;

@@ -57,6 +57,7 @@ pub fn routes() -> Router<Arc<Demo>> {
         )
         .route("/demo/ask", post(ask))
         .route("/demo/feedback", post(feedback))
+        .route("/demo/press", post(press))
         .route("/demo/relabel", post(relabel))
         .route("/demo/membership", post(membership))
         .route("/demo/console", post(console_link))
@@ -76,6 +77,17 @@ impl Demo {
         let activity = Verified::unsigned_on_loopback(activity)
             .context("That is not an activity whose replies stay on this machine.")?;
         Ok(teams::accept(self.service.inbox(Front::Teams)?, activity).await)
+    }
+
+    /// Tells the bot of each room, as adding it there would.
+    pub(super) async fn introduce_rooms(&self) -> Result<()> {
+        let rooms = self.organisation.lock().rooms.clone();
+        for room in rooms {
+            let member = *room.members.first().context("a room is empty")?;
+            self.deliver(self.activity(member, &room.id, json!({ "type": "conversationUpdate" }))?)
+                .await?;
+        }
+        Ok(())
     }
 
     fn location(&self, document: &Document) -> Result<std::path::PathBuf> {
@@ -144,35 +156,55 @@ struct Vote {
     person: UserId,
     message: String,
     reaction: String,
-    /// Absent to get the form.
-    comment: Option<String>,
+    /// The fields of the form. Absent to get it.
+    form: Option<Value>,
+    locale: String,
 }
 
 async fn feedback(State(demo): Shared, Json(vote): Json<Vote>) -> Reply<Response> {
-    let room_of = |turn: &Turn| {
-        let message = turn.messages.iter().find(|message| message.id == vote.message)?;
-        Some(if message.route == crate::store::Route::Private {
-            PERSONAL.to_owned()
-        } else {
-            turn.room.clone()
-        })
-    };
     let room = demo
         .transcript
         .lock()
-        .turns
-        .iter()
-        .find_map(room_of)
+        .room_of(&vote.message)
         .context("There is no such message.")?;
-    let name = if vote.comment.is_some() {
+    let name = if vote.form.is_some() {
         "message/submitAction"
     } else {
         "message/fetchTask"
     };
-    let action = json!({ "reaction": vote.reaction, "feedback": json!({ "feedbackText": vote.comment }).to_string() });
-    let invoke =
-        json!({ "type": "invoke", "name": name, "replyToId": vote.message, "value": { "actionValue": action } });
+    let action = json!({ "reaction": vote.reaction, "feedback": json!(vote.form).to_string() });
+    let invoke = json!({ "type": "invoke", "name": name, "locale": vote.locale, "replyToId": vote.message, "value": { "actionValue": action } });
     Ok(demo.deliver(demo.activity(vote.person, &room, invoke)?).await?)
+}
+
+#[derive(Deserialize)]
+struct Press {
+    person: UserId,
+    message: String,
+    /// Of the invoke that Teams would send.
+    name: String,
+    data: Value,
+    locale: String,
+}
+
+async fn press(State(demo): Shared, Json(press): Json<Press>) -> Reply<Json<Value>> {
+    let room = demo
+        .transcript
+        .lock()
+        .room_of(&press.message)
+        .context("There is no such message.")?;
+    let value = json!({ "data": press.data, "action": { "data": press.data } });
+    let invoke = json!({ "type": "invoke", "name": press.name, "locale": press.locale, "replyToId": press.message, "value": value });
+    let response = demo.deliver(demo.activity(press.person, &room, invoke)?).await?;
+    let response: Value = serde_json::from_slice(&axum::body::to_bytes(response.into_body(), usize::MAX).await?)?;
+    // A card in the response takes the place of the one that was pressed.
+    if let Some(card) = response.get("value").filter(|value| value.is_object())
+        && let Some(message) = demo.transcript.lock().message(&press.message)
+        && let Some(content) = message.activity.pointer_mut("/attachments/0/content")
+    {
+        *content = card.clone();
+    }
+    Ok(Json(response))
 }
 
 #[derive(Deserialize)]

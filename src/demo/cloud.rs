@@ -10,8 +10,11 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use super::{Demo, organisation::personal_chat};
-use crate::store::Route;
+use super::{
+    Demo,
+    organisation::{PERSONAL, personal_chat},
+};
+use crate::{chat::room_of, id::UserId, store::Route};
 
 /// Long enough for a personal chat to stream its status.
 const SLOW: Duration = Duration::from_secs(3);
@@ -43,7 +46,8 @@ pub fn routes() -> Router<Arc<Demo>> {
             "/teams/v3/teams/{id}",
             get(always(json!({ "aadGroupId": uuid::Uuid::max() }))),
         )
-        .route("/teams/v3/conversations", post(open_chat))
+        .route("/teams/v3/conversations", post(open_conversation))
+        .route("/teams/v3/teams/{id}/conversations", get(channels))
         .route("/teams/v3/conversations/{id}/pagedmembers", get(members))
         .route("/teams/v3/conversations/{id}/activities", post(send))
         .route("/teams/v3/conversations/{id}/activities/{message}", put(edit))
@@ -59,7 +63,7 @@ fn user(demo: &Demo, path: &str) -> Option<Value> {
     Some(if path.ends_with("/getMemberGroups") {
         json!({ "value": person.groups })
     } else {
-        json!({ "id": person.id, "accountEnabled": true, "userType": if person.guest { "Guest" } else { "Member" } })
+        json!({ "id": person.id, "displayName": person.name, "accountEnabled": true, "userType": if person.guest { "Guest" } else { "Member" } })
     })
 }
 
@@ -82,36 +86,55 @@ async fn batch(State(demo): Shared, Json(batch): Json<Value>) -> Json<Value> {
     Json(json!({ "responses": requests.map(reply).collect::<Vec<_>>() }))
 }
 
-async fn open_chat(Json(request): Json<Value>) -> Reply {
+async fn open_conversation(State(demo): Shared, Json(request): Json<Value>) -> Reply {
+    let text = |pointer| request.pointer(pointer).and_then(Value::as_str);
+    let (Some(channel), Some(activity)) = (text("/channelData/channel/id"), request.get("activity")) else {
+        return found(text("/members/0/id").map(|person| json!({ "id": personal_chat(person) })));
+    };
+    let id = demo
+        .transcript
+        .lock()
+        .post(Route::Room, channel, None, activity.clone());
+    found(id.map(|id| json!({ "id": format!("{channel};messageid={id}"), "activityId": id })))
+}
+
+/// Each channel is the only one in its team.
+async fn channels(State(demo): Shared, Path(team): Path<String>) -> Reply {
+    let organisation = demo.organisation.lock();
     found(
-        request
-            .pointer("/members/0/id")
-            .and_then(Value::as_str)
-            .map(|person| json!({ "id": personal_chat(person) })),
+        organisation
+            .room(&team)
+            .map(|room| json!({ "conversations": [{ "id": room.id, "name": room.name }] })),
     )
 }
 
 async fn members(State(demo): Shared, Path(room): Path<String>) -> Reply {
-    let members = demo.organisation.lock().room(&room).map(|room| {
-        room.members
-            .iter()
-            .map(|id| json!({ "aadObjectId": id }))
-            .collect::<Vec<_>>()
-    });
+    let organisation = demo.organisation.lock();
+    let member = |id: &UserId| json!({ "aadObjectId": id, "name": organisation.person(&id.to_string()).map(|person| &person.name) });
+    let members = organisation
+        .room(&room)
+        .map(|room| room.members.iter().map(member).collect::<Vec<_>>());
     found(members.map(|members| json!({ "members": members })))
 }
 
 async fn send(State(demo): Shared, Path(conversation): Path<String>, Json(activity): Json<Value>) -> Reply {
-    let room = demo.organisation.lock().room(&conversation).map(|room| room.id.clone());
+    let room = demo
+        .organisation
+        .lock()
+        .room(room_of(&conversation))
+        .map(|room| room.id.clone());
     let route = match room {
         None => Route::Private,
         Some(_) if activity.pointer("/recipient/isTargeted").is_some() => Route::Targeted,
         Some(_) => Route::Room,
     };
+    let person = conversation
+        .strip_prefix(&personal_chat(""))
+        .and_then(|id| id.parse().ok());
     found(
         demo.transcript
             .lock()
-            .post(route, room.as_deref(), activity)
+            .post(route, room.as_deref().unwrap_or(PERSONAL), person, activity)
             .map(|id| json!({ "id": id })),
     )
 }
@@ -119,7 +142,7 @@ async fn send(State(demo): Shared, Path(conversation): Path<String>, Json(activi
 async fn edit(State(demo): Shared, Path((_, id)): Path<(String, String)>, Json(activity): Json<Value>) -> Reply {
     let mut transcript = demo.transcript.lock();
     let message = transcript.message(&id).ok_or(StatusCode::NOT_FOUND)?;
+    message.edited = activity.get("attachments").is_none();
     message.activity = activity;
-    message.edited = true;
     Ok(Json(json!({ "id": id })))
 }

@@ -131,6 +131,7 @@ pub async fn run(options: Options) -> Result<()> {
         if demo.service.warm_up().await.is_err() {
             demo.notify("The local models can't be fetched, so the demo answers by keyword. `citewell models fetch` shows the cause.".into());
         }
+        demo.introduce_rooms().await?;
         demo.service.open();
         demo.review_documents().await?;
         println!("The demo is at {}/ (Ctrl-C stops it)", demo.address);

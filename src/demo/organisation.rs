@@ -61,9 +61,9 @@ impl Organisation {
         let envelope = json!({
             "channelId": "msteams",
             "serviceUrl": format!("{address}/cloud/teams"),
-            "from": { "id": person, "aadObjectId": person },
+            "from": { "id": person, "aadObjectId": person, "name": self.person(&person.to_string()).map(|person| &person.name) },
             "recipient": { "id": BOT },
-            "conversation": { "id": conversation, "conversationType": kind },
+            "conversation": { "id": conversation, "conversationType": kind, "name": self.room(room).map(|room| &room.name) },
             "channelData": { "team": { "id": room } },
             "entities": [{ "type": "mention", "text": "<at>Citewell</at>", "mentioned": { "id": BOT } }],
         });

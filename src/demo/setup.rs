@@ -12,6 +12,7 @@ use crate::{
     microsoft::Tenant,
 };
 
+const SAMPLE: &str = include_str!("../../data/citewell.toml");
 static DOCUMENTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/documents");
 
 pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Config, Tenant)> {
@@ -20,6 +21,7 @@ pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Co
         None => unpack_sample(scratch)?,
     };
     let mut config = Config::parse(text, &scratch.join("citewell.toml"))?;
+    config.desks = Config::parse(SAMPLE.into(), scratch)?.desks;
     for source in &mut config.sources {
         if let Location::Folder(folder) = &mut source.location {
             folder.url_base = Some(format!("{address}/files/{}/", source.name).parse()?);
@@ -47,7 +49,7 @@ fn unpack_sample(scratch: &Path) -> Result<String> {
     fs::create_dir(scratch.join("documents"))?;
     DOCUMENTS.extract(scratch.join("documents"))?;
     fs::write(scratch.join("labels.json"), include_bytes!("../../data/labels.json"))?;
-    Ok(include_str!("../../data/citewell.toml").into())
+    Ok(SAMPLE.into())
 }
 
 fn for_folder(folder: &Path, labels: Option<&Path>) -> Result<String> {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::organisation::PERSONAL;
 use crate::{id::UserId, store::Route};
 
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct Turn {
     pub id: String,
     pub person: UserId,
     pub room: String,
+    /// Empty where the bot wrote unasked.
     pub text: String,
     pub done: bool,
     pub why: Option<String>,
@@ -39,8 +41,8 @@ impl Transcript {
         self.turns.iter_mut().find(|turn| !turn.done)
     }
 
-    /// Returns the message's id. Each step of a stream replaces the one before it.
-    pub fn post(&mut self, route: Route, room: Option<&str>, activity: Value) -> Option<String> {
+    /// Returns the message's id. Each step of a stream replaces the one before it. `person` is whose 1:1 chat it is.
+    pub fn post(&mut self, route: Route, room: &str, person: Option<UserId>, activity: Value) -> Option<String> {
         let mut entities = activity.get("entities").and_then(Value::as_array).into_iter().flatten();
         if let Some(stream) = entities
             .find_map(|entity| entity.get("streamId")?.as_str())
@@ -51,25 +53,53 @@ impl Transcript {
         }
         self.messages += 1;
         let id = format!("message-{}", self.messages);
+        let is_there = |turn: &Turn| person.map_or(turn.room == room, |person| turn.person == person);
+        let is_ticket = route == Route::Room && activity.get("attachments").is_some();
+        let current = self.turns.iter().position(|turn| !turn.done);
+        let current = current.filter(|&place| self.turns.get(place).is_some_and(is_there));
         // A message that is posted again with a new label is shown after the one that was taken back.
-        let is_in_room = |turn: &Turn| room.is_none_or(|room| turn.room == room);
-        let place = self
+        let was_recalled = |turn: &Turn| turn.room == room && turn.messages.iter().any(|message| message.edited);
+        let recalled = self
             .turns
             .iter()
-            .position(|turn| !turn.done)
-            .filter(|&place| self.turns.get(place).is_some_and(is_in_room));
-        let place = place.or_else(|| {
-            self.turns
-                .iter()
-                .rposition(|turn| is_in_room(turn) && turn.messages.iter().any(|message| message.edited))
-        })?;
-        self.turns.get_mut(place)?.messages.push(Message {
+            .rposition(was_recalled)
+            .filter(|_| route == Route::Room);
+        let message = Message {
             id: id.clone(),
             route,
             edited: false,
             activity,
-        });
+        };
+        match current
+            .or(recalled)
+            .filter(|_| !is_ticket)
+            .and_then(|place| self.turns.get_mut(place))
+        {
+            Some(turn) => turn.messages.push(message),
+            None => self.turns.push(Turn {
+                id: id.clone(),
+                person: person.unwrap_or(UserId(uuid::Uuid::nil())),
+                room: room.to_owned(),
+                text: String::new(),
+                done: true,
+                why: None,
+                messages: vec![message],
+                is_slow: false,
+            }),
+        }
         Some(id)
+    }
+
+    /// The room that a message is in.
+    pub fn room_of(&self, id: &str) -> Option<String> {
+        self.turns.iter().find_map(|turn| {
+            let message = turn.messages.iter().find(|message| message.id == id)?;
+            Some(if message.route == Route::Private {
+                PERSONAL.to_owned()
+            } else {
+                turn.room.clone()
+            })
+        })
     }
 
     pub fn message(&mut self, id: &str) -> Option<&mut Message> {

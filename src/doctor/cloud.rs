@@ -72,8 +72,7 @@ pub async fn examine(config: &Config, exam: &mut Examination<'_>) -> Option<Tena
         return None;
     }
     let readers = configured_readers(config);
-    if config.sources.iter().any(|source| source.folder().is_none())
-        || readers.iter().any(|reader| *reader != Reader::Anyone)
+    if config.sources.iter().any(|source| !source.is_local()) || readers.iter().any(|reader| *reader != Reader::Anyone)
     {
         let reads_users = exam.check("Permission User.Read.All", may_read_accounts(&tenant).await);
         // Whether a team is public is a property of its group, so this one is needed even with no `group:` reader.

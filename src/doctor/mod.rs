@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::{
     answer::Llm,
-    config::{Config, Engine},
+    config::{Config, Engine, Source},
     connector::Connectors,
     extract::Tesseract,
     library::{self, Library, Policy, UnresolvedReader},
@@ -67,8 +67,13 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
     let needs_tenant = || tenant.as_ref().context("it needs working credentials first");
     let has_catalog = exam.check("Label catalogue", catalog(&config, needs_tenant).await);
     let connectors = Connectors::default();
+    let store = Store::open(&config).await;
     for source in &config.sources {
-        let found = async { connectors.open(&config, source, needs_tenant)?.check().await }.await;
+        let found = async {
+            let store = store.as_ref().ok().context("it needs the database first")?;
+            connectors.open(&config, source, store, needs_tenant)?.check().await
+        };
+        let found = found.await;
         let found = found.map_err(|error| cloud::if_forbidden(error, "Sites.Read.All"));
         let subject = format!("Source {}", source.name);
         let notes = found.as_ref().map(|checked| checked.notes.clone()).unwrap_or_default();
@@ -77,7 +82,7 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
             exam.note(&subject, note);
         }
     }
-    let has_store = exam.check("State", state(&config).await);
+    let has_store = exam.check("State", async { state(&config, &store?).await }.await);
     if has_catalog && has_store {
         match Library::open(config, tenant).await {
             Ok(library) => examine_library(&library, &mut exam).await,
@@ -109,8 +114,7 @@ async fn catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&'a Tenant
     })
 }
 
-async fn state(config: &Config) -> Result<String> {
-    let store = Store::open(config).await?;
+async fn state(config: &Config, store: &Store) -> Result<String> {
     store.check_integrity().await?;
     store
         .check_writing()
@@ -197,7 +201,9 @@ async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
 }
 
 async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> Result<()> {
-    for (name, state) in library.store.sources().await? {
+    let mut states = library.store.sources().await?;
+    states.retain(|name, state| name != Source::VERIFIED || state.error.is_some());
+    for (name, state) in states {
         match (state.error, state.synced_at) {
             (Some(error), _) => exam.note(format!("Last sync of {name}"), format!("withheld, because {error}")),
             (None, Some(at)) => drop(exam.check(format!("Last sync of {name}"), Ok(operator::ago(at)))),

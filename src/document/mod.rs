@@ -34,7 +34,7 @@ pub struct Document {
     pub stamp: String,
     pub presence: Presence,
     pub content: Content,
-    /// Only in SharePoint.
+    /// Only in a source with permissions of its own.
     pub item: Option<Item>,
 }
 
@@ -111,7 +111,7 @@ pub struct Scans {
     pub recognised: Vec<u32>,
 }
 
-/// What SharePoint says about a file.
+/// What its source says about a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub url: Option<String>,
@@ -121,9 +121,26 @@ pub struct Item {
     pub grants: Option<Grants>,
     #[serde(default)]
     pub edition: Edition,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
+}
+
+/// Who vouches for an expert's answer, and since when.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verification {
+    /// Absent once that person has been erased.
+    pub by: Option<String>,
+    pub on: jiff::civil::Date,
 }
 
 impl Item {
+    pub fn for_nobody() -> Self {
+        Self {
+            grants: Some(Grants::default()),
+            ..Self::default()
+        }
+    }
+
     /// Under both its own permissions and newer ones. Stored text must not get readers or a lower label that were meant for
     /// a later version.
     pub fn restrict_by(&mut self, newer: &Self) {
@@ -181,6 +198,7 @@ pub enum Reason {
     Unreadable,
     NoText,
     TooLarge,
+    NeedsReview,
 }
 
 impl Reason {
@@ -207,6 +225,7 @@ impl Reason {
                 "If it is a scan, install Tesseract (the package `tesseract-ocr`), or save a copy with real text."
             }
             Self::TooLarge => "Split it into smaller files.",
+            Self::NeedsReview => "Confirm or remove it, in the console or with `citewell verified`.",
         }
     }
 }

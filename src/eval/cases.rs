@@ -14,6 +14,9 @@ pub struct Case {
     /// Paths of documents, any of which is right to cite first.
     #[serde(default)]
     pub sources: Vec<String>,
+    /// Paths of documents that are wrong to cite first, as after a thumb down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wrong_sources: Vec<String>,
     /// Any of which the reply should contain.
     #[serde(default)]
     pub answers: Vec<String>,
@@ -95,6 +98,7 @@ fn csv(text: &str) -> Result<Vec<Case>> {
             question: cell("question").into(),
             history: list("history"),
             sources: list("source"),
+            wrong_sources: list("wrong_source"),
             answers: list("answer"),
             answerable,
         });

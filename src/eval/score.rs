@@ -74,7 +74,11 @@ impl Mark {
             question: text::tidy(&case.question),
             history: case.history.clone(),
             answerable: case.is_answerable(),
-            right_source: judged(&case.sources).then(|| case.sources.iter().any(is_cited)),
+            right_source: if case.wrong_sources.iter().any(is_cited) {
+                Some(false)
+            } else {
+                judged(&case.sources).then(|| case.sources.iter().any(is_cited))
+            },
             answer_found: judged(&case.answers).then_some(has_answer && answer.is_some()),
             has_closest: shown.is_some() && answer.is_none(),
             answer_shown: judged(&case.answers).then_some(has_answer),

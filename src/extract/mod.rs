@@ -25,9 +25,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-pub use self::ocr::{Recognised, Tesseract};
 use self::outline::Outline;
-pub use self::worker::{Killed, Workers, serve_requests};
+pub use self::{
+    ocr::{Recognised, Tesseract},
+    worker::{Killed, Workers, serve_requests},
+};
 use crate::{
     document::{Format, Hold, Kind, Reason, Scans, Sentence},
     label::FileLabel,

@@ -115,8 +115,8 @@ impl Indexer {
                 .get(&source.name)
                 .is_some_and(|state| state.synced_at.is_some() && state.error.is_none())
         };
-        for source in &library.config().sources {
-            if (reach == Reach::Everything || source.folder().is_some() || !is_known(source))
+        for source in library.config().all_sources() {
+            if (reach == Reach::Everything || source.is_local() || !is_known(source))
                 && let Err(error) = self.sync_source_once(source, &mut report).await
             {
                 report.errors.push((source.name.clone(), format!("{error:#}")));
@@ -181,8 +181,8 @@ impl Indexer {
         let mut tasks = JoinSet::new();
         // The channel closes when the last folder drops its sender.
         let (first_round, mut first_rounds) = mpsc::channel::<()>(1);
-        for source in &self.library.config().sources {
-            let first_round = source.folder().map(|_| first_round.clone());
+        for source in self.library.config().all_sources() {
+            let first_round = source.is_local().then(|| first_round.clone());
             tasks.spawn(follow(
                 self.library.clone(),
                 source.clone(),
@@ -258,7 +258,7 @@ async fn follow(
             tracing::error!(source = source.name, error, "the source can't be synced");
         }
         last_error = Some(error);
-        sleep(if source.folder().is_some() {
+        sleep(if source.is_local() {
             AFTER_AN_ERROR
         } else {
             source.sync_every

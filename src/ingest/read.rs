@@ -163,6 +163,10 @@ impl FileLoader {
         let edit = match fetched {
             Ok(Fetched::Changing) => return Ok(Step::Changing),
             Ok(Fetched::Bytes(bytes)) => self.extract(before.as_ref(), document, bytes).await?,
+            Ok(Fetched::Text(extraction)) => {
+                let version = Fingerprint::of(serde_json::to_vec(&extraction)?);
+                Edit::read(document, *extraction, version).await?
+            }
             Ok(Fetched::Held(hold)) => Edit::read(document, held(hold), Fingerprint::default()).await?,
             Err(cause) => {
                 document.stamp.clear();

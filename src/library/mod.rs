@@ -104,7 +104,8 @@ impl Library {
     }
 
     pub fn connector(&self, source: &Source) -> Result<Arc<dyn Connector>> {
-        self.connectors.open(&self.config(), source, || self.tenant())
+        self.connectors
+            .open(&self.config(), source, &self.store, || self.tenant())
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {

@@ -106,7 +106,7 @@ impl Policy {
     pub fn new(config: &Config, catalog: Catalog) -> Result<Self, ConfigError> {
         let label = |key, name: &Option<_>| name.as_ref().map(|name| config.label(key, name, &catalog)).transpose();
         let mut layers = HashMap::new();
-        for source in &config.sources {
+        for source in config.all_sources() {
             let others = config.sources.iter().filter(|other| other.name != source.name);
             let enclosing = others.filter_map(|other| {
                 let way = source.folder()?.path.strip_prefix(&other.folder()?.path).ok()?;

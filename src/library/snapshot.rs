@@ -58,6 +58,8 @@ pub struct Class {
 #[derive(Default, PartialEq)]
 pub struct Scope {
     pub classes: Classes,
+    /// Those of the verified answers, which are searched apart.
+    pub verified: Classes,
     pub passages: u64,
     pub languages: BTreeSet<Language>,
     /// Something that it may read can't be searched just now, so finding nothing proves nothing.
@@ -127,8 +129,10 @@ impl Snapshot {
             class.documents += documents;
             class.passages += passages;
             class.languages.push(language);
-            all += documents;
-            foreign += if language == Language::English { 0 } else { documents };
+            if class.source != Source::VERIFIED {
+                all += documents;
+                foreign += if language == Language::English { 0 } else { documents };
+            }
         }
         let fitting_pair = (all > 0).then_some(if foreign * ONE_FOREIGN_IN >= all {
             Pair::Multilingual
@@ -167,6 +171,22 @@ impl Snapshot {
             .any(|class| class.languages.contains(&Language::English))
     }
 
+    /// A scope with its verified answers among its documents.
+    pub fn with_verified(&self, scope: &Scope) -> Scope {
+        let verified = || self.classes.iter().filter(|class| scope.verified.contains(&class.id));
+        Scope {
+            classes: Arc::new(&*scope.classes | &*scope.verified),
+            verified: scope.verified.clone(),
+            passages: scope.passages + verified().map(|class| class.passages).sum::<u64>(),
+            languages: verified()
+                .flat_map(|class| &class.languages)
+                .chain(&scope.languages)
+                .copied()
+                .collect(),
+            is_partial: scope.is_partial,
+        }
+    }
+
     pub fn scope(&self, audience: &Audience) -> Scope {
         let mut scope = Scope {
             is_partial: self.is_rebuilding
@@ -182,6 +202,7 @@ impl Snapshot {
             .iter()
             .any(|(protection, at)| *at > since && decide(protection, audience).is_ok());
         let mut ids = HashSet::new();
+        let mut verified = HashSet::new();
         for class in self
             .classes
             .iter()
@@ -189,6 +210,8 @@ impl Snapshot {
         {
             if self.withheld.contains(&class.source) {
                 scope.is_partial = true;
+            } else if class.source == Source::VERIFIED {
+                verified.insert(class.id);
             } else {
                 ids.insert(class.id);
                 scope.passages += class.passages;
@@ -197,6 +220,7 @@ impl Snapshot {
         }
         Scope {
             classes: Arc::new(ids),
+            verified: Arc::new(verified),
             ..scope
         }
     }

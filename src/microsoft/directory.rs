@@ -173,6 +173,17 @@ impl Directory {
         Ok(people)
     }
 
+    pub async fn name_of(&self, id: UserId) -> Result<Option<String>, GraphError> {
+        let account: Value = self
+            .graph
+            .get(&format!("/users/{id}?$select=displayName,userPrincipalName"))
+            .await?;
+        let name = ["displayName", "userPrincipalName"]
+            .iter()
+            .find_map(|key| account.get(key)?.as_str());
+        Ok(name.map(crate::text::tidy))
+    }
+
     /// Takes an object id or a user principal name.
     pub async fn find(&self, user: &str) -> Result<UserId> {
         if let Ok(id) = user.parse() {

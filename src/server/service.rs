@@ -10,6 +10,7 @@ use crate::{
     answer::Answerer,
     chat::{Bot, Inbox, Platform},
     config::{CatalogSource, Engine},
+    gaps,
     ingest::{Indexer, StateLock},
     library::Library,
     store::Front,
@@ -189,14 +190,16 @@ impl Service {
 
     async fn sync_and_recall(&self) -> Result<()> {
         self.indexer.prepare().await?;
-        let mut recalls = JoinSet::new();
+        let mut tasks = JoinSet::new();
         for inbox in self.inboxes.iter().cloned() {
-            recalls.spawn(async move { inbox.bot.keep_recalling().await });
+            tasks.spawn(inbox.clone().keep_desks());
+            tasks.spawn(async move { inbox.bot.keep_recalling().await });
         }
+        tasks.spawn(gaps::keep_closing(self.answerer.clone(), self.readiness()));
         let stop_waiting = async {
             sleep(FIRST_SYNC).await;
             self.has_synced.send_replace(true);
-            recalls.join_next().await;
+            tasks.join_next().await;
         };
         tokio::select! { () = self.indexer.run(&self.has_synced) => {}, () = stop_waiting => {} }
         bail!("a task of the sync or of recall has ended")

@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
-
 use sqlx::{AnyConnection, FromRow};
 
 use super::{AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, json, now, parsed, time};

@@ -53,6 +53,14 @@ impl Store {
         advance(&mut transaction, &format!("room {room}"), 1).await?;
         let review = sqlx::query("UPDATE posted_answer SET review_at = $1 WHERE room = $2");
         review.bind(now()).bind(room).execute(&mut *transaction).await?;
+        // An outsider may have joined a desk's channel. A ticket is due only until its card shows no question.
+        let tickets =
+            "UPDATE ticket SET due_at = $1, revision = revision + 1 WHERE due_at IS NOT NULL AND record LIKE $2";
+        sqlx::query(tickets)
+            .bind(now())
+            .bind(format!("%{room}%"))
+            .execute(&mut *transaction)
+            .await?;
         Ok(transaction.commit().await?)
     }
 }

@@ -20,6 +20,8 @@ pub enum FeedbackKind {
 
 #[derive(Debug, Serialize)]
 pub struct Feedback {
+    /// For a vote, the id of the audit entry.
+    pub subject: String,
     pub kind: FeedbackKind,
     pub at: Timestamp,
     pub question: Option<String>,
@@ -29,7 +31,7 @@ pub struct Feedback {
 
 const UPSERT: &str = "INSERT INTO feedback (subject, person, asker, kind, given_at, question, comment, sources)
                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-                      ON CONFLICT (subject, person) DO UPDATE SET kind = $4, given_at = $5, comment = $7";
+                      ON CONFLICT (subject, person) DO UPDATE SET kind = $4, given_at = $5, comment = $7, closed_at = NULL";
 
 impl Store {
     /// Keeps a person's latest vote on a message. Says whether that conversation has such a message.
@@ -79,6 +81,18 @@ impl Store {
         Ok(true)
     }
 
+    /// The question that a message answered, if this person asked it.
+    pub async fn question_behind(&self, message: &str, asker: UserId) -> Result<Option<String>> {
+        let select =
+            sqlx::query_scalar("SELECT question FROM audit WHERE message = $1 AND asker = $2 ORDER BY id DESC");
+        Ok(select
+            .bind(message)
+            .bind(asker.to_string())
+            .fetch_optional(&self.reader)
+            .await?
+            .flatten())
+    }
+
     pub async fn report_problem(&self, reporter: UserId, document: SourceRecord, comment: &str) -> Result<()> {
         let insert = sqlx::query(UPSERT)
             .bind(TurnId::now().to_string())
@@ -97,13 +111,14 @@ impl Store {
     pub async fn complaints(&self, skip: i64, limit: i64) -> Result<Vec<Feedback>> {
         #[derive(FromRow)]
         struct FeedbackRow {
+            subject: String,
             kind: String,
             given_at: i64,
             question: Option<String>,
             comment: String,
             sources: String,
         }
-        let select = "SELECT kind, given_at, question, comment, sources FROM feedback WHERE kind <> 'like'
+        let select = "SELECT subject, kind, given_at, question, comment, sources FROM feedback WHERE kind <> 'like' AND closed_at IS NULL
                       ORDER BY given_at DESC LIMIT $1 OFFSET $2";
         let rows: Vec<FeedbackRow> = sqlx::query_as(select)
             .bind(limit)
@@ -111,6 +126,7 @@ impl Store {
             .fetch_all(&self.reader)
             .await?;
         let feedback = |FeedbackRow {
+                            subject,
                             kind,
                             given_at,
                             question,
@@ -119,6 +135,7 @@ impl Store {
                         }| {
             let kind = kind.parse().context("a stored vote is damaged")?;
             Ok(Feedback {
+                subject,
                 kind,
                 at: time(given_at),
                 question,

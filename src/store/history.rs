@@ -42,6 +42,17 @@ impl Store {
         Ok(questions)
     }
 
+    /// The same, in any conversation.
+    pub async fn history_anywhere(&self, asker: UserId, since: Timestamp) -> Result<Vec<String>> {
+        let select = "SELECT question FROM history WHERE asker = $1 AND turn > $2 ORDER BY turn DESC LIMIT $3";
+        let query = sqlx::query_scalar(select)
+            .bind(asker.to_string())
+            .bind(TurnId::first_at(since).to_string());
+        let mut questions: Vec<String> = query.bind(LONGEST).fetch_all(&self.reader).await?;
+        questions.reverse();
+        Ok(questions)
+    }
+
     /// Ends follow-ups in a conversation and its threads. The audit keeps its entries.
     pub async fn forget_history(&self, conversation: &str) -> Result<()> {
         let delete = sqlx::query("DELETE FROM history WHERE SUBSTR(thread, 1, LENGTH($1)) = $1");

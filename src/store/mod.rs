@@ -8,18 +8,23 @@ mod copy;
 mod documents;
 mod export;
 mod feedback;
+mod gaps;
 mod health;
 mod history;
 mod inbox;
 mod migrations;
+mod names;
 mod posted;
 mod recognised;
 mod record;
 mod reports;
 mod retention;
+mod rooms;
 mod sends;
 mod sources;
+mod tickets;
 mod vectors;
+mod verified;
 
 use std::{
     fs,
@@ -30,6 +35,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use moka::future::Cache;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, AnyPool, any::AnyPoolOptions};
 use url::Url;
@@ -41,12 +47,17 @@ pub use self::{
     coordination::Replica,
     documents::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
     feedback::{Feedback, FeedbackKind},
+    gaps::UnansweredQuestion,
     inbox::{Queued, TurnStatus},
+    names::Names,
     posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
     record::{Amendment, AmendmentKind, EntryId, Front, NewEntry, Outcome, Part, Record, Route, SourceRecord},
-    reports::{DayCount, DocumentCount, DocumentFilter, FolderCount, UnansweredQuestion},
+    reports::{DayCount, DocumentCount, DocumentFilter, FolderCount},
+    rooms::StoredRoom,
     sends::{EarlierSend, NewSend},
     sources::SourceState,
+    tickets::StoredTicket,
+    verified::{Basis, Doubt, Owner, VerifiedAnswer},
 };
 use crate::{config::Config, http::is_loopback};
 
@@ -60,6 +71,8 @@ pub struct Store {
     is_shared: bool,
     /// When a write last failed, in milliseconds.
     failed_at: Arc<AtomicI64>,
+    /// Names and rooms as they were lately stored, which saves a query for each message.
+    noted: Cache<String, String>,
 }
 
 impl Store {
@@ -107,6 +120,7 @@ impl Store {
                 reader: connect(4)?,
                 is_shared: false,
                 failed_at: Arc::default(),
+                noted: noted(),
             }
             .migrated()
             .await
@@ -127,6 +141,7 @@ impl Store {
                 reader: pool,
                 is_shared: true,
                 failed_at: Arc::default(),
+                noted: noted(),
             }
             .migrated()
             .await
@@ -181,6 +196,13 @@ impl Store {
         let query = sqlx::query_scalar("SELECT value FROM counter WHERE name = $1").bind(name);
         Ok(query.fetch_optional(&self.reader).await?.unwrap_or(0))
     }
+}
+
+fn noted() -> Cache<String, String> {
+    Cache::builder()
+        .time_to_live(Duration::from_mins(10))
+        .max_capacity(100_000)
+        .build()
 }
 
 fn pool(size: u32) -> AnyPoolOptions {

@@ -55,6 +55,8 @@ pub enum Outcome {
     Streamed,
     /// The operator asked, rehearsed, exported or erased something.
     Operator,
+    /// A step in asking an expert, or in keeping their answer.
+    Expert,
 }
 
 /// The front end through which a question came.
@@ -141,6 +143,14 @@ pub struct NewEntry {
 }
 
 impl NewEntry {
+    /// Something that a person did, and that is no reply to a question.
+    pub fn of_action(front: Front, outcome: Outcome, person: Option<UserId>, what: String) -> Self {
+        let mut entry = Self::new(front, outcome, person);
+        entry.message = Some(String::new());
+        entry.record.reasons = vec![what];
+        entry
+    }
+
     /// A reply to one person, with nothing else yet known about it.
     pub fn new(front: Front, outcome: Outcome, asker: Option<UserId>) -> Self {
         Self {

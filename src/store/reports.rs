@@ -56,12 +56,6 @@ pub struct FolderCount {
     pub labelled: i64,
 }
 
-#[derive(FromRow)]
-pub struct UnansweredQuestion {
-    pub question: String,
-    pub asker: Option<String>,
-}
-
 pub struct DayCount {
     /// Midnight, UTC.
     pub day: Timestamp,
@@ -170,12 +164,5 @@ impl Store {
             ));
         }
         Ok(counts)
-    }
-
-    /// The latest questions that got no answer, or only closest passages, each with its asker.
-    pub async fn unanswered(&self, limit: i64) -> Result<Vec<UnansweredQuestion>> {
-        let select = "SELECT question, asker FROM audit WHERE outcome IN ('none', 'closest') AND question IS NOT NULL
-                      ORDER BY id DESC LIMIT $1";
-        Ok(sqlx::query_as(select).bind(limit).fetch_all(&self.reader).await?)
     }
 }

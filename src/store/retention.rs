@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Store;
+use super::{Store, verified};
 use crate::id::{TurnId, UserId};
 
 /// The time that retention goes by moves on by at most this much at each step, whatever the clock says.
@@ -50,8 +50,15 @@ impl Store {
 
     async fn delete_audit_before(&self, time: Timestamp) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let delete = sqlx::query("DELETE FROM feedback WHERE given_at < $1");
-        delete.bind(time.as_millisecond()).execute(&mut *transaction).await?;
+        for delete in [
+            "DELETE FROM feedback WHERE given_at < $1",
+            "DELETE FROM ticket WHERE opened_at < $1 AND due_at IS NULL",
+        ] {
+            sqlx::query(delete)
+                .bind(time.as_millisecond())
+                .execute(&mut *transaction)
+                .await?;
+        }
         let delete = sqlx::query("DELETE FROM audit WHERE sent_at < $1").bind(time.as_millisecond());
         if delete.execute(&mut *transaction).await?.rows_affected() > 0 {
             let orphans =
@@ -74,12 +81,15 @@ impl Store {
             "DELETE FROM feedback WHERE person = $1",
             "UPDATE feedback SET question = NULL, asker = NULL WHERE asker = $1",
             "DELETE FROM history WHERE asker = $1",
+            "DELETE FROM name WHERE id = $1",
+            "UPDATE ticket SET asker = NULL, question = NULL, due_at = 0, revision = revision + 1 WHERE asker = $1",
         ] {
             sqlx::query(statement)
                 .bind(person.to_string())
                 .execute(&mut *transaction)
                 .await?;
         }
+        verified::erase(&mut transaction, person).await?;
         let update = sqlx::query("UPDATE audit SET question = NULL WHERE asker = $1 AND question IS NOT NULL");
         let questions = update
             .bind(person.to_string())

@@ -3,11 +3,15 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::client::{BOT, SERVICE_URL};
+use super::{
+    card::PressKind,
+    client::{BOT, SERVICE_URL},
+};
 use crate::{
-    chat::{Conversation, ConversationKind, Event, Locale, Message, Sender},
+    chat::{Conversation, ConversationKind, Event, Locale, Message, Press, Sender},
     config::SecureUrl,
     http::is_loopback,
+    id::UserId,
     text,
 };
 
@@ -18,6 +22,8 @@ pub struct Verified {
     pub(super) sender: Sender,
     pub(super) locale: Locale,
     pub(super) request: Request,
+    /// Ids with the names that the activity gives them.
+    pub(super) names: Vec<(String, String)>,
 }
 
 impl Verified {
@@ -40,8 +46,10 @@ pub enum Request {
     Feedback {
         reaction: Reaction,
         comment: String,
+        asks_expert: bool,
         message: String,
     },
+    Press(Press, PressKind),
     UnknownInvoke,
     Ignored,
 }
@@ -71,6 +79,7 @@ struct ConversationAccount {
     id: String,
     conversation_type: Option<String>,
     tenant_id: Option<String>,
+    name: Option<String>,
 }
 
 fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
@@ -119,14 +128,25 @@ impl Activity {
         let locale = self
             .text("/locale")
             .or_else(|| self.entities("clientInfo").find_map(|info| text_at(info, "/locale")));
+        let person = self.text("/from/aadObjectId").and_then(|id| id.parse::<UserId>().ok());
+        let chat_name = self
+            .conversation
+            .name
+            .clone()
+            .filter(|_| room == ConversationKind::Chat);
+        let names = [
+            person.map(|id| id.to_string()).zip(owned("/from/name")),
+            chat_name.map(|name| (self.conversation.id.clone(), name)),
+        ];
         Verified {
+            names: names.into_iter().flatten().collect(),
             id: owned("/id")
                 .or(owned("/timestamp"))
                 .unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
             request: self.request(room == ConversationKind::Personal),
             sender: Sender {
                 address: owned("/from/id").unwrap_or_default(),
-                id: self.text("/from/aadObjectId").and_then(|id| id.parse().ok()),
+                id: person,
             },
             locale: locale.map(Locale::of).unwrap_or_default(),
             conversation: Conversation {
@@ -141,7 +161,20 @@ impl Activity {
         }
     }
 
+    fn press(&self) -> Option<Request> {
+        let (data, kind) = match (self.kind.as_str(), self.text("/name")) {
+            ("invoke", Some("adaptiveCard/action")) => ("/value/action/data", PressKind::Execute),
+            ("invoke", Some("task/fetch" | "task/submit")) => ("/value/data", PressKind::Dialog),
+            ("message", _) => ("/value", PressKind::Message),
+            _ => return None,
+        };
+        Some(Request::Press(super::card::press(self.rest.pointer(data)?)?, kind))
+    }
+
     fn request(&self, is_personal: bool) -> Request {
+        if let Some(press) = self.press() {
+            return press;
+        }
         match (self.kind.as_str(), self.text("/action"), self.text("/name")) {
             ("message", ..) => self
                 .message(is_personal)
@@ -157,9 +190,10 @@ impl Activity {
                 .feedback()
                 .map_or(Request::UnknownInvoke, |(reaction, _)| Request::FeedbackForm(reaction)),
             ("invoke", _, Some("message/submitAction")) => match self.feedback() {
-                Some((reaction, comment)) => Request::Feedback {
+                Some((reaction, form)) => Request::Feedback {
                     reaction,
-                    comment,
+                    comment: text::shorten(&text::tidy(text_at(&form, "/feedbackText").unwrap_or_default()), 2000),
+                    asks_expert: text_at(&form, "/askExpert") == Some("true"),
                     message: self.text("/replyToId").unwrap_or_default().into(),
                 },
                 None => Request::UnknownInvoke,
@@ -169,7 +203,7 @@ impl Activity {
         }
     }
 
-    fn feedback(&self) -> Option<(Reaction, String)> {
+    fn feedback(&self) -> Option<(Reaction, Value)> {
         let action = self
             .rest
             .pointer("/value/data/actionValue")
@@ -179,10 +213,7 @@ impl Activity {
         let form: Value = text_at(action, "/feedback")
             .and_then(|form| serde_json::from_str(form).ok())
             .unwrap_or_default();
-        Some((
-            reaction,
-            text::shorten(&text::tidy(text_at(&form, "/feedbackText").unwrap_or_default()), 2000),
-        ))
+        Some((reaction, form))
     }
 
     /// Nothing for a message in a room that is not for the bot, or for a card's button.

@@ -77,6 +77,34 @@ impl Client {
         self.call(Method::PUT, origin, &path, Some(&activity)).await.map(drop)
     }
 
+    /// One attempt. Gives the new thread, and the id of its first message.
+    pub async fn start_thread(
+        &self,
+        channel: &Conversation,
+        activity: Value,
+    ) -> Result<(Conversation, String), SendError> {
+        let request = json!({
+            "isGroup": true,
+            "bot": { "id": channel.routing.get(BOT) },
+            "tenantId": self.tenant,
+            "channelData": { "channel": { "id": channel.room() }, "tenant": { "id": self.tenant } },
+            "activity": activity,
+        });
+        let reply = self
+            .call(Method::POST, channel, "/conversations", Some(&request))
+            .await?;
+        let thread = Conversation {
+            id: id_in(&reply),
+            ..channel.clone()
+        };
+        match reply.get("activityId").and_then(Value::as_str) {
+            Some(message) if thread.room() == channel.room() => Ok((thread, message.to_owned())),
+            _ => Err(SendError::Unknown {
+                why: "it gave no id".into(),
+            }),
+        }
+    }
+
     /// The id of the 1:1 chat with a person.
     pub async fn open_chat(&self, origin: &Conversation, person: &str) -> Result<String, SendError> {
         let request = json!({

@@ -12,8 +12,14 @@ use axum::{
     routing::post,
 };
 
-use super::{Verified, activity::Request, feedback, verify::TokenCheck};
-use crate::chat::{Admission, ConversationKind, Event, Inbox, Incoming, Phrases};
+use super::{
+    Verified,
+    activity::Request,
+    card::{self, PressKind},
+    feedback,
+    verify::TokenCheck,
+};
+use crate::chat::{Admission, ConversationKind, Event, Inbox, Incoming, News, Phrases};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 
@@ -65,6 +71,7 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
         sender,
         locale,
         request,
+        names,
     } = activity;
     let store = inbox.bot.store();
     let changes_members = matches!(
@@ -74,20 +81,52 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
     if changes_members && conversation.kind != ConversationKind::Personal {
         store.note_room_change(conversation.membership()).await?;
     }
-    Ok(match request {
-        Request::Ignored | Request::RoomChanged => StatusCode::OK.into_response(),
-        Request::UnknownInvoke => StatusCode::NOT_IMPLEMENTED.into_response(),
-        Request::FeedbackForm(reaction) => Json(feedback::form(reaction, &Phrases::of(locale))).into_response(),
+    if !matches!(request, Request::Ignored | Request::UnknownInvoke) {
+        let noted = async {
+            store
+                .note_names(names)
+                .await
+                .and(inbox.bot.note_conversation(&conversation).await)
+        };
+        if let Err(error) = noted.await {
+            tracing::warn!(error = format!("{error:#}"), "a name or a room can't be noted");
+        }
+    }
+    let has_desk = !inbox.bot.library().config().desks.is_empty();
+    let words = Phrases::of(locale);
+    let event = match request {
+        Request::Ignored | Request::RoomChanged => return Ok(StatusCode::OK.into_response()),
+        Request::UnknownInvoke => return Ok(StatusCode::NOT_IMPLEMENTED.into_response()),
+        Request::FeedbackForm(reaction) => return Ok(Json(feedback::form(reaction, has_desk, &words)).into_response()),
         Request::Feedback {
             reaction,
             comment,
+            asks_expert,
             message,
         } => {
             feedback::store(store, &conversation, &sender, &message, reaction, &comment).await?;
             // Teams shows an error unless this has no body.
-            StatusCode::OK.into_response()
+            let Some(voter) = sender.id.filter(|_| asks_expert && has_desk) else {
+                return Ok(StatusCode::OK.into_response());
+            };
+            Event::News(News::Offer(
+                store.question_behind(&message, voter).await?.unwrap_or_default(),
+            ))
         }
-        Request::Turn(event) => match inbox
+        Request::Press(press, kind) => {
+            let response = Box::pin(inbox.bot.press(&press, &conversation, &sender, locale)).await;
+            if kind != PressKind::Message {
+                return Ok(Json(card::response(&response, kind, &words)).into_response());
+            }
+            Event::Declined {
+                phrase: response.phrase(),
+                is_targeted: true,
+            }
+        }
+        Request::Turn(event) => event,
+    };
+    Ok(
+        match inbox
             .admit(Incoming {
                 id,
                 conversation,
@@ -100,5 +139,5 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
             Admission::Stored => StatusCode::OK.into_response(),
             Admission::TooMany => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "10")]).into_response(),
         },
-    })
+    )
 }

@@ -3,32 +3,31 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{activity::Reaction, render::ADAPTIVE_CARD};
+use super::activity::Reaction;
 use crate::{
     chat::{Conversation, Phrase, Sender, Words},
     store::{FeedbackKind, Store},
 };
 
-pub fn form(reaction: Reaction, words: &Words) -> Value {
+pub fn form(reaction: Reaction, has_desk: bool, words: &Words) -> Value {
     let prompt = if reaction == Reaction::Like {
         Phrase::FeedbackLike
     } else {
         Phrase::FeedbackDislike
     };
-    let card = json!({
-        "type": "AdaptiveCard", "version": "1.5",
-        "body": [
-            {
-                "type": "Input.Text", "id": "feedbackText", "isMultiline": true, "maxLength": 2000,
-                "label": words.say(prompt), "placeholder": words.say(Phrase::FeedbackPlaceholder),
-            },
-            { "type": "TextBlock", "text": words.say(Phrase::FeedbackNotice), "wrap": true, "isSubtle": true, "size": "Small" },
-        ],
-        "actions": [{ "type": "Action.Submit", "title": words.say(Phrase::FeedbackSubmit) }],
-    });
-    let task =
-        json!({ "title": words.say(Phrase::FeedbackTitle), "card": { "contentType": ADAPTIVE_CARD, "content": card } });
-    json!({ "task": { "type": "continue", "value": task } })
+    let mut body = vec![
+        json!({
+            "type": "Input.Text", "id": "feedbackText", "isMultiline": true, "maxLength": 2000,
+            "label": words.say(prompt), "placeholder": words.say(Phrase::FeedbackPlaceholder),
+        }),
+        json!({ "type": "TextBlock", "text": words.say(Phrase::FeedbackNotice), "wrap": true, "isSubtle": true, "size": "Small" }),
+    ];
+    if has_desk && reaction == Reaction::Dislike {
+        body.push(json!({ "type": "Input.Toggle", "id": "askExpert", "title": words.say(Phrase::FeedbackAskExpert) }));
+    }
+    let submit = json!({ "type": "Action.Submit", "title": words.say(Phrase::FeedbackSubmit) });
+    let content = json!({ "type": "AdaptiveCard", "version": "1.5", "body": body, "actions": [submit] });
+    super::card::dialog(&words.say(Phrase::FeedbackTitle), content)
 }
 
 pub async fn store(

@@ -1,6 +1,7 @@
 //! Microsoft Teams as a chat platform: its activities and their tokens, its rosters, its messages and its REST API.
 
 mod activity;
+mod card;
 mod client;
 mod endpoint;
 mod feedback;
@@ -30,7 +31,7 @@ use self::{
 use crate::{
     access::Cleared,
     answer::Answer,
-    chat::{Address, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
+    chat::{Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
     config::Cloud,
     library::Library,
     store::{Front, Part, Route},
@@ -118,9 +119,22 @@ impl Platform for Teams {
         .await
     }
 
+    async fn start_thread(&self, envelope: &Envelope<'_>) -> Result<(Conversation, String), SendError> {
+        self.client
+            .start_thread(envelope.origin(), render::message(envelope, Style::default()))
+            .await
+    }
+
+    async fn channels(&self, channel: &Conversation) -> Result<Vec<(String, String)>> {
+        self.fetch_channels(channel).await
+    }
+
     async fn edit(&self, id: &str, envelope: &Envelope<'_>) -> Result<(), SendError> {
         self.wait_to_post(envelope.address().conversation()).await;
-        let message = render::without_citations(render::message(envelope, Style::default()));
+        let mut message = render::message(envelope, Style::default());
+        if matches!(envelope.body(), Body::Phrase(_)) {
+            message = render::without_citations(message);
+        }
         self.client.put(envelope.origin(), id, message).await
     }
 

@@ -2,11 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::markdown::{escape, plain};
+use super::{
+    card,
+    markdown::{escape, plain},
+};
 use crate::{
     access::Cleared,
     answer::{Answer, Citation, CitedDocument},
-    chat::{Address, Body, Envelope, Framing, Phrase, Phrases, Words, Writer, suggestions},
+    chat::{Address, Body, Envelope, Framing, Phrase, Phrases, Suggestion, Words, Writer, suggestions},
     document::Format,
     label::Label,
     text::{shorten, utf16_len},
@@ -66,8 +69,10 @@ pub fn message(envelope: &Envelope, style: Style) -> Value {
     let words = Phrases::of(framing.locale);
     let mut message = match (envelope.body(), envelope.address()) {
         (Body::Answer(cleared), _) => answer(cleared, &words, framing, style),
-        (Body::Nothing, Address::Room { .. }) => nothing(Phrase::RoomNotice, &words, framing.contact),
-        (Body::Nothing, _) => nothing(Phrase::NoAnswer, &words, framing.contact),
+        (Body::Nothing, Address::Room { .. }) => nothing(Phrase::RoomNotice, &words, framing),
+        (Body::Nothing, _) => nothing(Phrase::NoAnswer, &words, framing),
+        (Body::Card(own), _) => card::message(own),
+        (Body::RoomCard(cleared), _) => card::message(&cleared.card),
         (Body::Outage, _) => text_message(&words.say(Phrase::Outage)),
         (Body::Phrase(phrase), _) => text_message(&words.say(*phrase)),
     };
@@ -90,7 +95,7 @@ pub fn streamed_text(envelope: &Envelope) -> String {
     match envelope.body() {
         Body::Answer(answer) => Writer::new(&words, escape).phrased(answer),
         Body::Phrase(phrase) => words.say(*phrase),
-        Body::Nothing | Body::Outage => String::new(),
+        _ => String::new(),
     }
 }
 
@@ -114,9 +119,13 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
     if let ([line], 0) = (answer.lines.as_mut_slice(), max_lines) {
         line.text = shorten(&line.text, (utf16_len(&line.text) >> style.halvings).max(80));
     }
-    let writer = Writer::new(words, escape).with_contact(framing.contact);
+    let writer = writer(words, framing);
     let lead = framing.asked_elsewhere.map(|question| writer.private_lead(question));
-    let mut paragraphs: Vec<_> = lead.into_iter().chain([writer.reply(&answer)]).collect();
+    let mut paragraphs: Vec<_> = lead
+        .or(framing.lead.map(|lead| words.say(lead)))
+        .into_iter()
+        .chain([writer.reply(&answer)])
+        .collect();
 
     let top = whole.label();
     let is_top = |source: &CitedDocument| source.label().map(|label| label.id) == top.map(|label| label.id);
@@ -157,12 +166,24 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
     without_nulls(json!({
         "type": "message", "textFormat": "markdown", "text": paragraphs.join("\n\n"), "entities": [entity],
         "channelData": { "feedbackLoop": { "type": "custom" } },
-        "suggestedActions": framing.buttons_for.and_then(|question| buttons(&answer, question, words)),
+        "suggestedActions": buttons(Some(&answer), words, framing),
     }))
 }
 
-fn buttons(answer: &Answer, question: &str, words: &Words) -> Option<Value> {
-    let offered = suggestions(answer, question, words).into_iter().take(MAX_BUTTONS);
+fn writer<'a>(words: &'a Words, framing: Framing<'a>) -> Writer<'a> {
+    Writer::new(words, escape)
+        .with_contact(framing.contact)
+        .offering_expert(framing.offers_expert)
+}
+
+fn buttons(answer: Option<&Answer>, words: &Words, framing: Framing) -> Option<Value> {
+    let question = framing.buttons_for?;
+    let offers_expert = framing.offers_expert && answer.is_none_or(|answer| !answer.is_sure());
+    let own = answer
+        .map(|answer| suggestions(answer, question, words))
+        .unwrap_or_default();
+    let expert = offers_expert.then(|| Suggestion::saying(Phrase::AskExpert, words));
+    let offered = own.into_iter().chain(expert).take(MAX_BUTTONS);
     let actions: Vec<_> = offered
         .map(|next| json!({ "type": "imBack", "title": plain(&next.title), "value": plain(&next.message) }))
         .collect();
@@ -170,8 +191,13 @@ fn buttons(answer: &Answer, question: &str, words: &Words) -> Option<Value> {
 }
 
 /// `notice` says that there is no answer.
-fn nothing(notice: Phrase, words: &Words, contact: Option<&str>) -> Value {
-    text_message(&Writer::new(words, escape).with_contact(contact).nothing(notice))
+fn nothing(notice: Phrase, words: &Words, framing: Framing) -> Value {
+    without_nulls(json!({
+        "type": "message",
+        "textFormat": "markdown",
+        "text": writer(words, framing).nothing(notice),
+        "suggestedActions": buttons(None, words, framing),
+    }))
 }
 
 fn appearance(
@@ -198,7 +224,7 @@ fn appearance(
         heading.map(String::from),
         Some(source.source.clone()),
     ];
-    let card = (as_card && !citation.context.is_empty()).then(|| card(citation).to_string());
+    let passage = (as_card && !citation.context.is_empty()).then(|| passage_card(citation).to_string());
     without_nulls(json!({
         "@type": "DigitalDocument",
         "abstract": filled(&citation.excerpt, 160).unwrap_or_else(|| name.clone()),
@@ -207,19 +233,19 @@ fn appearance(
         "keywords": keywords.iter().flatten().filter_map(|keyword| filled(keyword, 28)).collect::<Vec<_>>(),
         "image": { "@type": "ImageObject", "name": icon },
         "usageInfo": label.map(|label| usage_info(label, true, None)),
-        "encodingFormat": card.as_ref().map(|_| ADAPTIVE_CARD),
-        "text": card,
+        "encodingFormat": passage.as_ref().map(|_| ADAPTIVE_CARD),
+        "text": passage,
     }))
 }
 
 /// The passage around the cited sentence, as text runs, which Teams doesn't read as Markdown.
-fn card(citation: &Citation) -> Value {
+fn passage_card(citation: &Citation) -> Value {
     let (before, after) = citation.context.split_once(&citation.excerpt).unwrap_or_default();
     let runs = [(before, "Default"), (&citation.excerpt, "Bolder"), (after, "Default")]
         .into_iter()
         .filter(|(text, _)| !text.is_empty());
     let runs: Vec<_> = runs
-        .map(|(text, weight)| json!({ "type": "TextRun", "text": text.replace("{{", "{ {"), "weight": weight }))
+        .map(|(text, weight)| card::run(text, json!({ "weight": weight })))
         .collect();
     json!({ "type": "AdaptiveCard", "version": "1.5", "body": [{ "type": "RichTextBlock", "inlines": runs }] })
 }

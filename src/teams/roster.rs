@@ -68,6 +68,29 @@ impl Teams {
         })
     }
 
+    /// Each name has its team's before it.
+    pub(super) async fn fetch_channels(&self, channel: &Conversation) -> Result<Vec<(String, String)>> {
+        let path = format!("/teams/{}", segment(channel.membership()));
+        let team = self.client.get(channel, &path).await?;
+        let listed = self.client.get(channel, &format!("{path}/conversations")).await?;
+        let name = |value: &Value| value.get("name").and_then(Value::as_str).map(String::from);
+        let named = |channel: &Value| {
+            // Teams gives the first channel no name, since each client translates it.
+            let own = name(channel).unwrap_or_else(|| "General".into());
+            Some((
+                channel.get("id")?.as_str()?.to_owned(),
+                name(&team).into_iter().chain([own]).join(" › "),
+            ))
+        };
+        Ok(listed
+            .get("conversations")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(named)
+            .collect())
+    }
+
     /// The object id of each member who has one.
     async fn paged_members(&self, conversation: &Conversation) -> Result<Vec<Option<UserId>>> {
         let mut members = Vec::new();

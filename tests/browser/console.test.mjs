@@ -14,7 +14,7 @@ import {
 } from "./harness.mjs";
 import { followConsoleLink, suggest, type } from "./visitor.mjs";
 
-const SECTIONS = ["Overview", "Documents", "Oversharing", "Gaps", "Rehearse", "Audit"];
+const SECTIONS = ["Overview", "Documents", "Oversharing", "Gaps", "Verified", "Rehearse", "Audit"];
 const LABELS = fileURLToPath(new URL("../../data/labels.json", import.meta.url));
 const MARA = "mara.cirrus@example.com";
 const TOMAS = "tomas.nimbus@example.com";
@@ -85,7 +85,8 @@ test("the overview charts the questions and votes, and leads to what is overshar
   const { demo, page } = await openConsole(t);
   assert.equal(await card(page, "Questions a day").locator(".empty").count(), 1);
   await complain(await suggest(demo, "Answered in the room"), "Too low.");
-  for (const name of ["Answered privately", "Above the ceiling", "Not found"]) await suggest(demo, name);
+  for (const name of ["Answered privately", "Above the ceiling", "Not found: ask an expert"])
+    await suggest(demo, name);
 
   await page.reload();
   assert.deepEqual((await page.locator(".stat strong").allInnerTexts()).slice(0, 2), ["4", "75%"]);
@@ -150,19 +151,19 @@ test("gaps groups the misses, lists a thumbs-down, and exports both", async (t) 
   const { demo, page } = await openConsole(t);
   await type(demo, "Zeppelin mooring?");
   await type(demo, "Sabbaticals possible?");
-  await suggest(demo, "Not found");
+  await suggest(demo, "Not found: ask an expert");
   await complain(await type(demo, "Who approves parental leave?"), "It leaves out adoption.");
 
   await go(page, "Gaps");
   const [first, second] = await rows(card(page, "Unanswered questions"));
-  assert.match(first, /sabbaticals[^]*\s2\s+2$/);
-  assert.match(second, /Zeppelin[^]*\s1\s+1$/);
+  assert.match(first, /sabbaticals[^]*\s2\s+2\s/);
+  assert.match(second, /Zeppelin[^]*\s1\s+1\s/);
   assert.match((await rows(page)).at(-1), /Thumbs down[^]*adoption[^]*parental-leave\.docx/);
 
   const lines = await download(page, "Export as questions for citewell eval");
   assert.match(
     lines.map((line) => JSON.parse(line).question).join("|"),
-    /^[^|]+possible\?\|Zeppelin mooring\?\|Who approves parental leave\?$/,
+    /^([^|]+possible\?\|){2}Zeppelin mooring\?\|Who approves parental leave\?$/,
   );
   await go(page, "Audit");
   assert.match((await rows(page))[0], /exported the gaps/);
@@ -307,4 +308,31 @@ test("the keyboard alone signs in, finds a document and signs out", async (t) =>
   await tabTo(button(page, "Sign out"));
   await enter();
   assert.equal(await title(page), "Sign in");
+});
+
+test("a gap is answered, sent to a desk or marked done, and leaves the list", async (t) => {
+  const { demo, page } = await openConsole(t);
+  for (const question of ["Zeppelin mooring?", "Are sabbaticals possible?", "Any beehives?"])
+    await type(demo, question);
+  const gap = (words) => page.getByRole("row", { name: new RegExp(words) });
+  await go(page, "Gaps");
+  await follow(link(gap("Zeppelin"), "Answer this"));
+  await submit(page, "Keep this answer", { Answer: "On the roof.", Owner: MARA, Readers: "staff" });
+  assert.match(await page.getByRole("alert").innerText(), /`staff` can't be in/);
+  await submit(page, "Keep this answer", { Readers: "members" });
+  assert.match((await rows(page))[0], /Zeppelin mooring\?[^]*On the roof[^]*Mara Cirrus[^]*In use/);
+
+  await go(page, "Gaps");
+  await follow(link(gap("sabbaticals"), "Send to a desk"));
+  await follow(button(page, "Send"));
+  assert.match((await rows(card(page, "Latest tickets")))[0], /sabbaticals[^]*People desk\s+Open/);
+  await go(page, "Gaps");
+  await follow(button(gap("beehives"), "Done"));
+  assert.deepEqual(await rows(page), []);
+
+  await go(page, "Verified");
+  await follow(link(page, "Zeppelin mooring?"));
+  await page.getByRole("checkbox").check();
+  await follow(button(page, "Remove"));
+  assert.deepEqual(await rows(card(page, "Verified answers")), []);
 });

@@ -92,7 +92,7 @@ test("a personal answer carries the most sensitive of its labels, and a miss car
   assert.match(await labelOf(messages(mixed, "asker")), /Finance/);
   assert.ok(new Set(await mixed.locator(".sources .label").allInnerTexts()).size > 1);
 
-  await assertNeutral(messages(await suggest(page, "Not found"), "asker"));
+  await assertNeutral(messages(await suggest(page, "Not found: ask an expert"), "asker"));
 });
 
 test("nobody can ask in a room that they aren't in", async (t) => {
@@ -164,7 +164,7 @@ test("a follow-up keeps the subject", async (t) => {
 
 test("Citewell's own words follow the Teams language", async (t) => {
   const page = await openDemo(t);
-  const english = await (await suggest(page, "Not found")).locator(".text").innerText();
+  const english = await (await suggest(page, "Not found: ask an expert")).locator(".text").innerText();
   await page.getByLabel("Teams language").selectOption("de");
   const german = await (await type(page, "Zeppelin mooring?")).locator(".text").innerText();
   assert.notEqual(german, english);
@@ -183,8 +183,8 @@ test("a thumb opens the bot's form, and sends the comment", async (t) => {
   await dialog.getByRole("textbox").fill("It leaves out adoption.");
   const [response] = await Promise.all([posted(page, "/demo/feedback"), dialog.locator(".primary").click()]);
   assert.ok(response.ok());
-  const { reaction, comment } = response.request().postDataJSON();
-  assert.deepEqual([reaction, comment], ["dislike", "It leaves out adoption."]);
+  const { reaction, form } = response.request().postDataJSON();
+  assert.deepEqual([reaction, form.feedbackText], ["dislike", "It leaves out adoption."]);
   await dialog.waitFor({ state: "hidden" });
   assert.equal(await thumb.getAttribute("aria-pressed"), "true");
 });
@@ -291,4 +291,45 @@ test("the page draws the Markdown that Citewell writes, and leaves the rest as t
   ]) {
     assert.equal(await draw(text), html);
   }
+});
+
+test("a miss goes to the desk, and the expert's answer reaches a colleague but not the guest", async (t) => {
+  const page = await openDemo(t);
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  const text = "Yes, after <b>five</b> years of service.";
+  await suggest(page, "Not found: ask an expert");
+  await press("Ask an expert");
+  await page.getByText("Your name and this question go to People desk").waitFor();
+  assert.equal(await page.locator(".adaptive textarea").inputValue(), "Are sabbaticals possible?");
+  await press("Send");
+  await page.getByText("Sent to People desk").waitFor();
+
+  await choose(page, "Mara");
+  await choose(page, "People desk");
+  await page.getByText("Question from Jonas Mistral").waitFor();
+  await press("Answer");
+  await page.getByText("Only this desk's experts can do that.").waitFor();
+  await choose(page, "Priya");
+  await press("Answer");
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Who may read it").selectOption("members");
+  await press("Keep this answer");
+  await dialog.getByRole("alert").getByText("The answer must have").waitFor();
+  assert.equal(await dialog.getByLabel("Who may read it").inputValue(), "members");
+  await dialog.getByRole("textbox", { name: "Your answer" }).fill(text);
+  await dialog.getByLabel("Sensitivity label").selectOption({ label: "General" });
+  await press("Keep this answer");
+  await page.getByText("A question was answered by Priya Zephyr.").waitFor();
+
+  await choose(page, "Jonas");
+  const delivered = page.locator(".message", { hasText: "An expert has answered" });
+  assert.ok((await delivered.innerText()).includes(text));
+  assert.equal(await labelOf(delivered), "General");
+  await choose(page, "Tomas");
+  assert.match(
+    await (await type(page, "Is a sabbatical possible?")).innerText(),
+    /five[^]*verified by Priya Zephyr/,
+  );
+  await choose(page, "Gale");
+  await assertNeutral(messages(await type(page, "Is a sabbatical possible?"), "asker"));
 });

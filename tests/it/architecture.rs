@@ -3,7 +3,7 @@
 use std::fs;
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 30] = [
+const LAYERS: [&str; 32] = [
     "cli",
     "demo",
     "doctor",
@@ -11,11 +11,13 @@ const LAYERS: [&str; 30] = [
     "console",
     "web",
     "eval",
+    "gaps",
     "operator",
     "package",
     "teams",
     "copilot",
     "chat",
+    "verified",
     "answer",
     "ingest",
     "library",

@@ -1,5 +1,7 @@
 /** The demo's HTTP API. */
 
+import { byId } from "./dom.js";
+
 /** @import { Reaction, State, Task } from "./types.js" */
 
 /** The `room` of a person's 1:1 chat with Citewell. */
@@ -30,8 +32,16 @@ async function request(name, body) {
 /** @param {unknown} error */
 export const describe = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @param {{ person: string, room: string, text: string, locale: string, slow: boolean }} question */
-export const ask = (question) => request("ask", question);
+const locale = () => byId("locale", HTMLSelectElement).value;
+
+/** @param {{ person: string, room: string, text: string, slow: boolean }} question */
+export const ask = (question) => request("ask", { ...question, locale: locale() });
+
+/**
+ * @param {{ person: string, message: string, name: string, data: object }} invoke
+ * @returns {Promise<{ task?: { value: Task | string }, value?: unknown }>}
+ */
+export const press = async (invoke) => (await request("press", { ...invoke, locale: locale() })).json();
 
 /** @param {{ document: string, label: string }} change */
 export const relabel = (change) => request("relabel", change);
@@ -45,13 +55,14 @@ export const setMembership = (change) => request("membership", change);
  * @param {Vote} vote
  * @returns {Promise<Task>} The form that Teams would open.
  */
-export const feedbackForm = async (vote) => (await (await request("feedback", vote)).json()).task.value;
+export const feedbackForm = async (vote) =>
+  (await (await request("feedback", { ...vote, locale: locale() })).json()).task.value;
 
 /**
  * @param {Vote} vote
- * @param {string} comment
+ * @param {Record<string, string>} form
  */
-export const sendFeedback = (vote, comment) => request("feedback", { ...vote, comment });
+export const sendFeedback = (vote, form) => request("feedback", { ...vote, form, locale: locale() });
 
 /** @returns {Promise<string>} A sign-in link. */
 export const consoleLink = async () => (await (await request("console", {})).json()).url;

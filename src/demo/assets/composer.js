@@ -7,7 +7,6 @@ import { turnsOf } from "./transcript.js";
 /** @import { Actions, View } from "./types.js" */
 
 export const askOptions = () => ({
-  locale: byId("locale", HTMLSelectElement).value,
   slow: byId("slow", HTMLInputElement).checked,
 });
 

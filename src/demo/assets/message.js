@@ -3,6 +3,7 @@
 import { citationsOf, isStatus, isTypingIndicator, messageEntity } from "./activity.js";
 import { PERSONAL } from "./api.js";
 import { firstName, labelChip, placeName } from "./badges.js";
+import { drawMessageCard } from "./card.js";
 import { drawMarker, drawSources } from "./citations.js";
 import { el, icon, keyedList, redraw } from "./dom.js";
 import { drawThumbs } from "./feedback.js";
@@ -71,6 +72,9 @@ function drawMessage(sighting, actions) {
     drawRoute(sighting),
     drawHeader(sighting),
     el("div", { class: isStatus(activity) ? "text status" : "text" }, ...text),
+    ...(activity.attachments ?? []).map(({ content }) =>
+      drawMessageCard(content, { person: viewer.id, message: message.id }, actions),
+    ),
     el(
       "footer",
       {},

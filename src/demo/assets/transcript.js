@@ -77,7 +77,11 @@ export function createTranscript(actions) {
     } else if (moved) {
       list.children.item(turns.indexOf(moved))?.scrollIntoView({ block: "nearest" });
       if (moved.done)
-        announce(`Citewell’s reply to “${moved.text}” is in the conversation. ${moved.why ?? ""}`);
+        announce(
+          moved.text
+            ? `Citewell’s reply to “${moved.text}” is in the conversation. ${moved.why ?? ""}`
+            : "Citewell has written.",
+        );
     }
     conversation = conversationKey(view);
     before = now;

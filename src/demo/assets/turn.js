@@ -19,8 +19,8 @@ function createAskerPane(actions) {
   return {
     element: el("div", { class: "pane asker" }, title, replies.element),
     update(turn, view) {
-      const asker = personOf(view.state, turn.person);
-      title.hidden = !view.room;
+      const asker = turn.text ? personOf(view.state, turn.person) : view.person;
+      title.hidden = !view.room || !turn.text;
       redraw(title, asker, () => [face(view.state, asker), "What", el("strong", {}, asker.name), "sees"]);
       replies.update(turn, asker, view);
     },
@@ -79,6 +79,7 @@ function createListenerPane(actions) {
  * @param {View} view
  */
 function drawQuestion(turn, { state, room }) {
+  if (!turn.text) return [el("p", {}, el("strong", {}, "Citewell"), " writes")];
   const asker = personOf(state, turn.person);
   const elsewhere = !room && turn.room !== PERSONAL;
   const caption = elsewhere ? `asked in ${placeName(state, turn.room)}, and was answered here` : "asks";
@@ -91,12 +92,13 @@ function drawQuestion(turn, { state, room }) {
  */
 export function createTurn(first, actions) {
   const question = el("header", { class: "question" });
-  const panes = [createAskerPane(actions), ...(first.view.room ? [createListenerPane(actions)] : [])];
+  const hasListeners = first.view.room && first.turn.text;
+  const panes = [createAskerPane(actions), ...(hasListeners ? [createListenerPane(actions)] : [])];
   const why = el("p", { class: "why" });
   const json = el("pre", { tabindex: "0" });
   const element = el(
     "section",
-    { class: first.view.room ? "turn" : "turn solo", "data-turn": first.turn.id },
+    { class: hasListeners ? "turn" : "turn solo", "data-turn": first.turn.id },
     question,
     el("div", { class: "panes" }, ...panes.map((pane) => pane.element)),
     why,

@@ -27,7 +27,7 @@
  * @property {string} id
  * @property {string} person
  * @property {string} room A room's id, or "personal".
- * @property {string} text
+ * @property {string} text Empty where Citewell wrote unasked.
  * @property {boolean} done
  * @property {string | null} why
  * @property {Message[]} messages
@@ -46,6 +46,7 @@
  * @property {string} type
  * @property {string} [text]
  * @property {Entity[]} [entities]
+ * @property {{ content: Card }[]} [attachments]
  * @property {{ feedbackLoop?: object }} [channelData]
  * @property {{ actions: { type: string, title: string, value: unknown }[] }} [suggestedActions]
  */
@@ -60,9 +61,13 @@
  */
 
 /**
- * @typedef {{ type: string, text?: string, label?: string, placeholder?: string, title?: string,
- *   maxLength?: number }} CardElement
- * @typedef {{ title: string, card: { content: { body: CardElement[], actions?: CardElement[] } } }} Task
+ * @typedef {{ type: string, title: string, data?: { msteams?: object } }} CardAction
+ * @typedef {{ text: string, weight?: string, isSubtle?: boolean, color?: string }} TextRun
+ * @typedef {{ type: string, id?: string, text?: string, label?: string, placeholder?: string, title?: string,
+ *   value?: string, maxLength?: number, choices?: { title: string, value: string }[], inlines?: TextRun[],
+ *   actions?: CardAction[] }} CardElement
+ * @typedef {{ body: CardElement[], actions?: CardAction[] }} Card
+ * @typedef {{ title: string, card: { content: Card } }} Task
  */
 
 /**

@@ -9,7 +9,7 @@ use sqlx::{
 use super::Store;
 
 /// The position in this list, from 1, is the format. A migration that has been released is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
 
 impl Store {
     pub(super) async fn migrated(self) -> Result<Self> {

@@ -35,6 +35,7 @@ fn answers() -> impl Strategy<Value = Answer> {
             url: None,
             validity: Default::default(),
             is_unread: false,
+            verification: None,
             protection: Protection {
                 readers: Readers::new([Reader::Anyone]),
                 label: label.map(|n| catalog.labels()[n].clone()),

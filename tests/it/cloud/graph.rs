@@ -23,7 +23,7 @@ fn account(person: Person) -> Value {
     let kind =
         Some(if is_guest { "Guest" } else { "Member" }).filter(|_| ![UNTYPED_MEMBER, UNTYPED_GUEST].contains(&person));
     let name = format!("{person}{}@example.com", if is_guest { "#EXT#" } else { "" });
-    json!({ "id": object_id(person), "accountEnabled": person != LEAVER, "userType": kind, "userPrincipalName": name })
+    json!({ "id": object_id(person), "displayName": format!("Person {person}"), "accountEnabled": person != LEAVER, "userType": kind, "userPrincipalName": name })
 }
 
 pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {

@@ -78,7 +78,11 @@ pub struct Teams {
     pub violations: Vec<String>,
 }
 
+/// Of a room or a person, from any of its ids.
 fn number(id: &str) -> u32 {
+    if let Ok(object_id) = id.parse::<Uuid>() {
+        return object_id.as_u128() as u32;
+    }
     id.split([':', ';']).nth(1).unwrap().parse().unwrap()
 }
 
@@ -94,7 +98,7 @@ impl Teams {
                     .get("continuationToken")
                     .map_or(0, |token| token.parse().unwrap());
                 let members = &self.rooms[&number(room)].members;
-                let member = |&person: &Person| json!({ "id": format!("29:{person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) });
+                let member = |&person: &Person| json!({ "id": format!("29:{person}"), "name": format!("Person {person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) });
                 let more = (start + ROSTER_PAGE < members.len()).then(|| (start + ROSTER_PAGE).to_string());
                 let bot = (start == 0).then(|| json!({ "id": "28:bot", "role": "bot" }));
                 reply(
@@ -102,22 +106,27 @@ impl Teams {
                     json!({ "members": members.iter().skip(start).take(ROSTER_PAGE).map(member).chain(bot).collect::<Vec<_>>(), "continuationToken": more }),
                 )
             }
+            (&Method::GET, ["teams", team, "conversations"]) => {
+                let others = self.rooms.iter().filter(|(_, room)| room.kind != Kind::Chat);
+                let channel =
+                    |(number, _)| json!({ "id": format!("19:{number}"), "name": format!("Channel {number}") });
+                assert!(self.rooms.contains_key(&number(team)));
+                reply(200, json!({ "conversations": others.map(channel).collect::<Vec<_>>() }))
+            }
+            (&Method::POST, ["conversations"]) if call.body["isGroup"] == true => {
+                let channel = call.body["channelData"]["channel"]["id"].as_str().unwrap();
+                let id = self.add(channel, call, &call.body["activity"]);
+                reply(
+                    201,
+                    json!({ "id": format!("{channel};messageid={id}"), "activityId": id }),
+                )
+            }
             (&Method::POST, ["conversations"]) => reply(
                 201,
                 json!({ "id": format!("a:{}", number(call.body["members"][0]["id"].as_str().unwrap())) }),
             ),
             (&Method::POST, ["conversations", conversation, "activities"]) => {
-                let (is_private, viewers) = self.viewers(conversation, call);
-                let post = Post {
-                    conversation: (*conversation).into(),
-                    is_private,
-                    viewers,
-                    activity: call.body.clone(),
-                    edits: 0,
-                };
-                self.inspect(&post);
-                self.posts.push(post);
-                reply(201, json!({ "id": (self.posts.len() - 1).to_string() }))
+                reply(201, json!({ "id": self.add(conversation, call, &call.body) }))
             }
             (&Method::PUT, ["conversations", _, "activities", id]) => {
                 let post = &mut self.posts[id.parse::<usize>().unwrap()];
@@ -131,6 +140,21 @@ impl Teams {
             }
             _ => refusal(404, "NotFound"),
         }
+    }
+
+    /// Gives its id.
+    fn add(&mut self, conversation: &str, call: &Call, activity: &Value) -> String {
+        let (is_private, viewers) = self.viewers(conversation, call);
+        let post = Post {
+            conversation: conversation.into(),
+            is_private,
+            viewers,
+            activity: activity.clone(),
+            edits: 0,
+        };
+        self.inspect(&post);
+        self.posts.push(post);
+        (self.posts.len() - 1).to_string()
     }
 
     fn viewers(&self, conversation: &str, call: &Call) -> (bool, Vec<Person>) {

@@ -47,7 +47,7 @@ impl Stage {
         };
         json!({
             "type": "message", "id": uuid::Uuid::new_v4(), "channelId": "msteams", "serviceUrl": format!("{}/teams/", self.url),
-            "from": { "id": format!("29:{person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) },
+            "from": { "id": format!("29:{person}"), "name": format!("Person {person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) },
             "recipient": { "id": "28:bot" },
             "conversation": { "id": conversation, "conversationType": kind, "tenantId": TENANT },
             "channelData": { "tenant": { "id": TENANT }, "team": team },

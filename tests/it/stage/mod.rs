@@ -117,6 +117,17 @@ impl Stage {
         .unwrap()
     }
 
+    /// Changes the database behind the binary's back, as when time is to pass.
+    pub async fn sql(&self, statement: &'static str) {
+        let url = match self.config().cluster {
+            Some(cluster) => cluster.postgres.get_ref().to_string(),
+            None => format!("sqlite:{}", self.path("state/citewell.db").display()),
+        };
+        sqlx::any::install_default_drivers();
+        let mut connection = <sqlx::AnyConnection as sqlx::Connection>::connect(&url).await.unwrap();
+        sqlx::raw_sql(statement).execute(&mut connection).await.unwrap();
+    }
+
     /// The reply of `citewell ask --json`, as the operator or as a person.
     pub async fn answer(&self, person: Option<Person>, question: &str) -> Value {
         let user = person.map(|person| format!("--as={}", object_id(person)));

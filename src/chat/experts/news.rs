@@ -1,0 +1,96 @@
+//! What one person is told unasked. It goes through the inbox, so it is sent once like any reply.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    forms::{about_question, ask_form},
+    review::reminder,
+    ticket::{Ticket, TicketState},
+};
+use crate::{
+    chat::{
+        Body, Phrase, Phrases,
+        outbox::PlatformOutbox,
+        reply::Reply,
+        respond::{Outbox, Sent},
+        turn::{Postponed, Turn},
+    },
+    config::Source,
+    id::{TicketId, VerifiedId},
+    store::Route,
+};
+
+const DURING_AN_OUTAGE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum News {
+    /// The form for asking an expert, with this question in it.
+    Offer(String),
+    Delayed(TicketId),
+    Closed(TicketId),
+    ReviewDue(VerifiedId),
+}
+
+pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<()> {
+    let store = turn.bot.store();
+    let words = Phrases::of(turn.incoming.locale);
+    let card = match *news {
+        News::Offer(ref question) => ask_form(&turn.bot.library().config().desks, "", question, &words),
+        News::ReviewDue(id) => match store.verified_answer(id).await? {
+            Some(answer) => reminder(&answer, store.doubt_about(&answer).await?, &words),
+            None => return Ok(()),
+        },
+        News::Delayed(id) | News::Closed(id) => {
+            let Some(ticket) = Ticket::find(store, id).await? else {
+                return Ok(());
+            };
+            let Some(question) = ticket.stored.question.clone() else {
+                return Ok(());
+            };
+            let phrase = match (news, ticket.progress.state) {
+                (News::Delayed(_), TicketState::Open) => Phrase::DeskDelayed,
+                (News::Closed(_), TicketState::Declined { .. }) => Phrase::DeskDeclined,
+                (News::Closed(_), TicketState::Lapsed) => Phrase::DeskLapsed,
+                (News::Closed(_), TicketState::Answered { answer, .. }) => {
+                    return deliver(answer, ticket, turn, outbox).await;
+                }
+                _ => return Ok(()),
+            };
+            about_question(words.naming(phrase, &ticket.progress.desk), &question)
+        }
+    };
+    outbox.tell_privately(&mut Reply::card(card)).await.map(drop)
+}
+
+async fn deliver(id: VerifiedId, mut ticket: Ticket, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<()> {
+    let library = turn.bot.library();
+    // The snapshot says how much must be known about the asker.
+    library.refresh().await?;
+    let asker = outbox.audience(Route::Private).await;
+    if asker.is_degraded {
+        bail!(Postponed(DURING_AN_OUTAGE));
+    }
+    let answer = match library.store.document_by_key(Source::VERIFIED, &id.to_string()).await? {
+        Some(stored) => turn.bot.answerer.verified(stored.document.id, &asker.audience).await?,
+        None => None,
+    };
+    if let Some(answer) = answer {
+        let mut reply = Reply {
+            body: Body::Answer(answer),
+            lead: Some(Phrase::ExpertAnswered),
+            reasons: vec![format!("it answers the ticket {}", ticket.stored.id)],
+            resolved: Some(asker),
+            ..Reply::phrase(Phrase::ExpertAnswered)
+        };
+        let sent = outbox.tell_privately(&mut reply).await?;
+        if !matches!(sent, Sent::Refused) && matches!(reply.body, Body::Answer(_)) {
+            return Ok(());
+        }
+    }
+    ticket
+        .note(&library.store, |progress| progress.is_undelivered = true)
+        .await
+}

@@ -1,0 +1,354 @@
+//! What the buttons on a ticket and on the asker's form do. Who pressed is checked each time.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use tokio::time::timeout;
+
+use super::{
+    forms::{self, AnswerForm, NONE, Sharing, ask_form, button},
+    ticket::{Contact, Ticket, TicketState},
+};
+use crate::{
+    access::{Audience, Person, Reader, decide},
+    answer::Question,
+    chat::{
+        Action, Bot, Card, CardPart, Conversation, ConversationKind, FieldName, Locale, Phrase, Phrases, Press,
+        PressResponse, Sender,
+    },
+    config::Desk,
+    id::{DocumentId, GroupId, TicketId, UserId, VerifiedId},
+    microsoft::Detail,
+    store::{Owner, VerifiedAnswer},
+    text,
+    verified::{Draft, Invalid},
+};
+
+/// A platform waits only a few seconds for a dialog, which can do without suggesting documents.
+const SEARCH_TIME: Duration = Duration::from_millis(2500);
+const DOCUMENTS_SUGGESTED: usize = 5;
+
+/// One press, by someone who is known by their object id.
+pub(super) struct Pressed<'a> {
+    pub bot: &'a Bot,
+    pub press: &'a Press,
+    pub person: UserId,
+    pub locale: Locale,
+}
+
+/// A ticket that is still open, and the expert who pressed a button on it.
+struct Opened {
+    ticket: Ticket,
+    experts: GroupId,
+    expert: Audience,
+}
+
+/// The press may do nothing, and this says why.
+#[derive(Debug, thiserror::Error)]
+#[error("the press was refused")]
+pub(super) struct Refused(pub Phrase);
+
+impl Bot {
+    pub async fn press(
+        &self,
+        press: &Press,
+        conversation: &Conversation,
+        sender: &Sender,
+        locale: Locale,
+    ) -> PressResponse {
+        let Some(person) = sender.id else {
+            let is_asking = matches!(press.action, Action::Ask { .. });
+            return PressResponse::Say(if is_asking { Phrase::NoDesk } else { Phrase::NotAnExpert });
+        };
+        let pressed = Pressed {
+            bot: self,
+            press,
+            person,
+            locale,
+        };
+        let response = match press.action {
+            Action::Ask { form } => pressed.ask(form, conversation, sender).await,
+            Action::Take { ticket } => pressed.take(ticket).await,
+            Action::Decline { ticket } => pressed.decline(ticket).await,
+            Action::OpenAnswer { ticket } => pressed.open_answer(ticket).await,
+            Action::Answer { ticket } => pressed.answer(ticket).await,
+            Action::OpenReview { verified } => pressed.open_review(verified).await,
+            Action::Confirm { verified } => pressed.confirm(verified).await,
+            Action::Remove { verified } => pressed.remove(verified).await,
+        };
+        response.unwrap_or_else(|error| {
+            let phrase = match error.downcast_ref() {
+                Some(&Refused(phrase)) => phrase,
+                None => {
+                    tracing::error!(error = format!("{error:#}"), "a button's press can't be handled");
+                    Phrase::Outage
+                }
+            };
+            pressed.keeping_what_was_typed(phrase)
+        })
+    }
+}
+
+impl Pressed<'_> {
+    /// Closing a dialog would lose its text, so a refusal comes with the form as it was filled in.
+    fn keeping_what_was_typed(&self, problem: Phrase) -> PressResponse {
+        let offered: &[_] = match self.press.action {
+            Action::Answer { .. } => &[Sharing::Asker, Sharing::Desk, Sharing::Members],
+            Action::Confirm { .. } => &[Sharing::Unchanged, Sharing::Members],
+            _ => return PressResponse::Say(problem),
+        };
+        if problem == Phrase::NotAnExpert {
+            return PressResponse::Say(problem);
+        }
+        let words = Phrases::of(self.locale);
+        let form = AnswerForm::filled_in(self.press);
+        let chosen = form
+            .rests_on
+            .parse::<DocumentId>()
+            .ok()
+            .map(|id| (id.to_string(), words.say(Phrase::ChosenDocument)));
+        let mut parts = vec![CardPart::Problem(words.say(problem))];
+        parts.extend(form.fields(
+            offered,
+            &self.bot.library().snapshot().policy.catalog,
+            Vec::from_iter(chosen),
+            &words,
+        ));
+        let buttons = vec![button(&words, Phrase::KeepAnswer, self.press.action)];
+        PressResponse::Dialog(Card { parts, buttons }, Phrase::YourAnswer)
+    }
+
+    async fn ask(&self, form: uuid::Uuid, conversation: &Conversation, sender: &Sender) -> Result<PressResponse> {
+        let config = self.bot.library().config();
+        let words = Phrases::of(self.locale);
+        if config.desks.is_empty() || conversation.kind != ConversationKind::Personal {
+            bail!(Refused(Phrase::NoDesk));
+        }
+        let typed = self.press.field(FieldName::Question);
+        let chosen = self.press.field(FieldName::Desk);
+        let again = |problem| {
+            let mut card = ask_form(&config.desks, chosen, typed, &words);
+            card.parts.insert(1, CardPart::Problem(words.say(problem)));
+            Ok(PressResponse::Replace(card, problem))
+        };
+        let question = text::tidy(typed);
+        let desk: &Desk = match (config.desks.as_slice(), config.desk(chosen)) {
+            _ if !Draft::has_text(&question) => return again(Phrase::InvalidQuestion),
+            (_, Some(desk)) | ([desk], None) => desk,
+            (_, None) => return again(Phrase::ChooseDesk),
+        };
+        let id = TicketId(uuid::Uuid::new_v5(&self.person.0, form.as_bytes()));
+        let mut ticket = Ticket::new(id, &desk.name, &question);
+        ticket.stored.asker = Some(self.person);
+        ticket.progress.asked_in = Some(Contact {
+            conversation: conversation.clone(),
+            address: sender.address.clone(),
+            locale: self.locale,
+        });
+        ticket
+            .open(self.bot.store(), self.bot.front(), self.bot.front(), Some(self.person))
+            .await?;
+        // After a second press, this is what the first one sent.
+        let Some(sent) = Ticket::find(self.bot.store(), id).await? else {
+            bail!("a ticket wasn't stored")
+        };
+        let line = words.naming(Phrase::SentToDesk, &sent.progress.desk);
+        Ok(PressResponse::Replace(
+            forms::about_question(line, &sent.stored.question.unwrap_or_default()),
+            Phrase::QuestionSent,
+        ))
+    }
+
+    pub async fn account(&self) -> Result<Person> {
+        Ok(self
+            .bot
+            .library()
+            .tenant()?
+            .directory
+            .person(self.person, Detail::Groups)
+            .await?)
+    }
+
+    async fn opened(&self, id: TicketId) -> Result<Opened> {
+        let Some(ticket) = Ticket::find(self.bot.store(), id).await? else {
+            bail!(Refused(Phrase::NotAnExpert))
+        };
+        let expert = self.account().await?;
+        let experts = self
+            .bot
+            .library()
+            .config()
+            .desk(&ticket.progress.desk)
+            .map(|desk| desk.experts);
+        let Some(experts) =
+            experts.filter(|group| Reader::Group(*group).admits(&expert) && Reader::Members.admits(&expert))
+        else {
+            bail!(Refused(Phrase::NotAnExpert));
+        };
+        if ticket.progress.state.is_closed() || ticket.stored.question.is_none() {
+            bail!(Refused(Phrase::AlreadyClosed));
+        }
+        Ok(Opened {
+            ticket,
+            experts,
+            expert: Audience::alone(expert),
+        })
+    }
+
+    async fn take(&self, id: TicketId) -> Result<PressResponse> {
+        let mut ticket = self.opened(id).await?.ticket;
+        let entry = ticket.entry(self.bot.front(), Some(self.person), "took");
+        let taken = TicketState::Taken { by: self.person };
+        let take = |progress: &mut super::ticket::Progress| {
+            let is_open = progress.state == TicketState::Open;
+            if is_open {
+                progress.state = taken;
+            }
+            is_open
+        };
+        ticket.change(self.bot.store(), Some(entry), None, take).await?;
+        Ok(PressResponse::Say(if ticket.progress.state == taken {
+            Phrase::YouTookIt
+        } else {
+            Phrase::AlreadyTaken
+        }))
+    }
+
+    async fn decline(&self, id: TicketId) -> Result<PressResponse> {
+        let mut ticket = self.opened(id).await?.ticket;
+        let entry = ticket.entry(self.bot.front(), Some(self.person), "declined");
+        let was_open = ticket
+            .close(self.bot.store(), TicketState::Declined { by: self.person }, entry, None)
+            .await?;
+        Ok(PressResponse::Say(if was_open {
+            Phrase::YouDeclinedIt
+        } else {
+            Phrase::AlreadyClosed
+        }))
+    }
+
+    async fn open_answer(&self, id: TicketId) -> Result<PressResponse> {
+        let Opened { ticket, expert, .. } = self.opened(id).await?;
+        let draft = Draft {
+            question: ticket.stored.question.clone().unwrap_or_default(),
+            review_by: Draft::usual_review_date().to_string(),
+            ..Draft::default()
+        };
+        let (narrowest, offered): (_, &[_]) = match ticket.stored.asker {
+            Some(_) => (Sharing::Asker, &[Sharing::Asker, Sharing::Desk, Sharing::Members]),
+            None => (Sharing::Desk, &[Sharing::Desk, Sharing::Members]),
+        };
+        let words = Phrases::of(self.locale);
+        let documents = self.related_documents(&ticket, &expert).await?;
+        let catalog = &self.bot.library().snapshot().policy.catalog;
+        let card = Card {
+            parts: AnswerForm::of(&draft, narrowest).fields(offered, catalog, documents, &words),
+            buttons: vec![button(&words, Phrase::KeepAnswer, Action::Answer { ticket: id })],
+        };
+        Ok(PressResponse::Dialog(card, Phrase::YourAnswer))
+    }
+
+    /// The ids and titles of the documents on a ticket's subject that the expert may read.
+    async fn related_documents(&self, ticket: &Ticket, expert: &Audience) -> Result<Vec<(String, String)>> {
+        let question = Question::new(ticket.stored.question.as_deref().unwrap_or_default(), vec![]);
+        let search = Box::pin(self.bot.answerer.search(&question, expert, DOCUMENTS_SUGGESTED));
+        let Ok(Ok(Some(found))) = timeout(SEARCH_TIME, search).await else {
+            return Ok(vec![]);
+        };
+        let mut entry = ticket.entry(
+            self.bot.front(),
+            Some(self.person),
+            "was shown the titles of documents for",
+        );
+        entry.record.documents = found.records();
+        self.bot.store().record(&entry).await?;
+        Ok(found
+            .sources
+            .iter()
+            .map(|source| (source.document.to_string(), source.title.clone()))
+            .collect_vec())
+    }
+
+    async fn answer(&self, id: TicketId) -> Result<PressResponse> {
+        let verified = VerifiedId(id.0);
+        let Opened {
+            mut ticket,
+            experts,
+            expert,
+        } = match self.opened(id).await {
+            Err(error) if self.is_repeat(verified).await? => {
+                return error
+                    .downcast::<Refused>()
+                    .map(|_| PressResponse::Say(Phrase::AnswerKept));
+            }
+            opened => opened?,
+        };
+        let form = AnswerForm::filled_in(self.press);
+        let others = match form.sharing {
+            Some(Sharing::Desk) => Some(Reader::Group(experts)),
+            Some(Sharing::Members) => Some(Reader::Members),
+            Some(Sharing::Asker | Sharing::Unchanged) | None => None,
+        };
+        let mut draft = Draft {
+            readers: ticket
+                .stored
+                .asker
+                .map(Reader::User)
+                .into_iter()
+                .chain(others)
+                .collect(),
+            ..Draft::default()
+        };
+        if let Ok(document) = form.rests_on.parse()
+            && let Some(confirmed) = self.bot.library().confirm(document, None).await?
+            && decide(&confirmed.protection, &expert).is_ok()
+        {
+            draft.rests_on.push(document);
+        }
+        let answer = self.verify(form, draft, verified).await?;
+        let entry = ticket.entry(self.bot.front(), Some(self.person), "answered");
+        let state = TicketState::Answered {
+            by: self.person,
+            answer: verified,
+        };
+        if !ticket.close(self.bot.store(), state, entry, Some(&answer)).await? && ticket.progress.state != state {
+            bail!(Refused(Phrase::AlreadyClosed));
+        }
+        Ok(PressResponse::Say(Phrase::AnswerKept))
+    }
+
+    async fn is_repeat(&self, id: VerifiedId) -> Result<bool> {
+        let kept = self.bot.store().verified_answer(id).await?;
+        Ok(kept.is_some_and(|kept| kept.owner.id == Some(self.person)))
+    }
+
+    /// `draft` has what the form doesn't say outright: the readers and the documents.
+    pub async fn verify(&self, form: AnswerForm, draft: Draft, id: VerifiedId) -> Result<VerifiedAnswer> {
+        let label = match form.label.as_str() {
+            NONE | "" => None,
+            id => Some(id.parse().map_err(|_| Refused(Phrase::InvalidChoice))?),
+        };
+        let draft = Draft {
+            question: form.question,
+            answer: form.answer,
+            label,
+            review_by: form.review_by,
+            ..draft
+        };
+        let owner = Owner {
+            id: Some(self.person),
+            name: self.bot.store().name_of(self.person).await?,
+        };
+        draft
+            .verify_for_use(self.bot.library(), id, owner)
+            .await
+            .map_err(|error| match error.downcast_ref() {
+                Some(Invalid::Question) => Refused(Phrase::InvalidQuestion).into(),
+                Some(Invalid::Answer) => Refused(Phrase::InvalidAnswer).into(),
+                Some(Invalid::Readers | Invalid::Label) => Refused(Phrase::InvalidChoice).into(),
+                Some(Invalid::Date | Invalid::PastDate) => Refused(Phrase::InvalidDate).into(),
+                None => error,
+            })
+    }
+}

@@ -1,0 +1,172 @@
+//! A question that was sent to a desk, and how far it has come.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    chat::{Conversation, Locale},
+    id::{Fingerprint, TicketId, UserId, VerifiedId},
+    store::{Front, NewEntry, Outcome, Store, StoredTicket, VerifiedAnswer},
+};
+
+#[derive(Clone)]
+pub struct Ticket {
+    pub stored: StoredTicket,
+    pub progress: Progress,
+}
+
+/// This is a stored format.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub desk: String,
+    pub state: TicketState,
+    /// Absent for a ticket from the console.
+    pub(super) asked_in: Option<Contact>,
+    pub(super) card: Option<PostedCard>,
+    /// Tries to post the card that may have posted it.
+    pub(super) unconfirmed_posts: usize,
+    /// Why the desk can't see it, for the operator.
+    pub obstacle: Option<String>,
+    pub(super) was_reminded: bool,
+    /// The news of its end is in the asker's queue.
+    pub(super) was_reported: bool,
+    pub is_undelivered: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum TicketState {
+    #[default]
+    Open,
+    Taken {
+        by: UserId,
+    },
+    Answered {
+        by: UserId,
+        answer: VerifiedId,
+    },
+    Declined {
+        by: UserId,
+    },
+    Lapsed,
+    /// The asker was erased.
+    Withdrawn,
+}
+
+/// How to write to the asker.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Contact {
+    pub conversation: Conversation,
+    pub address: String,
+    pub locale: Locale,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct PostedCard {
+    pub thread: Conversation,
+    pub message: String,
+    /// Of the card as it was last sent.
+    pub shown: Fingerprint,
+}
+
+impl TicketState {
+    pub fn is_closed(self) -> bool {
+        !matches!(self, Self::Open | Self::Taken { .. })
+    }
+}
+
+impl Ticket {
+    pub fn new(id: TicketId, desk: &str, question: &str) -> Self {
+        Self {
+            stored: StoredTicket {
+                id,
+                opened_at: Timestamp::now(),
+                asker: None,
+                question: Some(question.to_owned()),
+                revision: 0,
+                record: String::new(),
+            },
+            progress: Progress {
+                desk: desk.to_owned(),
+                ..Progress::default()
+            },
+        }
+    }
+
+    pub fn read(stored: StoredTicket) -> Result<Self> {
+        let progress = serde_json::from_str(&stored.record)
+            .ok()
+            .context("a stored ticket is damaged")?;
+        Ok(Self { stored, progress })
+    }
+
+    pub(super) async fn find(store: &Store, id: TicketId) -> Result<Option<Self>> {
+        store.ticket(id).await?.map(Self::read).transpose()
+    }
+
+    /// Does nothing if it was opened before. `by` sent it through `front`.
+    pub async fn open(mut self, store: &Store, platform: Front, front: Front, by: Option<UserId>) -> Result<()> {
+        self.stored.record = serde_json::to_string(&self.progress)?;
+        let entry = NewEntry {
+            question: self.stored.asker.and(self.stored.question.clone()),
+            ..self.entry(front, by, "opened")
+        };
+        store.open_ticket(platform, &self.stored, &entry).await.map(drop)
+    }
+
+    pub(super) fn entry(&self, front: Front, by: Option<UserId>, what: &str) -> NewEntry {
+        let what = format!(
+            "{what} the ticket {} of the desk {}",
+            self.stored.id, self.progress.desk
+        );
+        NewEntry::of_action(front, Outcome::Expert, by, what)
+    }
+
+    /// Applies `change` to the ticket as it is now. It says whether it has changed anything, and so does this.
+    pub(super) async fn change(
+        &mut self,
+        store: &Store,
+        entry: Option<NewEntry>,
+        answer: Option<&VerifiedAnswer>,
+        change: impl Fn(&mut Progress) -> bool,
+    ) -> Result<bool> {
+        loop {
+            if !change(&mut self.progress) {
+                return Ok(false);
+            }
+            self.stored.record = serde_json::to_string(&self.progress)?;
+            if store.change_ticket(&self.stored, entry.as_ref(), answer).await? {
+                self.stored.revision += 1;
+                return Ok(true);
+            }
+            *self = Self::find(store, self.stored.id).await?.context("the ticket is gone")?;
+        }
+    }
+
+    /// Notes something that holds whatever else has happened to the ticket.
+    pub(super) async fn note(&mut self, store: &Store, note: impl Fn(&mut Progress)) -> Result<()> {
+        let change = |progress: &mut Progress| {
+            note(progress);
+            true
+        };
+        self.change(store, None, None, change).await.map(drop)
+    }
+
+    /// False if it was closed already.
+    pub(super) async fn close(
+        &mut self,
+        store: &Store,
+        state: TicketState,
+        entry: NewEntry,
+        answer: Option<&VerifiedAnswer>,
+    ) -> Result<bool> {
+        let close = |progress: &mut Progress| {
+            let is_open = !progress.state.is_closed();
+            if is_open {
+                progress.state = state;
+            }
+            is_open
+        };
+        self.change(store, Some(entry), answer, close).await
+    }
+}

@@ -1,0 +1,90 @@
+//! The group chats and channels that the bot is in, as far as it has heard of them.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{Bot, Conversation, ConversationKind};
+use crate::store::StoredRoom;
+
+impl Bot {
+    /// Notes what it takes to write there unasked.
+    pub async fn note_conversation(&self, conversation: &Conversation) -> Result<()> {
+        let store = self.store();
+        store
+            .note_setting(&self.routing_setting(), serde_json::to_string(&conversation.routing)?)
+            .await?;
+        if conversation.kind == ConversationKind::Personal {
+            return Ok(());
+        }
+        let room = Conversation {
+            id: conversation.room().to_owned(),
+            ..conversation.clone()
+        };
+        let stored = StoredRoom {
+            membership: room.membership().to_owned(),
+            record: serde_json::to_string(&room)?,
+            id: room.id,
+        };
+        store.note_room(self.front(), stored).await
+    }
+
+    fn routing_setting(&self) -> String {
+        format!("routing {}", self.front())
+    }
+
+    /// A conversation from which any person's 1:1 chat can be opened. There is none until the platform has called.
+    pub(super) async fn outside_any_room(&self, id: &str) -> Result<Option<Conversation>> {
+        let routing = self.store().setting(&self.routing_setting()).await?;
+        let routing: Option<BTreeMap<_, _>> = routing.as_deref().map(serde_json::from_str).transpose()?;
+        Ok(routing.map(|routing| Conversation {
+            id: id.to_owned(),
+            kind: ConversationKind::Chat,
+            routing,
+        }))
+    }
+
+    async fn rooms(&self) -> Result<Vec<Conversation>> {
+        let rooms = self.store().rooms(self.front()).await?;
+        Ok(rooms
+            .iter()
+            .filter_map(|room| serde_json::from_str(&room.record).ok())
+            .collect())
+    }
+
+    /// The bot hears only of the channels in which it is mentioned, so the others are asked for.
+    pub(super) async fn channel(&self, id: &str) -> Result<Option<Conversation>> {
+        let find = async || anyhow::Ok(self.rooms().await?.into_iter().find(|room| room.id == id));
+        if find().await?.is_none() {
+            self.list_channels().await?;
+        }
+        find().await
+    }
+
+    /// Notes every channel of the bot's teams, with its name.
+    pub async fn list_channels(&self) -> Result<()> {
+        let mut rooms = self.rooms().await?;
+        rooms.retain(|room| matches!(room.kind, ConversationKind::Channel { team: Some(_) }));
+        for team in rooms
+            .into_iter()
+            .unique_by(|room| room.membership().to_owned())
+            .collect_vec()
+        {
+            match self.platform.channels(&team).await {
+                Ok(channels) => {
+                    for (id, _) in &channels {
+                        self.note_conversation(&Conversation {
+                            id: id.clone(),
+                            ..team.clone()
+                        })
+                        .await?;
+                    }
+                    self.store().note_names(channels).await?;
+                }
+                Err(error) => tracing::warn!(error = format!("{error:#}"), "a team's channels can't be listed"),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! `citewell verified`
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use serde_json::json;
+
+use crate::{
+    config::ConfigError,
+    id::VerifiedId,
+    library::Library,
+    operator,
+    store::{Front, NewEntry, Outcome, Owner, VerifiedAnswer},
+    text::shorten,
+    verified::{self, Draft, Invalid},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Verified {
+    /// Keep an answer, and print its id
+    #[command(
+        after_help = "Example:\n  citewell verified add --question \"Are sabbaticals possible?\" --answer \"Yes, after five years.\" \\\n    --owner kim@example.com --readers members",
+        mut_args = required_to_add
+    )]
+    Add(Fields),
+    /// Change an answer, or with no option confirm it as it is
+    Edit {
+        id: VerifiedId,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// List the answers, the next to be reviewed first
+    List {
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove an answer, and take it back from the rooms that were given it
+    Remove { id: VerifiedId },
+}
+
+#[derive(clap::Args)]
+pub struct Fields {
+    #[arg(long, allow_hyphen_values = true)]
+    question: Option<String>,
+    #[arg(long, allow_hyphen_values = true)]
+    answer: Option<String>,
+    /// Who vouches for it, by object id or user principal name
+    #[arg(long, value_name = "USER")]
+    owner: Option<String>,
+    /// Who may read it, with commas between: anyone, members, group:ID, user:ID
+    #[arg(long, value_name = "LIST")]
+    readers: Option<String>,
+    /// Its sensitivity label, by name or id, or `none`
+    #[arg(long)]
+    label: Option<String>,
+    /// The last day on which it is used, such as 2027-03-31 [default: in 90 days]
+    #[arg(long, value_name = "DATE")]
+    review_by: Option<String>,
+    /// A document's path. If that document changes, the answer isn't used until it is confirmed
+    #[arg(long, value_name = "PATH")]
+    rests_on: Vec<String>,
+}
+
+fn required_to_add(argument: clap::Arg) -> clap::Arg {
+    let is_required = ["question", "answer", "owner", "readers"].contains(&argument.get_id().as_str());
+    argument.required(is_required)
+}
+
+impl Verified {
+    pub async fn run(self, library: &Library) -> Result<()> {
+        let store = &library.store;
+        let missing = |id| format!("there is no verified answer {id}: `citewell verified list` has the ids");
+        let (id, what) = match self {
+            Self::List { json } => return list(library, json).await,
+            Self::Add(fields) => {
+                let id = VerifiedId(uuid::Uuid::new_v4());
+                fields.save(library, id, Draft::default(), Owner::default()).await?;
+                (id, "added")
+            }
+            Self::Edit { id, fields } => {
+                let before = store.verified_answer(id).await?.with_context(|| missing(id))?;
+                fields.save(library, id, Draft::of(&before), before.owner).await?;
+                (id, "confirmed")
+            }
+            Self::Remove { id } => {
+                ensure!(store.remove_verified(id).await?, missing(id));
+                (id, "removed")
+            }
+        };
+        let what = format!("{what} the verified answer {id}");
+        store
+            .record(&NewEntry::of_action(Front::Cli, Outcome::Operator, None, what))
+            .await?;
+        Ok(say!("{id}"))
+    }
+}
+
+impl Fields {
+    async fn save(self, library: &Library, id: VerifiedId, mut draft: Draft, mut owner: Owner) -> Result<()> {
+        draft.question = self.question.unwrap_or(draft.question);
+        draft.answer = self.answer.unwrap_or(draft.answer);
+        draft.review_by = self.review_by.unwrap_or(draft.review_by);
+        if let Some(list) = self.readers {
+            draft.readers = verified::readers(&list).map_err(ConfigError)?;
+        }
+        if let Some(name) = self.label {
+            draft.label = (name != "none").then(|| operator::label(library, &name)).transpose()?;
+        }
+        if !self.rests_on.is_empty() {
+            draft.rests_on = operator::present_documents(&library.store, &self.rests_on).await?;
+        }
+        if let Some(name) = self.owner {
+            owner = operator::owner(library, &name).await?;
+        }
+        let answer = match draft.verify(library, id, owner).await {
+            Err(error) if error.is::<Invalid>() => bail!(ConfigError(error.to_string())),
+            answer => answer?,
+        };
+        if answer.review_by < VerifiedAnswer::today() {
+            eprintln!("warning: its review date has passed, so it isn't used");
+        }
+        library.store.save_verified(&answer).await
+    }
+}
+
+async fn list(library: &Library, as_json: bool) -> Result<()> {
+    let snapshot = library.snapshot();
+    let mut all = Vec::new();
+    for answer in library.store.verified_answers().await? {
+        let doubt = library.store.doubt_about(&answer).await?;
+        let label = answer.label.and_then(|id| snapshot.policy.catalog.get(id));
+        if as_json {
+            all.push(json!({
+                "id": answer.id, "question": answer.question, "answer": answer.answer, "owner": answer.owner,
+                "readers": answer.readers, "label": answer.label.map(|id| json!({ "id": id, "name": label.map(|label| &label.name) })),
+                "verified_on": answer.verified_on, "review_by": answer.review_by, "rests_on": answer.rests_on,
+                "not_used_because": doubt,
+            }));
+            continue;
+        }
+        let state = doubt.map_or_else(
+            || format!("in use until {}", answer.review_by),
+            |doubt| format!("not used: {doubt}"),
+        );
+        say!("{}  {}", answer.id, shorten(&answer.question, 80));
+        say!(
+            "    {state}; by {}; for {}; {}",
+            answer.owner.name.as_deref().unwrap_or("an expert"),
+            answer.readers.iter().join(", "),
+            label.map_or("no label", |label| &label.name)
+        );
+    }
+    if as_json {
+        say!("{}", json!(all));
+    }
+    Ok(())
+}

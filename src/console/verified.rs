@@ -1,0 +1,260 @@
+//! The answers that experts vouch for, and the questions that wait at the desks.
+
+use anyhow::{Context, Result, anyhow};
+use axum::{
+    Form,
+    extract::{Path, Query, State},
+    response::{IntoResponse, Redirect},
+};
+use itertools::Itertools;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::{
+    Shared,
+    documents::Paging,
+    gaps::Chosen,
+    page::{self, Page, ROWS, card, field, label_options, page, pager, table, text_area},
+};
+use crate::{
+    chat::{Ticket, TicketState},
+    id::VerifiedId,
+    library::Library,
+    operator,
+    store::{DocumentState, Front, Owner, VerifiedAnswer},
+    text,
+    verified::{self, Draft},
+};
+
+/// What is in the form, as it was typed.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Fields {
+    gap: String,
+    question: String,
+    answer: String,
+    owner: String,
+    readers: String,
+    label: String,
+    review_by: String,
+    rests_on: String,
+}
+
+pub async fn list(State(answerer): Shared, Query(paging): Query<Paging>) -> Page {
+    let library = &answerer.library;
+    let snapshot = library.snapshot();
+    let catalog = &snapshot.policy.catalog;
+    let answers = library.store.verified_answers().await?;
+    let skip = usize::try_from(paging.skip())?;
+    let mut rows = Vec::new();
+    for answer in answers.iter().skip(skip).take(ROWS) {
+        let doubt = library.store.doubt_about(answer).await?;
+        rows.push(html! {
+            td { a href={ "/verified/" (answer.id) } { (answer.question) } div.muted { (text::shorten(&answer.answer, 200)) } }
+            td { (answer.owner.name.as_deref().unwrap_or("Erased")) }
+            td { (page::label(answer.label.and_then(|id| catalog.get(id)), catalog)) }
+            td {
+                @match doubt {
+                    Some(doubt) => { span.state.warn { "Not used" } div.muted { "Because " (doubt) "." } }
+                    None => { span.state.good { "In use" } div.muted { "Until " (answer.review_by) } }
+                }
+            }
+        });
+    }
+    let tickets: Vec<_> = library
+        .store
+        .latest_tickets(ROWS as i64)
+        .await?
+        .into_iter()
+        .map(Ticket::read)
+        .try_collect()?;
+    let content = html! {
+        (card("Verified answers", html! {
+            (table(&["Question", "Owner", "Label", "State"], rows, "Nobody has verified an answer yet."))
+            (pager(paging.page, answers.len() > skip + ROWS, |page| format!("/verified?page={page}")))
+            p { a.button href="/verified/new" { "Add an answer" } }
+        }))
+        @if !(tickets.is_empty() && snapshot.config.desks.is_empty()) {
+            (card("Latest tickets", table(&["Opened", "Question", "Desk", "State"], tickets.iter().map(ticket_row), "Nobody has asked an expert yet.")))
+        }
+    };
+    page(
+        "Verified",
+        "Verified answers",
+        "What experts vouch for. Each comes before the documents for its own question.",
+        content,
+    )
+}
+
+fn ticket_row(ticket: &Ticket) -> Markup {
+    let progress = &ticket.progress;
+    let obstacle = progress.obstacle.as_ref().filter(|_| !progress.state.is_closed());
+    let (tone, state) = match progress.state {
+        _ if obstacle.is_some() => ("bad", "Not shown to the desk"),
+        _ if progress.is_undelivered => ("bad", "Answered, not delivered"),
+        TicketState::Open => ("warn", "Open"),
+        TicketState::Taken { .. } => ("warn", "Taken"),
+        TicketState::Answered { .. } => ("good", "Answered"),
+        TicketState::Declined { .. } => ("", "Declined"),
+        TicketState::Lapsed => ("bad", "Lapsed"),
+        TicketState::Withdrawn => ("", "Withdrawn"),
+    };
+    html! {
+        td { (page::time(ticket.stored.opened_at)) }
+        td { (ticket.stored.question.as_deref().unwrap_or("Erased")) }
+        td { (progress.desk) }
+        td { span class={ "state " (tone) } { (state) } @if let Some(obstacle) = obstacle { div.muted { "Because " (obstacle) "." } } }
+    }
+}
+
+pub async fn new(State(answerer): Shared, Query(chosen): Query<Chosen>) -> Page {
+    let fields = Fields {
+        question: chosen.question(&answerer.library.store).await?,
+        gap: chosen.gap,
+        review_by: Draft::usual_review_date().to_string(),
+        ..Fields::default()
+    };
+    // The id is chosen now, so that a second press adds nothing.
+    form(
+        &answerer.library,
+        VerifiedId(uuid::Uuid::new_v4()),
+        None,
+        &fields,
+        html! {},
+    )
+}
+
+pub async fn show(State(answerer): Shared, Path(id): Path<VerifiedId>) -> Page {
+    let library = &answerer.library;
+    let answer = library
+        .store
+        .verified_answer(id)
+        .await?
+        .context("There is no such verified answer.")?;
+    let draft = Draft::of(&answer);
+    let mut paths = Vec::new();
+    for &document in &draft.rests_on {
+        let stored = library
+            .store
+            .document(document)
+            .await?
+            .filter(|stored| stored.state != DocumentState::Gone);
+        paths.extend(stored.map(|stored| stored.document.path));
+    }
+    let fields = Fields {
+        question: draft.question,
+        answer: draft.answer,
+        readers: draft.readers.iter().join(", "),
+        label: draft.label.iter().join(""),
+        review_by: draft.review_by,
+        rests_on: paths.join("\n"),
+        ..Fields::default()
+    };
+    form(library, id, Some(&answer), &fields, html! {})
+}
+
+fn form(library: &Library, id: VerifiedId, stored: Option<&VerifiedAnswer>, fields: &Fields, problem: Markup) -> Page {
+    let owner = match stored.and_then(|stored| stored.owner.name.as_ref()) {
+        Some(name) => format!("Owner (leave it empty for {name})"),
+        None => "Owner (user principal name or object id)".into(),
+    };
+    let content = html! {
+        (problem)
+        section.card {
+            form.stack.single method="post" action={ "/verified/" (id) } {
+                input type="hidden" name="gap" value=(fields.gap);
+                (field("Question", "question", "text", &fields.question))
+                (text_area("Answer", "answer", &fields.answer))
+                (field(&owner, "owner", "text", &fields.owner))
+                (field("Readers (members, anyone, group:ID or user:ID, with commas between)", "readers", "text", &fields.readers))
+                label {
+                    span { "Label" }
+                    select name="label" {
+                        option value="" { "No label" }
+                        @for (id, name) in label_options(&library.snapshot().policy.catalog) { option value=(id) selected[id == fields.label] { (name) } }
+                    }
+                }
+                (field("Use it until", "review_by", "date", &fields.review_by))
+                (text_area("Stop using it if one of these documents changes (a path on each line)", "rests_on", &fields.rests_on))
+                button.primary { @if stored.is_some() { "Save and confirm" } @else { "Keep this answer" } }
+            }
+        }
+        @if stored.is_some() {
+            section.card {
+                form.stack method="post" action={ "/verified/" (id) "/remove" } {
+                    label { input type="checkbox" required; "Remove it, and take it back from the rooms that were given it." }
+                    button.danger { "Remove" }
+                }
+            }
+        }
+    };
+    let title = if stored.is_some() {
+        "Verified answer"
+    } else {
+        "Add an answer"
+    };
+    page(
+        "Verified",
+        title,
+        "Its readers get it in place of the documents, with its owner's name and today's date.",
+        content,
+    )
+}
+
+impl Fields {
+    async fn verify(&self, library: &Library, id: VerifiedId, owner: Option<Owner>) -> Result<VerifiedAnswer> {
+        let paths = self.rests_on.lines().map(String::from).collect_vec();
+        let draft = Draft {
+            question: self.question.clone(),
+            answer: self.answer.clone(),
+            readers: verified::readers(&self.readers).map_err(|problem| anyhow!(problem))?,
+            label: (!self.label.is_empty()).then(|| self.label.parse()).transpose()?,
+            review_by: self.review_by.clone(),
+            rests_on: operator::present_documents(&library.store, &paths).await?,
+        };
+        let owner = match owner {
+            Some(owner) if self.owner.trim().is_empty() => owner,
+            _ => operator::owner(library, &self.owner).await?,
+        };
+        draft.verify_for_use(library, id, owner).await
+    }
+}
+
+pub async fn save(State(answerer): Shared, Path(id): Path<VerifiedId>, Form(fields): Form<Fields>) -> Page {
+    let library = &answerer.library;
+    let stored = library.store.verified_answer(id).await?;
+    let answer = match fields
+        .verify(library, id, stored.as_ref().map(|stored| stored.owner.clone()))
+        .await
+    {
+        Ok(answer) => answer,
+        Err(error) => return form(library, id, stored.as_ref(), &fields, page::problem(&error)),
+    };
+    library.store.save_verified(&answer).await?;
+    Chosen { gap: fields.gap }.close(&library.store).await?;
+    let what = if stored.is_some() { "confirmed" } else { "added" };
+    operator::record(
+        &library.store,
+        Front::Console,
+        format!("{what} the verified answer {id}"),
+        None,
+        vec![],
+    )
+    .await?;
+    Ok(Redirect::to("/verified").into_response())
+}
+
+pub async fn remove(State(answerer): Shared, Path(id): Path<VerifiedId>) -> Page {
+    let store = &answerer.library.store;
+    if store.remove_verified(id).await? {
+        operator::record(
+            store,
+            Front::Console,
+            format!("removed the verified answer {id}"),
+            None,
+            vec![],
+        )
+        .await?;
+    }
+    Ok(Redirect::to("/verified").into_response())
+}

@@ -1,0 +1,26 @@
+-- What a person, a group or a room has been called, from each time on.
+CREATE TABLE name (id TEXT NOT NULL, since BIGINT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (id, since));
+
+-- The group chats and channels that the bot is in. `membership` is the chat itself, or the channel's team.
+CREATE TABLE room (id TEXT PRIMARY KEY, platform TEXT NOT NULL, membership TEXT NOT NULL, record TEXT NOT NULL);
+
+CREATE TABLE verified_answer (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+
+-- `due_at` is NULL when nothing is left to do. `revision` lets only one of two simultaneous changes through.
+CREATE TABLE ticket (
+    id TEXT PRIMARY KEY,
+    platform TEXT NOT NULL,
+    opened_at BIGINT NOT NULL,
+    asker TEXT,
+    question TEXT,
+    due_at BIGINT,
+    revision BIGINT NOT NULL,
+    record TEXT NOT NULL
+);
+CREATE INDEX ticket_by_due_time ON ticket (due_at) WHERE due_at IS NOT NULL;
+
+-- The audit entries that got no answer, and the complaints, that have been dealt with.
+ALTER TABLE audit ADD COLUMN closed_at BIGINT;
+ALTER TABLE feedback ADD COLUMN closed_at BIGINT;
+
+INSERT INTO format VALUES (3);
