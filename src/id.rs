@@ -107,3 +107,10 @@ impl Fingerprint {
         &self.0
     }
 }
+
+/// 256 random bits, as hexadecimal digits.
+pub fn secret() -> anyhow::Result<String> {
+    let mut random = [0; 32];
+    aws_lc_rs::rand::fill(&mut random)?;
+    Ok(hex::encode(random))
+}

@@ -5,8 +5,11 @@ use std::{sync::Arc, time::Instant};
 use anyhow::{Result, ensure};
 use citewell::{
     answer::Answerer,
+    config::{Endpoints, SecureUrl},
     console,
+    id::{ClientId, TenantId},
     library::Library,
+    microsoft::Tenant,
     server,
     store::{ConsoleToken, DocumentFilter, Store},
 };
@@ -37,7 +40,18 @@ const AUDIT: &str = r#"
 
 pub async fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let library = Library::open(synthetic::config(folder.path())?, None).await?;
+    let mut config = synthetic::config(folder.path())?;
+    // No page here calls Microsoft. If one did, it would stay on this machine.
+    let nowhere = SecureUrl::try_from("http://127.0.0.1:1".to_owned()).ok();
+    config.microsoft.endpoints = Endpoints {
+        login: nowhere.clone(),
+        graph: nowhere,
+        ..Endpoints::default()
+    };
+    config.microsoft.tenant_id = Some(TenantId(uuid::Uuid::max()));
+    config.microsoft.client_id = Some(ClientId(uuid::Uuid::max()));
+    let tenant = Tenant::with_secret(&config, Some("unused".into()))?;
+    let library = Library::open(config, Some(tenant)).await?;
     synthetic::fill(&library, 100_000, 1, false).await?;
     let mut database = sqlx::SqliteConnection::connect(&format!(
         "sqlite:{}",
@@ -50,13 +64,15 @@ pub async fn run() -> Result<()> {
     let address = listener.local_addr()?;
     tokio::spawn(server::listen(
         listener,
-        console::routes(Arc::new(Answerer::new(library.clone())?)),
+        console::routes(Arc::new(
+            server::bots(&Arc::new(Answerer::new(library.clone())))?.remove(0),
+        ))?,
         Default::default(),
     ));
     let cookie = format!(
         "citewell_{}={}",
         address.port(),
-        library.store.issue_token(ConsoleToken::Session).await?
+        library.store.issue_token(ConsoleToken::Session, None).await?
     );
     let document = library
         .store

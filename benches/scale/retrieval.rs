@@ -55,7 +55,7 @@ pub async fn measure(folder: &Path) -> Result<()> {
     library.load_models().await?;
     println!("  opened, with the models, in {:.1?}", began.elapsed());
     let random = &mut fastrand::Rng::with_seed(2);
-    let answerer = Answerer::new(library.clone())?;
+    let answerer = Answerer::new(library.clone());
     for one_in in [1, 10, 100] {
         let groups = (0..synthetic::CLASSES).step_by(one_in).map(synthetic::group).collect();
         let audience = Audience::alone(Person::Account {

@@ -14,6 +14,7 @@ mod intent;
 mod judge;
 mod key_sentence;
 mod keywords;
+mod language;
 mod llm;
 mod lookup;
 mod pipeline;
@@ -27,6 +28,7 @@ mod select;
 mod spelling;
 #[cfg(test)]
 pub(crate) mod testing;
+mod topic;
 mod tuning;
 mod unread;
 mod variants;
@@ -36,11 +38,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 
 pub use self::{
     candidate::Candidate,
     judge::Confidence,
+    language::WrongLanguage,
     llm::{Llm, is_supported},
     question::Question,
     reply::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
@@ -48,7 +52,7 @@ pub use self::{
 use self::{intent::Intent, pipeline::Pipeline};
 use crate::{
     access::{Audience, Cleared, Person, clear},
-    config::Engine,
+    config::{Config, Engine},
     id::DocumentId,
     library::Library,
 };
@@ -61,7 +65,8 @@ pub type Progress = watch::Sender<Option<Cleared<Answer>>>;
 
 pub struct Answerer {
     pub library: Arc<Library>,
-    llm: Option<Llm>,
+    /// The language model, with the settings that it was made from.
+    llm: Mutex<Option<(Arc<Config>, Arc<Llm>)>>,
     /// Bounds the searches under way, so that under load questions finish in turn and not all late.
     searches: Semaphore,
 }
@@ -71,26 +76,40 @@ pub struct Finding {
     pub answer: Option<Cleared<Answer>>,
     /// The passages that were ranked, best first.
     pub considered: Vec<Candidate>,
+    pub wrong_language: Option<WrongLanguage>,
 }
 
 impl Answerer {
-    pub fn new(library: Arc<Library>) -> Result<Self> {
-        let config = library.config();
-        let settings = config
+    pub fn new(library: Arc<Library>) -> Self {
+        Self {
+            library,
+            llm: Mutex::default(),
+            searches: Semaphore::new(crate::models::cores() * 8),
+        }
+    }
+
+    fn llm(&self, config: &Arc<Config>) -> Result<Option<Arc<Llm>>> {
+        let Some(settings) = config
             .answers
             .llm
             .as_ref()
-            .filter(|_| config.answers.engine == Engine::Llm);
-        Ok(Self {
-            llm: settings.map(Llm::new).transpose()?,
-            library,
-            searches: Semaphore::new(crate::models::cores() * 8),
-        })
+            .filter(|_| config.answers.engine == Engine::Llm)
+        else {
+            return Ok(None);
+        };
+        let mut made = self.llm.lock();
+        if !made.as_ref().is_some_and(|(from, _)| Arc::ptr_eq(from, config)) {
+            *made = Some((config.clone(), Arc::new(Llm::new(settings)?)));
+        }
+        Ok(made.as_ref().map(|(_, llm)| llm.clone()))
     }
 
     /// An error is an outage, which must never be told as "nothing found".
     pub async fn ask(&self, question: &Question, audience: &Audience, progress: Option<&Progress>) -> Result<Finding> {
-        let mut pipeline = Pipeline::new(self, audience);
+        let snapshot = self.library.snapshot();
+        let llm = self.llm(&snapshot.config)?;
+        let question = &topic::narrow(question, &snapshot, audience);
+        let mut pipeline = Pipeline::within(self, snapshot, audience, question.sources.clone());
         let requested = match question.intent() {
             Intent::Ask => None,
             Intent::Continue(earlier) => {
@@ -104,16 +123,20 @@ impl Answerer {
         let mut question = question.without_commands();
         let mut answer = requested;
         if answer.is_none() {
-            if let Some(llm) = &self.llm {
+            if let Some(llm) = &llm {
                 question = llm.rewrite(&question, &pipeline).await?.unwrap_or(question);
             }
             answer = pipeline.answer(&question).await?;
         }
-        if let (Some(quoted), Some(llm)) = (answer.clone().filter(Answer::can_be_rephrased), &self.llm) {
+        if let (Some(quoted), Some(llm)) = (answer.clone().filter(Answer::can_be_rephrased), &llm) {
             answer = llm.phrase(&question, quoted, &mut pipeline, progress).await;
         }
         let answer = unread::add_to(answer, &question, &pipeline).await?;
-        pipeline.finish(answer)
+        let wrong_language = language::mismatch(&question, &pipeline);
+        Ok(Finding {
+            wrong_language,
+            ..pipeline.finish(answer)?
+        })
     }
 
     /// The best passages, whole, as the citations of an answer with no text.

@@ -1,6 +1,6 @@
 //! Runs the stages for one question and one audience.
 
-use std::{sync::Arc, time::Instant};
+use std::{collections::BTreeSet, sync::Arc, time::Instant};
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
@@ -42,6 +42,8 @@ pub struct Pipeline<'a> {
     pub considered: Vec<Candidate>,
     searches: &'a Semaphore,
     pub scope: Scope,
+    /// The only sources to answer from, if there is such a limit.
+    pub sources: Option<BTreeSet<String>>,
 }
 
 /// A question's candidates, ranked, and how to judge them.
@@ -52,12 +54,21 @@ pub struct Ranking {
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(Answerer { library, searches, .. }: &'a Answerer, audience: &'a Audience) -> Self {
-        let snapshot = library.snapshot();
+    pub fn new(answerer: &'a Answerer, audience: &'a Audience) -> Self {
+        Self::within(answerer, answerer.library.snapshot(), audience, None)
+    }
+
+    pub fn within(
+        Answerer { library, searches, .. }: &'a Answerer,
+        snapshot: Arc<Snapshot>,
+        audience: &'a Audience,
+        sources: Option<BTreeSet<String>>,
+    ) -> Self {
         Self {
             library,
             audience,
-            scope: snapshot.scope(audience),
+            scope: snapshot.scope_within(audience, sources.as_ref()),
+            sources,
             snapshot,
             models: library.models(),
             confirmer: Confirmer::new(library, audience),
@@ -169,6 +180,7 @@ impl<'a> Pipeline<'a> {
         Ok(Finding {
             answer,
             considered: self.considered,
+            wrong_language: None,
         })
     }
 

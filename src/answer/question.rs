@@ -1,5 +1,7 @@
 //! A question as it was typed: whether it follows up an earlier one, and whether it is really two.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use crate::text::{self, Language};
@@ -22,6 +24,8 @@ pub struct Question {
     pub text: String,
     /// The asker's earlier questions, oldest first.
     pub history: Vec<String>,
+    /// The only sources to answer from, if there is such a limit.
+    pub sources: Option<BTreeSet<String>>,
     /// The last of `history` is no question but a message that this one quotes.
     has_quotation: bool,
 }
@@ -45,6 +49,7 @@ impl Question {
         Self {
             text: text::shorten(&text::tidy(text), Self::MAX_CHARACTERS * 2),
             history,
+            sources: None,
             has_quotation: false,
         }
     }
@@ -54,6 +59,10 @@ impl Question {
         self.has_quotation = quotation.is_some();
         self.history.extend(quotation);
         self
+    }
+
+    pub fn within(self, sources: Option<BTreeSet<String>>) -> Self {
+        Self { sources, ..self }
     }
 
     pub fn is_too_long(text: &str) -> bool {
@@ -185,7 +194,7 @@ pub(super) fn content_words(text: &str) -> Vec<String> {
         .unwrap_or_default()
 }
 
-fn dependence(text: &str) -> Dependence {
+pub(super) fn dependence(text: &str) -> Dependence {
     let words = words(text);
     let count = content_words(text).len();
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));

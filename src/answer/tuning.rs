@@ -253,7 +253,6 @@ pub struct VerifiedTuning {
     pub same_if_judged: f32,
     /// With no models, the share of the verified question's words that was asked.
     pub words_near: f32,
-    pub words_same: f32,
 }
 
 /// Fitted on `tests/data/verified-answers.jsonl`, so that none of its other questions counts as the same.
@@ -262,5 +261,4 @@ pub const VERIFIED: VerifiedTuning = VerifiedTuning {
     same: 0.85,
     same_if_judged: 0.7,
     words_near: 0.5,
-    words_same: 0.66,
 };

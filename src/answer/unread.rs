@@ -35,6 +35,12 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
         let held = pipeline.library.store.unread_with(stem.trim_end_matches('i')).await?;
         fitting.extend(
             held.into_iter()
+                .filter(|stored| {
+                    pipeline
+                        .sources
+                        .as_ref()
+                        .is_none_or(|sources| sources.contains(&stored.document.source))
+                })
                 .filter_map(|stored| Some((fit(&stored.document, &asked, fewest)?, stored.document.id))),
         );
     }

@@ -22,6 +22,10 @@ use crate::{
 /// Of the verified answers that the search finds, this many are compared with the question.
 const COMPARED: usize = 3;
 
+/// Two wordings of one question often differ in these alone.
+const LIGHT_WORDS: &str = "allowed permitted possible ok okay may offer offers available option policy rules apply applies \
+    get take bring give need company staff length";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Likeness {
     Other,
@@ -89,7 +93,8 @@ async fn compare(
 ) -> Result<(Likeness, f32)> {
     let entry = &candidate.entry;
     let asked = &analysis.keywords;
-    let all = asked.own | asked.subject;
+    let is_telling = |keyword: &keywords::Keyword| !LIGHT_WORDS.split_whitespace().any(|light| light == keyword.word);
+    let all = (asked.own | asked.subject) & asked.mask(is_telling);
     let theirs = Keywords::new(keywords::read(&entry.title, scope), vec![]);
     let is_asked = |keyword: &keywords::Keyword| {
         asked
@@ -97,15 +102,17 @@ async fn compare(
             .iter()
             .any(|own| own.stems.iter().any(|stem| keyword.stems.contains(stem)))
     };
-    let covers_theirs = theirs.share(theirs.mask(is_asked), theirs.own);
+    let covers_theirs = theirs.share(theirs.mask(is_asked), theirs.mask(is_telling));
     let in_question = asked.share(candidate.context, all);
     let in_either = asked.share(candidate.keywords(), all);
-    let is_compatible = asks_alike(&analysis.wording, &entry.title) && names_alike(candidate, analysis);
+    // "What is the notice period?" isn't answered by the one for interns.
+    let is_broader = in_question >= 1.0 && covers_theirs < 1.0;
+    let is_compatible = !is_broader && asks_alike(&analysis.wording, &entry.title) && names_alike(candidate, analysis);
     if is_compatible && covers_theirs >= 1.0 && in_question >= 1.0 {
         return Ok((Likeness::Same, f32::MAX));
     }
     let Some(models) = &pipeline.models else {
-        let likeness = if is_compatible && covers_theirs >= VERIFIED.words_same && in_either >= 1.0 {
+        let likeness = if is_compatible && covers_theirs >= 1.0 && in_either >= 1.0 {
             Likeness::Same
         } else if covers_theirs.min(in_either) >= VERIFIED.words_near {
             Likeness::Near

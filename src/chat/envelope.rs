@@ -1,7 +1,7 @@
 //! A message with its address. A platform sends nothing else, and an answer fits only the address that it was cleared for.
 
-use super::{Body, Conversation, Locale, Phrase, room_of};
-use crate::{access::Recipient, store::Route};
+use super::{Body, Conversation, Locale, Phrase, Phrases, Writer, room_of};
+use crate::{access::Recipient, answer::WrongLanguage, config::Identity, store::Route};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Address {
@@ -49,8 +49,8 @@ impl Address {
 #[derive(Clone, Copy, Default)]
 pub struct Framing<'a> {
     pub locale: Locale,
-    /// Whom to ask when there is no answer.
-    pub contact: Option<&'a str>,
+    pub bot: Identity<'a>,
+    pub wrong_language: Option<WrongLanguage>,
     /// There is a desk to send a question to.
     pub offers_expert: bool,
     pub lead: Option<Phrase>,
@@ -91,6 +91,30 @@ impl<'a> Envelope<'a> {
                 body,
                 framing,
             }),
+        }
+    }
+
+    /// What it says, for the audit. A card's own entry says what it was.
+    pub fn plain_text(&self) -> Option<String> {
+        let Framing {
+            locale,
+            bot,
+            offers_expert,
+            wrong_language,
+            ..
+        } = self.framing;
+        let words = Phrases::of(locale);
+        let writer = Writer::plain(&words)
+            .speaking_as(bot)
+            .offering_expert(offers_expert)
+            .noting(wrong_language);
+        match (self.body, self.address) {
+            (Body::Answer(answer), _) => Some(writer.reply(answer)),
+            (Body::Nothing, Address::Room { .. }) => Some(writer.nothing(Phrase::RoomNotice)),
+            (Body::Nothing, _) => Some(writer.nothing(Phrase::NoAnswer)),
+            (Body::Outage, _) => Some(writer.phrase(Phrase::Outage)),
+            (Body::Phrase(phrase), _) => Some(writer.phrase(*phrase)),
+            (Body::Card(_) | Body::RoomCard(_), _) => None,
         }
     }
 

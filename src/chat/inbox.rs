@@ -45,7 +45,7 @@ const DRAIN: Duration = Duration::from_secs(10);
 const LAST_SENDS: Duration = Duration::from_secs(13);
 
 pub struct Inbox {
-    pub bot: Bot,
+    pub bot: Arc<Bot>,
     replica: Replica,
     /// A conversation is here for as long as a task is working on it.
     conversations: Mutex<HashMap<String, VecDeque<Job>>>,
@@ -73,7 +73,7 @@ impl Inbox {
     /// Takes events at once, and answers them when `ready` is true.
     pub fn new(bot: Bot, ready: watch::Receiver<bool>) -> Arc<Self> {
         Arc::new(Self {
-            bot,
+            bot: Arc::new(bot),
             replica: Replica::start(),
             conversations: Mutex::default(),
             waiting: AtomicUsize::new(0),

@@ -36,7 +36,8 @@ pub use self::{
     platform::{LiveMessage, Platform, Roster, SendError},
     recall::{demand_recall, where_posted},
     rehearsal::{Rehearsed, rehearse},
-    reply::Body,
+    reply::{Body, Reply},
+    rooms::NamedRoom,
     small_talk::small_talk,
     suggestions::{Suggestion, suggestions},
     writer::Writer,
@@ -49,7 +50,7 @@ use crate::{
 
 /// Citewell on one chat platform.
 pub struct Bot {
-    answerer: Arc<Answerer>,
+    pub answerer: Arc<Answerer>,
     platform: Arc<dyn Platform>,
     audiences: Audiences,
 }

@@ -1,6 +1,6 @@
 //! Takes a turn's replies to its platform, by the route that suits each.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -96,6 +96,15 @@ impl<'a> PlatformOutbox<'a> {
 impl Outbox for PlatformOutbox<'_> {
     fn route(&self) -> Route {
         self.turn.route()
+    }
+
+    fn sources(&self) -> Option<BTreeSet<String>> {
+        let conversation = &self.turn.incoming.conversation;
+        self.turn
+            .bot
+            .library()
+            .config()
+            .sources_for([conversation.room(), conversation.membership()])
     }
 
     async fn history(&self) -> Result<Vec<String>> {

@@ -26,11 +26,23 @@ const LOCALES: [(Locale, &str, &str); 4] = [
 impl Locale {
     /// From a tag such as `es-MX`.
     pub fn of(tag: &str) -> Self {
+        Self::spoken(tag).unwrap_or_default()
+    }
+
+    pub fn code(self) -> &'static str {
+        LOCALES
+            .iter()
+            .find(|(locale, ..)| *locale == self)
+            .map_or("en", |(_, code, _)| code)
+    }
+
+    /// Nothing for a language that Citewell doesn't speak.
+    pub fn spoken(tag: &str) -> Option<Self> {
         let language = tag.split(['-', '_']).next().unwrap_or_default();
         LOCALES
             .iter()
             .find(|(_, code, _)| code.eq_ignore_ascii_case(language))
-            .map_or(Self::English, |(locale, ..)| *locale)
+            .map(|(locale, ..)| *locale)
     }
 }
 
@@ -39,6 +51,9 @@ impl Locale {
 #[strum(serialize_all = "kebab-case")]
 pub enum Phrase {
     Welcome,
+    Introduction,
+    Examples,
+    AskIn,
     Help,
     Greeting,
     Thanks,

@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Address, Body, Bot, Conversation, Envelope, Framing, Incoming, Locale, Phrase, SendError,
+    Address, Body, Bot, Conversation, Envelope, Framing, Incoming, Locale, Phrase, Phrases, SendError, Writer,
     review::{Verdict, review},
 };
 use crate::{
@@ -166,7 +166,10 @@ impl Bot {
             review(self, due, &posted.conversation, &posted.answer, posted.at).await?
         };
         let (reason, relabelled) = match verdict {
-            Verdict::Keep => return store.review_again(due, posted.next_review()).await,
+            Verdict::Keep => {
+                store.note_recall_failure(due, None).await?;
+                return store.review_again(due, posted.next_review()).await;
+            }
             Verdict::Wait => return store.review_again(due, SOON).await,
             Verdict::Recall(reason) => (reason, None),
             Verdict::Relabel(answer) => (
@@ -185,7 +188,11 @@ impl Bot {
             conversation: posted.conversation.id.clone(),
         };
         let envelope = Envelope::new(&posted.conversation, &address, &Body::Phrase(Phrase::Recalled), framing)?;
-        let (action, reason, next) = match self.platform.edit(message, &envelope).await {
+        let edited = self.platform.edit(message, &envelope).await;
+        if let Err(error) = &edited {
+            store.note_recall_failure(due, Some(&error.to_string())).await?;
+        }
+        let (action, reason, next) = match edited {
             Ok(()) => (AmendmentKind::Recalled, reason, AfterAmendment::Forget),
             Err(error @ SendError::Refused { status: 404, .. }) => (
                 AmendmentKind::OutOfReach,
@@ -234,6 +241,7 @@ impl Bot {
             id: EntryId::new(turn, Part::Reply, 0),
             conversation: Some(posted.conversation.id.clone()),
             audience: Some(AudienceRecord::of(answer.audience())),
+            reply: Some(Writer::plain(&Phrases::of(posted.locale)).reply(&answer)),
             ..NewEntry::new(self.front(), outcome, None)
         };
         entry.record.route = Route::Room;

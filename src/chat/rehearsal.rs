@@ -1,5 +1,7 @@
 //! A turn that follows the same rules as any other, and keeps its replies in place of sending them.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -19,9 +21,9 @@ use crate::{
 #[derive(Default)]
 pub struct Rehearsed {
     /// What is said where the question was asked.
-    pub reply: Option<Body>,
+    pub reply: Option<Reply>,
     /// What the asker in a room is told in private.
-    pub aside: Option<Body>,
+    pub aside: Option<Reply>,
 }
 
 /// Without a `room`, the question is asked in a personal chat.
@@ -64,6 +66,10 @@ impl Outbox for Rehearsal<'_> {
         }
     }
 
+    fn sources(&self) -> Option<BTreeSet<String>> {
+        None
+    }
+
     async fn history(&self) -> Result<Vec<String>> {
         Ok(self.history.to_vec())
     }
@@ -81,7 +87,7 @@ impl Outbox for Rehearsal<'_> {
     async fn show_progress(&self, _written: watch::Receiver<Option<Cleared<Answer>>>) {}
 
     async fn reply(&self, reply: &mut Reply) -> Result<Sent> {
-        self.said.lock().reply = Some(reply.body.clone());
+        self.said.lock().reply = Some(reply.clone());
         Ok(Sent::Now(match &reply.body {
             Body::Answer(answer) => answer.documents().collect(),
             _ => vec![],
@@ -104,7 +110,7 @@ impl Outbox for Rehearsal<'_> {
     }
 
     async fn aside(&self, reply: Reply) -> Result<()> {
-        self.said.lock().aside = Some(reply.body);
+        self.said.lock().aside = Some(reply);
         Ok(())
     }
 }

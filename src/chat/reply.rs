@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{Card, Phrase, RoomCard, audience::Resolved};
 use crate::{
     access::Cleared,
-    answer::{Answer, Answerer, Progress, Question},
+    answer::{Answer, Answerer, Progress, Question, WrongLanguage},
 };
 
 /// Past this, which includes finding the audience, the asker is told of an outage.
@@ -39,6 +39,7 @@ pub struct Reply {
     pub question: Option<Question>,
     /// Comes before an answer that nobody has just asked for.
     pub lead: Option<Phrase>,
+    pub wrong_language: Option<WrongLanguage>,
     /// For the audit.
     pub reasons: Vec<String>,
     pub cleared_at: Instant,
@@ -51,6 +52,7 @@ impl Reply {
             resolved: None,
             question: None,
             lead: None,
+            wrong_language: None,
             reasons: vec![],
             cleared_at: Instant::now(),
         }
@@ -74,11 +76,9 @@ impl Reply {
         let resolved = audience.await;
         let cleared_at = Instant::now();
         let asked = timeout_at(deadline, Box::pin(answerer.ask(question, &resolved.audience, progress))).await;
-        let (body, reason) = match asked
-            .map_err(anyhow::Error::from)
-            .flatten()
-            .map(|finding| finding.answer)
-        {
+        let asked = asked.map_err(anyhow::Error::from).flatten();
+        let wrong_language = asked.as_ref().ok().and_then(|finding| finding.wrong_language);
+        let (body, reason) = match asked.map(|finding| finding.answer) {
             Ok(Some(answer)) if answer.is_sure() || !resolved.is_degraded => {
                 (Body::Answer(answer), "everyone who could see it may read every source")
             }
@@ -96,6 +96,7 @@ impl Reply {
             resolved: Some(resolved),
             question: Some(question.clone()),
             lead: None,
+            wrong_language,
             reasons,
             cleared_at,
         }

@@ -1,5 +1,7 @@
 //! The rules of a reply: what needs no search, what the room is told, and what the asker is told in private.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use tokio::sync::watch;
 
@@ -9,6 +11,7 @@ use super::{
     experts::{ask_form, asks_for_expert},
     reply::Reply,
     small_talk,
+    small_talk::without_name,
 };
 use crate::{
     access::{Cleared, decide},
@@ -22,6 +25,9 @@ use crate::{
 pub trait Outbox {
     /// The way that a reply takes to where the question was asked.
     fn route(&self) -> Route;
+
+    /// The only sources to answer from there, if it has such a limit.
+    fn sources(&self) -> Option<BTreeSet<String>>;
 
     /// The asker's earlier questions there, oldest first.
     async fn history(&self) -> Result<Vec<String>>;
@@ -61,14 +67,21 @@ pub async fn say(phrase: Phrase, outbox: &impl Outbox) -> Result<()> {
 }
 
 pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbox) -> Result<()> {
+    let config = answerer.library.config();
+    let name = config.bot.identity(outbox.locale().code()).name;
+    let message = &Message {
+        text: without_name(&message.text, name),
+        ..message.clone()
+    };
     if let Some(phrase) = phrase_for(message) {
         return say(phrase, outbox).await;
     }
-    let config = answerer.library.config();
     if !config.desks.is_empty() && asks_for_expert(&message.text) {
         return offer_expert(&config.desks, outbox).await;
     }
-    let question = Question::new(&message.text, outbox.history().await?).quoting(message.quoted.clone());
+    let question = Question::new(&message.text, outbox.history().await?)
+        .quoting(message.quoted.clone())
+        .within(outbox.sources());
     let route = outbox.route();
     let (progress, written) = watch::channel(None);
     let prepare = async {
@@ -117,7 +130,8 @@ async fn aside(
     let room = &in_room.resolved.as_ref()?.audience;
     let asker = outbox.audience(Route::Private).await;
     let snapshot = answerer.library.snapshot();
-    let reads_no_more = !asker.is_degraded && snapshot.scope(room) == snapshot.scope(&asker.audience);
+    let scope = |audience| snapshot.scope_within(audience, question.sources.as_ref());
+    let reads_no_more = !asker.is_degraded && scope(room) == scope(&asker.audience);
     let shown = match sent {
         Sent::Now(_) if reads_no_more => return None,
         Sent::Now(documents) | Sent::Earlier(documents) => documents.as_slice(),

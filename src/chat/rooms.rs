@@ -1,14 +1,58 @@
 //! The group chats and channels that the bot is in, as far as it has heard of them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
 use itertools::Itertools;
+use tokio::time::{Instant, timeout_at};
 
 use super::{Bot, Conversation, ConversationKind};
 use crate::store::StoredRoom;
 
+pub struct NamedRoom {
+    pub id: String,
+    /// For a channel, its team's id.
+    pub team: Option<String>,
+    pub name: Option<String>,
+}
+
+/// For asking the platform for names. Past it, those that are known must do.
+const NAMING_TIME: Duration = Duration::from_secs(8);
+const PEOPLE_IN_A_NAME: usize = 4;
+
 impl Bot {
+    /// A chat that has no name is called after its members, as Teams does.
+    pub async fn named_rooms(&self) -> Result<Vec<NamedRoom>> {
+        let deadline = Instant::now() + NAMING_TIME;
+        timeout_at(deadline, self.list_channels()).await.unwrap_or(Ok(()))?;
+        let mut named = Vec::new();
+        for room in self.rooms().await? {
+            let mut name = self.store().name_of(&room.id).await?;
+            if name.is_none()
+                && let Ok(Ok(roster)) = timeout_at(deadline, self.audiences.roster(&room)).await
+            {
+                let people = roster
+                    .people
+                    .iter()
+                    .take(PEOPLE_IN_A_NAME)
+                    .map(ToString::to_string)
+                    .collect_vec();
+                let names = self.store().names(people.clone()).await?;
+                name = Some(people.iter().filter_map(|id| names.now(id)).join(", ")).filter(|name| !name.is_empty());
+            }
+            let team = match room.kind {
+                ConversationKind::Channel { team } => team,
+                ConversationKind::Chat | ConversationKind::Personal => None,
+            };
+            named.push(NamedRoom {
+                id: room.id,
+                team,
+                name,
+            });
+        }
+        Ok(named)
+    }
+
     /// Notes what it takes to write there unasked.
     pub async fn note_conversation(&self, conversation: &Conversation) -> Result<()> {
         let store = self.store();
@@ -63,7 +107,7 @@ impl Bot {
     }
 
     /// Notes every channel of the bot's teams, with its name.
-    pub async fn list_channels(&self) -> Result<()> {
+    async fn list_channels(&self) -> Result<()> {
         let mut rooms = self.rooms().await?;
         rooms.retain(|room| matches!(room.kind, ConversationKind::Channel { team: Some(_) }));
         for team in rooms

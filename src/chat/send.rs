@@ -54,12 +54,13 @@ pub async fn send(
         }
         let config = turn.bot.library().config();
         let framing = Framing {
-            contact: config.bot.contact.as_deref(),
+            bot: config.bot.identity(turn.incoming.locale.code()),
             offers_expert: !config.desks.is_empty(),
             ..framing(turn, reply, part, route)
         };
         let envelope = Envelope::new(&turn.incoming.conversation, address, &reply.body, framing)?;
-        let send = new_send(turn, part, unconfirmed, address, reply)?;
+        let mut send = new_send(turn, part, unconfirmed, address, reply)?;
+        send.entry.reply = envelope.plain_text();
         let sent = Sent::Now(
             send.entry
                 .record
@@ -171,6 +172,7 @@ fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route) -
     Framing {
         locale: turn.incoming.locale,
         lead: reply.lead,
+        wrong_language: reply.wrong_language,
         asked_elsewhere: question.filter(|_| !is_where_asked),
         // A button posts its text for all to see, and "more" needs the conversation that has the question.
         buttons_for: question.filter(|_| is_where_asked && route != Route::Targeted),

@@ -32,3 +32,19 @@ pub fn small_talk(message: &str) -> Option<Phrase> {
         _ => Phrase::Help,
     })
 }
+
+/// Takes the bot's name out of "Hi NAME, …", where it would be searched for.
+pub fn without_name(message: &str, name: &str) -> String {
+    let rest = text::split_courtesies(message).1;
+    match rest.split_at_checked(name.len()) {
+        Some((start, tail))
+            if start.eq_ignore_ascii_case(name) && (tail.is_empty() || tail.starts_with([',', '!'])) =>
+        {
+            let greeting = message.strip_suffix(rest).unwrap_or_default();
+            format!("{}{tail}", greeting.trim_end())
+                .trim_start_matches([',', '!', ' '])
+                .to_owned()
+        }
+        _ => message.to_owned(),
+    }
+}

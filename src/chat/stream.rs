@@ -7,7 +7,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Body, Envelope, Framing, LiveMessage, Phrase, turn::Turn};
+use super::{Body, Envelope, Framing, LiveMessage, Phrase, Phrases, Writer, turn::Turn};
 use crate::{
     access::Cleared,
     answer::Answer,
@@ -68,6 +68,7 @@ async fn record(turn: &Turn<'_>, answer: &Answer, message: &str) -> bool {
     let mut entry = NewEntry::new(turn.bot.platform.front(), Outcome::Streamed, turn.incoming.sender.id);
     entry.conversation = Some(turn.incoming.conversation.id.clone());
     entry.message = Some(String::new());
+    entry.reply = Some(Writer::plain(&Phrases::of(turn.incoming.locale)).phrased(answer));
     entry.record.documents = answer.records();
     entry.record.reasons.push(format!("streamed into message {message}"));
     turn.bot.store().record(&entry).await.is_ok()

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Phrase, Words};
+use super::{Locale, Phrase, Phrases, Words};
 use crate::{
-    answer::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
+    answer::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, WrongLanguage, without_markers},
+    config::Identity,
     document::{Kind, Status, Validity},
 };
 
@@ -15,8 +16,8 @@ pub struct Writer<'a> {
     words: &'a Words<'a>,
     /// Makes a document's text safe for the front end.
     escape: fn(&str) -> String,
-    /// Whom to ask when there is no answer.
-    contact: Option<&'a str>,
+    bot: Identity<'a>,
+    wrong_language: Option<WrongLanguage>,
     offers_expert: bool,
 }
 
@@ -25,7 +26,8 @@ impl<'a> Writer<'a> {
         Self {
             words,
             escape,
-            contact: None,
+            bot: Identity::default(),
+            wrong_language: None,
             offers_expert: false,
         }
     }
@@ -35,12 +37,46 @@ impl<'a> Writer<'a> {
         Self::new(words, without_markers)
     }
 
-    pub fn with_contact(self, contact: Option<&'a str>) -> Self {
-        Self { contact, ..self }
+    pub fn speaking_as(self, bot: Identity<'a>) -> Self {
+        Self { bot, ..self }
+    }
+
+    pub fn noting(self, wrong_language: Option<WrongLanguage>) -> Self {
+        Self { wrong_language, ..self }
     }
 
     pub fn offering_expert(self, offers_expert: bool) -> Self {
         Self { offers_expert, ..self }
+    }
+
+    /// The welcome and the help have the bot's name, introduction and examples in them.
+    pub fn phrase(&self, phrase: Phrase) -> String {
+        let mut paragraphs = match phrase {
+            Phrase::Welcome => {
+                let usual = || self.words.say(Phrase::Introduction);
+                let own = |text: &str| {
+                    text.lines()
+                        .map(self.escape)
+                        .filter(|line| !line.is_empty())
+                        .join("\n\n")
+                };
+                let hello = self.words.naming(phrase, &(self.escape)(self.bot.name));
+                vec![format!("{hello} {}", self.bot.welcome.map_or_else(usual, own))]
+            }
+            Phrase::Help => vec![self.words.say(phrase)],
+            _ => return self.words.say(phrase),
+        };
+        if !self.bot.examples.is_empty() {
+            paragraphs.push(self.words.say(Phrase::Examples));
+            paragraphs.push(
+                self.bot
+                    .examples
+                    .iter()
+                    .map(|example| format!("- {}", (self.escape)(example)))
+                    .join("\n"),
+            );
+        }
+        paragraphs.join("\n\n")
     }
 
     /// `notice` says that there is no answer.
@@ -125,12 +161,22 @@ impl<'a> Writer<'a> {
     }
 
     fn referral(&self) -> Option<String> {
-        let contact = self.contact.map(|contact| {
+        let contact = self.bot.contact.map(|contact| {
             self.words
                 .naming(Phrase::Contact, &(self.escape)(contact.trim_end_matches('.')))
         });
         let expert = self.offers_expert.then(|| self.words.say(Phrase::ExpertOffer));
-        Some(expert.into_iter().chain(contact).join(" ")).filter(|referral| !referral.is_empty())
+        let advice = self.wrong_language.map(|wrong| self.language_advice(wrong));
+        Some(advice.into_iter().chain(expert).chain(contact).join(" ")).filter(|referral| !referral.is_empty())
+    }
+
+    /// In the question's own language, if Citewell speaks it.
+    fn language_advice(&self, WrongLanguage { asked_in, documents }: WrongLanguage) -> String {
+        let name = Locale::spoken(documents.code()).map_or(documents.own_name(), Locale::code);
+        match Locale::spoken(asked_in.code()) {
+            Some(locale) => Phrases::of(locale).naming(Phrase::AskIn, name),
+            None => self.words.naming(Phrase::AskIn, name),
+        }
     }
 
     fn quotation(&self, quotation: &Quotation, voice: Voice) -> String {

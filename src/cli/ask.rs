@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     access::{Audience, Cleared, Person},
-    answer::{Answer, Answerer, Citation, CitedDocument, Question},
+    answer::{Answer, Answerer, Citation, CitedDocument, Finding, Question},
     chat::{Phrase, Phrases, Writer, small_talk},
     config::{Config, ConfigError},
     document::Status,
@@ -22,7 +22,7 @@ use crate::{
     label::Label,
     library::Library,
     models, operator,
-    store::Front,
+    store::{Front, NewEntry, Outcome},
     text::tidy,
 };
 
@@ -60,16 +60,17 @@ impl Ask {
         let asker = Asker::new(config, self.user.as_deref()).await?;
         let words = Phrases::english();
         let config = asker.answerer.library.config();
-        let writer = Writer::plain(&words).with_contact(config.bot.contact.as_deref());
+        let writer = || Writer::plain(&words).speaking_as(config.bot.identity("en"));
         let reply = async |case: &Case| match small_talk(&case.question) {
-            Some(phrase) => Ok((None, words.say(phrase))),
-            None => asker
-                .ask(case)
-                .await
-                .map(|answer| (answer, writer.nothing(Phrase::NoAnswer))),
+            Some(phrase) => anyhow::Ok((None, writer().phrase(phrase), writer())),
+            None => {
+                let finding = asker.ask(case).await?;
+                let writer = writer().noting(finding.wrong_language);
+                Ok((finding.answer, writer.nothing(Phrase::NoAnswer), writer))
+            }
         };
         let mut replies = stream::iter(&cases).map(reply).buffered(models::cores());
-        while let Some((answer, otherwise)) = replies.try_next().await? {
+        while let Some((answer, otherwise, writer)) = replies.try_next().await? {
             match answer {
                 _ if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref(), &otherwise, &writer)),
                 Some(answer) => say!("{}", as_text(&answer, &writer)),
@@ -103,25 +104,30 @@ impl Asker {
             |id| format!("asked by the operator as {id}"),
         );
         Ok(Self {
-            answerer: Answerer::new(library)?,
+            answerer: Answerer::new(library),
             audience: Audience::alone(person),
             capacity,
         })
     }
 
-    pub async fn ask(&self, case: &Case) -> Result<Option<Cleared<Answer>>> {
+    pub async fn ask(&self, case: &Case) -> Result<Finding> {
         let question = case.to_question();
-        let answer = self.answerer.ask(&question, &self.audience, None).await?.answer;
-        let documents = answer.iter().flat_map(|answer| answer.records()).collect();
-        operator::record(
-            &self.answerer.library.store,
-            Front::Cli,
-            self.capacity.clone(),
-            Some(&question.text),
-            documents,
-        )
-        .await?;
-        Ok(answer)
+        let finding = self.answerer.ask(&question, &self.audience, None).await?;
+        let mut entry = NewEntry {
+            question: Some(question.text),
+            reply: finding
+                .answer
+                .as_ref()
+                .map(|answer| Writer::plain(&Phrases::english()).reply(answer)),
+            ..NewEntry::of_action(Front::Cli, Outcome::Operator, None, self.capacity.clone())
+        };
+        entry.record.documents = finding.answer.iter().flat_map(|answer| answer.records()).collect();
+        self.answerer.library.store.record(&entry).await?;
+        Ok(finding)
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.answerer.library
     }
 }
 

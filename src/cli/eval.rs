@@ -2,13 +2,17 @@
 
 use std::{path::PathBuf, time::Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::ProgressIterator;
+use itertools::Itertools;
 
 use super::ask::{Asker, cases_in};
 use crate::{
     config::{Config, ConfigError},
-    eval::{Figures, Mark, Run},
+    eval::{Case, Figures, Mark, Run},
+    library::Library,
+    operator,
+    store::{DocumentState, StoredDocument},
     text,
 };
 
@@ -38,10 +42,11 @@ impl Eval {
         // Nothing but an earlier run is overwritten: least of all the questions.
         self.save.as_ref().filter(|file| file.exists()).map(saved).transpose()?;
         let asker = Asker::new(config, None).await?;
+        check_sources(&cases, asker.library()).await?;
         let mut marks = Vec::new();
         for case in cases.iter().progress() {
             let began = Instant::now();
-            let answer = asker.ask(case).await?;
+            let answer = asker.ask(case).await?.answer;
             marks.push(Mark::new(case, answer.as_deref(), began.elapsed()));
         }
         let run = Run::new(marks);
@@ -55,6 +60,23 @@ impl Eval {
             report(&run, before.as_ref())
         }
     }
+}
+
+/// A mistyped path would count as a miss of Citewell's.
+async fn check_sources(cases: &[Case], library: &Library) -> Result<()> {
+    for source in cases.iter().flat_map(|case| &case.sources).unique() {
+        let path = operator::stored_path(source);
+        let is_it = |stored: &StoredDocument| {
+            stored.state != DocumentState::Gone && text::fold(&stored.document.path) == text::fold(&path)
+        };
+        ensure!(
+            library.store.documents_ever_like(&path).await?.iter().any(is_it),
+            ConfigError(format!(
+                "no document has the path `{source}`, which is among the `sources`: give it as it is inside its source"
+            ))
+        );
+    }
+    Ok(())
 }
 
 fn report(run: &Run, before: Option<&Run>) -> Result<()> {

@@ -33,6 +33,9 @@ impl Explain {
         for stored in &found {
             self.explain(library, stored).await?;
         }
+        for notice in operator::settings_notices(&library.store, Some(&library.config())).await? {
+            say!("  Note     {notice}");
+        }
         Ok(())
     }
 

@@ -10,6 +10,7 @@ mod audit;
 mod doctor;
 mod eval;
 mod explain;
+mod follow;
 mod index;
 mod init;
 mod inspect;
@@ -109,7 +110,7 @@ enum Command {
     /// Write the app package to upload to Teams
     #[command(after_help = "Example:\n  citewell package --only agent --plugin api --out agent.zip")]
     Package(package::Package),
-    /// Check the set-up, and say how to fix each error
+    /// Check the set-up, and say how to fix each fault
     Doctor,
     /// Manage the local models
     #[command(subcommand)]
@@ -174,14 +175,14 @@ impl Cli {
             Command::Inspect(inspect) => inspect.run().await,
             Command::Labels => labels::run(&*library().await?).await,
             Command::Eval(eval) => eval.run(config()?).await,
-            Command::Explain(explain) => explain.run(&*library().await?).await,
+            Command::Explain(explain) => explain.run(&*library().await.map_err(while_serving)?).await,
             Command::Audit(audit) => audit.run(&*library().await?).await,
             Command::Recall(recall) => recall.run(config()?).await,
             Command::Verified(verified) => verified.run(&*library().await?).await,
             Command::Erase { user } => state::erase(config()?, &user).await,
             Command::Console => state::console(&config()?).await,
             Command::Package(package) => package.run(&config()?),
-            Command::Doctor => doctor::run(config()?).await,
+            Command::Doctor => doctor::run(config().map_err(|error| while_serving(error.into()))?).await,
             Command::Models(models) => {
                 let has_config = self.config.exists() || self.config.as_os_str() != "citewell.toml";
                 models.run(has_config.then(config).transpose()?).await
@@ -195,6 +196,18 @@ impl Cli {
             }
             Command::ReadFiles => Ok(()),
         }
+    }
+}
+
+/// For the commands that say what the bot would do, which may then differ from what it does.
+fn while_serving(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast() {
+        Ok(ConfigError(problem)) => ConfigError(format!(
+            "{}\nIf `citewell serve` is running, its last good configuration stays in force.",
+            problem.trim_end()
+        ))
+        .into(),
+        Err(other) => other,
     }
 }
 

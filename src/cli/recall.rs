@@ -14,7 +14,7 @@ use crate::{
     ingest::{Indexer, StateLock},
     library::Library,
     operator, server,
-    store::{AmendmentKind, AuditFilter, Front, Store},
+    store::{AmendmentKind, AuditFilter, Store},
     text::{counted, tidy},
 };
 
@@ -75,14 +75,7 @@ impl Recall {
             }
             return Ok(say!("{} would be taken back.", counted(targets.len(), "room answer")));
         }
-        operator::record(
-            store,
-            Front::Cli,
-            format!("demanded the recall of {}", self.document),
-            None,
-            vec![],
-        )
-        .await?;
+        operator::record(store, format!("demanded the recall of {}", self.document)).await?;
         for &document in &documents {
             chat::demand_recall(store, document).await?;
         }
@@ -92,7 +85,7 @@ impl Recall {
         let mut left = posted().await?;
         while !left.is_empty() && Instant::now() < deadline {
             if let Some(indexer) = &indexer {
-                for bot in server::bots(&Arc::new(Answerer::new(library.clone())?))? {
+                for bot in server::bots(&Arc::new(Answerer::new(library.clone())))? {
                     let on_its_platform = left.iter().filter(|due| due.is_on(bot.front()));
                     indexer
                         .as_leader(futures_util::future::join_all(

@@ -10,7 +10,7 @@ use crate::{
     ingest::StateLock,
     library::Library,
     operator,
-    store::{ConsoleToken, Front, Store},
+    store::{ConsoleToken, Store},
     text::counted,
 };
 
@@ -33,14 +33,7 @@ pub async fn erase(config: Config, user: &str) -> Result<()> {
         "the question in {}",
         counted(library.store.erase(person).await?, "record")
     );
-    operator::record(
-        &library.store,
-        Front::Cli,
-        format!("erased {questions} of {person}"),
-        None,
-        vec![],
-    )
-    .await?;
+    operator::record(&library.store, format!("erased {questions} of {person}")).await?;
     Ok(say!(
         "Erased {questions} and all feedback of {person}. Who could see which document stays in the audit."
     ))

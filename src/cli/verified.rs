@@ -9,7 +9,7 @@ use crate::{
     id::VerifiedId,
     library::Library,
     operator,
-    store::{Front, NewEntry, Outcome, Owner, VerifiedAnswer},
+    store::{Owner, VerifiedAnswer},
     text::shorten,
     verified::{self, Draft, Invalid},
 };
@@ -88,9 +88,7 @@ impl Verified {
             }
         };
         let what = format!("{what} the verified answer {id}");
-        store
-            .record(&NewEntry::of_action(Front::Cli, Outcome::Operator, None, what))
-            .await?;
+        operator::record(store, what).await?;
         Ok(say!("{id}"))
     }
 }
@@ -107,7 +105,7 @@ impl Fields {
             draft.label = (name != "none").then(|| operator::label(library, &name)).transpose()?;
         }
         if !self.rests_on.is_empty() {
-            draft.rests_on = operator::present_documents(&library.store, &self.rests_on).await?;
+            draft.rests_on = operator::present_documents(&library.store, &self.rests_on, |_| true).await?;
         }
         if let Some(name) = self.owner {
             owner = operator::owner(library, &name).await?;

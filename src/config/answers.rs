@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{LabelName, SecureUrl};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Answers {
     pub engine: Engine,

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::RoomId;
 use crate::id::GroupId;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -13,28 +14,4 @@ pub struct Desk {
     /// Of the cards in its channel, such as `de`.
     #[serde(default)]
     pub language: String,
-}
-
-/// The id of a channel, a team or a group chat.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct RoomId(String);
-
-impl RoomId {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl TryFrom<String> for RoomId {
-    type Error = String;
-
-    /// Also takes the link that Teams gives for it.
-    fn try_from(written: String) -> Result<Self, String> {
-        let decoded = percent_encoding::percent_decode_str(written.trim()).decode_utf8_lossy();
-        let id = decoded.split(['/', '?', ';']).find(|part| part.starts_with("19:"));
-        id.map(|id| Self(id.to_owned())).ok_or_else(|| {
-            format!("`{written}` is not the id of a channel or chat: paste its link from Teams, or its id, which starts with 19:")
-        })
-    }
 }

@@ -1,13 +1,17 @@
 //! `citewell.toml`, read once into checked values.
 
 mod answers;
+mod bot;
+mod console;
 mod desk;
 mod microsoft;
+mod reload;
+mod room;
 mod source;
 mod values;
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     env, fmt, fs,
     net::SocketAddr,
     path::{Path, PathBuf},
@@ -20,9 +24,12 @@ use toml::Spanned;
 
 pub use self::{
     answers::{Answers, Engine, JudgeChoice, Llm, LlmAuth, ModelChoice},
-    desk::{Desk, RoomId},
+    bot::{Bot, Identity},
+    console::{Console, Role},
+    desk::Desk,
     microsoft::{Cloud, Credential, Endpoints, Microsoft},
-    source::{Folder, Location, Rule, Site, Source},
+    room::{Room, RoomId},
+    source::{Folder, Glob, Location, Rule, Site, Source},
     values::SecureUrl,
 };
 use crate::{
@@ -35,7 +42,7 @@ use crate::{
 #[error("{0}")]
 pub struct ConfigError(pub String);
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Config {
     pub state_dir: PathBuf,
@@ -51,6 +58,9 @@ pub struct Config {
     pub package: Package,
     pub audit: Audit,
     pub cluster: Option<Cluster>,
+    pub console: Option<Console>,
+    #[serde(rename = "room")]
+    pub rooms: Vec<Room>,
     #[serde(rename = "source")]
     pub sources: Vec<Source>,
     #[serde(rename = "desk")]
@@ -79,6 +89,8 @@ impl Default for Config {
             package: Package::default(),
             audit: Audit::default(),
             cluster: None,
+            console: None,
+            rooms: Vec::new(),
             sources: Vec::new(),
             desks: Vec::new(),
             verified: Source::verified(),
@@ -88,21 +100,14 @@ impl Default for Config {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Bot {
-    /// Whom to ask when there is no answer, as plain text.
-    pub contact: Option<String>,
-}
-
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Labels {
     pub catalog: Option<CatalogSource>,
     pub room_ceiling: Option<LabelName>,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "String")]
 pub enum CatalogSource {
     Graph,
@@ -122,7 +127,7 @@ impl From<String> for CatalogSource {
 /// A label as the operator wrote it. It can be checked only once the catalogue is loaded.
 pub type LabelName = Spanned<String>;
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Teams {
     pub card_citations: bool,
@@ -139,7 +144,7 @@ impl Default for Teams {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Copilot {
     pub auth_reference_id: Option<String>,
@@ -161,7 +166,7 @@ impl Default for Copilot {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Package {
     pub version: Option<String>,
@@ -172,7 +177,7 @@ pub struct Package {
     pub languages: Option<PathBuf>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Audit {
     /// Zero keeps everything.
@@ -185,7 +190,7 @@ impl Default for Audit {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Cluster {
     pub opensearch: SecureUrl,
@@ -216,6 +221,10 @@ impl Config {
                 file.display()
             ))
         })?;
+        Self::from_bytes(bytes, file)
+    }
+
+    pub fn from_bytes(bytes: Vec<u8>, file: &Path) -> Result<Self, ConfigError> {
         let text = String::from_utf8(bytes)
             .map_err(|_| ConfigError(format!("{} is not UTF-8: save it as UTF-8", file.display())))?;
         let mut config = Self::parse(text, file)?;
@@ -255,6 +264,8 @@ impl Config {
             self.microsoft.certificate.as_mut(),
             self.answers.models_dir.as_mut(),
             self.package.languages.as_mut(),
+            self.bot.color_icon.as_mut(),
+            self.bot.outline_icon.as_mut(),
             self.cluster.as_mut().and_then(|cluster| cluster.ca_file.as_mut()),
         ];
         for path in folders
@@ -271,6 +282,21 @@ impl Config {
         }
         if let Some(name) = self.desks.iter().map(|desk| &desk.name).duplicates().next() {
             return Err(self.error(format!("two desks have `name = \"{name}\"`: rename one")));
+        }
+        self.bot.check().map_err(|problem| self.error(problem))?;
+        if let Some(name) = self
+            .rooms
+            .iter()
+            .flat_map(|room| &room.sources)
+            .find(|name| self.source(name).is_none())
+        {
+            return Err(self.error(format!(
+                "a [[room]] lists `{name}`, which is no source: use one of {}",
+                self.all_sources().map(|source| &source.name).join(", ")
+            )));
+        }
+        if let Some(console) = &self.console {
+            console.check(&self.microsoft).map_err(|problem| self.error(problem))?;
         }
         let mut names = HashSet::new();
         if let Some(twin) = self.sources.iter().find(|source| !names.insert(&source.name)) {
@@ -332,6 +358,18 @@ impl Config {
 
     pub fn desk(&self, name: &str) -> Option<&Desk> {
         self.desks.iter().find(|desk| desk.name == name)
+    }
+
+    /// The only sources for a room that has these ids, which are its own and its team's. Absent for no limit.
+    pub fn sources_for(&self, ids: [&str; 2]) -> Option<BTreeSet<String>> {
+        let limits = self.rooms.iter().filter(|room| ids.contains(&room.id.as_str()));
+        limits
+            .map(|room| BTreeSet::from_iter(room.sources.clone()))
+            .reduce(|a, b| &a & &b)
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.file
     }
 
     /// The label that the setting `key` names.

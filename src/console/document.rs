@@ -1,34 +1,45 @@
 //! One document: its label, its readers, its text and the answers that cited it.
 
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::Context;
 use axum::{
-    extract::{Path, Query, State},
+    extract::{Path, Query},
     http::StatusCode,
     response::{IntoResponse, Redirect},
 };
+use futures_util::future::try_join_all;
+use itertools::Itertools;
 use maud::{Markup, html};
+use strum::VariantArray;
+use tokio::time::{Instant, sleep};
 
 use super::{
-    Shared, audit,
+    audit,
     documents::{Paging, state},
     page::{self, Page, ROWS, address, card, notice, page, pager},
+    session::Session,
 };
 use crate::{
-    access::{Audience, Person, Readers},
+    access::{Audience, Person, Reader},
     chat,
-    document::Placement,
+    document::{Document, Placement},
     id::DocumentId,
-    library::{Explanation, Policy},
+    library::{Explanation, Snapshot},
     operator::{self, ago},
-    store::{AuditFilter, Front, StoredDocument},
+    store::{AuditFilter, Outcome, StoredDocument},
     text::counted,
     version::Profile,
 };
 
 const LATEST_ANSWERS: usize = 10;
+const READERS_NAMED: usize = 40;
+/// The button waits this long, so that the next page can mostly say how it went.
+const RECALL_TIME: Duration = Duration::from_secs(3);
 
-pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging): Query<Paging>) -> Page {
-    let store = &answerer.library.store;
-    let snapshot = answerer.library.snapshot();
+pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query<Paging>) -> Page {
+    let store = session.store();
+    let snapshot = session.library().snapshot();
     let id = id.parse().unwrap_or(DocumentId(uuid::Uuid::nil()));
     let Some(stored) = store.document(id).await? else {
         return Ok(notice(
@@ -43,6 +54,11 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
         .audit(
             &AuditFilter {
                 documents: vec![id],
+                outcomes: Outcome::VARIANTS
+                    .iter()
+                    .copied()
+                    .filter(|outcome| *outcome != Outcome::Operator)
+                    .collect(),
                 ..AuditFilter::default()
             },
             LATEST_ANSWERS,
@@ -55,15 +71,34 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
         .skip(paging.skip().try_into()?)
         .take(ROWS + 1)
         .collect();
-    let profile = answerer
-        .library
+    let profile = session
+        .library()
         .profile_for(document, &Audience::alone(Person::Operator))
         .await?;
+    let lists = snapshot.policy.explain(document).lists;
+    let readers = lists
+        .iter()
+        .flat_map(|(list, _)| list)
+        .copied()
+        .unique()
+        .take(READERS_NAMED)
+        .collect_vec();
+    let found = try_join_all(
+        readers
+            .iter()
+            .map(|reader| operator::name_of(session.library(), *reader)),
+    )
+    .await?;
+    let names = readers
+        .into_iter()
+        .zip(found)
+        .filter_map(|(reader, name)| Some((reader, name?)))
+        .collect();
     let content = html! {
-        (card("Label and readers", facts(&stored, &profile, &snapshot.policy)))
+        (card("Label and readers", facts(&stored, &profile, &snapshot, &names)))
         (card("Answers that rest on it", html! {
-            (audit::entries(&answers, &snapshot.policy.catalog))
-            @if answers.len() == LATEST_ANSWERS { a href=(address("/audit", &[("document", &document.path)])) { "All of them, in the audit" } }
+            (audit::entries(&session, &answers))
+            @if answers.len() == LATEST_ANSWERS { a href=(address("/audit", &[("document", &document.path), ("source", &document.source)])) { "All of them, in the audit" } }
             @if posted > 0 {
                 form.stack method="post" action={ "/documents/" (id) "/recall" } {
                     label { input type="checkbox" required; "Replace each with a neutral note. This can't be undone." }
@@ -79,6 +114,7 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
         }))
     };
     page(
+        &session,
         "Documents",
         &document.title(),
         &format!("{} in {}", document.path, document.source),
@@ -86,26 +122,34 @@ pub async fn show(State(answerer): Shared, Path(id): Path<String>, Query(paging)
     )
 }
 
-pub async fn recall(State(answerer): Shared, Path(id): Path<DocumentId>) -> Page {
-    let store = &answerer.library.store;
-    let path = store
+pub async fn recall(session: Session, Path(id): Path<DocumentId>) -> Page {
+    let store = session.store();
+    let Document { path, source, .. } = store
         .document(id)
         .await?
-        .map(|stored| stored.document.path)
-        .unwrap_or_default();
-    operator::record(
-        store,
-        Front::Console,
-        format!("demanded the recall of {path}"),
-        None,
-        vec![],
-    )
-    .await?;
+        .context("There is no such document.")?
+        .document;
+    session.record(format!("demanded the recall of {path}")).await?;
     chat::demand_recall(store, id).await?;
-    Ok(Redirect::to(&address("/audit", &[("document", &path), ("recalling", "yes")])).into_response())
+    let deadline = Instant::now() + RECALL_TIME;
+    while Instant::now() < deadline
+        && store
+            .answers_posted_from(id)
+            .await?
+            .iter()
+            .any(|answer| answer.failure.is_none())
+    {
+        sleep(Duration::from_millis(200)).await;
+    }
+    Ok(Redirect::to(&address(
+        "/audit",
+        &[("document", &path), ("source", &source), ("recalling", &id.to_string())],
+    ))
+    .into_response())
 }
 
-fn facts(stored: &StoredDocument, profile: &Profile, policy: &Policy) -> Markup {
+fn facts(stored: &StoredDocument, profile: &Profile, snapshot: &Snapshot, names: &HashMap<Reader, String>) -> Markup {
+    let policy = &snapshot.policy;
     let document = &stored.document;
     let placement = policy.place(&stored.document);
     let Explanation { label, lists } = policy.explain(document);
@@ -114,7 +158,7 @@ fn facts(stored: &StoredDocument, profile: &Profile, policy: &Policy) -> Markup 
             ul.attention { li.warn { "It is held, because " (hold) ". " (hold.reason.remedy()) } }
         }
         dl.facts {
-            dt { "State" } dd { (state(&placement)) }
+            dt { "State" } dd { (state(document, snapshot)) }
             dt { "Status" } dd { (profile) }
             dt { "Label" }
             dd {
@@ -128,7 +172,11 @@ fn facts(stored: &StoredDocument, profile: &Profile, policy: &Policy) -> Markup 
                 }
             }
             dt { "Readers" @if lists.len() > 1 { " (must be on every list)" } }
-            @for (list, origin) in lists { dd { code { (Readers::new(list)) } span.muted { " from " (origin) } } }
+            @for (list, origin) in lists { dd {
+                    @for reader in &list { div { @if let Some(name) = names.get(reader) { (name) " " } code { (reader) } } }
+                    @if list.is_empty() { div { "Nobody" } }
+                    span.muted { "from " (origin) }
+                } }
             @if document.item.is_some() {
                 dt { "Grants read" }
                 dd { @if stored.grants_at.is_zero() { "due again before it is cited" } @else { (ago(stored.grants_at)) } }

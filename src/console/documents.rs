@@ -1,17 +1,19 @@
 //! Finding documents by words, source, label and state.
 
-use axum::extract::{Query, State};
+use anyhow::Result;
+use axum::extract::Query;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{
-    Shared,
     page::{self, Page, ROWS, address, choice, document_link, field, label_options, page, pager, table},
+    session::Session,
 };
 use crate::{
-    document::{Document, Placement, Reason},
-    library::Policy,
-    store::DocumentFilter,
+    document::{ClassId, Document, Placement, Reason},
+    library::{Library, Snapshot},
+    operator,
+    store::{DocumentFilter, LabelFilter},
 };
 
 #[derive(Default, Deserialize)]
@@ -26,12 +28,70 @@ impl Paging {
     }
 }
 
-pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>, Query(paging): Query<Paging>) -> Page {
-    let library = &answerer.library;
-    let snapshot = answerer.library.snapshot();
+/// Empty fields match everything.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    words: String,
+    source: String,
+    /// From the top of its source, which is `/`.
+    folder: String,
+    /// A label's id, or `none`.
+    label: String,
+    state: String,
+    class: Option<ClassId>,
+}
+
+impl Search {
+    async fn filter(&self, library: &Library) -> Result<DocumentFilter> {
+        Ok(DocumentFilter {
+            words: self.words.clone(),
+            source: self.source.clone(),
+            folder: self.folder.strip_prefix('/').map(String::from),
+            label: if self.label.is_empty() {
+                None
+            } else {
+                Some(self.label_filter(library).await?)
+            },
+            state: self.state.clone(),
+            class: self.class,
+        })
+    }
+
+    async fn label_filter(&self, library: &Library) -> Result<LabelFilter> {
+        let policy = &library.snapshot().policy;
+        let labels = if self.label == "none" {
+            vec![]
+        } else {
+            policy.catalog.family(operator::label(library, &self.label)?)
+        };
+        let has_it = |document: &Document| match policy.explain(document).label {
+            Ok(Some((label, _))) => labels.contains(&label.id),
+            Ok(None) => labels.is_empty(),
+            Err(_) => false,
+        };
+        let held = if self.state == "indexed" {
+            vec![]
+        } else {
+            library.store.held().await?
+        };
+        let held = held
+            .iter()
+            .map(|stored| &stored.document)
+            .filter(|document| has_it(document));
+        Ok(LabelFilter {
+            held: held.map(|document| document.id).collect(),
+            labels,
+        })
+    }
+}
+
+pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging): Query<Paging>) -> Page {
+    let library = session.library();
+    let snapshot = library.snapshot();
     let found = library
         .store
-        .find_documents(&filter, paging.skip(), ROWS as i64 + 1)
+        .find_documents(&filter.filter(library).await?, paging.skip(), ROWS as i64 + 1)
         .await?;
     let config = library.config();
     let sources = config
@@ -49,9 +109,10 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
         .chain(reasons);
     let class = filter.class.map(|class| class.0.to_string()).unwrap_or_default();
     let at_page = |page: u32| {
-        let DocumentFilter {
+        let Search {
             words,
             source,
+            folder,
             label,
             state,
             ..
@@ -61,6 +122,7 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
             &[
                 ("words", words),
                 ("source", source),
+                ("folder", folder),
                 ("label", label),
                 ("state", state),
                 ("class", &class),
@@ -68,10 +130,7 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
             ],
         )
     };
-    let rows = found
-        .iter()
-        .take(ROWS)
-        .map(|stored| row(&stored.document, &snapshot.policy));
+    let rows = found.iter().take(ROWS).map(|stored| row(&stored.document, &snapshot));
     let content = html! {
         section.card {
             form.filters action="/documents" {
@@ -86,6 +145,7 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
         }
     };
     page(
+        &session,
         "Documents",
         "Documents",
         "What Citewell answers from, and what it can't read.",
@@ -93,19 +153,22 @@ pub async fn list(State(answerer): Shared, Query(filter): Query<DocumentFilter>,
     )
 }
 
-fn row(document: &Document, policy: &Policy) -> Markup {
-    let placement = policy.place(document);
+fn row(document: &Document, snapshot: &Snapshot) -> Markup {
+    let policy = &snapshot.policy;
     html! {
         td { (document_link(document.id, &document.title())) div.muted { (document.path) } }
         td { (document.source) }
         td { @if let Ok(label) = policy.explain(document).label { (page::label(label.map(|(label, _)| label), &policy.catalog)) } }
-        td { (state(&placement)) }
+        td { (state(document, snapshot)) }
         td.num { (document.content.passages) }
     }
 }
 
-pub fn state(placement: &Placement) -> Markup {
-    match placement {
+pub fn state(document: &Document, snapshot: &Snapshot) -> Markup {
+    match snapshot.policy.place(document) {
+        Placement::Indexed(_) if snapshot.is_withheld(&document.source) => {
+            html! { span.state.bad { "Withheld with its source" } }
+        }
         Placement::Indexed(_) => html! { span.state.good { "Indexed" } },
         Placement::Held(hold) => html! { span.state.warn { "Held: " (hold.reason.name().replace('_', " ")) } },
         Placement::Gone => html! { span.state { "Gone" } },

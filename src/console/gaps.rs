@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use axum::{
     Form,
-    extract::{Query, State},
+    extract::Query,
     response::{IntoResponse, Redirect},
 };
 use itertools::Itertools;
@@ -11,18 +11,16 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{
-    Shared,
     documents::Paging,
     page::{self, Page, ROWS, address, card, download, page, pager, table},
+    session::Session,
 };
 use crate::{
     chat::{HISTORY, Ticket},
     eval::Case,
     gaps::{LATEST_QUESTIONS, open_gaps},
     id::TicketId,
-    library::Library,
-    operator,
-    store::{FeedbackKind, Front, Store},
+    store::{Feedback, FeedbackKind, Front},
     text,
     verified::{Draft, Invalid},
 };
@@ -36,8 +34,8 @@ pub struct Chosen {
 
 impl Chosen {
     /// The ids of all of its records, and its question.
-    async fn find(&self, store: &Store) -> Result<(Vec<String>, String)> {
-        let mut gaps = open_gaps(store).await?.into_iter();
+    async fn find(&self, session: &Session) -> Result<(Vec<String>, String)> {
+        let mut gaps = open_gaps(session.store()).await?.into_iter();
         if let Some(gap) = gaps.find(|gap| gap.0.iter().any(|asked| asked.entry == self.gap)) {
             let question = gap.wordings().first().map(|asked| asked.question.clone());
             return Ok((
@@ -45,8 +43,7 @@ impl Chosen {
                 question.unwrap_or_default(),
             ));
         }
-        let complaint = store
-            .complaints(0, LATEST_QUESTIONS)
+        let complaint = complaints(session)
             .await?
             .into_iter()
             .find(|complaint| complaint.subject == self.gap);
@@ -55,13 +52,26 @@ impl Chosen {
             .unwrap_or_default())
     }
 
-    pub async fn question(&self, store: &Store) -> Result<String> {
-        Ok(self.find(store).await?.1)
+    pub async fn question(&self, session: &Session) -> Result<String> {
+        Ok(self.find(session).await?.1)
     }
 
-    pub async fn close(&self, store: &Store) -> Result<()> {
-        store.close_gaps(&self.find(store).await?.0).await
+    pub async fn close(&self, session: &Session) -> Result<()> {
+        session.store().close_gaps(&self.find(session).await?.0).await
     }
+}
+
+/// Those about documents that this person may read. A comment may quote its document.
+async fn complaints(session: &Session) -> Result<Vec<Feedback>> {
+    let mut visible = Vec::new();
+    for complaint in session.store().complaints(0, LATEST_QUESTIONS).await? {
+        let mut is_readable = true;
+        for source in &complaint.sources {
+            is_readable = is_readable && session.may_read_now(source.document, None).await;
+        }
+        visible.extend(is_readable.then_some(complaint));
+    }
+    Ok(visible)
 }
 
 fn actions(id: &str, has_question: bool, has_desk: bool) -> Markup {
@@ -79,27 +89,27 @@ fn actions(id: &str, has_question: bool, has_desk: bool) -> Markup {
     }
 }
 
-pub async fn show(State(answerer): Shared, Query(paging): Query<Paging>) -> Page {
-    let store = &answerer.library.store;
-    let snapshot = answerer.library.snapshot();
+pub async fn show(session: Session, Query(paging): Query<Paging>) -> Page {
+    let store = session.store();
+    let snapshot = session.library().snapshot();
     let has_desk = !snapshot.config.desks.is_empty();
     let gaps = open_gaps(store).await?;
-    let complaints = store.complaints(paging.skip(), ROWS as i64 + 1).await?;
     let skip = usize::try_from(paging.skip())?;
+    let complaints = complaints(&session).await?;
     let gap_rows = gaps.iter().skip(skip).take(ROWS).map(|gap| html! {
         td { @for (place, asked) in gap.wordings().into_iter().enumerate() { div.muted[place > 0] { (asked.question) } } }
         td.num { (gap.people()) }
         td.num { (gap.0.len()) }
         (actions(gap.0.first().map_or("", |asked| &asked.entry), true, has_desk))
     });
-    let complaint_rows = complaints.iter().take(ROWS).map(|feedback| html! {
+    let complaint_rows = complaints.iter().skip(skip).take(ROWS).map(|feedback| html! {
         td { (page::time(feedback.at)) }
         td { @if feedback.kind == FeedbackKind::Problem { span.state.bad { "Problem" } } @else { span.state.warn { "Thumbs down" } } }
         td {
             @if let Some(question) = &feedback.question { div { (question) } }
             @if !feedback.comment.is_empty() { q.muted { (feedback.comment) } }
         }
-        td { (page::sources(&feedback.sources, &snapshot.policy.catalog)) }
+        td { (page::sources(&session, &feedback.sources)) }
         (actions(&feedback.subject, feedback.question.is_some(), has_desk))
     });
     let can_export = !gaps.is_empty() || complaints.iter().any(|feedback| feedback.question.is_some());
@@ -112,12 +122,13 @@ pub async fn show(State(answerer): Shared, Query(paging): Query<Paging>) -> Page
             (table(&["Question", "#People", "#Times", "What to do"], gap_rows, "No unanswered questions."))
         }))
         (card("Thumbs down and problem reports", table(&["When", "Kind", "Question and comment", "Sources", "What to do"], complaint_rows, "Nobody has complained.")))
-        (pager(paging.page, complaints.len() > ROWS || gaps.len() > skip + ROWS, |page| format!("/gaps?page={page}")))
+        (pager(paging.page, complaints.len().max(gaps.len()) > skip + ROWS, |page| format!("/gaps?page={page}")))
         @if can_export {
             form method="post" action="/gaps/export" { button { "Export as questions for citewell eval" } }
         }
     };
     page(
+        &session,
         "Gaps",
         "Gaps",
         "What people can't find, and what they say is wrong.",
@@ -125,17 +136,11 @@ pub async fn show(State(answerer): Shared, Query(paging): Query<Paging>) -> Page
     )
 }
 
-pub async fn done(State(answerer): Shared, Form(chosen): Form<Chosen>) -> Page {
-    let store = &answerer.library.store;
-    chosen.close(store).await?;
-    operator::record(
-        store,
-        Front::Console,
-        format!("closed the gap {}", text::tidy(&chosen.gap)),
-        None,
-        vec![],
-    )
-    .await?;
+pub async fn done(session: Session, Form(chosen): Form<Chosen>) -> Page {
+    chosen.close(&session).await?;
+    session
+        .record(format!("closed the gap {}", text::tidy(&chosen.gap)))
+        .await?;
     Ok(Redirect::to("/gaps").into_response())
 }
 
@@ -147,10 +152,10 @@ pub struct ForDesk {
     desk: String,
 }
 
-pub async fn offer_desks(State(answerer): Shared, Query(chosen): Query<Chosen>) -> Page {
-    let question = chosen.question(&answerer.library.store).await?;
+pub async fn offer_desks(session: Session, Query(chosen): Query<Chosen>) -> Page {
+    let question = chosen.question(&session).await?;
     desk_form(
-        &answerer.library,
+        &session,
         &ForDesk {
             gap: chosen.gap,
             question,
@@ -160,22 +165,23 @@ pub async fn offer_desks(State(answerer): Shared, Query(chosen): Query<Chosen>) 
     )
 }
 
-fn desk_form(library: &Library, form: &ForDesk, problem: Markup) -> Page {
+fn desk_form(session: &Session, form: &ForDesk, problem: Markup) -> Page {
     let content = html! {
         (problem)
         section.card {
-            form.stack.single method="post" action="/gaps/send" {
+            form.stack method="post" action="/gaps/send" {
                 input type="hidden" name="gap" value=(form.gap);
                 (page::text_area("Question", "question", &form.question))
                 label {
                     span { "Desk" }
-                    select name="desk" { @for desk in &library.config().desks { option selected[desk.name == form.desk] value=(desk.name) { (desk.name) } } }
+                    select name="desk" { @for desk in &session.library().config().desks { option selected[desk.name == form.desk] value=(desk.name) { (desk.name) } } }
                 }
                 button.primary { "Send" }
             }
         }
     };
     page(
+        session,
         "Gaps",
         "Send to a desk",
         "Only this question goes to the desk's channel, with nobody's name. Take out anything personal.",
@@ -183,11 +189,11 @@ fn desk_form(library: &Library, form: &ForDesk, problem: Markup) -> Page {
     )
 }
 
-pub async fn send(State(answerer): Shared, Form(form): Form<ForDesk>) -> Page {
-    let library = &answerer.library;
+pub async fn send(session: Session, Form(form): Form<ForDesk>) -> Page {
+    let library = session.library();
     let question = text::tidy(&form.question);
     if !Draft::has_text(&question) {
-        return desk_form(library, &form, page::problem(&Invalid::Question.into()));
+        return desk_form(&session, &form, page::problem(&Invalid::Question.into()));
     }
     let config = library.config();
     let desk = config
@@ -199,15 +205,15 @@ pub async fn send(State(answerer): Shared, Form(form): Form<ForDesk>) -> Page {
         format!("{} {question}", form.gap).as_bytes(),
     ));
     Ticket::new(id, &desk.name, &question)
-        .open(&library.store, Front::Teams, Front::Console, None)
+        .open(&library.store, Front::Teams, Front::Console, session.person.id())
         .await?;
-    Chosen { gap: form.gap }.close(&library.store).await?;
+    Chosen { gap: form.gap }.close(&session).await?;
     Ok(Redirect::to("/verified").into_response())
 }
 
 /// Every wording, with the questions that led up to it. A reply that got a thumb down is one not to give again.
-pub async fn export(State(answerer): Shared) -> Page {
-    let store = &answerer.library.store;
+pub async fn export(session: Session) -> Page {
+    let store = session.store();
     let mut asked = Vec::new();
     for gap in open_gaps(store).await? {
         asked.extend(
@@ -216,7 +222,7 @@ pub async fn export(State(answerer): Shared) -> Page {
                 .map(|asked| (asked.entry.clone(), asked.question.clone(), vec![])),
         );
     }
-    for complaint in store.complaints(0, LATEST_QUESTIONS).await? {
+    for complaint in complaints(&session).await? {
         let wrong = complaint
             .sources
             .into_iter()
@@ -238,7 +244,7 @@ pub async fn export(State(answerer): Shared) -> Page {
             })? + "\n",
         );
     }
-    operator::record(store, Front::Console, "exported the gaps".into(), None, vec![]).await?;
+    session.record("exported the gaps".into()).await?;
     download(
         "gaps.jsonl",
         "application/jsonl",

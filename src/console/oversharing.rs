@@ -1,12 +1,11 @@
 //! Where a document's readers or label look wrong.
 
-use axum::extract::State;
 use itertools::Itertools;
 use maud::html;
 
 use super::{
-    Shared,
     page::{self, Page, ROWS, address, card, document_link, page, table},
+    session::Session,
 };
 use crate::{
     access::Person,
@@ -16,14 +15,16 @@ use crate::{
     store::DocumentFilter,
 };
 
-/// The classes that every member may read although their label is in the upper half of the catalogue, worst first.
+/// The classes that every member may read although their label is a sensitive one, worst first.
 pub fn broad_and_sensitive(snapshot: &Snapshot) -> Vec<&Class> {
+    let sensitive = snapshot.policy.catalog.sensitive();
     let is_sensitive = |class: &&Class| {
-        class
+        let top = class
             .protection
             .label
             .as_ref()
-            .is_some_and(|label| snapshot.policy.catalog.shade(label) > 2)
+            .map(|label| label.parent.unwrap_or(label.id));
+        sensitive.iter().any(|label| Some(label.id) == top)
     };
     let broad = snapshot
         .classes
@@ -36,9 +37,9 @@ pub fn broad_and_sensitive(snapshot: &Snapshot) -> Vec<&Class> {
         .collect()
 }
 
-pub async fn show(State(answerer): Shared) -> Page {
-    let library = &answerer.library;
-    let snapshot = answerer.library.snapshot();
+pub async fn show(session: Session) -> Page {
+    let library = session.library();
+    let snapshot = session.library().snapshot();
     let broad = broad_and_sensitive(&snapshot).into_iter().take(ROWS).map(|class| html! {
         td { (page::label(class.protection.label.as_ref(), &snapshot.policy.catalog)) }
         td { @if class.protection.readers.admit(&Person::Unknown(None)) { span.state.bad { "Anyone, guests too" } } @else { span.state.warn { "Every member" } } }
@@ -47,7 +48,7 @@ pub async fn show(State(answerer): Shared) -> Page {
     });
     let mixed = library.store.partly_labelled_folders(ROWS as i64).await?.into_iter().map(|crate::store::FolderCount { source, folder, unlabelled, labelled }| html! {
         td { (source) @if !folder.is_empty() { " / " (folder) } }
-        td.num { a href=(address("/documents", &[("source", &source), ("words", &folder), ("label", "none")])) { (unlabelled) } }
+        td.num { a href=(address("/documents", &[("source", &source), ("folder", &format!("/{folder}")), ("label", "none"), ("state", "indexed")])) { (unlabelled) } }
         td.num { (labelled) }
     });
     let filter = DocumentFilter {
@@ -79,9 +80,20 @@ pub async fn show(State(answerer): Shared) -> Page {
         td { @if is_site_group { "List its members under " code { "[source.site_groups]" } } @else { "Share with an Entra group instead" } }
         td.num { (documents) }
     });
+    let sensitive = snapshot
+        .policy
+        .catalog
+        .sensitive()
+        .iter()
+        .map(|label| &label.name)
+        .join(", ");
     let content = html! {
         (card("Sensitive labels with broad readers", html! {
-            p.muted { "Labels in the upper half of the catalogue, on documents that the whole organisation may read. Narrow them with a rule, or in SharePoint." }
+            p.muted {
+                "Documents that the whole organisation may read, under these labels or their sublabels: "
+                @if sensitive.is_empty() { "none, since the catalogue has none" } @else { (sensitive) }
+                ". Narrow them with a rule, or in SharePoint."
+            }
             (table(&["Label", "Readers", "Source", "#Documents"], broad, "No sensitive document is open to everyone."))
         }))
         (card("Unlabelled beside labelled", html! {
@@ -98,6 +110,7 @@ pub async fn show(State(answerer): Shared) -> Page {
         (card("Unresolved principals", table(&["Principal", "Source", "It admits nobody until you", "#Documents"], unresolved, "Every grant names people whom Citewell can identify.")))
     };
     page(
+        &session,
         "Oversharing",
         "Oversharing",
         "Citewell keeps to the readers that it is given. These may not be the readers that you meant.",

@@ -3,46 +3,47 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use axum::extract::State;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use maud::{Markup, html};
 
 use super::{
-    Shared,
     chart::{self, Column},
     oversharing,
     page::{Page, address, card, page, table},
+    session::Session,
 };
 use crate::{
     chat::Ticket,
     library::Library,
+    operator,
     operator::ago,
-    store::{DayCount, DocumentCount, FeedbackKind, Outcome, SourceState},
+    store::{DayCount, DocumentCount, Ending, FeedbackKind, SourceState},
     text::counted,
 };
 
 const DAYS: i64 = 14;
-/// Class, name and outcome. A question that a room was referred from is counted by its private answer.
-const SERIES: [(&str, &str, Outcome); 5] = [
-    ("room", "In the room", Outcome::Room),
-    ("private", "Privately", Outcome::Private),
-    ("closest", "Closest passages", Outcome::Closest),
-    ("none", "No answer", Outcome::NoAnswer),
-    ("outage", "Outage", Outcome::Outage),
+/// Each with its class and its name.
+const SERIES: [(&str, &str, Ending); 6] = [
+    ("room", "In the room", Ending::Room),
+    ("private", "Privately", Ending::Private),
+    ("closest", "Closest passages", Ending::Closest),
+    ("none", "No answer", Ending::NoAnswer),
+    ("outage", "Outage", Ending::Outage),
+    ("unconfirmed", "Unconfirmed", Ending::Unconfirmed),
 ];
 
-pub async fn show(State(answerer): Shared) -> Page {
-    let library = &answerer.library;
-    let store = &answerer.library.store;
+pub async fn show(session: Session) -> Page {
+    let library = session.library();
+    let store = session.store();
     let today = Timestamp::now()
         .to_zoned_datetime(TimeZone::UTC)
         .start_of_day()?
         .timestamp();
     let since = today - SignedDuration::from_hours(24 * (DAYS - 1));
-    let (mut counts, document_counts, states) =
+    let (counts, document_counts, states) =
         tokio::try_join!(store.day_counts(since), store.document_counts(), store.sources())?;
-    counts.retain(|count| SERIES.iter().any(|(.., outcome)| *outcome == count.outcome));
+
     let mut votes = Vec::new();
     for (name, kind) in [
         ("Thumbs up", FeedbackKind::Like),
@@ -51,14 +52,14 @@ pub async fn show(State(answerer): Shared) -> Page {
     ] {
         votes.push((name.to_owned(), store.feedback_count(kind, since).await?));
     }
-    let replies = |wanted: &[Outcome]| {
+    let replies = |wanted: &[Ending]| {
         counts
             .iter()
-            .filter(|count| wanted.contains(&count.outcome))
-            .map(|count| count.replies)
+            .filter(|count| wanted.contains(&count.ending))
+            .map(|count| count.questions)
             .sum::<i64>()
     };
-    let questions = replies(&SERIES.map(|(.., outcome)| outcome));
+    let questions = replies(&SERIES.map(|(.., ending)| ending));
     let share = |part: i64, unit: &str| {
         (part + questions / 2)
             .checked_div(questions)
@@ -66,10 +67,7 @@ pub async fn show(State(answerer): Shared) -> Page {
     };
     let stats = [
         (questions.to_string(), "questions"),
-        (
-            share(replies(&[Outcome::Room, Outcome::Private]) * 100, "%"),
-            "answered",
-        ),
+        (share(replies(&[Ending::Room, Ending::Private]) * 100, "%"), "answered"),
         (
             share(counts.iter().map(|count| count.total_millis).sum(), " ms"),
             "mean answer time",
@@ -80,7 +78,7 @@ pub async fn show(State(answerer): Shared) -> Page {
         ),
     ];
     let content = html! {
-        (card("Needs attention", attention(library, &document_counts, &states, replies(&[Outcome::Outage])).await?))
+        (card("Needs attention", attention(library, &document_counts, &states, [Ending::Outage, Ending::Unconfirmed].map(|ending| replies(&[ending]))).await?))
         div.stats { @for (figure, name) in stats { div.stat { strong { (figure) } span { (name) } } } }
         div.grid {
             (days(&counts, since))
@@ -90,6 +88,7 @@ pub async fn show(State(answerer): Shared) -> Page {
         (card("Sources", sources(library, &document_counts, &states)))
     };
     page(
+        &session,
         "Overview",
         "Overview",
         &format!("The last {DAYS} days. Times are in UTC."),
@@ -101,9 +100,25 @@ async fn attention(
     library: &Library,
     document_counts: &[DocumentCount],
     states: &BTreeMap<String, SourceState>,
-    outages: i64,
+    [outages, unconfirmed]: [i64; 2],
 ) -> Result<Markup> {
     let mut items = Vec::new();
+    items.extend(
+        operator::settings_notices(&library.store, None)
+            .await?
+            .iter()
+            .map(|notice| html! { li.bad { (notice) } }),
+    );
+    for (id, answers) in library.store.failing_recalls().await?.into_iter().counts() {
+        let Some(stored) = library.store.document(id).await? else {
+            continue;
+        };
+        let link = address(
+            "/audit",
+            &[("document", &stored.document.path), ("source", &stored.document.source)],
+        );
+        items.push(html! { li.bad { "Still failing: the recall of " a href=(link) { (counted(answers, "answer")) " from " (stored.document.path) } "." } });
+    }
     for source in &library.config().sources {
         let state = states.get(&source.name).cloned().unwrap_or_default();
         let is_late = |at: Timestamp| {
@@ -115,7 +130,7 @@ async fn attention(
                 items.push(html! { li.bad { "Source " strong { (source.name) } " is withheld: " (error) } })
             }
             (None, None) => {
-                items.push(html! { li.warn { "Source " strong { (source.name) } " hasn't finished its first sync." } })
+                items.push(html! { li.warn { "Source " strong { (source.name) } " hasn't finished its first sync" @if let Some(progress) = state.progress { ": " (progress) } "." } })
             }
             (None, Some(at)) if is_late(at) => {
                 items.push(html! { li.warn { "Source " strong { (source.name) } " was last synced " (ago(at)) "." } })
@@ -157,6 +172,12 @@ async fn attention(
             outages,
             "question",
             " met an outage. The log has the causes.",
+            "/audit?outcome=outage".to_owned(),
+        ),
+        (
+            unconfirmed,
+            "answer",
+            " may not have arrived: Teams never confirmed the send.",
             "/audit".to_owned(),
         ),
         (
@@ -196,16 +217,16 @@ fn days(counts: &[DayCount], since: Timestamp) -> Markup {
         days.map(column).collect_vec()
     };
     let by_outcome = columns(|day| {
-        let replies = |outcome| {
+        let replies = |ending| {
             day.iter()
-                .find(|count| count.outcome == outcome)
-                .map_or(0.0, |count| count.replies as f64)
+                .find(|count| count.ending == ending)
+                .map_or(0.0, |count| count.questions as f64)
         };
-        SERIES.map(|(class, _, outcome)| (class, replies(outcome))).into()
+        SERIES.map(|(class, _, ending)| (class, replies(ending))).into()
     });
     let times = columns(|day| {
         let (millis, replies) = day.iter().fold((0, 0), |(millis, replies), count| {
-            (millis + count.total_millis, replies + count.replies)
+            (millis + count.total_millis, replies + count.questions)
         });
         vec![("bar", (millis / replies.max(1)) as f64)]
     });
@@ -266,8 +287,10 @@ fn sources(library: &Library, document_counts: &[DocumentCount], states: &BTreeM
                 @match (&state.error, state.synced_at) {
                     (Some(_), _) => span.state.bad { "Withheld" },
                     (None, None) => span.state.warn { "Syncing" },
+                    (None, Some(_)) if state.progress.is_some() => span.state.warn { "Syncing" },
                     (None, Some(_)) => span.state.good { "In sync" },
                 }
+                @if let Some(progress) = state.progress.filter(|_| state.error.is_none()) { div.muted { (progress) } }
             }
             td { (state.synced_at.map_or_else(|| "never".into(), ago)) }
             td.num { (count(true)) }

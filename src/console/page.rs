@@ -8,7 +8,9 @@ use axum::{
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
+use super::session::Session;
 use crate::{
+    config::Role,
     document::Passage,
     id::DocumentId,
     label::{Catalog, Label},
@@ -16,14 +18,15 @@ use crate::{
 };
 
 pub const ROWS: usize = 50;
-const SECTIONS: [(&str, &str); 7] = [
-    ("Overview", "/"),
-    ("Documents", "/documents"),
-    ("Oversharing", "/oversharing"),
-    ("Gaps", "/gaps"),
-    ("Verified", "/verified"),
-    ("Rehearse", "/rehearse"),
-    ("Audit", "/audit"),
+pub const SECTIONS: [(&str, &str, Role); 8] = [
+    ("Overview", "/", Role::Operator),
+    ("Documents", "/documents", Role::Operator),
+    ("Oversharing", "/oversharing", Role::Operator),
+    ("Gaps", "/gaps", Role::Editor),
+    ("Verified", "/verified", Role::Editor),
+    ("Rooms", "/rooms", Role::Operator),
+    ("Rehearse", "/rehearse", Role::Operator),
+    ("Audit", "/audit", Role::Auditor),
 ];
 
 pub type Page = Result<Response, Trouble>;
@@ -41,7 +44,7 @@ impl IntoResponse for Trouble {
         notice(
             StatusCode::INTERNAL_SERVER_ERROR,
             "That didn't work",
-            html! { (problem(&self.0)) a href="/" { "Back to the overview" } },
+            html! { (problem(&self.0)) a href="/" { "Back to the console" } },
         )
     }
 }
@@ -65,12 +68,12 @@ fn frame(title: &str, navigation: Markup, main: Markup) -> Html<String> {
 }
 
 /// `section` is the name of the one that it belongs to.
-pub fn page(section: &str, title: &str, lede: &str, content: Markup) -> Page {
+pub fn page(session: &Session, section: &str, title: &str, lede: &str, content: Markup) -> Page {
     let navigation = html! {
         nav aria-label="Console" {
-            @for (name, address) in SECTIONS { a href=(address) aria-current=[(name == section).then_some("page")] { (name) } }
+            @for (name, address) in session.sections() { a href=(address) aria-current=[(name == section).then_some("page")] { (name) } }
         }
-        form method="post" action="/sign-out" { button { "Sign out" } }
+        form method="post" action="/sign-out" { @if let Some(name) = &session.name { span.who { (name) } } button { "Sign out" } }
     };
     Ok(frame(
         title,
@@ -87,6 +90,32 @@ pub fn notice(status: StatusCode, title: &str, content: Markup) -> Response {
         frame(title, html! {}, html! { main.narrow { h1 { (title) } (content) } }),
     )
         .into_response()
+}
+
+/// Puts a page in the place of the bare text with which the router refuses an address or a form.
+pub async fn explain_refusal(response: Response) -> Response {
+    let is_page = response
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+    let (title, why) = match response.status() {
+        status if is_page || !status.is_client_error() => return response,
+        StatusCode::NOT_FOUND => ("No such page", "There is nothing at this address."),
+        StatusCode::METHOD_NOT_ALLOWED => (
+            "No such page",
+            "This address belongs to a button, and can't be opened by itself.",
+        ),
+        StatusCode::PAYLOAD_TOO_LARGE => ("That is too long", "Go back, and shorten what you typed."),
+        _ => (
+            "That address isn't right",
+            "A part of it, such as a page's number or an id, can't be read.",
+        ),
+    };
+    notice(
+        response.status(),
+        title,
+        html! { p.lede { (why) } a href="/" { "Back to the console" } },
+    )
 }
 
 pub fn problem(error: &anyhow::Error) -> Markup {
@@ -182,7 +211,7 @@ pub fn label(label: Option<&Label>, catalog: &Catalog) -> Markup {
 }
 
 pub fn time(at: Timestamp) -> Markup {
-    html! { time datetime=(at.to_string()) { (at.strftime("%F %R").to_string()) } }
+    html! { time datetime=(at.to_string()) { (at.strftime("%F %R UTC").to_string()) } }
 }
 
 pub fn document_link(id: DocumentId, text: &str) -> Markup {
@@ -190,11 +219,14 @@ pub fn document_link(id: DocumentId, text: &str) -> Markup {
 }
 
 /// Documents, each with the label that it had then.
-pub fn sources(records: &[SourceRecord], catalog: &Catalog) -> Markup {
+pub fn sources(session: &Session, records: &[SourceRecord]) -> Markup {
+    let catalog = &session.library().snapshot().policy.catalog;
     html! {
         @for source in records {
             div {
-                (document_link(source.document, &source.path)) " "
+                span.muted { (source.source) ": " }
+                @if session.has(Role::Operator) { (document_link(source.document, &source.path)) } @else { (source.path) }
+                " "
                 @match (source.label_id.and_then(|id| catalog.get(id)), &source.label) {
                     (None, Some(name)) => span.label { (name) },
                     (known, _) => (label(known, catalog)),

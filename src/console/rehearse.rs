@@ -1,23 +1,30 @@
 //! Asks as any person before any listeners, and sends nothing to Teams.
 
-use anyhow::{Result, ensure};
-use axum::{Form, extract::State};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use axum::{
+    Form,
+    extract::Path,
+    response::{IntoResponse, Redirect},
+};
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{
-    Shared,
     page::{self, Page, card, document_link, field, page, problem, table},
+    session::Session,
 };
 use crate::{
     access::{Audience, Person, Protection, Refusal, decide},
-    answer::{Answerer, Candidate, Confidence, Question},
-    chat::{self, Body, Phrase, Phrases, Rehearsed},
+    answer::{Candidate, Confidence, Question},
+    chat::{self, Body, Phrase, Phrases, Rehearsed, Reply, Writer},
     document::Status,
     library::Library,
+    microsoft::no_such_person,
     operator,
-    store::Front,
+    store::NewEntry,
     teams, text,
 };
 
@@ -37,27 +44,47 @@ pub struct Scene {
 /// Each person as the operator named them, the asker first.
 type Cast = Vec<(String, Person)>;
 
-pub async fn blank() -> Page {
-    show(&Scene::default(), html! {})
+pub struct Played {
+    scene: Scene,
+    result: Markup,
 }
 
-pub async fn run(State(answerer): Shared, Form(scene): Form<Scene>) -> Page {
-    show(
-        &scene,
-        Box::pin(scene.play(&answerer))
-            .await
-            .unwrap_or_else(|error| problem(&error)),
-    )
+pub async fn blank(session: Session) -> Page {
+    show(&session, &Scene::default(), html! {})
 }
 
-fn show(scene: &Scene, result: Markup) -> Page {
+pub async fn run(session: Session, Form(scene): Form<Scene>) -> Page {
+    let result = Box::pin(scene.play(&session))
+        .await
+        .unwrap_or_else(|error| problem(&error));
+    let id = uuid::Uuid::new_v4();
+    session
+        .console
+        .rehearsals
+        .insert(id, Arc::new(Played { scene, result }))
+        .await;
+    Ok(Redirect::to(&format!("/rehearse/{id}")).into_response())
+}
+
+pub async fn result(session: Session, Path(id): Path<uuid::Uuid>) -> Page {
+    match session.console.rehearsals.get(&id).await {
+        Some(played) => show(&session, &played.scene, played.result.clone()),
+        None => show(
+            &session,
+            &Scene::default(),
+            problem(&anyhow!("That result is no longer kept: rehearse it again.")),
+        ),
+    }
+}
+
+fn show(session: &Session, scene: &Scene, result: Markup) -> Page {
     let content = html! {
         section.card {
             form.stack method="post" action="/rehearse" {
                 (field("Question", "question", "text", &scene.question))
-                (field("Their previous question, for a follow-up", "earlier", "text", &scene.earlier))
-                (field("Asked by (user principal name or object id)", "asker", "text", &scene.asker))
+                                (field("Asked by (user principal name or object id)", "asker", "text", &scene.asker))
                 label { span { "Others in the room, one to a line (none for a personal chat)" } textarea name="listeners" rows="3" { (scene.listeners) } }
+                (page::text_area("Their earlier questions, one to a line, for a follow-up", "earlier", &scene.earlier))
                 label { input type="checkbox" name="public_team" checked[scene.public_team.is_some()]; "The team is public" }
                 label { input type="checkbox" name="stranger" checked[scene.stranger.is_some()]; "Someone anonymous or external is there" }
                 button.primary { "Rehearse" }
@@ -66,6 +93,7 @@ fn show(scene: &Scene, result: Markup) -> Page {
         (result)
     };
     page(
+        session,
         "Rehearse",
         "Rehearse",
         "See what Citewell would say, and why. Nothing is sent to Teams, and the rehearsal goes into the audit.",
@@ -91,9 +119,17 @@ impl Scene {
         );
         let mut cast = Cast::new();
         for name in [self.asker.trim()].into_iter().chain(listeners) {
+            let id = operator::user(library, name).await?;
+            let listed = library
+                .tenant()?
+                .directory
+                .name_of(id)
+                .await
+                .context("the directory can't be asked just now")?;
+            ensure!(listed.is_some(), no_such_person(name));
             cast.push((
                 name.to_owned(),
-                operator::person(library, name, library.snapshot().detail).await?,
+                operator::person(library, &id.to_string(), library.snapshot().detail).await?,
             ));
         }
         cast.extend(
@@ -109,11 +145,14 @@ impl Scene {
         Ok(cast)
     }
 
-    async fn play(&self, answerer: &Answerer) -> Result<Markup> {
-        let library = &answerer.library;
+    async fn play(&self, session: &Session) -> Result<Markup> {
+        let answerer = &session.console.bot.answerer;
+        let library = session.library();
         let cast = self.cast(library).await?;
-        let history = Some(text::tidy(&self.earlier))
-            .into_iter()
+        let history = self
+            .earlier
+            .lines()
+            .map(text::tidy)
             .filter(|earlier| !earlier.is_empty())
             .collect_vec();
         let people = cast.iter().map(|(_, person)| person.clone()).collect_vec();
@@ -123,14 +162,16 @@ impl Scene {
         let Rehearsed { reply, aside } =
             chat::rehearse(answerer, &self.question, &history, &asker, room.as_ref()).await?;
         let mut shown = Vec::new();
-        for body in reply.iter().chain(&aside) {
-            if let Body::Answer(answer) = body {
+        for said in reply.iter().chain(&aside) {
+            if let Body::Answer(answer) = &said.body {
                 shown.extend(answer.records());
             }
         }
 
         let question = Question::new(&self.question, history);
-        let was_searched = !matches!(reply, Some(Body::Phrase(_) | Body::Outage | Body::Card(_)));
+        let was_searched = reply
+            .as_ref()
+            .is_some_and(|reply| matches!(reply.body, Body::Answer(_) | Body::Nothing));
         let considered = if was_searched {
             answerer.ask(&question, &asker, None).await?.considered
         } else {
@@ -145,34 +186,45 @@ impl Scene {
             shown.push(crate::answer::CitedDocument::new(&confirmed, &library.snapshot().policy).record());
         }
         let what = format!("rehearsed as {}", people.iter().filter_map(Person::id).join(" with "));
-        operator::record(
-            &library.store,
-            Front::Console,
-            what,
-            Some(&question.text),
-            shown.into_iter().unique_by(|source| source.document).collect(),
-        )
-        .await?;
-
+        let mut entry = NewEntry {
+            question: Some(question.text),
+            ..session.entry(what)
+        };
+        entry.record.documents = shown.into_iter().unique_by(|source| source.document).collect();
+        library.store.record(&entry).await?;
         Ok(html! {
             @if room.is_some() {
-                (card("The room gets", message(reply.as_ref(), "The neutral notice: nothing that everyone may read answers it.", library)?))
-                (card("The asker also gets, privately", message(aside.as_ref(), "Nothing more.", library)?))
+                (card("The room gets", message(reply.as_ref(), Phrase::RoomNotice, session)?))
+                (card("The asker also gets, privately", message(aside.as_ref(), Phrase::NoAnswer, session)?))
             } @else {
-                (card("The asker gets", message(reply.as_ref(), "No answer: nothing that they may read answers it.", library)?))
+                (card("The asker gets", message(reply.as_ref(), Phrase::NoAnswer, session)?))
             }
-            (card("Passages weighed for the asker", table(&["Passage", "#Search", "#Reranker", "#Judge", "Answers", "Decision"], rows, "The search found nothing that the asker may read.")))
+            @if was_searched {
+                (card("Passages weighed for the asker", table(&["Passage", "#Search", "#Reranker", "#Judge", "Answers", "Decision"], rows, "The search found nothing that the asker may read.")))
+            }
         })
     }
 }
 
-fn message(body: Option<&Body>, otherwise: &str, library: &Library) -> Result<Markup> {
-    let answer = match body {
-        Some(Body::Answer(answer)) => answer,
-        Some(Body::Phrase(phrase)) => return Ok(html! { p { (Phrases::english().say(*phrase)) } }),
-        Some(Body::Outage) => return Ok(html! { p { (Phrases::english().say(Phrase::Outage)) } }),
-        Some(Body::Card(_) | Body::RoomCard(_)) => return Ok(html! { p { "The form for asking an expert." } }),
-        Some(Body::Nothing) | None => return Ok(html! { p.empty { (otherwise) } }),
+/// `notice` is what is said there when there is no answer.
+fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<Markup> {
+    let library = session.library();
+    let Some(reply) = reply else {
+        return Ok(html! { p.empty { "Nothing more." } });
+    };
+    let config = library.config();
+    let words = Phrases::english();
+    let writer = Writer::plain(&words)
+        .speaking_as(config.bot.identity("en"))
+        .offering_expert(!config.desks.is_empty())
+        .noting(reply.wrong_language);
+    let said = |text: String| Ok(html! { p.said { (text) } });
+    let answer = match &reply.body {
+        Body::Answer(answer) => answer,
+        Body::Phrase(phrase) => return said(writer.phrase(*phrase)),
+        Body::Outage => return said(writer.phrase(Phrase::Outage)),
+        Body::Nothing => return said(writer.nothing(notice)),
+        Body::Card(_) | Body::RoomCard(_) => return Ok(html! { p { "The form for asking an expert." } }),
     };
     let catalog = &library.snapshot().policy.catalog;
     let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config().teams.card_citations))?;
@@ -190,7 +242,7 @@ fn message(body: Option<&Body>, otherwise: &str, library: &Library) -> Result<Ma
                 @if quotation.source.validity.status != Status::Current { " (" (quotation.source.validity.status) ")" }
             }
         }
-        (page::sources(&answer.records(), catalog))
+        (page::sources(session, &answer.records()))
         details { summary { "The message that Teams would get" } pre { (activity) } }
     })
 }

@@ -1,9 +1,10 @@
 //! The answers that experts vouch for, and the questions that wait at the desks.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use axum::{
     Form,
-    extract::{Path, Query, State},
+    extract::{Path, Query},
+    http::StatusCode,
     response::{IntoResponse, Redirect},
 };
 use itertools::Itertools;
@@ -11,17 +12,17 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{
-    Shared,
     documents::Paging,
     gaps::Chosen,
     page::{self, Page, ROWS, card, field, label_options, page, pager, table, text_area},
+    session::Session,
 };
 use crate::{
     chat::{Ticket, TicketState},
-    id::VerifiedId,
-    library::Library,
+    config::Role,
+    id::{DocumentId, VerifiedId},
     operator,
-    store::{DocumentState, Front, Owner, VerifiedAnswer},
+    store::{DocumentState, VerifiedAnswer},
     text,
     verified::{self, Draft},
 };
@@ -40,11 +41,12 @@ pub struct Fields {
     rests_on: String,
 }
 
-pub async fn list(State(answerer): Shared, Query(paging): Query<Paging>) -> Page {
-    let library = &answerer.library;
+pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
+    let library = session.library();
     let snapshot = library.snapshot();
     let catalog = &snapshot.policy.catalog;
-    let answers = library.store.verified_answers().await?;
+    let mut answers = library.store.verified_answers().await?;
+    answers.retain(|answer| may_read(&session, answer));
     let skip = usize::try_from(paging.skip())?;
     let mut rows = Vec::new();
     for answer in answers.iter().skip(skip).take(ROWS) {
@@ -79,11 +81,43 @@ pub async fn list(State(answerer): Shared, Query(paging): Query<Paging>) -> Page
         }
     };
     page(
+        &session,
         "Verified",
         "Verified answers",
         "What experts vouch for. Each comes before the documents for its own question.",
         content,
     )
+}
+
+fn may_read(session: &Session, answer: &VerifiedAnswer) -> bool {
+    let is_own = answer.owner.id.is_some() && answer.owner.id == session.person.id();
+    session.has(Role::Operator) || is_own || answer.readers.iter().any(|reader| reader.admits(&session.person))
+}
+
+/// The paths of the documents that this person may read, and the ids of the others.
+async fn bases(session: &Session, answer: &VerifiedAnswer) -> Result<(Vec<String>, Vec<DocumentId>)> {
+    let (mut paths, mut hidden) = (Vec::new(), Vec::new());
+    for basis in &answer.rests_on {
+        match session
+            .store()
+            .document(basis.document)
+            .await?
+            .filter(|stored| stored.state != DocumentState::Gone)
+        {
+            Some(stored) if session.may_read(&stored.document) => paths.push(stored.document.path),
+            Some(_) => hidden.push(basis.document),
+            None => {}
+        }
+    }
+    Ok((paths, hidden))
+}
+
+fn no_such_answer() -> Page {
+    Ok(page::notice(
+        StatusCode::NOT_FOUND,
+        "No such verified answer",
+        html! { a href="/verified" { "See the verified answers" } },
+    ))
 }
 
 fn ticket_row(ticket: &Ticket) -> Markup {
@@ -107,40 +141,29 @@ fn ticket_row(ticket: &Ticket) -> Markup {
     }
 }
 
-pub async fn new(State(answerer): Shared, Query(chosen): Query<Chosen>) -> Page {
+pub async fn new(session: Session, Query(chosen): Query<Chosen>) -> Page {
     let fields = Fields {
-        question: chosen.question(&answerer.library.store).await?,
+        question: chosen.question(&session).await?,
         gap: chosen.gap,
+        owner: session.person.id().iter().join(""),
         review_by: Draft::usual_review_date().to_string(),
         ..Fields::default()
     };
     // The id is chosen now, so that a second press adds nothing.
-    form(
-        &answerer.library,
-        VerifiedId(uuid::Uuid::new_v4()),
-        None,
-        &fields,
-        html! {},
-    )
+    form(&session, VerifiedId(uuid::Uuid::new_v4()), None, &fields, html! {})
 }
 
-pub async fn show(State(answerer): Shared, Path(id): Path<VerifiedId>) -> Page {
-    let library = &answerer.library;
-    let answer = library
-        .store
+pub async fn show(session: Session, Path(id): Path<VerifiedId>) -> Page {
+    let Some(answer) = session
+        .store()
         .verified_answer(id)
         .await?
-        .context("There is no such verified answer.")?;
+        .filter(|answer| may_read(&session, answer))
+    else {
+        return no_such_answer();
+    };
     let draft = Draft::of(&answer);
-    let mut paths = Vec::new();
-    for &document in &draft.rests_on {
-        let stored = library
-            .store
-            .document(document)
-            .await?
-            .filter(|stored| stored.state != DocumentState::Gone);
-        paths.extend(stored.map(|stored| stored.document.path));
-    }
+    let (paths, _) = bases(&session, &answer).await?;
     let fields = Fields {
         question: draft.question,
         answer: draft.answer,
@@ -150,10 +173,10 @@ pub async fn show(State(answerer): Shared, Path(id): Path<VerifiedId>) -> Page {
         rests_on: paths.join("\n"),
         ..Fields::default()
     };
-    form(library, id, Some(&answer), &fields, html! {})
+    form(&session, id, Some(&answer), &fields, html! {})
 }
 
-fn form(library: &Library, id: VerifiedId, stored: Option<&VerifiedAnswer>, fields: &Fields, problem: Markup) -> Page {
+fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fields: &Fields, problem: Markup) -> Page {
     let owner = match stored.and_then(|stored| stored.owner.name.as_ref()) {
         Some(name) => format!("Owner (leave it empty for {name})"),
         None => "Owner (user principal name or object id)".into(),
@@ -161,7 +184,7 @@ fn form(library: &Library, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
     let content = html! {
         (problem)
         section.card {
-            form.stack.single method="post" action={ "/verified/" (id) } {
+            form.stack method="post" action={ "/verified/" (id) } {
                 input type="hidden" name="gap" value=(fields.gap);
                 (field("Question", "question", "text", &fields.question))
                 (text_area("Answer", "answer", &fields.answer))
@@ -171,7 +194,7 @@ fn form(library: &Library, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
                     span { "Label" }
                     select name="label" {
                         option value="" { "No label" }
-                        @for (id, name) in label_options(&library.snapshot().policy.catalog) { option value=(id) selected[id == fields.label] { (name) } }
+                        @for (id, name) in label_options(&session.library().snapshot().policy.catalog) { option value=(id) selected[id == fields.label] { (name) } }
                     }
                 }
                 (field("Use it until", "review_by", "date", &fields.review_by))
@@ -194,6 +217,7 @@ fn form(library: &Library, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
         "Add an answer"
     };
     page(
+        session,
         "Verified",
         title,
         "Its readers get it in place of the documents, with its owner's name and today's date.",
@@ -202,59 +226,59 @@ fn form(library: &Library, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
 }
 
 impl Fields {
-    async fn verify(&self, library: &Library, id: VerifiedId, owner: Option<Owner>) -> Result<VerifiedAnswer> {
+    async fn verify(
+        &self,
+        session: &Session,
+        id: VerifiedId,
+        stored: Option<&VerifiedAnswer>,
+    ) -> Result<VerifiedAnswer> {
+        let library = session.library();
         let paths = self.rests_on.lines().map(String::from).collect_vec();
-        let draft = Draft {
+        let mut draft = Draft {
             question: self.question.clone(),
             answer: self.answer.clone(),
             readers: verified::readers(&self.readers).map_err(|problem| anyhow!(problem))?,
             label: (!self.label.is_empty()).then(|| self.label.parse()).transpose()?,
             review_by: self.review_by.clone(),
-            rests_on: operator::present_documents(&library.store, &paths).await?,
+            rests_on: operator::present_documents(&library.store, &paths, |document| session.may_read(document))
+                .await?,
         };
-        let owner = match owner {
-            Some(owner) if self.owner.trim().is_empty() => owner,
+        if let Some(stored) = stored {
+            draft.rests_on.extend(bases(session, stored).await?.1);
+        }
+        let owner = match stored {
+            Some(stored) if self.owner.trim().is_empty() => stored.owner.clone(),
             _ => operator::owner(library, &self.owner).await?,
         };
         draft.verify_for_use(library, id, owner).await
     }
 }
 
-pub async fn save(State(answerer): Shared, Path(id): Path<VerifiedId>, Form(fields): Form<Fields>) -> Page {
-    let library = &answerer.library;
+pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Form<Fields>) -> Page {
+    let library = session.library();
     let stored = library.store.verified_answer(id).await?;
-    let answer = match fields
-        .verify(library, id, stored.as_ref().map(|stored| stored.owner.clone()))
-        .await
-    {
+    if stored.as_ref().is_some_and(|stored| !may_read(&session, stored)) {
+        return no_such_answer();
+    }
+    let answer = match fields.verify(&session, id, stored.as_ref()).await {
         Ok(answer) => answer,
-        Err(error) => return form(library, id, stored.as_ref(), &fields, page::problem(&error)),
+        Err(error) => return form(&session, id, stored.as_ref(), &fields, page::problem(&error)),
     };
     library.store.save_verified(&answer).await?;
-    Chosen { gap: fields.gap }.close(&library.store).await?;
+    Chosen { gap: fields.gap }.close(&session).await?;
     let what = if stored.is_some() { "confirmed" } else { "added" };
-    operator::record(
-        &library.store,
-        Front::Console,
-        format!("{what} the verified answer {id}"),
-        None,
-        vec![],
-    )
-    .await?;
+    session.record(format!("{what} the verified answer {id}")).await?;
     Ok(Redirect::to("/verified").into_response())
 }
 
-pub async fn remove(State(answerer): Shared, Path(id): Path<VerifiedId>) -> Page {
-    let store = &answerer.library.store;
-    if store.remove_verified(id).await? {
-        operator::record(
-            store,
-            Front::Console,
-            format!("removed the verified answer {id}"),
-            None,
-            vec![],
-        )
-        .await?;
+pub async fn remove(session: Session, Path(id): Path<VerifiedId>) -> Page {
+    let store = session.store();
+    let is_visible = store
+        .verified_answer(id)
+        .await?
+        .is_some_and(|answer| may_read(&session, &answer));
+    if is_visible && store.remove_verified(id).await? {
+        session.record(format!("removed the verified answer {id}")).await?;
     }
     Ok(Redirect::to("/verified").into_response())
 }

@@ -18,12 +18,15 @@ use crate::{
 };
 
 /// Only [`require`] makes one.
-#[derive(Clone, Copy)]
-pub struct Caller(UserId);
+#[derive(Clone)]
+pub struct Caller {
+    id: UserId,
+    pub name: Option<String>,
+}
 
 impl Caller {
-    pub fn id(self) -> UserId {
-        self.0
+    pub fn id(&self) -> UserId {
+        self.id
     }
 }
 
@@ -42,6 +45,7 @@ struct Claims {
     ver: String,
     tid: TenantId,
     oid: UserId,
+    name: Option<String>,
     /// An app's own token has none.
     scp: Option<String>,
     azp: Option<ClientId>,
@@ -94,7 +98,10 @@ impl Gate {
         } else if !client.is_some_and(|client| self.clients.contains(&client)) {
             Err(TokenError::Forbidden("the calling app is not in `clients`"))
         } else {
-            Ok(Caller(claims.oid))
+            Ok(Caller {
+                id: claims.oid,
+                name: claims.name,
+            })
         }
     }
 }

@@ -57,7 +57,7 @@ impl ServerHandler for Tools {
             .extensions
             .get::<Parts>()
             .and_then(|http| http.extensions.get::<Caller>());
-        let caller = *caller.ok_or_else(|| ErrorData::invalid_request("nobody is signed in", None))?;
+        let caller = caller.ok_or_else(|| ErrorData::invalid_request("nobody is signed in", None))?;
         let operation = OPERATIONS.iter().find(|operation| operation.name == request.name);
         let operation = operation.ok_or_else(|| ErrorData::invalid_params("there is no such tool", None))?;
         let result = match self

@@ -120,7 +120,7 @@ impl Copilot {
         &self,
         operation: &Operation,
         arguments: &Value,
-        caller: Caller,
+        caller: &Caller,
         front: Front,
     ) -> Result<Value, CallError> {
         let argument = |name: &'static str| {
@@ -150,7 +150,7 @@ impl Copilot {
             .unwrap_or(Err(CallError::Outage))
     }
 
-    async fn audience(&self, caller: Caller) -> anyhow::Result<Audience> {
+    async fn audience(&self, caller: &Caller) -> anyhow::Result<Audience> {
         let library = &self.answerer.library;
         Ok(Audience::alone(
             library
@@ -161,7 +161,7 @@ impl Copilot {
         ))
     }
 
-    async fn look_up(&self, action: Action, text: &str, caller: Caller, front: Front) -> Result<Value, CallError> {
+    async fn look_up(&self, action: Action, text: &str, caller: &Caller, front: Front) -> Result<Value, CallError> {
         let began = Instant::now();
         let audience = self.audience(caller).await?;
         let question = Question::new(text, vec![]);
@@ -178,9 +178,11 @@ impl Copilot {
             Some(_) => Outcome::Closest,
             None => Outcome::NoAnswer,
         };
+        let reply = results::render(answer.as_ref(), action == Action::Ask);
         let mut entry = NewEntry {
             took: began.elapsed(),
             question: Some(question.text),
+            reply: Some(results::as_text(&reply)),
             ..NewEntry::new(front, outcome, Some(caller.id()))
         };
         entry.record.documents = answer.iter().flat_map(|answer| answer.records()).collect();
@@ -188,13 +190,17 @@ impl Copilot {
             .record
             .reasons
             .push("only what the caller may read was searched".into());
-        self.answerer.library.store.record(&entry).await?;
+        let store = &self.answerer.library.store;
+        store
+            .note_names(caller.name.clone().map(|name| (caller.id().to_string(), name)))
+            .await?;
+        store.record(&entry).await?;
         metrics::counter!("citewell_turns_total", "outcome" => outcome.to_string()).increment(1);
-        Ok(results::render(answer.as_ref(), action == Action::Ask))
+        Ok(reply)
     }
 
     /// Copilot's confirmation is no authorisation, so the caller's access is checked here.
-    async fn report(&self, caller: Caller, document: &str, comment: &str) -> Result<Value, CallError> {
+    async fn report(&self, caller: &Caller, document: &str, comment: &str) -> Result<Value, CallError> {
         let library = &self.answerer.library;
         let audience = self.audience(caller).await?;
         let confirmed = library

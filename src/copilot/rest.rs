@@ -20,7 +20,10 @@ pub fn routes(copilot: Arc<Copilot>) -> Router {
         let call = async move |State(copilot): State<Arc<Copilot>>,
                                Extension(caller): Extension<Caller>,
                                Json(arguments): Json<Value>| {
-            copilot.call(operation, &arguments, caller, Front::Rest).await.map(Json)
+            copilot
+                .call(operation, &arguments, &caller, Front::Rest)
+                .await
+                .map(Json)
         };
         router.route(operation.path, post(call))
     };

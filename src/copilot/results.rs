@@ -81,6 +81,16 @@ pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
         .unwrap_or_else(|| within(100))
 }
 
+/// The words of a rendered reply, for the audit.
+pub fn as_text(reply: &Value) -> String {
+    let results = reply.get("results").and_then(Value::as_array).into_iter().flatten();
+    let texts = reply
+        .get("answer")
+        .into_iter()
+        .chain(results.filter_map(|result| result.get("text")));
+    texts.filter_map(Value::as_str).join("\n\n")
+}
+
 fn present<const N: usize>(fields: [(&str, Value); N]) -> Value {
     fields
         .into_iter()

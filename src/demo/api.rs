@@ -2,34 +2,34 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use axum::{
     Json, Router,
     extract::{Path, State},
-    http::{StatusCode, header},
+    http::StatusCode,
     response::{IntoResponse, Response},
-    routing::{get, post},
+    routing::{any, get, post},
 };
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Demo, organisation::PERSONAL, state, transcript::Turn};
+use super::{Demo, cloud, files, organisation::PERSONAL, playground, state, transcript::Turn};
 use crate::{
+    config::{Config, Glob, LabelName, Rule},
     console,
-    document::{Document, Format},
     id::{DocumentId, LabelId, UserId},
     store::Front,
     teams::{self, Verified},
-    text, web,
+    web,
 };
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/demo/assets");
 
-type Shared = State<Arc<Demo>>;
-type Reply<T = ()> = Result<T, Refused>;
+pub type Shared = State<Arc<Demo>>;
+pub type Reply<T = ()> = Result<T, Refused>;
 
-struct Refused(anyhow::Error);
+pub struct Refused(anyhow::Error);
 
 impl<E: Into<anyhow::Error>> From<E> for Refused {
     fn from(error: E) -> Self {
@@ -43,25 +43,35 @@ impl IntoResponse for Refused {
     }
 }
 
-pub fn routes() -> Router<Arc<Demo>> {
+/// All but the page's own scripts and styles is under `prefix`.
+pub fn routes(prefix: &str) -> Router<Arc<Demo>> {
+    let at = |path: &str| format!("{prefix}{path}");
     Router::new()
-        .route("/", get(async || web::asset(&ASSETS, "index.html")))
         .route(
             "/assets/{name}",
             get(async |Path(name): Path<String>| web::asset(&ASSETS, &name)),
         )
-        .route("/files/{source}/{*path}", get(file))
+        .route(&at("/"), get(async || web::asset(&ASSETS, "index.html")))
+        .route(&at("/files/{source}/{*path}"), get(files::show))
         .route(
-            "/demo/state",
+            &at("/demo/state"),
             get(async |State(demo): Shared| Reply::Ok(Json(state::snapshot(&demo).await?))),
         )
-        .route("/demo/ask", post(ask))
-        .route("/demo/feedback", post(feedback))
-        .route("/demo/press", post(press))
-        .route("/demo/relabel", post(relabel))
-        .route("/demo/membership", post(membership))
-        .route("/demo/console", post(console_link))
-        .route("/api/messages", post(playground))
+        .route(&at("/demo/ask"), post(ask))
+        .route(&at("/demo/feedback"), post(feedback))
+        .route(&at("/demo/press"), post(press))
+        .route(&at("/demo/relabel"), post(relabel))
+        .route(&at("/demo/membership"), post(membership))
+        .route(&at("/demo/console"), post(console_link))
+        .route(&at("/api/messages"), post(playground::receive))
+        .route(&at("/playground/{*path}"), any(playground::forward))
+        .nest(&at("/cloud"), cloud::routes())
+        .fallback(async || {
+            (
+                StatusCode::NOT_FOUND,
+                "There is nothing here. Open the address that `citewell demo` printed.",
+            )
+        })
 }
 
 impl Demo {
@@ -73,7 +83,7 @@ impl Demo {
     }
 
     /// Hands an activity to the bot, as `/api/messages` does once it has checked the token.
-    async fn deliver(&self, activity: Value) -> Result<Response> {
+    pub(super) async fn deliver(&self, activity: Value) -> Result<Response> {
         let activity = Verified::unsigned_on_loopback(activity)
             .context("That is not an activity whose replies stay on this machine.")?;
         Ok(teams::accept(self.service.inbox(Front::Teams)?, activity).await)
@@ -88,12 +98,6 @@ impl Demo {
                 .await?;
         }
         Ok(())
-    }
-
-    fn location(&self, document: &Document) -> Result<std::path::PathBuf> {
-        let config = self.library().config();
-        let folder = config.source(&document.source).and_then(|source| source.folder());
-        Ok(folder.context("There is no such source.")?.path.join(&document.path))
     }
 }
 
@@ -142,6 +146,7 @@ async fn ask(
     demo.transcript.lock().turns.push(turn);
     tokio::spawn(async move {
         let _floor = demo.floor.lock().await;
+        demo.service.readiness().wait_for(|ready| *ready).await.ok();
         demo.deliver(activity).await.ok();
         while !demo.service.is_idle() {
             tokio::time::sleep(Duration::from_millis(10)).await;
@@ -174,7 +179,16 @@ async fn feedback(State(demo): Shared, Json(vote): Json<Vote>) -> Reply<Response
     };
     let action = json!({ "reaction": vote.reaction, "feedback": json!(vote.form).to_string() });
     let invoke = json!({ "type": "invoke", "name": name, "locale": vote.locale, "replyToId": vote.message, "value": { "actionValue": action } });
-    Ok(demo.deliver(demo.activity(vote.person, &room, invoke)?).await?)
+    let response = demo.deliver(demo.activity(vote.person, &room, invoke)?).await?;
+    if let (Some(form), Some(message)) = (&vote.form, demo.transcript.lock().message(&vote.message)) {
+        let comment = form.get("feedbackText").and_then(Value::as_str).unwrap_or_default();
+        let kept = message.votes.entry(vote.person).or_default();
+        kept.reaction = vote.reaction;
+        if !comment.trim().is_empty() {
+            kept.comment = comment.to_owned();
+        }
+    }
+    Ok(response)
 }
 
 #[derive(Deserialize)]
@@ -213,34 +227,33 @@ struct Relabel {
     label: LabelId,
 }
 
-/// Edits the demo's own copy of the file, which the bot then notices like any other change.
+/// Gives the document a rule of its own, as an operator could, so that no file is changed.
 async fn relabel(State(demo): Shared, Json(Relabel { document, label }): Json<Relabel>) -> Reply {
-    let edit = async {
-        let document = demo
-            .library()
-            .store
-            .document(document)
-            .await?
-            .context("There is no such document.")?
-            .document;
-        ensure!(
-            demo.is_sample && document.content.format == Format::Markdown,
-            "Only the sample's Markdown can be relabelled here."
-        );
-        let file = demo.location(&document)?;
-        let before = tokio::fs::read_to_string(&file).await?;
-        let (front, body) = before
-            .strip_prefix("---\n")
-            .and_then(|rest| rest.split_once("\n---\n"))
-            .unwrap_or(("", &before));
-        let others: String = front
-            .lines()
-            .filter(|line| !line.starts_with("sensitivity_label"))
-            .flat_map(|line| [line, "\n"])
-            .collect();
-        Ok(tokio::fs::write(&file, format!("---\n{others}sensitivity_label: {label}\n---\n{body}")).await?)
-    };
-    Ok(edit.await?)
+    let library = demo.library();
+    let document = library
+        .store
+        .document(document)
+        .await?
+        .context("There is no such document.")?
+        .document;
+    let mut config = Config::clone(&library.config());
+    let source = config
+        .sources
+        .iter_mut()
+        .find(|source| source.name == document.source)
+        .context("There is no such source.")?;
+    let glob = Glob::try_from(globset::escape(&document.path)).map_err(anyhow::Error::msg)?;
+    source
+        .rules
+        .retain(|rule| !(rule.optional && rule.glob.written == glob.written));
+    source.rules.push(Rule {
+        glob,
+        readers: None,
+        label: Some(LabelName::new(0..0, label.to_string())),
+        status: None,
+        optional: true,
+    });
+    Ok(library.reconfigure(config).await?)
 }
 
 #[derive(Deserialize)]
@@ -261,6 +274,9 @@ async fn membership(
         .iter_mut()
         .filter(|known| known.id == room)
     {
+        if !member && changed.members == [person] {
+            Err(anyhow!("A room needs at least one person: add someone else first."))?;
+        }
         changed.members.retain(|id| *id != person);
         changed.members.extend(member.then_some(person));
     }
@@ -273,53 +289,4 @@ async fn console_link(State(demo): Shared) -> Reply<Json<Value>> {
     Ok(Json(
         json!({ "url": console::sign_in_link(&demo.library().store, demo.console).await? }),
     ))
-}
-
-/// The Playground's users aren't in the directory, so each is taken for an employee who is in no group.
-async fn playground(State(demo): Shared, Json(mut activity): Json<Value>) -> Reply<Response> {
-    let employee = demo
-        .organisation
-        .lock()
-        .people
-        .iter()
-        .find(|person| !person.guest && person.groups.is_empty())
-        .map(|person| person.id);
-    if let Some(sender) = activity.get_mut("from").and_then(Value::as_object_mut) {
-        let is_known = sender
-            .get("aadObjectId")
-            .and_then(Value::as_str)
-            .is_some_and(|id| demo.organisation.lock().person(id).is_some());
-        if !is_known {
-            sender.insert("aadObjectId".into(), json!(employee));
-        }
-    }
-    Ok(demo.deliver(activity).await?)
-}
-
-/// Only what is indexed, and never as a page that could run.
-async fn file(State(demo): Shared, Path((source, path)): Path<(String, String)>) -> Reply<Response> {
-    let found = demo
-        .library()
-        .store
-        .documents_at(&path)
-        .await?
-        .into_iter()
-        .find(|stored| stored.document.source == source && stored.class.is_some());
-    let Some(stored) = found else {
-        return Ok(StatusCode::NOT_FOUND.into_response());
-    };
-    let bytes = tokio::fs::read(demo.location(&stored.document)?).await?;
-    Ok(match stored.document.content.format {
-        Format::Markdown | Format::Text | Format::Csv | Format::Html => text::decode(&bytes).into_response(),
-        // A browser's own viewer needs inline styles.
-        Format::Pdf => (
-            [
-                (header::CONTENT_TYPE, "application/pdf"),
-                (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"),
-            ],
-            bytes,
-        )
-            .into_response(),
-        _ => ([(header::CONTENT_DISPOSITION, "attachment")], bytes).into_response(),
-    })
 }

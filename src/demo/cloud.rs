@@ -14,7 +14,11 @@ use super::{
     Demo,
     organisation::{PERSONAL, personal_chat},
 };
-use crate::{chat::room_of, id::UserId, store::Route};
+use crate::{
+    chat::room_of,
+    id::{GroupId, UserId},
+    store::Route,
+};
 
 /// Long enough for a personal chat to stream its status.
 const SLOW: Duration = Duration::from_secs(3);
@@ -34,14 +38,8 @@ pub fn routes() -> Router<Arc<Demo>> {
             "/graph/v1.0/users/{name}",
             get(async |State(demo): Shared, Path(name): Path<String>| found(user(&demo, &name))),
         )
-        .route(
-            "/graph/v1.0/groups/{id}",
-            get(always(json!({ "visibility": "Private" }))),
-        )
-        .route(
-            "/graph/v1.0/teams/{id}/channels/{channel}",
-            get(always(json!({ "membershipType": "standard" }))),
-        )
+        .route("/graph/v1.0/groups/{id}", get(group))
+        .route("/graph/v1.0/teams/{id}/channels/{channel}", get(channel))
         .route(
             "/teams/v3/teams/{id}",
             get(always(json!({ "aadGroupId": uuid::Uuid::max() }))),
@@ -65,6 +63,22 @@ fn user(demo: &Demo, path: &str) -> Option<Value> {
     } else {
         json!({ "id": person.id, "displayName": person.name, "accountEnabled": true, "userType": if person.guest { "Guest" } else { "Member" } })
     })
+}
+
+async fn group(State(demo): Shared, Path(id): Path<GroupId>) -> Json<Value> {
+    let organisation = demo.organisation.lock();
+    let name = organisation
+        .groups
+        .iter()
+        .find(|group| group.id == id)
+        .map(|group| &group.name);
+    Json(json!({ "visibility": "Private", "displayName": name }))
+}
+
+async fn channel(State(demo): Shared, Path((_, id)): Path<(String, String)>) -> Json<Value> {
+    Json(
+        json!({ "membershipType": "standard", "displayName": demo.organisation.lock().room(&id).map(|room| &room.name) }),
+    )
 }
 
 async fn batch(State(demo): Shared, Json(batch): Json<Value>) -> Json<Value> {

@@ -2,27 +2,28 @@
 
 mod api;
 mod cloud;
+mod files;
 mod organisation;
+mod playground;
 mod setup;
+mod start;
 mod state;
 mod transcript;
 
 use std::{net::Ipv4Addr, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
-use axum::middleware::from_fn_with_state;
-use itertools::Itertools;
+use axum::middleware::from_fn;
 use parking_lot::Mutex;
 
 use self::{organisation::Organisation, transcript::Transcript};
 use crate::{
-    config::Engine,
-    console,
+    config::{Engine, SecureUrl},
+    console, id,
     ingest::StateLock,
     library::Library,
-    operator,
     server::{self, Service},
-    text::counted,
+    store::Front,
     web::{self, Site},
 };
 
@@ -44,13 +45,15 @@ pub struct Options {
 
 struct Demo {
     service: Arc<Service>,
-    /// Of the page and the stand-in, with no slash at its end.
+    /// Of the page and the stand-in, with no slash at its end. For a visitor's own files it ends in a secret.
     address: String,
     console: std::net::SocketAddr,
     is_sample: bool,
     organisation: Mutex<Organisation>,
     transcript: Mutex<Transcript>,
     notices: Mutex<Vec<String>>,
+    /// Where the Agents Playground takes replies, once it has written.
+    playground: Mutex<Option<SecureUrl>>,
     /// Questions take turns, so that whatever the bot sends belongs to the one that has the floor.
     floor: tokio::sync::Mutex<()>,
 }
@@ -58,37 +61,6 @@ struct Demo {
 impl Demo {
     fn library(&self) -> &Library {
         &self.service.answerer.library
-    }
-
-    fn notify(&self, notice: String) {
-        eprintln!("{notice}");
-        self.notices.lock().push(notice);
-    }
-
-    /// Tells of the files that won't answer as their owner expects.
-    async fn review_documents(&self) -> Result<()> {
-        let unknown = operator::unknown_labels(self.library()).await?;
-        let held = self.library().store.held().await?;
-        if !unknown.is_empty() {
-            let found = unknown
-                .iter()
-                .map(|(label, documents)| format!("{label} ({})", counted(*documents, "file")))
-                .join(", ");
-            self.notify(format!(
-                "These labels are in your files but not in a catalogue: {found}. {}, and add --labels labels.csv.",
-                operator::HOW_TO_EXPORT_LABELS
-            ));
-        }
-        if held.is_empty() && self.library().snapshot().classes.is_empty() {
-            self.notify("That folder has no documents.".into());
-        }
-        if !held.is_empty() {
-            self.notify(format!(
-                "Citewell can't read {}. The console's Documents page says why.",
-                counted(held.len(), "file")
-            ));
-        }
-        Ok(())
     }
 }
 
@@ -99,7 +71,13 @@ pub async fn run(options: Options) -> Result<()> {
     server::stop_on(tokio::signal::unix::SignalKind::hangup(), &stop)?;
     let page = server::bind((Ipv4Addr::LOCALHOST, options.port).into(), "--port").await?;
     let console = server::bind((Ipv4Addr::LOCALHOST, 0).into(), "--port").await?;
-    let address = format!("http://{}", page.local_addr()?);
+    // Any account on this machine can reach the port.
+    let prefix = if options.docs.is_some() {
+        format!("/{}", id::secret()?)
+    } else {
+        String::new()
+    };
+    let address = format!("http://{}{prefix}", page.local_addr()?);
     let scratch = tempfile::Builder::new().prefix("citewell-demo-").tempdir()?;
     let (mut config, tenant) = setup::configure(&options, scratch.path(), &address)?;
     config.answers.engine = if options.engine == "keyword" {
@@ -116,25 +94,18 @@ pub async fn run(options: Options) -> Result<()> {
         organisation: Mutex::new(Organisation::sample()?),
         transcript: Mutex::default(),
         notices: Mutex::default(),
+        playground: Mutex::default(),
         floor: tokio::sync::Mutex::default(),
     });
-    let routes = api::routes()
-        .nest("/cloud", cloud::routes())
-        .layer(from_fn_with_state(Site::Demo, web::guard));
+    let routes = api::routes(&prefix).layer(from_fn(|request, next| web::guard(Site::Demo, request, next)));
     tokio::spawn(server::listen(page, routes.with_state(demo.clone()), stop.clone()));
     tokio::spawn(server::listen(
         console,
-        console::routes(demo.service.answerer.clone()),
+        console::routes(demo.service.inbox(Front::Teams)?.bot.clone())?,
         stop.clone(),
     ));
     let start = async {
-        if demo.service.warm_up().await.is_err() {
-            demo.notify("The local models can't be fetched, so the demo answers by keyword. `citewell models fetch` shows the cause.".into());
-        }
-        demo.introduce_rooms().await?;
-        demo.service.open();
-        demo.review_documents().await?;
-        println!("The demo is at {}/ (Ctrl-C stops it)", demo.address);
+        demo.start().await?;
         std::future::pending().await
     };
     tokio::select! { failed = start => failed, failed = demo.service.run() => failed, () = stop.cancelled() => Ok(()) }

@@ -13,6 +13,10 @@ const BOT: &str = "28:citewell";
 pub struct Organisation {
     pub company: String,
     pub people: Vec<Employee>,
+    pub groups: Vec<Group>,
+    /// They are in the directory, and not on the page.
+    #[serde(skip)]
+    pub playground_people: Vec<Employee>,
     pub rooms: Vec<Room>,
     pub suggestions: Vec<Value>,
 }
@@ -36,6 +40,12 @@ pub struct Room {
     pub members: Vec<UserId>,
 }
 
+#[derive(Clone, Deserialize)]
+pub struct Group {
+    pub id: GroupId,
+    pub name: String,
+}
+
 impl Organisation {
     pub fn sample() -> serde_json::Result<Self> {
         serde_json::from_str(include_str!("../../data/organisation.json"))
@@ -45,6 +55,7 @@ impl Organisation {
     pub fn person(&self, name: &str) -> Option<&Employee> {
         self.people
             .iter()
+            .chain(&self.playground_people)
             .find(|person| name.parse().is_ok_and(|id| person.id == id) || person.upn.eq_ignore_ascii_case(name))
     }
 

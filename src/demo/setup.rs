@@ -9,6 +9,7 @@ use super::Options;
 use crate::{
     config::{Config, ConfigError, Endpoints, Location, SecureUrl},
     id::{ClientId, TenantId},
+    label::Catalog,
     microsoft::Tenant,
 };
 
@@ -56,11 +57,12 @@ fn for_folder(folder: &Path, labels: Option<&Path>) -> Result<String> {
     if let Err(error) = fs::read_dir(folder) {
         bail!(ConfigError(format!("--docs {}: {error}", folder.display())));
     }
-    if let Some(file) = labels.filter(|file| !file.is_file()) {
-        bail!(ConfigError(format!(
-            "--labels {}: there is no such file",
-            file.display()
-        )));
+    if let Some(file) = labels
+        && let Err(error) = fs::read(file)
+            .map_err(anyhow::Error::from)
+            .and_then(|bytes| Catalog::parse(&bytes))
+    {
+        bail!(ConfigError(format!("--labels {}: {error:#}", file.display())));
     }
     let quoted = |path: &Path| std::path::absolute(path).map(|path| toml::Value::from(path.to_string_lossy().as_ref()));
     let catalog = labels

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::{Demo, organisation::PERSONAL, transcript::Turn};
 use crate::{
-    document::Format,
-    store::{AuditEntry, AuditFilter, DocumentFilter, Outcome},
+    config::{Config, Source},
+    library::Policy,
+    store::{AuditEntry, AuditFilter, Outcome, StoredDocument},
 };
 
 const LATEST: usize = 500;
@@ -16,28 +17,7 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
     let library = demo.library();
     let snapshot = demo.library().snapshot();
     let audit = library.store.audit(&AuditFilter::default(), LATEST).await?;
-    let stored = if demo.is_sample {
-        library
-            .store
-            .find_documents(&DocumentFilter::default(), 0, LATEST as i64)
-            .await?
-    } else {
-        vec![]
-    };
-    let editable = stored
-        .iter()
-        .map(|stored| &stored.document)
-        .filter(|document| document.content.format == Format::Markdown);
-    let documents = editable.map(|document| {
-        let label = snapshot
-            .policy
-            .explain(document)
-            .label
-            .ok()
-            .flatten()
-            .map(|(label, _)| label.id);
-        json!({ "id": document.id, "title": document.title(), "label": label })
-    });
+    let documents = cited_documents(demo, &audit).await?;
     let catalog = &snapshot.policy.catalog;
     let labels = catalog
         .labels()
@@ -53,6 +33,7 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
             ..turn.clone()
         })
         .collect_vec();
+    let progress = demo.progress().await?;
     let mut notices = demo.notices.lock().clone();
     notices.extend(library.judge_status().notice());
     let organisation = demo.organisation.lock().clone();
@@ -60,8 +41,57 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
         "company": organisation.company, "people": organisation.people, "rooms": organisation.rooms,
         "suggestions": if demo.is_sample { organisation.suggestions } else { vec![] },
         "engine": if library.models().is_some() { "local" } else { "keyword" }, "notices": notices,
-        "labels": labels.collect_vec(), "documents": documents.collect_vec(), "turns": turns,
+        "labels": labels.collect_vec(), "documents": documents,
+        "progress": progress, "turns": turns,
     }))
+}
+
+/// Those that answers have rested on, with the messages that cited each first, and the labels that a rule could give it.
+async fn cited_documents(demo: &Demo, audit: &[AuditEntry]) -> Result<Vec<Value>> {
+    let library = demo.library();
+    let policy = &library.snapshot().policy;
+    let mut config = Config::clone(&library.config());
+    for source in &mut config.sources {
+        source.rules.retain(|rule| !rule.optional);
+    }
+    let unchanged = Policy::new(&config, policy.catalog.clone())?;
+    let cited = audit
+        .iter()
+        .flat_map(|entry| &entry.record.documents)
+        .filter(|source| source.source != Source::VERIFIED);
+    let mut documents = Vec::new();
+    for id in cited.map(|source| source.document).unique().collect_vec() {
+        let Some(StoredDocument { document, .. }) = library.store.document(id).await? else {
+            continue;
+        };
+        let label = |policy: &Policy| {
+            policy
+                .protection(&document)
+                .ok()
+                .and_then(|protection| protection.label)
+        };
+        let own = label(&unchanged);
+        let possible = policy
+            .catalog
+            .labels()
+            .iter()
+            .filter(|label| Some(*label) >= own.as_ref());
+        let cites_it = |entry: &&AuditEntry| {
+            entry
+                .record
+                .documents
+                .first()
+                .is_some_and(|source| source.document == id)
+        };
+        documents.push(json!({
+            "id": id,
+            "title": document.title(),
+            "label": label(policy).map(|label| label.id),
+            "labels": possible.map(|label| label.id).collect_vec(),
+            "messages": audit.iter().filter(cites_it).map(|entry| &entry.message_id).collect_vec(),
+        }));
+    }
+    Ok(documents)
 }
 
 /// From the audit, so it is the bot's own account.

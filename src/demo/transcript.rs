@@ -1,5 +1,7 @@
 //! What was asked in the demo, and what the bot sent.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -33,6 +35,13 @@ pub struct Message {
     pub route: Route,
     pub edited: bool,
     pub activity: Value,
+    pub votes: BTreeMap<UserId, Vote>,
+}
+
+#[derive(Clone, Default, Serialize)]
+pub struct Vote {
+    pub reaction: String,
+    pub comment: String,
 }
 
 impl Transcript {
@@ -69,6 +78,7 @@ impl Transcript {
             route,
             edited: false,
             activity,
+            votes: BTreeMap::new(),
         };
         match current
             .or(recalled)

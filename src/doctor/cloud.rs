@@ -138,7 +138,18 @@ fn with_sign_in_fix(error: anyhow::Error) -> anyhow::Error {
 }
 
 fn configured_readers(config: &Config) -> BTreeSet<Reader> {
-    let mut readers = BTreeSet::new();
+    let roles = config
+        .console
+        .iter()
+        .flat_map(|console| console.grants())
+        .map(|(_, group)| group);
+    let mut readers: BTreeSet<_> = config
+        .desks
+        .iter()
+        .map(|desk| desk.experts)
+        .chain(roles)
+        .map(Reader::Group)
+        .collect();
     for source in &config.sources {
         readers.extend(source.rules.iter().flat_map(|rule| rule.readers.iter().flatten()));
         readers.extend(source.readers().into_iter().flatten());

@@ -16,7 +16,7 @@ use crate::{
     microsoft::Tenant,
     models::{Bundle, ModelCache},
     operator,
-    store::Store,
+    store::{Front, Store},
     text::counted,
 };
 
@@ -82,12 +82,42 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
             exam.note(&subject, note);
         }
     }
+    if let Ok(store) = &store {
+        for notice in operator::settings_notices(store, Some(&config))
+            .await
+            .unwrap_or_default()
+        {
+            exam.note("While serving", notice);
+        }
+        examine_desks(&config, store, &mut exam).await;
+    }
+    if let Some(console) = &config.console {
+        exam.check(
+            "Console",
+            Ok(format!(
+                "the app registration needs the Web redirect URI {}",
+                console.redirect_url()
+            )),
+        );
+    }
     let has_store = exam.check("State", async { state(&config, &store?).await }.await);
     if has_catalog && has_store {
         match Library::open(config, tenant).await {
             Ok(library) => examine_library(&library, &mut exam).await,
             Err(error) => drop(exam.check("Index", Err::<&str, _>(error))),
         }
+    }
+}
+
+async fn examine_desks(config: &Config, store: &Store, exam: &mut Examination<'_>) {
+    let rooms = store.rooms(Front::Teams).await.unwrap_or_default();
+    for desk in config
+        .desks
+        .iter()
+        .filter(|desk| rooms.iter().all(|room| room.id != desk.channel.as_str()))
+    {
+        let fix = "Citewell hasn't been seen in its channel: add the app to that team, and @mention it there once";
+        exam.note(format!("Desk {}", desk.name), fix);
     }
 }
 
@@ -207,7 +237,16 @@ async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> 
         match (state.error, state.synced_at) {
             (Some(error), _) => exam.note(format!("Last sync of {name}"), format!("withheld, because {error}")),
             (None, Some(at)) => drop(exam.check(format!("Last sync of {name}"), Ok(operator::ago(at)))),
-            (None, None) => exam.note(format!("Last sync of {name}"), "the first one hasn't finished"),
+            (None, None) => {
+                let progress = state
+                    .progress
+                    .map(|progress| format!(": {progress}"))
+                    .unwrap_or_default();
+                exam.note(
+                    format!("Last sync of {name}"),
+                    format!("the first one hasn't finished{progress}"),
+                );
+            }
         }
     }
     let held = library

@@ -16,8 +16,9 @@ use super::{
     StateLock,
     commit::apply_policy,
     embedding::embed_missing,
+    following::{self, AFTER_AN_ERROR, HOUSEKEEPING, open},
     scans,
-    sync::{RoundEnd, SourceSync},
+    sync::RoundEnd,
 };
 use crate::{
     config::Source,
@@ -31,9 +32,6 @@ use crate::{
 const LEASE: Duration = Duration::from_secs(15);
 /// As the lease is stored.
 const LEASE_NAME: &str = "keeper";
-const AFTER_AN_ERROR: Duration = Duration::from_secs(5);
-const UNSETTLED_PAUSE: Duration = Duration::from_millis(200);
-const HOUSEKEEPING: Duration = Duration::from_secs(5);
 const RETENTION_CHECK: Duration = Duration::from_hours(1);
 /// A file that is rewritten all the time can't hold up `index` for more than this many rounds.
 const MAX_ROUNDS: usize = 3;
@@ -181,89 +179,17 @@ impl Indexer {
         let mut tasks = JoinSet::new();
         // The channel closes when the last folder drops its sender.
         let (first_round, mut first_rounds) = mpsc::channel::<()>(1);
-        for source in self.library.config().all_sources() {
-            let first_round = source.is_local().then(|| first_round.clone());
-            tasks.spawn(follow(
-                self.library.clone(),
-                source.clone(),
-                self.workers.clone(),
-                first_round,
-            ));
-        }
-        drop(first_round);
+        tasks.spawn(following::follow_settings(
+            self.library.clone(),
+            self.workers.clone(),
+            first_round,
+        ));
         tasks.spawn(scans::keep_recognising(self.library.clone()));
         tasks.spawn(embed(self.library.clone()));
-        tasks.spawn(follow_policy(self.library.clone(), self.workers.clone()));
         tasks.spawn(apply_retention(self.library.clone()));
         first_rounds.recv().await;
         looked.send_replace(true);
         tasks.join_next().await;
-    }
-}
-
-/// A source that can't be opened is withheld.
-async fn open(
-    library: &Arc<Library>,
-    source: &Source,
-    workers: &Arc<Workers>,
-    progress: Option<ProgressBar>,
-) -> Result<SourceSync> {
-    let opened = SourceSync::new(library.clone(), source, workers.clone(), progress);
-    if let Err(error) = &opened {
-        library
-            .store
-            .set_error(&source.name, Some(&format!("{error:#}")))
-            .await?;
-        library.refresh().await?;
-    }
-    opened
-}
-
-async fn follow(
-    library: Arc<Library>,
-    source: Source,
-    workers: Arc<Workers>,
-    mut first_round: Option<mpsc::Sender<()>>,
-) {
-    let mut sync = match open(&library, &source, &workers, None).await {
-        Ok(sync) => sync,
-        Err(error) => {
-            tracing::error!(
-                source = source.name,
-                error = format!("{error:#}"),
-                "the source can't be opened"
-            );
-            drop(first_round);
-            return pending().await;
-        }
-    };
-    let mut last_error = None;
-    loop {
-        // A folder that comes back after an error is another folder to the system, so it is watched afresh.
-        let watch = sync.connector.watch().await;
-        let error = loop {
-            let mut next_round = pin!(watch.wait(source.sync_every));
-            let end = sync.round(next_round.as_mut()).await;
-            drop(first_round.take());
-            sync.removed.clear();
-            match end {
-                Ok(RoundEnd::Finished) => next_round.await,
-                Ok(RoundEnd::Unsettled) => sleep(UNSETTLED_PAUSE).await,
-                Ok(RoundEnd::Interrupted) => {}
-                Err(error) => break format!("{error:#}"),
-            }
-            last_error = None;
-        };
-        if last_error.as_ref() != Some(&error) {
-            tracing::error!(source = source.name, error, "the source can't be synced");
-        }
-        last_error = Some(error);
-        sleep(if source.is_local() {
-            AFTER_AN_ERROR
-        } else {
-            source.sync_every
-        })
-        .await;
     }
 }
 
@@ -275,16 +201,6 @@ async fn embed(library: Arc<Library>) {
                 tracing::error!(error = format!("{error:#}"), "vectors can't be filled in");
                 sleep(AFTER_AN_ERROR).await;
             }
-        }
-    }
-}
-
-async fn follow_policy(library: Arc<Library>, workers: Arc<Workers>) {
-    loop {
-        sleep(HOUSEKEEPING).await;
-        workers.stop_idle();
-        if let Err(error) = apply_policy(&library).await {
-            tracing::error!(error = format!("{error:#}"), "the policy can't be applied");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod commit;
 mod embedding;
+mod following;
 mod indexer;
 mod lock;
 mod read;

@@ -29,6 +29,7 @@ use crate::{
     extract::Workers,
     id::DocumentId,
     library::Library,
+    store::SyncProgress,
 };
 
 /// So that documents become searchable as a long import goes.
@@ -50,6 +51,8 @@ pub struct SourceSync {
     retired: HashMap<(String, String), DocumentId>,
     /// Set for a sync that runs once, and so can't wait to try a file again.
     progress: Option<ProgressBar>,
+    /// Since when there have been files to read, and how many of them have been.
+    backlog: (Instant, u32),
     pub indexed: u64,
     /// Documents that were answering, and haven't turned up under another name.
     pub removed: HashSet<DocumentId>,
@@ -104,6 +107,7 @@ impl SourceSync {
             missing: HashMap::new(),
             retired: HashMap::new(),
             progress,
+            backlog: (Instant::now(), 0),
             indexed: 0,
             removed: HashSet::new(),
         })
@@ -139,7 +143,10 @@ impl SourceSync {
                     }
                     self.take_in(update).await?;
                 }
-                _ = commits.tick() => self.save().await?,
+                _ = commits.tick() => {
+                    self.save().await?;
+                    self.note_progress().await?;
+                }
                 () = &mut next_round => end = RoundEnd::Interrupted,
             }
         }
@@ -199,6 +206,9 @@ impl SourceSync {
         if let Some(progress) = &self.progress {
             progress.inc_length(files.len() as u64);
         }
+        if self.reading.is_empty() {
+            self.backlog = (Instant::now(), 0);
+        }
         let mut under_way = take(&mut self.reading);
         for file in files {
             let reading = under_way
@@ -226,6 +236,7 @@ impl SourceSync {
         }
         if !matches!(step, Ok(Step::Restricted(_))) {
             self.reading.remove(&file.key);
+            self.backlog.1 += 1;
             if let Some(progress) = &self.progress {
                 progress.inc(1);
             }
@@ -275,6 +286,16 @@ impl SourceSync {
             self.save().await?;
         }
         Ok(())
+    }
+
+    async fn note_progress(&self) -> Result<()> {
+        let (began, read) = self.backlog;
+        let progress = SyncProgress {
+            read,
+            left: self.reading.len().try_into()?,
+            seconds: began.elapsed().as_secs().try_into()?,
+        };
+        self.library.store.note_progress(&self.source, progress).await
     }
 
     async fn add(&mut self, edit: Edit) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The tenant's labels, in order.
 
+use std::cmp::Ordering;
+
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -93,6 +95,29 @@ impl Catalog {
         let tops = || self.0.iter().filter(|label| label.parent.is_none());
         let highest = tops().rfind(|top| is_for_files(top)).or(tops().next_back());
         highest.cloned().map_or(Ceiling::Unlimited, Ceiling::Below)
+    }
+
+    /// A label and its sublabels.
+    pub fn family(&self, id: LabelId) -> Vec<LabelId> {
+        let sublabels = self.0.iter().filter(|label| label.parent == Some(id));
+        sublabels.map(|label| label.id).chain([id]).collect()
+    }
+
+    /// The top-level labels in the upper half. One in the very middle counts too, unless its name says that it is for everyone.
+    pub fn sensitive(&self) -> Vec<&Label> {
+        const FOR_EVERYONE: [&str; 6] = ["general", "internal", "allgemein", "intern", "interne", "interno"];
+        let tops = self.0.iter().filter(|label| label.parent.is_none()).collect_vec();
+        let is_sensitive = |(below, label): &(usize, &&Label)| match (below * 2 + 1).cmp(&tops.len()) {
+            Ordering::Equal => !text::tokens(&label.name)
+                .iter()
+                .any(|word| FOR_EVERYONE.contains(&word.text.as_str())),
+            place => place.is_gt(),
+        };
+        tops.iter()
+            .enumerate()
+            .filter(is_sensitive)
+            .map(|(_, label)| *label)
+            .collect()
     }
 
     /// Where a label stands among the top-level ones, from 0 to 4. Pages colour it by this.

@@ -16,7 +16,7 @@ use std::{
 use anyhow::Result;
 use moka::future::Cache;
 use parking_lot::RwLock;
-use tokio::sync::{Mutex, MutexGuard, Notify};
+use tokio::sync::{Mutex, MutexGuard, Notify, watch};
 
 use self::{catalog::current_catalog, models::LoadedModels};
 pub use self::{
@@ -29,11 +29,12 @@ pub use self::{
     versions::{Version, Versions},
 };
 use crate::{
-    config::{Config, Source},
+    config::{CatalogSource, Config, Source},
     connector::{Connector, Connectors},
     document::Item,
     id::{DocumentId, Fingerprint},
     index::{Embedded, Index, OpenSearch},
+    label::Catalog,
     microsoft::Tenant,
     models::Announce,
     store::Store,
@@ -51,6 +52,7 @@ pub struct Library {
     /// What a source last said of a document, by its id and by what the store had then.
     permissions: Cache<(DocumentId, Fingerprint), Option<Item>>,
     changing: Mutex<()>,
+    reconfigured: watch::Sender<()>,
 }
 
 /// While one is held, nobody else changes the snapshot or the index. So no document is placed by an outdated policy.
@@ -96,6 +98,7 @@ impl Library {
             loaded: LoadedModels::none(announce),
             connectors: Connectors::default(),
             changing: Mutex::default(),
+            reconfigured: watch::Sender::default(),
         }))
     }
 
@@ -136,21 +139,57 @@ impl Library {
         Ok(())
     }
 
-    /// Swaps in these settings, with their label catalogue as it is now. After an error the old ones stay.
-    pub async fn reconfigure(&self, config: Arc<Config>) -> Result<()> {
-        let mut catalog = current_catalog(&config, &self.store, &self.tenant).await?;
-        let in_use = &self.snapshot().policy.catalog;
-        if catalog::may_be_half_written(&config, &catalog, in_use).await {
-            catalog = in_use.clone();
-        }
-        let policy = Policy::new(&config, catalog)?;
-        let _lock = self.lock_changes().await;
+    /// Swaps in these settings as a whole. After an error the old ones stay.
+    pub async fn reconfigure(&self, config: Config) -> Result<()> {
         let present = self.snapshot();
-        if policy.fingerprint != present.policy.fingerprint || !Arc::ptr_eq(&config, &present.config) {
-            let next = Snapshot::load(&self.store, config, Arc::new(policy)).await?;
-            *self.snapshot.write() = Arc::new(next);
+        // A change of rules must not wait for Graph.
+        let catalog = if [&config, &present.config]
+            .iter()
+            .all(|config| config.labels.catalog == Some(CatalogSource::Graph))
+        {
+            present.policy.catalog.clone()
+        } else {
+            self.settled_catalog(&config).await?
+        };
+        let policy = Policy::new(&config, catalog)?;
+        self.swap(Arc::new(config), policy, &self.lock_changes().await).await
+    }
+
+    pub async fn reload_catalog(&self) -> Result<()> {
+        let config = self.config();
+        let policy = Policy::new(&config, self.settled_catalog(&config).await?)?;
+        let lock = self.lock_changes().await;
+        let present = self.snapshot();
+        if policy.fingerprint != present.policy.fingerprint && Arc::ptr_eq(&config, &present.config) {
+            self.swap(config, policy, &lock).await?;
         }
         Ok(())
+    }
+
+    async fn settled_catalog(&self, config: &Config) -> Result<Catalog> {
+        let loaded = current_catalog(config, &self.store, &self.tenant).await?;
+        let present = self.snapshot();
+        let is_same_file = config.labels.catalog == present.config.labels.catalog;
+        let in_use = &present.policy.catalog;
+        Ok(
+            if is_same_file && catalog::may_be_half_written(config, &loaded, in_use).await {
+                in_use.clone()
+            } else {
+                loaded
+            },
+        )
+    }
+
+    async fn swap(&self, config: Arc<Config>, policy: Policy, _lock: &ChangeLock<'_>) -> Result<()> {
+        let next = Snapshot::load(&self.store, config, Arc::new(policy)).await?;
+        *self.snapshot.write() = Arc::new(next);
+        self.reconfigured.send_replace(());
+        Ok(())
+    }
+
+    /// Changes whenever the settings or the label catalogue do.
+    pub fn settings_changes(&self) -> watch::Receiver<()> {
+        self.reconfigured.subscribe()
     }
 
     /// With how many documents each is granted.

@@ -54,11 +54,23 @@ const WITHOUT_JUDGE: &str = "Until it is there, more replies are closest passage
 impl Library {
     /// The embedder and the reranker, if they are loaded.
     pub fn models(&self) -> Option<Arc<Models>> {
-        self.loaded.pair.read().clone()
+        let is_wanted = self.config().answers.engine != Engine::Keyword;
+        self.loaded.pair.read().clone().filter(|_| is_wanted)
     }
 
     pub fn judge(&self) -> Option<Arc<Judge>> {
-        self.loaded.judge.read().clone()
+        let config = self.config();
+        let wanted = judge_size(config.answers.judge).filter(|_| config.answers.engine != Engine::Keyword);
+        self.loaded
+            .judge
+            .read()
+            .clone()
+            .filter(|judge| Some(judge.size()) == wanted)
+    }
+
+    /// How far the download of any model is, while there is one.
+    pub fn download_percent(&self) -> Option<u64> {
+        self.loaded.download.percent()
     }
 
     fn model_cache(&self) -> ModelCache {

@@ -1,7 +1,7 @@
 //! The settings and the access classes at one moment, and which classes an audience may search.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -18,6 +18,7 @@ use crate::{
     microsoft::Detail,
     models::Pair,
     store::{ClassSize, Revision, Store},
+    text,
     text::Language,
 };
 
@@ -35,7 +36,7 @@ pub struct Snapshot {
     pub(super) revision: Revision,
     pub(super) withheld: HashSet<String>,
     /// The configured readers of each source that may have documents which the store lacks.
-    incomplete: Vec<Readers>,
+    incomplete: Vec<(String, Readers)>,
     /// Of documents that will be read again, with when each failed.
     retried: Vec<(Protection, Timestamp)>,
     is_rebuilding: bool,
@@ -51,7 +52,8 @@ pub struct Class {
     pub protection: Protection,
     pub documents: u64,
     passages: u64,
-    languages: Vec<Language>,
+    /// With its count of documents in each.
+    languages: BTreeMap<Language, u64>,
 }
 
 /// What one audience may search.
@@ -84,7 +86,12 @@ impl Snapshot {
         };
         let incomplete = config.sources.iter().filter(|source| !is_complete(source));
         let incomplete: Vec<_> = incomplete
-            .map(|source| Readers::new(source.readers().unwrap_or(&[Reader::Anyone]).iter().copied()))
+            .map(|source| {
+                (
+                    source.name.clone(),
+                    Readers::new(source.readers().unwrap_or(&[Reader::Anyone]).iter().copied()),
+                )
+            })
             .collect();
         let retried = store
             .to_be_retried(Timestamp::now() - RETRIES_ARE_AN_OUTAGE)
@@ -120,7 +127,7 @@ impl Snapshot {
                             protection,
                             documents: 0,
                             passages: 0,
-                            languages: vec![],
+                            languages: BTreeMap::new(),
                         },
                     );
                 }
@@ -128,7 +135,7 @@ impl Snapshot {
             let Some(class) = classes.get_mut(&id) else { continue };
             class.documents += documents;
             class.passages += passages;
-            class.languages.push(language);
+            class.languages.insert(language, documents);
             if class.source != Source::VERIFIED {
                 all += documents;
                 foreign += if language == Language::English { 0 } else { documents };
@@ -147,7 +154,7 @@ impl Snapshot {
             classes
                 .values()
                 .map(|class| &class.protection.readers)
-                .chain(&incomplete)
+                .chain(incomplete.iter().map(|(_, readers)| readers))
                 .chain(retried.iter().map(|(protection, _)| &protection.readers)),
         );
         Ok(Self {
@@ -165,10 +172,29 @@ impl Snapshot {
         })
     }
 
+    /// Whether a source answers nothing, since its sync or that of a folder around it has failed.
+    pub fn is_withheld(&self, source: &str) -> bool {
+        self.withheld.contains(source)
+    }
+
     pub(super) fn has_english(&self) -> bool {
         self.classes
             .iter()
-            .any(|class| class.languages.contains(&Language::English))
+            .any(|class| class.languages.contains_key(&Language::English))
+    }
+
+    /// The language of most of a scope's documents, if it is a known one.
+    pub fn main_language(&self, scope: &Scope) -> Option<Language> {
+        let documents = |language: &Language| {
+            let classes = self.classes.iter().filter(|class| scope.classes.contains(&class.id));
+            classes.filter_map(|class| class.languages.get(language)).sum::<u64>()
+        };
+        scope
+            .languages
+            .iter()
+            .copied()
+            .max_by_key(documents)
+            .filter(|language| *language != Language::Other)
     }
 
     /// A scope with its verified answers among its documents.
@@ -179,7 +205,7 @@ impl Snapshot {
             verified: scope.verified.clone(),
             passages: scope.passages + verified().map(|class| class.passages).sum::<u64>(),
             languages: verified()
-                .flat_map(|class| &class.languages)
+                .flat_map(|class| class.languages.keys())
                 .chain(&scope.languages)
                 .copied()
                 .collect(),
@@ -188,12 +214,31 @@ impl Snapshot {
     }
 
     pub fn scope(&self, audience: &Audience) -> Scope {
+        self.scope_within(audience, None)
+    }
+
+    /// The name of a source as the configuration writes it, if the audience may read something in it.
+    pub fn readable_source(&self, typed: &str, audience: &Audience) -> Option<&str> {
+        let plain = |name: &str| {
+            text::tokens(name)
+                .into_iter()
+                .map(|token| token.text)
+                .collect::<Vec<_>>()
+        };
+        let wanted = plain(typed);
+        let mut classes = self.classes.iter().filter(|class| plain(&class.source) == wanted);
+        let class = classes.find(|class| decide(&class.protection, audience).is_ok())?;
+        Some(&class.source)
+    }
+
+    /// `sources` narrows it.
+    pub fn scope_within(&self, audience: &Audience, sources: Option<&BTreeSet<String>>) -> Scope {
+        let is_included = |source: &String| sources.is_none_or(|sources| sources.contains(source));
         let mut scope = Scope {
             is_partial: self.is_rebuilding
-                || self
-                    .incomplete
-                    .iter()
-                    .any(|readers| audience.people().iter().all(|person| readers.admit(person))),
+                || self.incomplete.iter().any(|(source, readers)| {
+                    is_included(source) && audience.people().iter().all(|person| readers.admit(person))
+                }),
             ..Scope::default()
         };
         let since = Timestamp::now() - RETRIES_ARE_AN_OUTAGE;
@@ -206,7 +251,7 @@ impl Snapshot {
         for class in self
             .classes
             .iter()
-            .filter(|class| decide(&class.protection, audience).is_ok())
+            .filter(|class| is_included(&class.source) && decide(&class.protection, audience).is_ok())
         {
             if self.withheld.contains(&class.source) {
                 scope.is_partial = true;
@@ -215,7 +260,7 @@ impl Snapshot {
             } else {
                 ids.insert(class.id);
                 scope.passages += class.passages;
-                scope.languages.extend(&class.languages);
+                scope.languages.extend(class.languages.keys());
             }
         }
         Scope {

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use moka::future::Cache;
@@ -173,15 +173,40 @@ impl Directory {
         Ok(people)
     }
 
+    /// Nothing if there is no such account. A disabled one has its name too.
     pub async fn name_of(&self, id: UserId) -> Result<Option<String>, GraphError> {
-        let account: Value = self
-            .graph
-            .get(&format!("/users/{id}?$select=displayName,userPrincipalName"))
-            .await?;
-        let name = ["displayName", "userPrincipalName"]
-            .iter()
-            .find_map(|key| account.get(key)?.as_str());
-        Ok(name.map(crate::text::tidy))
+        self.display_name(&format!("/users/{id}?$select=displayName,userPrincipalName"))
+            .await
+    }
+
+    pub async fn name_of_group(&self, id: GroupId) -> Result<Option<String>, GraphError> {
+        self.display_name(&format!("/groups/{id}?$select=displayName")).await
+    }
+
+    async fn display_name(&self, path: &str) -> Result<Option<String>, GraphError> {
+        let name = |found: Value| {
+            ["displayName", "userPrincipalName"]
+                .iter()
+                .find_map(|key| found.get(key)?.as_str())
+                .map(crate::text::tidy)
+        };
+        Ok(self.object(path).await?.map(|found| name(found).unwrap_or_default()))
+    }
+
+    /// Whether or not the account is still enabled.
+    pub async fn is_member(&self, id: UserId) -> Result<bool, GraphError> {
+        Ok(self
+            .object(&format!("/users/{id}?$select={ACCOUNT_FIELDS}"))
+            .await?
+            .as_ref()
+            .is_some_and(is_member))
+    }
+
+    async fn object(&self, path: &str) -> Result<Option<Value>, GraphError> {
+        match self.graph.get(path).await {
+            Err(error) if error.status() == Some(404) => Ok(None),
+            found => found.map(Some),
+        }
     }
 
     /// Takes an object id or a user principal name.
@@ -189,13 +214,28 @@ impl Directory {
         if let Ok(id) = user.parse() {
             return Ok(id);
         }
-        let found = self
+        match self
             .graph
             .get::<Listed<UserId>>(&format!("/users/{}?$select=id", segment(user.trim())))
-            .await;
-        Ok(found
-            .with_context(|| format!("can't find `{user}`: give an object id or a user principal name"))?
-            .id)
+            .await
+        {
+            Ok(found) => Ok(found.id),
+            Err(error) if matches!(error.status(), Some(400 | 404)) => bail!(no_such_person(user)),
+            Err(error) => Err(error).context("the directory can't be asked just now"),
+        }
+    }
+}
+
+pub fn no_such_person(user: &str) -> String {
+    format!("there is no such person as `{user}`: give an object id or a user principal name")
+}
+
+fn is_member(account: &Value) -> bool {
+    let text = |key: &str| account.get(key).and_then(Value::as_str);
+    match text("userType") {
+        Some(kind) => kind == "Member",
+        // Old accounts have no type. A guest's name has this mark all the same.
+        None => text("userPrincipalName").is_some_and(|name| !name.to_uppercase().contains("#EXT#")),
     }
 }
 
@@ -259,14 +299,12 @@ fn person(id: UserId, account: Option<&Value>, groups: BTreeSet<GroupId>) -> Res
     let Some(account) = account else {
         return Ok(Person::Unknown(Some(id)));
     };
-    let text = |key: &str| account.get(key).and_then(Value::as_str);
-    let is_member = match text("userType") {
-        Some(kind) => kind == "Member",
-        // Old accounts have no type. A guest's name has this mark all the same.
-        None => text("userPrincipalName").is_some_and(|name| !name.to_uppercase().contains("#EXT#")),
-    };
     match account.get("accountEnabled").and_then(Value::as_bool) {
-        Some(true) => Ok(Person::Account { id, is_member, groups }),
+        Some(true) => Ok(Person::Account {
+            id,
+            is_member: is_member(account),
+            groups,
+        }),
         Some(false) => Ok(Person::Unknown(Some(id))),
         None => Err(GraphError::Unreachable(
             "it withholds `accountEnabled`, which takes User.Read.All".into(),

@@ -12,8 +12,8 @@ use tokio::time::Instant;
 use super::Tokens;
 use crate::{config::Microsoft, http};
 
-/// Stops a listing whose links go round in a circle.
 const RETRIES: usize = 3;
+/// Stops a listing whose links go round in a circle.
 const MAX_PAGES: usize = 5000;
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -4,6 +4,7 @@ mod credential;
 mod directory;
 mod graph;
 mod keys;
+mod sign_in;
 mod tokens;
 
 use std::sync::Arc;
@@ -12,9 +13,10 @@ use anyhow::Result;
 use secrecy::SecretString;
 
 pub use self::{
-    directory::{Detail, Directory},
+    directory::{Detail, Directory, no_such_person},
     graph::{Graph, GraphError, Page},
     keys::{KeySet, TokenError, bearer},
+    sign_in::{Attempt, SignIn},
     tokens::Tokens,
 };
 use crate::{

@@ -9,7 +9,7 @@ use reqwest::{RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
-use super::credential::Credential;
+use super::credential::{Credential, ManagedIdentity};
 use crate::{
     config::Microsoft,
     http,
@@ -99,35 +99,43 @@ impl Tokens {
     }
 
     async fn acquire(&self, resource: &str) -> Result<Token> {
-        let assertion = |assertion: String| {
-            let kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
-            vec![
-                ("client_assertion_type", kind.to_owned()),
-                ("client_assertion", assertion),
-            ]
-        };
-        let mut form = match &self.credential {
-            Credential::ManagedIdentity(identity) => return fetch(|| identity.request(self.client_id, resource)).await,
-            Credential::Secret(secret) => vec![("client_secret", secret.expose_secret().to_owned())],
-            Credential::Certificate(certificate) => assertion(certificate.assertion(self.client_id, &self.url)?),
-            Credential::FederatedFile(file) => {
-                let text = tokio::fs::read_to_string(file)
-                    .await
-                    .context("can't read AZURE_FEDERATED_TOKEN_FILE")?;
-                assertion(text.trim().to_owned())
-            }
-            Credential::FederatedIdentity(identity, id) => assertion(
-                fetch(|| identity.request(*id, self.token_exchange))
-                    .await?
-                    .secret
-                    .expose_secret()
-                    .to_owned(),
-            ),
-        };
+        if let Credential::ManagedIdentity(identity) = &self.credential {
+            return fetch(|| identity.request(self.client_id, resource)).await;
+        }
+        let mut form = self.proof(self.client_id).await?;
         form.push(("grant_type", "client_credentials".into()));
         form.push(("client_id", self.client_id.to_string()));
         form.push(("scope", format!("{resource}/.default")));
         fetch(|| self.http.post(&self.url).form(&form)).await
+    }
+
+    /// The fields by which a request for a token shows that it comes from this app registration.
+    pub(super) async fn proof(&self, client: ClientId) -> Result<Vec<(&'static str, String)>> {
+        let vouched = async |identity: &ManagedIdentity, id| {
+            anyhow::Ok(
+                fetch(|| identity.request(id, self.token_exchange))
+                    .await?
+                    .secret
+                    .expose_secret()
+                    .to_owned(),
+            )
+        };
+        let assertion = match &self.credential {
+            Credential::Secret(secret) => return Ok(vec![("client_secret", secret.expose_secret().to_owned())]),
+            Credential::Certificate(certificate) => certificate.assertion(client, &self.url)?,
+            Credential::FederatedFile(file) => tokio::fs::read_to_string(file)
+                .await
+                .context("can't read AZURE_FEDERATED_TOKEN_FILE")?
+                .trim()
+                .to_owned(),
+            Credential::FederatedIdentity(identity, id) => vouched(identity, *id).await?,
+            Credential::ManagedIdentity(identity) => vouched(identity, self.client_id).await?,
+        };
+        let kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+        Ok(vec![
+            ("client_assertion_type", kind.to_owned()),
+            ("client_assertion", assertion),
+        ])
     }
 }
 

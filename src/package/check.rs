@@ -32,6 +32,14 @@ const KEY_LIMITS: [(&str, usize); 12] = [
     ("starter_report_text", 4000),
 ];
 
+pub fn limit(key: &str) -> Option<usize> {
+    LIMITS
+        .iter()
+        .chain(&KEY_LIMITS)
+        .find(|(known, _)| *known == key)
+        .map(|(_, limit)| *limit)
+}
+
 pub fn package(files: &Files, languages: &Languages) -> Result<(), String> {
     let everything: String = files.values().map(Value::to_string).collect();
     let mut used = everything

@@ -1,6 +1,7 @@
 //! The app package to upload to Teams, from the templates in `appPackage/`.
 
 mod check;
+mod identity;
 mod languages;
 mod plugin;
 
@@ -67,7 +68,7 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
         let plugin = plugin.unwrap_or(Plugin::Mcp);
         files.insert(
             "declarativeAgent.json".into(),
-            template("declarativeAgent.json", &[])?.into(),
+            identity::rename_agent(template("declarativeAgent.json", &[])?, &config.bot).into(),
         );
         files.insert(
             "plugin.json".into(),
@@ -76,7 +77,9 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
         files.extend((plugin == Plugin::Api).then(|| ("openapi.json".into(), copilot::openapi(&addresses))));
     }
     let mut languages = languages::load(config)?;
+    identity::rename(&mut languages, &config.bot);
     check::package(&files, &languages).map_err(|problem| config.error(problem))?;
+    identity::add_starters(&mut manifest, &mut languages, &config.bot);
     for language in languages.values_mut() {
         language.retain(|key, _| (has_bot || !key.starts_with("bots[")) && (has_agent || key != "localizationKeys"));
     }
@@ -95,7 +98,7 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
             .map(|(tag, language)| (format!("{tag}.json"), language.into())),
     );
     Ok(Package {
-        zip: zip(&files)?,
+        zip: zip(&files, config)?,
         has_bot,
         has_agent,
     })
@@ -161,11 +164,11 @@ fn template(name: &str, values: &[(&str, String)]) -> Result<Map<String, Value>>
     )?)
 }
 
-fn zip(files: &Files) -> Result<Vec<u8>> {
+fn zip(files: &Files, config: &Config) -> Result<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for icon in ["color.png", "outline.png"] {
-        zip.start_file(icon, SimpleFileOptions::default())?;
-        zip.write_all(asset(icon)?)?;
+    for (name, bytes) in identity::icons(config)? {
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(&bytes)?;
     }
     for (name, json) in files {
         zip.start_file(name, SimpleFileOptions::default())?;

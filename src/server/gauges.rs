@@ -3,12 +3,17 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use axum::{Router, routing::get};
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode},
+    routing::get,
+};
+use itertools::Itertools;
 use jiff::Timestamp;
 use metrics::gauge;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
-use crate::{library::Library, store::DocumentCount};
+use crate::{library::Library, store::DocumentCount, web};
 
 const BUCKETS: [f64; 12] = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
 
@@ -27,9 +32,18 @@ pub fn install() -> Result<PrometheusHandle> {
 }
 
 pub fn routes(recorder: PrometheusHandle, library: Arc<Library>) -> Router {
-    let scrape = async move || {
+    let scrape = async move |headers: HeaderMap| {
+        // It has no sign-in, so the console's proxy must not pass it on.
+        if library
+            .config()
+            .console
+            .as_ref()
+            .is_some_and(|console| console.url.scheme() == "https" && web::is_for(&console.url, &headers))
+        {
+            return Err(StatusCode::NOT_FOUND);
+        }
         gauge!("citewell_store_up").set(u8::from(measure(&library).await.is_ok() && library.store.is_up()));
-        recorder.render()
+        Ok(recorder.render())
     };
     Router::new().route("/metrics", get(scrape))
 }
@@ -39,6 +53,10 @@ async fn measure(library: &Library) -> Result<()> {
     let states = library.store.sources().await?;
     gauge!("citewell_inbox_depth").set(library.store.inbox_depth().await? as f64);
     gauge!("citewell_judge_loaded").set(u8::from(library.judge().is_some()));
+    let running = library.store.settings_statuses().await?;
+    gauge!("citewell_config_refused").set(u8::from(running.iter().any(|status| status.refusal.is_some())));
+    gauge!("citewell_config_needs_restart").set(u8::from(running.iter().any(|status| !status.need_restart.is_empty())));
+    gauge!("citewell_config_differs").set(u8::from(!running.iter().map(|status| &status.in_force).all_equal()));
     for name in library.config().sources.iter().map(|source| &source.name) {
         let count = |indexed: bool| {
             DocumentCount::sum(&document_counts, |count_row| {

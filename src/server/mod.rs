@@ -1,6 +1,7 @@
 //! `serve`: the listeners, their limits, and an orderly stop.
 
 mod gauges;
+mod reload;
 mod service;
 
 use std::{net::SocketAddr, time::Duration};
@@ -46,9 +47,10 @@ pub async fn serve(config: Config) -> Result<()> {
     let recorder = gauges::install()?;
     let lock = StateLock::wait(&config, PREDECESSOR_TIME).await?;
     let library = Library::open_announcing(config, Some(tenant), Announce::Log).await?;
-    let service = Service::new(library, lock).await?;
+    let service = Service::new(library.clone(), lock).await?;
     let admin_routes =
-        console::routes(service.answerer.clone()).merge(gauges::routes(recorder, service.answerer.library.clone()));
+        console::routes(service.inbox(Front::Teams)?.bot.clone())?.merge(gauges::routes(recorder, library.clone()));
+    let reloader = reload::Reloader::new(library);
 
     let closing = CancellationToken::new();
     let requests = tokio::spawn(listen(public, public_routes(&service)?, closing.clone()));
@@ -70,9 +72,12 @@ pub async fn serve(config: Config) -> Result<()> {
             std::future::pending::<()>().await;
         }
     };
-    let result =
-        tokio::select! { result = start => result, () = stopped_early => Ok(()), result = service.run() => result };
-    timeout(LAST_REQUESTS, service.resign()).await.ok();
+    let result = tokio::select! { result = start => result, () = stopped_early => Ok(()), result = service.run() => result, () = reloader.run() => Ok(()) };
+    timeout(LAST_REQUESTS, async {
+        tokio::join!(service.resign(), reloader.leave())
+    })
+    .await
+    .ok();
     result
 }
 

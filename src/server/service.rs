@@ -4,12 +4,16 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use futures_util::future::join_all;
-use tokio::{sync::watch, task::JoinSet, time::sleep};
+use tokio::{
+    sync::watch,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
 
 use crate::{
     answer::Answerer,
     chat::{Bot, Inbox, Platform},
-    config::{CatalogSource, Engine},
+    config::CatalogSource,
     gaps,
     ingest::{Indexer, StateLock},
     library::Library,
@@ -45,7 +49,7 @@ pub struct Service {
 impl Service {
     /// Takes activities from now on, and answers them once it is opened.
     pub async fn new(library: Arc<Library>, lock: StateLock) -> Result<Arc<Self>> {
-        let answerer = Arc::new(Answerer::new(library.clone())?);
+        let answerer = Arc::new(Answerer::new(library.clone()));
         let ready = watch::Sender::new(false);
         let inboxes: Vec<_> = bots(&answerer)?
             .into_iter()
@@ -111,11 +115,9 @@ impl Service {
         tasks.spawn(self.clone().reload_models());
         tasks.spawn(self.clone().keep_judge());
         if self.library().store.is_shared() {
-            let library = self.answerer.library.clone();
-            tasks.spawn(async move { every(1, "the shared state can't be read", || library.refresh()).await });
+            tasks.spawn(self.clone().follow_shared_state());
         }
-        let store = self.library().store.clone();
-        tasks.spawn(async move { every(15, "the database can't be written", || store.check_writing()).await });
+        tasks.spawn(self.clone().check_store());
         for inbox in &self.inboxes {
             tasks.spawn(inbox.clone().heartbeat());
         }
@@ -125,28 +127,61 @@ impl Service {
 
     async fn reload_catalog(self: Arc<Self>) {
         let library = self.library();
-        let seconds = if library.config().labels.catalog == Some(CatalogSource::Graph) {
-            900
-        } else {
-            5
+        let pause = || {
+            if library.config().labels.catalog == Some(CatalogSource::Graph) {
+                900
+            } else {
+                5
+            }
         };
-        every(seconds, "the label catalogue can't be reloaded", || {
-            library.reconfigure(library.config())
+        self.repeat(pause, "the label catalogue can't be reloaded", || {
+            library.reload_catalog()
         })
         .await;
     }
 
     async fn reload_models(self: Arc<Self>) {
         let library = self.library();
-        let reload = || async {
-            let uses_models = library.models().is_some() || library.config().answers.engine == Engine::Llm;
-            if self.is_open() && uses_models {
-                library.load_models().await
-            } else {
-                Ok(())
+        self.readiness().wait_for(|ready| *ready).await.ok();
+        self.repeat(
+            || 60,
+            "the models that suit the documents can't be loaded",
+            || library.load_models(),
+        )
+        .await;
+    }
+
+    /// Repeats a job for ever: after `seconds`, or at once when the settings change. An error is logged when it first appears.
+    async fn repeat<F: Future<Output = Result<()>>>(
+        &self,
+        seconds: impl Fn() -> u64,
+        failure: &str,
+        job: impl Fn() -> F,
+    ) {
+        let mut changes = self.library().settings_changes();
+        let mut last_error = None;
+        loop {
+            timeout(Duration::from_secs(seconds()), changes.changed()).await.ok();
+            let error = Box::pin(job()).await.err().map(|error| format!("{error:#}"));
+            if let Some(error) = error.as_ref().filter(|_| error != last_error) {
+                tracing::error!(error, "{failure}");
             }
-        };
-        every(60, "the models that suit the documents can't be loaded", reload).await;
+            last_error = error;
+        }
+    }
+
+    async fn follow_shared_state(self: Arc<Self>) {
+        self.repeat(|| 1, "the shared state can't be read", || self.library().refresh())
+            .await;
+    }
+
+    async fn check_store(self: Arc<Self>) {
+        self.repeat(
+            || 15,
+            "the database can't be written",
+            || self.library().store.check_writing(),
+        )
+        .await;
     }
 
     /// Fetches the judge while questions are answered without it, and puts it to use when it is there.
@@ -207,18 +242,5 @@ impl Service {
 
     fn library(&self) -> &Library {
         &self.answerer.library
-    }
-}
-
-/// Repeats a job for ever, and logs an error when it first appears.
-async fn every<F: Future<Output = Result<()>>>(seconds: u64, failure: &str, job: impl Fn() -> F) {
-    let mut last_error = None;
-    loop {
-        sleep(Duration::from_secs(seconds)).await;
-        let error = Box::pin(job()).await.err().map(|error| format!("{error:#}"));
-        if let Some(error) = error.as_ref().filter(|_| error != last_error) {
-            tracing::error!(error, "{failure}");
-        }
-        last_error = error;
     }
 }

@@ -53,6 +53,20 @@ impl AudienceRecord {
         }
     }
 
+    pub fn add(&mut self, other: &Self) {
+        self.people.extend(&other.people);
+        self.unknown |= other.unknown;
+        self.all_members |= other.all_members;
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        Self {
+            people: &self.people - &other.people,
+            unknown: self.unknown && !other.unknown,
+            all_members: self.all_members && !other.all_members,
+        }
+    }
+
     /// Stores it once, however many entries have it, and returns its id.
     pub(super) async fn save(&self, connection: &mut AnyConnection) -> Result<String> {
         let record = json(self)?;

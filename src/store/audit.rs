@@ -1,44 +1,123 @@
 //! The audit: who was shown what, and why.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::{AnyConnection, FromRow};
+use sqlx::{AnyConnection, AssertSqlSafe, FromRow};
 
-use super::{AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, json, now, parsed, time};
+use super::{
+    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, json, now,
+    parsed, time,
+};
 use crate::id::{DocumentId, LabelId, TurnId, UserId};
 
 const PAGE: usize = 1000;
 
+/// With more entries than this, walking back through the audit finds a page sooner than collecting them all.
+const COMMON_PERSON: usize = 3000;
+const COMMON_LABEL: usize = 20_000;
+
+/// An empty list is no filter, and otherwise any of its values matches.
 #[derive(Clone, Debug, Default)]
 pub struct AuditFilter {
-    /// Any of these; none for no filter.
     pub documents: Vec<DocumentId>,
     /// Asked, or could see it.
-    pub person: Option<UserId>,
-    pub label: Option<LabelId>,
+    pub person: Option<AuditPerson>,
+    pub labels: Vec<LabelId>,
+    pub outcomes: Vec<Outcome>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     /// Continues a listing that ended with this id.
     pub before: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
+pub struct AuditPerson {
+    pub id: UserId,
+    /// Only a member of the tenant may join a public team.
+    pub is_member: bool,
+}
+
+impl AuditFilter {
+    /// It asks who could see something, so a room answer from before `since` counts for as long as it stood.
+    fn is_about_exposure(&self) -> bool {
+        let has_subject = !self.documents.is_empty() || !self.labels.is_empty() || self.person.is_some();
+        has_subject && self.since.is_some_and(|since| since <= Timestamp::now())
+    }
+
+    /// The conditions that are inside an entry's JSON.
+    fn admits(&self, entry: &AuditEntry) -> bool {
+        let was_gone =
+            |amendment: &Amendment| amendment.action == AmendmentKind::Recalled && Some(amendment.at) < self.since;
+        let could_see = |person: AuditPerson| {
+            let viewers = entry.viewers(self.until);
+            entry.asker == Some(person.id)
+                || viewers.people.contains(&person.id)
+                || (person.is_member && viewers.all_members)
+        };
+        !entry.record.amendments.iter().any(was_gone)
+            && self.person.filter(|_| self.until.is_some()).is_none_or(could_see)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct AuditEntry {
     pub id: EntryId,
     pub at: Timestamp,
     pub outcome: Outcome,
     pub asker: Option<UserId>,
     pub question: Option<String>,
+    pub reply: Option<String>,
     pub conversation: Option<String>,
     pub message_id: Option<String>,
     /// False when Teams never said whether the message was posted.
     pub confirmed: bool,
     pub audience: AudienceRecord,
     pub joined_later: Option<AudienceRecord>,
+    /// Why it still stands though it should have been recalled.
+    pub recall_failure: Option<String>,
+    /// What the people and the conversation in it were called at the time, by id.
+    pub names: BTreeMap<String, String>,
     #[serde(flatten)]
     pub record: Record,
+}
+
+impl AuditEntry {
+    /// Its first audience, and those who had joined by `until`.
+    pub fn viewers(&self, until: Option<Timestamp>) -> AudienceRecord {
+        let mut later = self.joined_later.clone().unwrap_or_default();
+        for join in self
+            .record
+            .joins
+            .iter()
+            .filter(|join| until.is_some_and(|until| join.at >= until))
+        {
+            later = later.without(&join.who);
+        }
+        later.add(&self.audience);
+        later
+    }
+
+    pub fn name_of(&self, id: impl ToString) -> Option<&str> {
+        self.names.get(&id.to_string()).map(String::as_str)
+    }
+
+    /// Of its chat or channel.
+    pub fn room_name(&self) -> Option<&str> {
+        self.name_of(self.conversation.as_ref()?)
+    }
+
+    fn people(&self) -> impl Iterator<Item = UserId> {
+        let later = self.joined_later.iter().flat_map(|later| &later.people);
+        self.audience.people.iter().chain(later).copied().chain(self.asker)
+    }
+
+    fn room(&self) -> Option<&str> {
+        self.conversation.as_ref()?.split(';').next()
+    }
 }
 
 #[derive(FromRow)]
@@ -48,6 +127,8 @@ struct EntryRow {
     outcome: String,
     asker: Option<String>,
     question: Option<String>,
+    reply: Option<String>,
+    failure: Option<String>,
     conversation: Option<String>,
     message: Option<String>,
     first_audience: Option<String>,
@@ -60,8 +141,8 @@ pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> 
         Some(audience) => Some(audience.save(connection).await?),
         None => None,
     };
-    let insert = "INSERT INTO audit (id, sent_at, outcome, millis, asker, question, activity, conversation, message, audience, record)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+    let insert = "INSERT INTO audit (id, sent_at, outcome, millis, asker, question, activity, conversation, message, audience, record, reply)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
     sqlx::query(insert)
         .bind(&entry.id.0)
         .bind(now())
@@ -74,6 +155,7 @@ pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> 
         .bind(entry.message.as_deref())
         .bind(audience)
         .bind(json(&entry.record)?)
+        .bind(entry.reply.as_deref())
         .execute(&mut *connection)
         .await?;
     for source in &entry.record.documents {
@@ -112,46 +194,141 @@ impl Store {
 
     /// Newest first.
     pub async fn audit(&self, filter: &AuditFilter, limit: usize) -> Result<Vec<AuditEntry>> {
-        // Only ids, which are GUIDs by type, are written into the query.
-        let mut conditions = vec!["d.id >= $1 AND d.id < $2".to_owned()];
-        let sourced = |condition: String| format!("d.id IN (SELECT entry FROM audit_source WHERE {condition})");
-        if !filter.documents.is_empty() {
-            conditions.push(sourced(format!(
-                "document IN ('{}')",
-                filter.documents.iter().join("','")
-            )));
+        let conditions = self.conditions(filter).await?.join(" AND ");
+        let bound = |time: Timestamp| TurnId::first_at(time).to_string();
+        let start = bound(filter.since.unwrap_or_default());
+        let end = bound(filter.until.unwrap_or(Timestamp::MAX));
+        let mut end = filter.before.clone().map_or(end.clone(), |before| before.min(end));
+        let mut found = Vec::new();
+        loop {
+            let wanted = limit - found.len();
+            let page = self
+                .entries(
+                    &format!("{conditions} ORDER BY d.id DESC LIMIT {wanted}"),
+                    vec![start.clone(), end],
+                )
+                .await?;
+            let next = page
+                .last()
+                .filter(|_| page.len() == wanted)
+                .map(|last| last.id.to_string());
+            found.extend(page.into_iter().filter(|entry| filter.admits(entry)));
+            match next.filter(|_| found.len() < limit) {
+                Some(next) => end = next,
+                None => return Ok(found),
+            }
         }
-        conditions.extend(filter.person.map(|person| {
-            let rooms = format!("(SELECT audience FROM audience_member WHERE person IN ('{person}', '*'))");
-            format!(
-                "d.id IN (SELECT id FROM audit WHERE asker = '{person}' UNION ALL SELECT id FROM audit
-                 WHERE audience IN {rooms} UNION ALL SELECT id FROM audit WHERE joiners IN {rooms})"
-            )
-        }));
-        if let Some(label) = filter.label {
-            // A rare label is quickest found from its own rows, and a common one by walking back through the audit.
-            let probe =
-                sqlx::query("SELECT 1 FROM audit_source WHERE label = $1 LIMIT 1 OFFSET 20000").bind(label.to_string());
-            conditions.push(match probe.fetch_optional(&self.reader).await? {
-                None => sourced(format!("label = '{label}'")),
-                Some(_) => {
-                    format!("(SELECT 1 FROM audit_source WHERE label = '{label}' AND entry = d.id LIMIT 1) = 1")
-                }
+    }
+
+    /// Only GUIDs and the names of outcomes are written into them. `$1` and `$2` bound the ids.
+    async fn conditions(&self, filter: &AuditFilter) -> Result<Vec<String>> {
+        let start = if filter.is_about_exposure() {
+            "(d.id >= $1 OR (d.audience IS NOT NULL AND d.outcome IN ('room', 'closest')))"
+        } else {
+            "d.id >= $1"
+        };
+        let mut conditions = vec![format!("{start} AND d.id < $2")];
+        if !filter.documents.is_empty() {
+            let documents = filter.documents.iter().join("','");
+            conditions.push(format!(
+                "d.id IN (SELECT entry FROM audit_source WHERE document IN ('{documents}'))"
+            ));
+        }
+        if !filter.outcomes.is_empty() {
+            conditions.push(format!("d.outcome IN ('{}')", filter.outcomes.iter().join("','")));
+        }
+        if let Some(AuditPerson { id, is_member }) = filter.person {
+            let everyone = if is_member { ", '*'" } else { "" };
+            let rooms = format!("(SELECT audience FROM audience_member WHERE person IN ('{id}'{everyone}))");
+            let own = format!(
+                "SELECT id FROM audit WHERE asker = '{id}' UNION ALL SELECT id FROM audit WHERE audience IN {rooms}
+                 UNION ALL SELECT id FROM audit WHERE joiners IN {rooms}"
+            );
+            conditions.push(if self.has_more_than(COMMON_PERSON, &own).await? {
+                // As a CASE, so that the database doesn't collect them by its indexes after all.
+                format!("CASE WHEN d.asker = '{id}' OR d.audience IN {rooms} OR d.joiners IN {rooms} THEN 1 END = 1")
+            } else {
+                format!("d.id IN ({own})")
             });
         }
+        if !filter.labels.is_empty() {
+            let own = format!(
+                "SELECT entry FROM audit_source WHERE label IN ('{}')",
+                filter.labels.iter().join("','")
+            );
+            conditions.push(if self.has_more_than(COMMON_LABEL, &own).await? {
+                format!("({own} AND entry = d.id LIMIT 1) IS NOT NULL")
+            } else {
+                format!("d.id IN ({own})")
+            });
+        }
+        Ok(conditions)
+    }
+
+    async fn has_more_than(&self, rows: usize, select: &str) -> Result<bool> {
+        let probe = sqlx::query(AssertSqlSafe(format!("{select} LIMIT 1 OFFSET {rows}")));
+        Ok(probe.fetch_optional(&self.reader).await?.is_some())
+    }
+
+    /// `selection` follows WHERE, and calls the audit `d`.
+    pub(super) async fn entries(&self, selection: &str, arguments: Vec<String>) -> Result<Vec<AuditEntry>> {
         let select = format!(
-            "SELECT d.id, sent_at, outcome, asker, question, conversation, message, first.record AS first_audience,
-                    later.record AS later_audience, d.record
+            "SELECT d.id, sent_at, outcome, asker, question, reply, conversation, d.message, failure,
+                 first.record AS first_audience, later.record AS later_audience, d.record
              FROM audit d LEFT JOIN audience first ON first.id = d.audience LEFT JOIN audience later ON later.id = d.joiners
-             WHERE {} ORDER BY d.id DESC LIMIT {limit}",
-            conditions.join(" AND ")
+                 LEFT JOIN posted_answer posted ON posted.id = d.id
+             WHERE {selection}"
         );
-        let bound = |time: Timestamp| TurnId::first_at(time).to_string();
-        let end = bound(filter.until.unwrap_or(Timestamp::MAX));
-        let query = sqlx::query_as::<_, EntryRow>(sqlx::AssertSqlSafe(select))
-            .bind(bound(filter.since.unwrap_or_default()))
-            .bind(filter.before.clone().map_or(end.clone(), |before| before.min(end)));
-        query.fetch_all(&self.reader).await?.into_iter().map(entry).collect()
+        let query = sqlx::query_as::<_, EntryRow>(AssertSqlSafe(select));
+        let query = arguments
+            .into_iter()
+            .fold(query, |query, argument| query.bind(argument));
+        let mut entries: Vec<_> = query
+            .fetch_all(&self.reader)
+            .await?
+            .into_iter()
+            .map(entry)
+            .try_collect()?;
+        let people = entries
+            .iter()
+            .flat_map(AuditEntry::people)
+            .unique()
+            .map(|id| id.to_string());
+        let ids = people
+            .chain(entries.iter().filter_map(AuditEntry::room).map(String::from))
+            .collect();
+        let names = self.names(ids).await?;
+        for entry in &mut entries {
+            let then = |id: &str| names.at(id, entry.at).map(String::from);
+            let people = entry
+                .people()
+                .map(|id| id.to_string())
+                .filter_map(|id| Some((id.clone(), then(&id)?)));
+            entry.names = people
+                .chain(entry.conversation.clone().zip(entry.room().and_then(then)))
+                .collect();
+        }
+        Ok(entries)
+    }
+
+    /// Everyone who could see any entry that matches.
+    pub async fn audit_viewers(&self, filter: &AuditFilter) -> Result<(AudienceRecord, BTreeMap<String, String>)> {
+        let mut filter = filter.clone();
+        let mut viewers = AudienceRecord::default();
+        let mut names = BTreeMap::new();
+        while let Some(page) = self.audit_page(&mut filter).await? {
+            for entry in page {
+                viewers.add(&entry.viewers(filter.until));
+                names.extend(entry.names);
+            }
+        }
+        Ok((viewers, names))
+    }
+
+    /// Whether any answer was given in a public team.
+    pub async fn has_public_audience(&self) -> Result<bool> {
+        self.has_more_than(0, "SELECT 1 FROM audience_member WHERE person = '*'")
+            .await
     }
 
     /// The next page of a whole listing, or none at its end. Moves `filter` on.
@@ -185,6 +362,9 @@ fn entry(row: EntryRow) -> Result<AuditEntry> {
         outcome: row.outcome.parse().context("a stored outcome is damaged")?,
         asker,
         question: row.question,
+        reply: row.reply,
+        recall_failure: row.failure,
+        names: BTreeMap::new(),
         conversation: row.conversation,
         confirmed: row.message.is_some() || is_direct_reply,
         message_id: row.message,

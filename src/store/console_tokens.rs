@@ -5,8 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use strum::AsRefStr;
 
-use super::{Store, from_now, now};
-use crate::id::Fingerprint;
+use super::{NewEntry, Store, audit, from_now, now};
+use crate::{
+    id,
+    id::{Fingerprint, UserId},
+};
 
 /// A secret that opens the console. Only its fingerprint is stored.
 #[derive(Clone, Copy, AsRefStr)]
@@ -25,38 +28,71 @@ impl ConsoleToken {
     }
 }
 
+/// Whose a session is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SignedIn {
+    /// Whoever got a link from the command line.
+    ByLink,
+    As(UserId),
+}
+
 impl Store {
-    pub async fn issue_token(&self, kind: ConsoleToken) -> Result<String> {
-        let mut random = [0; 32];
-        aws_lc_rs::rand::fill(&mut random)?;
-        let secret = hex::encode(random);
-        let insert = sqlx::query("INSERT INTO console_token VALUES ($1, $2, $3)")
-            .bind(Fingerprint::of(&secret).as_str().to_owned());
+    /// Gives its secret. A link is nobody's.
+    pub async fn issue_token(&self, kind: ConsoleToken, person: Option<UserId>) -> Result<String> {
+        let secret = id::secret()?;
+        let insert = sqlx::query("INSERT INTO console_token VALUES ($1, $2, $3, $4)")
+            .bind(fingerprint(&secret))
+            .bind(kind.as_ref());
         insert
-            .bind(kind.as_ref())
             .bind(from_now(kind.lifetime()))
+            .bind(person.map(|id| id.to_string()))
             .execute(&self.writer)
             .await?;
         Ok(secret)
     }
 
-    pub async fn is_valid_token(&self, kind: ConsoleToken, secret: &str) -> Result<bool> {
-        let select =
-            sqlx::query("SELECT expires FROM console_token WHERE fingerprint = $1 AND kind = $2 AND expires > $3");
-        let select = select
-            .bind(Fingerprint::of(secret).as_str().to_owned())
-            .bind(kind.as_ref())
-            .bind(now());
-        Ok(select.fetch_optional(&self.reader).await?.is_some())
+    /// Turns a link that is still good into a session, and puts `entry` into the audit with it.
+    pub async fn redeem_link(&self, link: &str, session: &str, entry: &NewEntry) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let update = "UPDATE console_token SET fingerprint = $1, kind = 'session', expires = $2
+            WHERE fingerprint = $3 AND kind = 'link' AND expires > $4";
+        let update = sqlx::query(update)
+            .bind(fingerprint(session))
+            .bind(from_now(ConsoleToken::Session.lifetime()));
+        if update
+            .bind(fingerprint(link))
+            .bind(now())
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected()
+            == 1
+        {
+            audit::insert(&mut transaction, entry).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
-    /// Says whether it was still good.
-    pub async fn spend_token(&self, kind: ConsoleToken, secret: &str) -> Result<bool> {
-        let delete = sqlx::query("DELETE FROM console_token WHERE fingerprint = $1 AND kind = $2 AND expires > $3");
-        let delete = delete
-            .bind(Fingerprint::of(secret).as_str().to_owned())
-            .bind(kind.as_ref())
+    pub async fn session(&self, secret: &str) -> Result<Option<SignedIn>> {
+        let select = "SELECT person FROM console_token WHERE fingerprint = $1 AND kind = 'session' AND expires > $2";
+        let select = sqlx::query_scalar::<_, Option<String>>(select)
+            .bind(fingerprint(secret))
             .bind(now());
-        Ok(delete.execute(&self.writer).await?.rows_affected() == 1)
+        Ok(match select.fetch_optional(&self.reader).await? {
+            None => None,
+            Some(None) => Some(SignedIn::ByLink),
+            Some(Some(person)) => Some(SignedIn::As(person.parse()?)),
+        })
     }
+
+    pub async fn end_session(&self, secret: &str) -> Result<()> {
+        sqlx::query("DELETE FROM console_token WHERE fingerprint = $1")
+            .bind(fingerprint(secret))
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+}
+
+fn fingerprint(secret: &str) -> String {
+    Fingerprint::of(secret).as_str().to_owned()
 }

@@ -10,7 +10,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, FromRow, Row};
 use super::{Store, set_mode};
 
 /// These belong to one database or to the processes that run on it. Every other table is copied.
-const NOT_COPIED: [&str; 4] = ["format", "_sqlx_migrations", "lease", "console_token"];
+const NOT_COPIED: [&str; 5] = ["format", "_sqlx_migrations", "lease", "replica", "console_token"];
 
 #[derive(FromRow)]
 struct Column {

@@ -7,7 +7,7 @@ use super::{AudienceRecord, AuditEntry, Record};
 use crate::id::UserId;
 
 impl AuditEntry {
-    const CSV_HEADER: [&str; 14] = [
+    const CSV_HEADER: [&str; 19] = [
         "time",
         "front",
         "route",
@@ -22,6 +22,11 @@ impl AuditEntry {
         "reasons",
         "amendments",
         "confirmed",
+        "asker name",
+        "conversation name",
+        "audience names",
+        "joins",
+        "reply",
     ];
 
     pub fn is_export(csv: &str) -> bool {
@@ -41,13 +46,14 @@ impl AuditEntry {
     }
 
     /// Cells that a spreadsheet shows as text, whatever people typed.
-    fn csv_cells(&self) -> [String; 14] {
+    fn csv_cells(&self) -> [String; 19] {
         let Record {
             front,
             route,
             documents,
             reasons,
             amendments,
+            joins,
         } = &self.record;
         let audience = |audience: &AudienceRecord| {
             let others = [
@@ -60,6 +66,13 @@ impl AuditEntry {
                 .map(UserId::to_string)
                 .chain(others.into_iter().flatten().map(String::from))
                 .join(" ")
+        };
+        let named = |audience: &AudienceRecord| {
+            audience
+                .people
+                .iter()
+                .map(|id| self.name_of(id).map_or_else(|| id.to_string(), String::from))
+                .join("; ")
         };
         let cells = [
             self.at.to_string(),
@@ -82,6 +95,14 @@ impl AuditEntry {
                 .map(|a| format!("{} {}: {}", a.at, a.action, a.reason))
                 .join("; "),
             if self.confirmed { "yes" } else { "no" }.into(),
+            self.asker.iter().filter_map(|asker| self.name_of(asker)).join(""),
+            self.room_name().unwrap_or_default().into(),
+            named(&self.audience),
+            joins
+                .iter()
+                .map(|join| format!("{} {}", join.at, named(&join.who)))
+                .join("; "),
+            self.reply.iter().join(""),
         ];
         cells.map(|cell| {
             if cell.trim_start().starts_with(['=', '+', '-', '@']) {

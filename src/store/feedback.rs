@@ -31,7 +31,8 @@ pub struct Feedback {
 
 const UPSERT: &str = "INSERT INTO feedback (subject, person, asker, kind, given_at, question, comment, sources)
                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-                      ON CONFLICT (subject, person) DO UPDATE SET kind = $4, given_at = $5, comment = $7, closed_at = NULL";
+                      ON CONFLICT (subject, person) DO UPDATE SET kind = $4, given_at = $5, closed_at = NULL,
+        comment = CASE WHEN $7 = '' THEN feedback.comment ELSE $7 END";
 
 impl Store {
     /// Keeps a person's latest vote on a message. Says whether that conversation has such a message.
@@ -93,17 +94,25 @@ impl Store {
             .flatten())
     }
 
+    /// It is kept with the reporter's last question that the document answered, if there was one.
     pub async fn report_problem(&self, reporter: UserId, document: SourceRecord, comment: &str) -> Result<()> {
-        let insert = sqlx::query(UPSERT)
+        let select = "SELECT question FROM audit WHERE asker = $1 AND question IS NOT NULL
+            AND EXISTS (SELECT 1 FROM audit_source WHERE document = $2 AND entry = audit.id) ORDER BY id DESC LIMIT 1";
+        let select = sqlx::query_scalar::<_, String>(select)
+            .bind(reporter.to_string())
+            .bind(document.document.to_string());
+        let question = select.fetch_optional(&self.reader).await?;
+        sqlx::query(UPSERT)
             .bind(TurnId::now().to_string())
             .bind(reporter.to_string())
-            .bind(None::<String>);
-        let insert = insert
+            .bind(reporter.to_string())
             .bind(FeedbackKind::Problem.as_ref())
             .bind(now())
-            .bind(None::<String>)
-            .bind(comment);
-        insert.bind(json(&[document])?).execute(&self.writer).await?;
+            .bind(question)
+            .bind(comment)
+            .bind(json(&[document])?)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 

@@ -7,6 +7,7 @@ mod coordination;
 mod copy;
 mod documents;
 mod export;
+mod feed;
 mod feedback;
 mod gaps;
 mod health;
@@ -17,6 +18,7 @@ mod names;
 mod posted;
 mod recognised;
 mod record;
+mod replicas;
 mod reports;
 mod retention;
 mod rooms;
@@ -42,20 +44,22 @@ use url::Url;
 
 pub use self::{
     audience::AudienceRecord,
-    audit::{AuditEntry, AuditFilter},
-    console_tokens::ConsoleToken,
+    audit::{AuditEntry, AuditFilter, AuditPerson},
+    console_tokens::{ConsoleToken, SignedIn},
     coordination::Replica,
     documents::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
+    feed::FeedItem,
     feedback::{Feedback, FeedbackKind},
     gaps::UnansweredQuestion,
     inbox::{Queued, TurnStatus},
     names::Names,
     posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
-    record::{Amendment, AmendmentKind, EntryId, Front, NewEntry, Outcome, Part, Record, Route, SourceRecord},
-    reports::{DayCount, DocumentCount, DocumentFilter, FolderCount},
+    record::{Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord},
+    replicas::SettingsStatus,
+    reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},
     rooms::StoredRoom,
     sends::{EarlierSend, NewSend},
-    sources::SourceState,
+    sources::{SourceState, SyncProgress},
     tickets::StoredTicket,
     verified::{Basis, Doubt, Owner, VerifiedAnswer},
 };

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use sqlx::{AnyConnection, FromRow};
 
 use super::{
-    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Record, Revision, Store, from_now, json, now,
-    parsed,
+    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, Join, NewEntry, Record, Revision, Store, from_now, json,
+    now, parsed,
 };
 use crate::id::{DocumentId, Fingerprint};
 
@@ -30,6 +30,8 @@ pub struct PostedAnswer {
     pub message: Option<String>,
     record: String,
     review_at: i64,
+    /// Why the last attempt to recall it failed.
+    pub failure: Option<String>,
 }
 
 impl PostedAnswer {
@@ -178,9 +180,7 @@ impl Store {
         next: AfterAmendment,
     ) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let select = sqlx::query_scalar::<_, String>("SELECT record FROM audit WHERE id = $1").bind(&answer.id);
-        if let Some(stored) = select.fetch_optional(&mut *transaction).await? {
-            let mut record: Record = parsed(&stored)?;
+        let add = |record: &mut Record| {
             if !record
                 .amendments
                 .last()
@@ -192,13 +192,8 @@ impl Store {
                     reason: reason.into(),
                 });
             }
-            let update = sqlx::query("UPDATE audit SET record = $1 WHERE id = $2");
-            update
-                .bind(json(&record)?)
-                .bind(&answer.id)
-                .execute(&mut *transaction)
-                .await?;
-        }
+        };
+        change_record(&mut transaction, answer, add).await?;
         match next {
             AfterAmendment::Keep => {}
             AfterAmendment::Forget => delete(&mut transaction, &answer.id()).await?,
@@ -228,21 +223,62 @@ impl Store {
             .bind(&answer.id)
             .fetch_optional(&self.reader)
             .await?;
-        let before: AudienceRecord = later.as_deref().map(parsed).transpose()?.unwrap_or_default();
-        let joiners = AudienceRecord {
-            people: &before.people | &(&present.people - &first.people),
-            unknown: before.unknown || (present.unknown && !first.unknown),
-            all_members: before.all_members || (present.all_members && !first.all_members),
-        };
-        if joiners != before {
-            let mut transaction = self.begin().await?;
-            let id = joiners.save(&mut transaction).await?;
-            let update = sqlx::query("UPDATE audit SET joiners = $1 WHERE id = $2");
-            update.bind(id).bind(&answer.id).execute(&mut *transaction).await?;
-            transaction.commit().await?;
+        let mut joiners: AudienceRecord = later.as_deref().map(parsed).transpose()?.unwrap_or_default();
+        let who = present.without(&first).without(&joiners);
+        if who == AudienceRecord::default() {
+            return Ok(());
+        }
+        joiners.add(&who);
+        let mut transaction = self.begin().await?;
+        let id = joiners.save(&mut transaction).await?;
+        let update = sqlx::query("UPDATE audit SET joiners = $1 WHERE id = $2");
+        update.bind(id).bind(&answer.id).execute(&mut *transaction).await?;
+        change_record(&mut transaction, answer, |record| {
+            record.joins.push(Join {
+                at: Timestamp::now(),
+                who,
+            })
+        })
+        .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    pub async fn note_recall_failure(&self, answer: &PostedAnswer, failure: Option<&str>) -> Result<()> {
+        if answer.failure.as_deref() != failure {
+            let update = sqlx::query("UPDATE posted_answer SET failure = $1 WHERE id = $2");
+            update.bind(failure).bind(&answer.id).execute(&self.writer).await?;
         }
         Ok(())
     }
+
+    /// The documents of the answers whose recall is failing, once for each answer.
+    pub async fn failing_recalls(&self) -> Result<Vec<DocumentId>> {
+        let select = "SELECT MIN(document) FROM posted_source WHERE answer IN (SELECT id FROM posted_answer WHERE failure IS NOT NULL) GROUP BY answer";
+        let ids: Vec<String> = sqlx::query_scalar(select).fetch_all(&self.reader).await?;
+        ids.iter().map(|id| Ok(id.parse()?)).collect()
+    }
+}
+
+/// Does nothing if retention has dropped the answer's audit entry.
+async fn change_record(
+    connection: &mut AnyConnection,
+    answer: &PostedAnswer,
+    change: impl FnOnce(&mut Record),
+) -> Result<()> {
+    let select = sqlx::query_scalar::<_, String>("SELECT record FROM audit WHERE id = $1").bind(&answer.id);
+    let Some(stored) = select.fetch_optional(&mut *connection).await? else {
+        return Ok(());
+    };
+    let mut record = parsed(&stored)?;
+    change(&mut record);
+    let update =
+        "UPDATE audit SET record = $1, feed = CASE WHEN feed = 0 THEN 0 ELSE 2 END WHERE id = $2 AND record <> $1";
+    sqlx::query(update)
+        .bind(json(&record)?)
+        .bind(&answer.id)
+        .execute(connection)
+        .await?;
+    Ok(())
 }
 
 pub enum AfterAmendment {

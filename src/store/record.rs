@@ -35,7 +35,7 @@ impl fmt::Display for EntryId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, AsRefStr, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, AsRefStr, Display, EnumString, strum::VariantArray)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Outcome {
@@ -123,6 +123,16 @@ pub struct Record {
     pub documents: Vec<SourceRecord>,
     pub reasons: Vec<String>,
     pub amendments: Vec<Amendment>,
+    #[serde(default)]
+    pub joins: Vec<Join>,
+}
+
+/// People who were found in a room after its answer was posted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Join {
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub who: AudienceRecord,
 }
 
 #[derive(Clone, Debug)]
@@ -132,6 +142,8 @@ pub struct NewEntry {
     pub took: Duration,
     pub asker: Option<UserId>,
     pub question: Option<String>,
+    /// What was said, as plain text.
+    pub reply: Option<String>,
     /// The id of the message that asked.
     pub activity: Option<String>,
     pub conversation: Option<String>,
@@ -159,6 +171,7 @@ impl NewEntry {
             took: Duration::ZERO,
             asker,
             question: None,
+            reply: None,
             activity: None,
             conversation: None,
             message: None,
@@ -169,6 +182,7 @@ impl NewEntry {
                 documents: vec![],
                 reasons: vec![],
                 amendments: vec![],
+                joins: vec![],
             },
         }
     }

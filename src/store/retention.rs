@@ -61,9 +61,12 @@ impl Store {
         }
         let delete = sqlx::query("DELETE FROM audit WHERE sent_at < $1").bind(time.as_millisecond());
         if delete.execute(&mut *transaction).await?.rows_affected() > 0 {
-            let orphans =
-                "DELETE FROM audit_source WHERE NOT EXISTS (SELECT 1 FROM audit WHERE id = audit_source.entry)";
-            sqlx::query(orphans).execute(&mut *transaction).await?;
+            for orphans in [
+                "DELETE FROM audit_source WHERE NOT EXISTS (SELECT 1 FROM audit WHERE id = audit_source.entry)",
+                "DELETE FROM audit_feed WHERE NOT EXISTS (SELECT 1 FROM audit WHERE id = audit_feed.entry)",
+            ] {
+                sqlx::query(orphans).execute(&mut *transaction).await?;
+            }
         }
         let unused = "DELETE FROM audience WHERE NOT EXISTS (SELECT 1 FROM audit WHERE audience = audience.id)
                       AND NOT EXISTS (SELECT 1 FROM audit WHERE joiners = audience.id)";
@@ -71,6 +74,15 @@ impl Store {
             let orphans = "DELETE FROM audience_member WHERE NOT EXISTS (SELECT 1 FROM audience WHERE id = audience_member.audience)";
             sqlx::query(orphans).execute(&mut *transaction).await?;
         }
+        // A name goes when a later one has held throughout, or when it is a person's who is no longer on record.
+        let names = "DELETE FROM name WHERE since < $1 AND (
+            EXISTS (SELECT 1 FROM name later WHERE later.id = name.id AND later.since > name.since AND later.since < $1)
+            OR (id LIKE '________-____-____-____-____________' AND NOT EXISTS (SELECT 1 FROM audit WHERE asker = name.id)
+                AND NOT EXISTS (SELECT 1 FROM audience_member WHERE person = name.id)))";
+        sqlx::query(names)
+            .bind(time.as_millisecond())
+            .execute(&mut *transaction)
+            .await?;
         Ok(transaction.commit().await?)
     }
 
@@ -82,6 +94,7 @@ impl Store {
             "UPDATE feedback SET question = NULL, asker = NULL WHERE asker = $1",
             "DELETE FROM history WHERE asker = $1",
             "DELETE FROM name WHERE id = $1",
+            "UPDATE audit SET reply = NULL WHERE asker = $1",
             "UPDATE ticket SET asker = NULL, question = NULL, due_at = 0, revision = revision + 1 WHERE asker = $1",
         ] {
             sqlx::query(statement)

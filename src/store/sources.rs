@@ -1,17 +1,41 @@
 //! How each source's last sync went, and where the next one starts.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::{Store, advance, now, time};
+use super::{Store, advance, json, now, parsed, time};
+use crate::text::counted;
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceState {
     /// While there is one, the source's documents are withheld.
     pub error: Option<String>,
     pub synced_at: Option<Timestamp>,
+    pub progress: Option<SyncProgress>,
+}
+
+/// How far a sync is that has files left to read.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SyncProgress {
+    pub read: u32,
+    pub left: u32,
+    pub seconds: u32,
+}
+
+impl fmt::Display for SyncProgress {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} of {} read", self.read, counted(self.read + self.left, "file"))?;
+        let minutes = (u64::from(self.seconds) * u64::from(self.left)).checked_div(u64::from(self.read) * 60);
+        match minutes {
+            None => Ok(()),
+            Some(0) => out.write_str(", under a minute left"),
+            Some(minutes @ ..120) => write!(out, ", about {} left", counted(minutes, "minute")),
+            Some(minutes) => write!(out, ", about {} left", counted(minutes / 60, "hour")),
+        }
+    }
 }
 
 impl Store {
@@ -21,8 +45,9 @@ impl Store {
             name: String,
             error: Option<String>,
             synced_at: Option<i64>,
+            progress: Option<String>,
         }
-        let rows: Vec<SourceRow> = sqlx::query_as("SELECT name, error, synced_at FROM source")
+        let rows: Vec<SourceRow> = sqlx::query_as("SELECT name, error, synced_at, progress FROM source")
             .fetch_all(&self.reader)
             .await?;
         let state = |row: SourceRow| {
@@ -31,6 +56,7 @@ impl Store {
                 SourceState {
                     error: row.error,
                     synced_at: row.synced_at.map(time),
+                    progress: row.progress.and_then(|progress| parsed(&progress).ok()),
                 },
             )
         };
@@ -68,9 +94,15 @@ impl Store {
         if is_first {
             advance(&mut transaction, "revision", 1).await?;
         }
-        let update = sqlx::query("UPDATE source SET synced_at = $1 WHERE name = $2");
+        let update = sqlx::query("UPDATE source SET synced_at = $1, progress = NULL WHERE name = $2");
         update.bind(now()).bind(source).execute(&mut *transaction).await?;
         Ok(transaction.commit().await?)
+    }
+
+    pub async fn note_progress(&self, source: &str, progress: SyncProgress) -> Result<()> {
+        let update = sqlx::query("UPDATE source SET progress = $1 WHERE name = $2");
+        update.bind(json(&progress)?).bind(source).execute(&self.writer).await?;
+        Ok(())
     }
 
     /// Whether the search index is being filled from the start, and so lacks documents.

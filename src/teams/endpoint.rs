@@ -92,12 +92,21 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
             tracing::warn!(error = format!("{error:#}"), "a name or a room can't be noted");
         }
     }
-    let has_desk = !inbox.bot.library().config().desks.is_empty();
+    let config = inbox.bot.library().config();
+    let has_desk = !config.desks.is_empty();
     let words = Phrases::of(locale);
     let event = match request {
         Request::Ignored | Request::RoomChanged => return Ok(StatusCode::OK.into_response()),
         Request::UnknownInvoke => return Ok(StatusCode::NOT_IMPLEMENTED.into_response()),
-        Request::FeedbackForm(reaction) => return Ok(Json(feedback::form(reaction, has_desk, &words)).into_response()),
+        Request::FeedbackForm(reaction) => {
+            return Ok(Json(feedback::form(
+                reaction,
+                has_desk,
+                config.bot.identity(locale.code()).name,
+                &words,
+            ))
+            .into_response());
+        }
         Request::Feedback {
             reaction,
             comment,

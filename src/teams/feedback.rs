@@ -9,18 +9,22 @@ use crate::{
     store::{FeedbackKind, Store},
 };
 
-pub fn form(reaction: Reaction, has_desk: bool, words: &Words) -> Value {
+pub fn form(reaction: Reaction, has_desk: bool, bot_name: &str, words: &Words) -> Value {
     let prompt = if reaction == Reaction::Like {
         Phrase::FeedbackLike
     } else {
         Phrase::FeedbackDislike
     };
+    let notice = super::card::run(
+        &words.naming(Phrase::FeedbackNotice, bot_name),
+        json!({ "isSubtle": true, "size": "Small" }),
+    );
     let mut body = vec![
         json!({
             "type": "Input.Text", "id": "feedbackText", "isMultiline": true, "maxLength": 2000,
             "label": words.say(prompt), "placeholder": words.say(Phrase::FeedbackPlaceholder),
         }),
-        json!({ "type": "TextBlock", "text": words.say(Phrase::FeedbackNotice), "wrap": true, "isSubtle": true, "size": "Small" }),
+        json!({ "type": "RichTextBlock", "inlines": [notice] }),
     ];
     if has_desk && reaction == Reaction::Dislike {
         body.push(json!({ "type": "Input.Toggle", "id": "askExpert", "title": words.say(Phrase::FeedbackAskExpert) }));

@@ -74,7 +74,7 @@ pub fn message(envelope: &Envelope, style: Style) -> Value {
         (Body::Card(own), _) => card::message(own),
         (Body::RoomCard(cleared), _) => card::message(&cleared.card),
         (Body::Outage, _) => text_message(&words.say(Phrase::Outage)),
-        (Body::Phrase(phrase), _) => text_message(&words.say(*phrase)),
+        (Body::Phrase(phrase), _) => text_message(&writer(&words, framing).phrase(*phrase)),
     };
     let Some(id) = framing.in_reply_to else { return message };
     if let Address::Targeted { .. } = envelope.address() {
@@ -172,7 +172,8 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
 
 fn writer<'a>(words: &'a Words, framing: Framing<'a>) -> Writer<'a> {
     Writer::new(words, escape)
-        .with_contact(framing.contact)
+        .speaking_as(framing.bot)
+        .noting(framing.wrong_language)
         .offering_expert(framing.offers_expert)
 }
 

@@ -15,7 +15,8 @@ const MAX_PAGES: usize = 1000;
 
 impl Teams {
     pub(super) async fn fetch_roster(&self, conversation: &Conversation) -> Result<Roster> {
-        let mut members = self.paged_members(conversation).await?;
+        let mut names = Vec::new();
+        let mut members = self.paged_members(conversation, &mut names).await?;
         let mut is_open_to_members = false;
         ensure!(!members.is_empty(), "Teams lists nobody");
         if let ConversationKind::Channel { team } = &conversation.kind {
@@ -36,7 +37,11 @@ impl Teams {
                 .context("the team has no group")?
                 .parse()?;
             let path = format!("/teams/{group}/channels/{}", segment(conversation.room()));
-            let channel: Value = graph.get(&format!("{path}?$select=membershipType")).await?;
+            let channel: Value = graph.get(&format!("{path}?$select=membershipType,displayName")).await?;
+            let name = [team.get("name"), channel.get("displayName")]
+                .into_iter()
+                .filter_map(|name| name?.as_str());
+            names.push((conversation.room().to_owned(), name.collect_vec().join(" › ")));
             match lower(&channel, "membershipType").as_str() {
                 "private" => {}
                 "standard" => {
@@ -59,6 +64,9 @@ impl Teams {
                     );
                 }
             }
+        }
+        if let Err(error) = self.library.store.note_names(names).await {
+            tracing::warn!(error = format!("{error:#}"), "a room's names can't be noted");
         }
         let has_anonymous = members.contains(&None);
         Ok(Roster {
@@ -91,8 +99,12 @@ impl Teams {
             .collect())
     }
 
-    /// The object id of each member who has one.
-    async fn paged_members(&self, conversation: &Conversation) -> Result<Vec<Option<UserId>>> {
+    /// The object id of each member who has one. Their names go into `names`.
+    async fn paged_members(
+        &self,
+        conversation: &Conversation,
+        names: &mut Vec<(String, String)>,
+    ) -> Result<Vec<Option<UserId>>> {
         let mut members = Vec::new();
         let mut more = String::new();
         for _ in 0..MAX_PAGES {
@@ -115,6 +127,12 @@ impl Teams {
                     .iter()
                     .find_map(|key| member.get(key)?.as_str()?.parse().ok())
             };
+            let named = |member: &Value| {
+                object_id(member)
+                    .map(|id: UserId| id.to_string())
+                    .zip(member.get("name")?.as_str().map(String::from))
+            };
+            names.extend(listed.iter().filter_map(named));
             let is_this_bot = |member: &&Value| {
                 member
                     .get("id")

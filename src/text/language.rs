@@ -25,6 +25,11 @@ macro_rules! languages {
                 match self { $(Self::$name => $code,)* Self::Other => "und" }
             }
 
+            /// What its speakers call it.
+            pub fn own_name(self) -> &'static str {
+                match self { $(Self::$name => Lang::$detected.name(),)* Self::Other => "" }
+            }
+
             fn from_detected(lang: Lang) -> Self {
                 match lang { $(Lang::$detected => Self::$name,)* _ => Self::Other }
             }

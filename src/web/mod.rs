@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use axum::{
-    extract::{Request, State},
+    extract::Request,
     http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
@@ -25,25 +25,25 @@ const PROXY_HEADERS: [&str; 6] = [
     "x-real-ip",
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Site {
-    /// Has a sign-in, so it may be reached through a tunnel and linked to from anywhere.
-    Console,
+    /// Has a sign-in, so it may be reached through a tunnel and linked to from anywhere. With its address behind a proxy, if any.
+    Console(Option<Url>),
     /// Has none, so it answers this machine's own browser and nothing else.
     Demo,
 }
 
 impl Site {
-    fn policy(self) -> &'static str {
+    fn policy(&self) -> &'static str {
         match self {
-            Self::Console => {
+            Self::Console(_) => {
                 "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
             }
             Self::Demo => "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
         }
     }
 
-    fn objection(self, request: &Request) -> Option<&'static str> {
+    fn objection(&self, request: &Request) -> Option<&'static str> {
         let text = |name: &str| {
             request
                 .headers()
@@ -53,13 +53,19 @@ impl Site {
         let Some(own) = own_address(request.headers()) else {
             return Some("The request names no host.");
         };
-        let origin = text("origin").map(|origin| origin == own.origin().ascii_serialization());
+        let configured = match self {
+            Self::Console(Some(url)) => Some(url).filter(|url| is_for(url, request.headers())),
+            _ => None,
+        };
+        let origin = text("origin").map(|origin| origin == configured.unwrap_or(&own).origin().ascii_serialization());
         match self {
             // Another site can point a name of its own at this machine, but not an IP address.
-            Self::Console if matches!(own.host(), Some(Host::Domain(name)) if name != "localhost") => {
-                Some("Open the console by its IP address, or as localhost.")
+            Self::Console(_)
+                if configured.is_none() && matches!(own.host(), Some(Host::Domain(name)) if name != "localhost") =>
+            {
+                Some("Open the console at the `url` under [console], by its IP address, or as localhost.")
             }
-            Self::Console if !request.method().is_safe() && origin != Some(true) => {
+            Self::Console(_) if !request.method().is_safe() && origin != Some(true) => {
                 Some("The form isn't the console's own.")
             }
             Self::Demo if !is_loopback(&own) || PROXY_HEADERS.iter().any(|name| text(name).is_some()) => {
@@ -82,7 +88,16 @@ pub fn own_address(headers: &HeaderMap) -> Option<Url> {
         .ok()
 }
 
-pub async fn guard(State(site): State<Site>, request: Request, next: Next) -> Response {
+/// Whether the browser asked for this address's host and port.
+pub fn is_for(url: &Url, headers: &HeaderMap) -> bool {
+    let host = headers
+        .get(header::HOST)
+        .and_then(|host| host.to_str().ok())
+        .unwrap_or_default();
+    Url::parse(&format!("{}://{host}", url.scheme())).is_ok_and(|asked| asked.origin() == url.origin())
+}
+
+pub async fn guard(site: Site, request: Request, next: Next) -> Response {
     let mut response = match site.objection(&request) {
         Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
         None => next.run(request).await,

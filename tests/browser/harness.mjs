@@ -63,7 +63,7 @@ export function startDemo(t, args = []) {
     child.on("error", (error) => fail(`didn't start: ${error.message}`));
     child.on("close", (code) => fail(`exited with ${code}`));
     createInterface({ input: child.stdout }).on("line", (line) => {
-      const address = /http:\/\/127\.0\.0\.1:\d+\//.exec(line);
+      const address = /http:\/\/127\.0\.0\.1:\d+\/\S*/.exec(line);
       if (address) resolve(address[0]);
     });
   });

@@ -10,7 +10,7 @@ export async function answered(page, question) {
 export async function suggest(page, name) {
   const button = page.locator(".suggestion", { has: page.getByText(name, { exact: true }) });
   await button.click();
-  return answered(page, await button.locator("span").innerText());
+  return answered(page, await button.locator("span").textContent());
 }
 
 export async function type(page, question) {

@@ -207,10 +207,11 @@ async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
         posted: None,
     };
     assert!(store.record_send(&send).await.unwrap() && !store.record_send(&send).await.unwrap());
-    let link = store.issue_token(ConsoleToken::Link).await.unwrap();
-    assert!(!store.is_valid_token(ConsoleToken::Session, &link).await.unwrap());
-    assert!(
-        store.spend_token(ConsoleToken::Link, &link).await.unwrap()
-            && !store.spend_token(ConsoleToken::Link, &link).await.unwrap()
-    );
+    let link = store.issue_token(ConsoleToken::Link, None).await.unwrap();
+    assert!(store.session(&link).await.unwrap().is_none());
+    for (session, opens) in [("first", true), ("second", false)] {
+        let entry = NewEntry::new(Front::Console, Outcome::Operator, None);
+        store.redeem_link(&link, session, &entry).await.unwrap();
+        assert_eq!(store.session(session).await.unwrap().is_some(), opens);
+    }
 }

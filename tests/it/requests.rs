@@ -27,11 +27,11 @@ async fn a_document_is_found_by_its_name_and_outlined() {
 
     stage.write(
         "staff/terms.md",
-        "# Supplier terms\n\n## Prices\n\nThey are fixed.\n\n## NewEntry\n\nIt is free.",
+        "# Supplier terms\n\n## Prices\n\nThey are fixed.\n\n## Delivery\n\nIt is free.",
     );
     stage.serve().await;
     let outline =
-        "This is the document's outline, not a summary.\n\n- Prices\n- NewEntry\n\nSource: Supplier terms [1]";
+        "This is the document's outline, not a summary.\n\n- Prices\n- Delivery\n\nSource: Supplier terms [1]";
     assert_eq!(
         only(stage.ask(ENGINEER, PERSONAL, "Summarise the supplier terms").await).text(),
         outline

@@ -2,14 +2,9 @@
 
 ## Conversation
 
-welcome =
-    Hallo, ich bin **Citewell**. Ich beantworte Fragen aus den Dokumenten Ihrer Organisation und zeige Ihnen, woher jede Antwort stammt.
-
-    Fragen Sie zum Beispiel:
-
-    - Wie viele Urlaubstage habe ich im Jahr?
-    - Wie rechne ich Reisekosten ab?
-    - Was muss ich tun, wenn ich meinen Laptop verliere?
+welcome = Hallo, ich bin **{ $name }**.
+introduction = Ich beantworte Fragen aus den Dokumenten Ihrer Organisation und zeige Ihnen, woher jede Antwort stammt.
+examples = Fragen Sie zum Beispiel:
 help =
     Fragen Sie mich in Ihren eigenen Worten. Ich antworte aus den Dokumenten, die Sie lesen dürfen, und nenne die Quellen mit ihren Vertraulichkeitsbezeichnungen.
 
@@ -59,6 +54,14 @@ quoted-mail = aus einer früheren E-Mail zitiert
 items = { $number } von { $total } Einträgen
 say-more = Schreiben Sie „mehr“ für den Rest.
 end-of-section = Hier endet dieser Abschnitt.
+ask-in =
+    Die Dokumente sind auf { $name ->
+        [en] Englisch
+        [es] Spanisch
+        [fr] Französisch
+        [de] Deutsch
+       *[other] { $name }
+    }, bitte fragen Sie daher in dieser Sprache.
 contact = Weitere Auskunft: { $name }.
 
 ## Buttons
@@ -92,7 +95,7 @@ feedback-like = Was war hilfreich?
 feedback-dislike = Was war falsch oder hat gefehlt?
 feedback-placeholder = Kommentar hinzufügen (optional)
 feedback-submit = Senden
-feedback-notice = Wer Citewell in Ihrer Organisation betreibt, sieht Ihre Bewertung, Ihren Kommentar und Ihre Frage.
+feedback-notice = Wer { $name } in Ihrer Organisation betreibt, sieht Ihre Bewertung, Ihren Kommentar und Ihre Frage.
 
 ## Asking an expert
 

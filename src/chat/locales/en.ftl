@@ -2,14 +2,9 @@
 
 ## Conversation
 
-welcome =
-    Hello, I'm **Citewell**. I answer questions from your organisation's documents and show you where each answer comes from.
-
-    You could ask:
-
-    - How many days of annual leave do I get?
-    - How do I claim travel expenses?
-    - What should I do if I lose my laptop?
+welcome = Hello, I'm **{ $name }**.
+introduction = I answer questions from your organisation's documents and show you where each answer comes from.
+examples = You could ask:
 help =
     Ask me a question in your own words. I answer from the documents that you may read, with their sources and sensitivity labels.
 
@@ -60,6 +55,14 @@ quoted-mail = quoted from an earlier mail
 items = { $number } of { $total } items
 say-more = Say “more” for the rest.
 end-of-section = That is the end of this section.
+ask-in =
+    The documents are in { $name ->
+        [en] English
+        [es] Spanish
+        [fr] French
+        [de] German
+       *[other] { $name }
+    }, so please ask in that language.
 contact = You can also ask { $name }.
 
 ## Buttons
@@ -95,7 +98,7 @@ feedback-like = What was helpful?
 feedback-dislike = What was wrong or missing?
 feedback-placeholder = Add a comment (optional)
 feedback-submit = Send
-feedback-notice = The people who run Citewell in your organisation will see your vote, your comment and your question.
+feedback-notice = The people who run { $name } in your organisation will see your vote, your comment and your question.
 
 ## Asking an expert
 

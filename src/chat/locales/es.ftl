@@ -2,14 +2,9 @@
 
 ## Conversation
 
-welcome =
-    Hola, soy **Citewell**. Respondo a sus preguntas a partir de los documentos de su organización y le muestro de dónde sale cada respuesta.
-
-    Puede preguntar, por ejemplo:
-
-    - ¿Cuántos días de vacaciones tengo al año?
-    - ¿Cómo solicito el reembolso de gastos de viaje?
-    - ¿Qué debo hacer si pierdo mi portátil?
+welcome = Hola, soy **{ $name }**.
+introduction = Respondo a sus preguntas a partir de los documentos de su organización y le muestro de dónde sale cada respuesta.
+examples = Puede preguntar, por ejemplo:
 help =
     Pregúnteme con sus propias palabras. Respondo a partir de los documentos que usted puede leer, con sus fuentes y etiquetas de confidencialidad.
 
@@ -59,6 +54,14 @@ quoted-mail = citado de un correo anterior
 items = { $number } de { $total } elementos
 say-more = Escriba «más» para ver el resto.
 end-of-section = Aquí termina esta sección.
+ask-in =
+    Los documentos están en { $name ->
+        [en] inglés
+        [es] español
+        [fr] francés
+        [de] alemán
+       *[other] { $name }
+    }, así que pregunte en ese idioma, por favor.
 contact = También puede consultar a: { $name }.
 
 ## Buttons
@@ -92,7 +95,7 @@ feedback-like = ¿Qué le resultó útil?
 feedback-dislike = ¿Qué estaba mal o qué faltaba?
 feedback-placeholder = Añada un comentario (opcional)
 feedback-submit = Enviar
-feedback-notice = Quienes administran Citewell en su organización verán su voto, su comentario y su pregunta.
+feedback-notice = Quienes administran { $name } en su organización verán su voto, su comentario y su pregunta.
 
 ## Asking an expert
 

@@ -3,14 +3,9 @@
 
 ## Conversation
 
-welcome =
-    Bonjour, je suis **Citewell**. Je réponds à vos questions à partir des documents de votre organisation et vous indique d’où vient chaque réponse.
-
-    Vous pouvez par exemple demander :
-
-    - À combien de jours de congé ai-je droit par an ?
-    - Comment me faire rembourser mes frais de déplacement ?
-    - Que faire si je perds mon ordinateur portable ?
+welcome = Bonjour, je suis **{ $name }**.
+introduction = Je réponds à vos questions à partir des documents de votre organisation et vous indique d’où vient chaque réponse.
+examples = Vous pouvez par exemple demander :
 help =
     Posez votre question avec vos propres mots. Je réponds à partir des documents que vous avez le droit de lire, en indiquant les sources et leurs étiquettes de confidentialité.
 
@@ -60,6 +55,14 @@ quoted-mail = cité d’un message antérieur
 items = { $number } éléments sur { $total }
 say-more = Écrivez « la suite » pour voir le reste.
 end-of-section = C’est la fin de cette section.
+ask-in =
+    Les documents sont en { $name ->
+        [en] anglais
+        [es] espagnol
+        [fr] français
+        [de] allemand
+       *[other] { $name }
+    }, merci de poser votre question dans cette langue.
 contact = Vous pouvez aussi contacter : { $name }.
 
 ## Buttons
@@ -93,7 +96,7 @@ feedback-like = Qu’est-ce qui vous a été utile ?
 feedback-dislike = Qu’y avait-il d’inexact ou d’incomplet ?
 feedback-placeholder = Ajoutez un commentaire (facultatif)
 feedback-submit = Envoyer
-feedback-notice = Les personnes qui administrent Citewell dans votre organisation verront votre vote, votre commentaire et votre question.
+feedback-notice = Les personnes qui administrent { $name } dans votre organisation verront votre vote, votre commentaire et votre question.
 
 ## Asking an expert
 

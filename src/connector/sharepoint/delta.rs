@@ -188,7 +188,7 @@ impl Drive {
                     parent: parent.filter(|_| !has("root")),
                     grants: None,
                 };
-                // A folder is also listed whenever a file under it delta, so its grants say whether it changed itself.
+                // A folder is also listed whenever a file under it changes, so its grants say whether it changed itself.
                 if let Some(before) = self.folders.get(&id) {
                     folder.grants = self.folder_grants(&id, client, graph).await;
                     if folder != *before || folder.grants.is_none() {

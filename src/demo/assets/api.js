@@ -11,12 +11,15 @@ const BUSY_POLL_MS = 300;
 const IDLE_POLL_MS = 1000;
 const TIME_LIMIT_MS = 15_000;
 
+/** Is called when a request gets no response. */
+let lost = () => {};
+
 /**
  * @param {string} name
  * @param {object} [body] Makes the request a POST.
  */
 async function request(name, body) {
-  const response = await fetch(`/demo/${name}`, {
+  const response = await fetch(`demo/${name}`, {
     cache: "no-store",
     signal: AbortSignal.timeout(TIME_LIMIT_MS),
     ...(body && {
@@ -24,6 +27,9 @@ async function request(name, body) {
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
     }),
+  }).catch(() => {
+    lost();
+    throw new Error("The demo didn’t answer.");
   });
   if (!response.ok) throw new Error((await response.text()) || `The demo answered ${response.status}.`);
   return response;
@@ -76,6 +82,7 @@ export const consoleLink = async () => (await (await request("console", {})).jso
  */
 export function watchState(onChange, onConnection) {
   let wake = () => {};
+  lost = () => onConnection(false);
 
   async function poll() {
     let seen = "";

@@ -24,8 +24,7 @@ function drawInput({ type, id, value, placeholder, maxLength, choices = [] }) {
  * @returns {HTMLElement[]}
  */
 function drawElement(element) {
-  const { type, id, text, title, label, inlines = [] } = element;
-  if (type === "TextBlock") return [el("p", { class: "muted" }, text)];
+  const { type, id, title, label, inlines = [] } = element;
   if (type === "Input.Toggle")
     return [
       el("label", { class: "toggle" }, el("input", { type: "checkbox", name: id, value: "true" }), title),

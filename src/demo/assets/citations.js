@@ -14,6 +14,19 @@ const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 let open;
 let cardCount = 0;
 
+/**
+ * The demo's own page for a document marks the cited sentence. A PDF's address names its page already.
+ *
+ * @param {Citation["appearance"]} appearance
+ */
+function sourceAddress({ url, abstract = "" }) {
+  const address = webAddress(url);
+  return (
+    address &&
+    (address.includes("#") ? address : `${address}?${new URLSearchParams({ quote: abstract })}#cited`)
+  );
+}
+
 function close() {
   if (open?.card.matches(":popover-open")) open.card.hidePopover();
   open?.marker.setAttribute("aria-expanded", "false");
@@ -49,7 +62,7 @@ addEventListener("pointerdown", ({ target }) => {
  * @param {Label[]} labels
  */
 function drawCard({ appearance }, labels) {
-  const href = webAddress(appearance.url);
+  const href = sourceAddress(appearance);
   return el(
     "span",
     {
@@ -130,7 +143,7 @@ export function drawSources(citations, labels) {
   // One label for all is already on the message; only a mix needs spelling out.
   const mixed = new Set(citations.map(({ appearance }) => appearance.usageInfo?.name)).size > 1;
   const lines = citations.map(({ position, appearance }) => {
-    const href = webAddress(appearance.url);
+    const href = sourceAddress(appearance);
     return el(
       "li",
       {},

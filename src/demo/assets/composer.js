@@ -10,9 +10,17 @@ export const askOptions = () => ({
   slow: byId("slow", HTMLInputElement).checked,
 });
 
+/** Not on a touch screen, where its keyboard would cover the answer. */
+export function focusQuestion() {
+  if (!matchMedia("(pointer: coarse)").matches)
+    byId("question", HTMLInputElement).focus({ preventScroll: true });
+}
+
 /** @param {Actions} actions */
 export function createComposer(actions) {
   const input = byId("question", HTMLInputElement);
+
+  byId("skip", HTMLButtonElement).addEventListener("click", () => input.focus());
 
   byId("composer", HTMLFormElement).addEventListener("submit", async (event) => {
     event.preventDefault();

@@ -4,48 +4,43 @@ import { feedbackForm, sendFeedback } from "./api.js";
 import { closeDialog, openDialog } from "./card.js";
 import { el, icon } from "./dom.js";
 
-/** @import { Actions, Reaction } from "./types.js" */
-
-/** @type {Map<string, Reaction>} By person and message, so that a redrawn message keeps its vote. */
-const votes = new Map();
+/** @import { Actions, Message, Reaction } from "./types.js" */
 
 /**
  * @param {string} person Who would be voting.
- * @param {string} message
+ * @param {Message} message
  * @param {Actions} actions
  */
 export function drawThumbs(person, message, actions) {
-  const key = JSON.stringify([person, message]);
-  const thanks = el("span", { role: "status" });
-  const buttons = [thumb("like", "Helpful"), thumb("dislike", "Not helpful")];
-
-  function showVote() {
-    for (const button of buttons)
-      button.setAttribute("aria-pressed", String(button.value === votes.get(key)));
-    thanks.textContent = votes.has(key) ? "Feedback sent" : "";
-  }
+  const given = message.votes[person];
 
   /**
    * @param {Reaction} reaction
    * @param {string} name
    */
   function thumb(reaction, name) {
-    const vote = { person, message, reaction };
+    const vote = { person, message: message.id, reaction };
     const button = el(
       "button",
-      { type: "button", value: reaction, "aria-label": name, title: name },
+      {
+        type: "button",
+        value: reaction,
+        "aria-label": name,
+        title: name,
+        "aria-pressed": String(given?.reaction === reaction),
+      },
       icon("thumb"),
     );
     button.addEventListener("click", async () => {
       try {
-        openDialog(await feedbackForm(vote), async (_, fields) => {
+        const form = openDialog(await feedbackForm(vote), async (_, fields) => {
           await sendFeedback(vote, fields);
           closeDialog();
           actions.refresh();
-          votes.set(key, reaction);
-          showVote();
           return undefined;
         });
+        const comment = form.querySelector("textarea");
+        if (comment) comment.value = given?.comment ?? "";
       } catch (error) {
         actions.report(error);
       }
@@ -53,6 +48,11 @@ export function drawThumbs(person, message, actions) {
     return button;
   }
 
-  showVote();
-  return el("span", { class: "thumbs" }, thanks, ...buttons);
+  return el(
+    "span",
+    { class: "thumbs" },
+    el("span", { role: "status" }, given && "Feedback sent"),
+    thumb("like", "Helpful"),
+    thumb("dislike", "Not helpful"),
+  );
 }

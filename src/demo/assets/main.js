@@ -3,7 +3,7 @@
 import { PERSONAL, ask, describe, watchState } from "./api.js";
 import { askOptions, createComposer } from "./composer.js";
 import { byId } from "./dom.js";
-import { createMasthead } from "./masthead.js";
+import { createMasthead, fillBanner } from "./masthead.js";
 import { createPickers } from "./pickers.js";
 import { createSuggestions } from "./suggestions.js";
 import { createTranscript } from "./transcript.js";
@@ -16,6 +16,14 @@ const problem = byId("problem", HTMLElement);
 // Kept in the address, so that a reload comes back to the same conversation.
 const saved = new URLSearchParams(location.hash.slice(1));
 let standpoint = { person: saved.get("person") ?? "", room: saved.get("room") ?? PERSONAL };
+const locale = byId("locale", HTMLSelectElement);
+locale.value = saved.get("locale") ?? "en";
+locale.addEventListener("change", save);
+
+function save() {
+  history.replaceState(null, "", `#${new URLSearchParams({ ...standpoint, locale: locale.value })}`);
+}
+
 /** @type {State | undefined} */
 let state;
 
@@ -25,7 +33,7 @@ const actions = {
     standpoint = { person, room };
     problem.hidden = true;
     render();
-    history.replaceState(null, "", `#${new URLSearchParams(standpoint)}`);
+    save();
   },
   async ask(text) {
     problem.hidden = true;
@@ -43,10 +51,15 @@ const actions = {
       state = next;
       render();
     },
-    (online) => (byId("offline", HTMLElement).hidden = online),
+    (online) => {
+      const offline = byId("offline", HTMLElement);
+      // What failed while the demo was away is no news once it is back.
+      if (online && !offline.hidden) problem.hidden = true;
+      offline.hidden = online;
+    },
   ),
   report(error) {
-    problem.textContent = describe(error);
+    fillBanner(problem, describe(error));
     problem.hidden = false;
     problem.scrollIntoView({ block: "nearest" });
   },

@@ -7,12 +7,28 @@ import { byId, el, redraw, setText, webAddress } from "./dom.js";
 
 const ENGINES = { local: "Local models", keyword: "Keyword search" };
 
-/** @param {string} notice Its first line is always shown; the rest unfolds. */
-function drawNotice(notice) {
-  const [first, ...rest] = notice.trim().split("\n");
-  if (rest.length === 0) return el("p", { class: "banner" }, first);
-  return el("details", { class: "banner" }, el("summary", {}, first), el("p", {}, rest.join("\n")));
+/** @type {Set<string>} */
+const dismissed = new Set();
+
+/**
+ * Text between backticks is drawn as code.
+ *
+ * @param {HTMLElement} banner
+ * @param {string} text
+ */
+export function fillBanner(banner, text) {
+  const pieces = text.split("`").map((piece, place) => (place % 2 ? el("code", {}, piece) : piece));
+  const dismiss = el("button", { type: "button", "aria-label": "Dismiss" }, "×");
+  dismiss.addEventListener("click", () => {
+    banner.hidden = true;
+    dismissed.add(withoutFigures(text));
+  });
+  banner.replaceChildren(el("span", {}, ...pieces), dismiss);
+  return banner;
 }
+
+/** @param {string} notice It is still the same one when its percentage has risen. */
+const withoutFigures = (notice) => notice.replace(/\d+/g, "");
 
 async function openConsole() {
   // Browsers allow a new tab only during the click, which is before the link is known.
@@ -38,6 +54,12 @@ export function createMasthead(actions) {
   return ({ state }) => {
     setText(byId("company", HTMLElement), `Demo · ${state.company}`);
     setText(byId("engine", HTMLElement), ENGINES[state.engine]);
-    redraw(byId("notices", HTMLElement), state.notices, () => state.notices.map(drawNotice));
+    const progress = byId("progress", HTMLElement);
+    progress.hidden = !state.progress;
+    setText(progress, state.progress ?? "");
+    const notices = state.notices.filter((notice) => !dismissed.has(withoutFigures(notice)));
+    redraw(byId("notices", HTMLElement), notices, () =>
+      notices.map((notice) => fillBanner(el("p", { class: "banner" }), notice)),
+    );
   };
 }

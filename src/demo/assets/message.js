@@ -79,7 +79,7 @@ function drawMessage(sighting, actions) {
       "footer",
       {},
       citations.length > 0 && drawSources(citations, labels),
-      activity.channelData?.feedbackLoop && drawThumbs(viewer.id, message.id, actions),
+      activity.channelData?.feedbackLoop && drawThumbs(viewer.id, message, actions),
     ),
     drawSuggestedActions(sighting, actions),
   ];

@@ -2,6 +2,7 @@
 
 import { PERSONAL } from "./api.js";
 import { firstName, personOf, placeName } from "./badges.js";
+import { focusQuestion } from "./composer.js";
 import { byId, el, keyedList } from "./dom.js";
 
 /** @import { Actions, State, Suggestion, View } from "./types.js" */
@@ -12,7 +13,7 @@ import { byId, el, keyedList } from "./dom.js";
  * @param {Actions} actions
  */
 function createSuggestion({ suggestion, state: initial }, actions) {
-  const { question, person, room } = suggestion;
+  const { question, person, room, after } = suggestion;
   const button = el(
     "button",
     { type: "button", class: "suggestion" },
@@ -20,14 +21,26 @@ function createSuggestion({ suggestion, state: initial }, actions) {
     el("span", {}, question),
     el("small", {}, `${firstName(personOf(initial, person))} · ${placeName(initial, room)}`),
   );
-  button.addEventListener("click", () => {
+  let latest = initial;
+  let isSending = false;
+  button.addEventListener("click", async ({ detail }) => {
+    const there = latest.turns.filter((turn) => turn.person === person && turn.room === room && turn.text);
+    const isUnderWay = isSending || there.some((turn) => turn.text === question && !turn.done);
+    if (detail > 1 || isUnderWay) return;
+    isSending = true;
     actions.go(person, room);
-    actions.ask(question);
+    focusQuestion();
+    // A follow-up means something only after its own question.
+    if (after && there.at(-1)?.text !== after) await actions.ask(after);
+    await actions.ask(question);
+    isSending = false;
   });
+
   return {
     element: el("li", {}, button),
     /** @param {Item} item */
     update({ state }) {
+      latest = state;
       const asked = state.turns.some(
         (turn) => turn.text === question && turn.person === person && turn.room === room,
       );

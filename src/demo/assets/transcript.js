@@ -43,6 +43,12 @@ function showHeading({ state, person, room }) {
   redraw(byId("place-faces", HTMLElement), members, () => members.map((member) => face(state, member)));
 }
 
+/** @param {Element | null} turn Where there is no room for all of it, the asker's last message is what counts. */
+function bringIntoView(turn) {
+  turn?.scrollIntoView({ block: "nearest" });
+  turn?.querySelector(".asker .message:last-child")?.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {Actions} actions */
 export function createTranscript(actions) {
   const scroller = byId("transcript", HTMLElement);
@@ -74,8 +80,9 @@ export function createTranscript(actions) {
     const moved = turns.findLast(({ id }) => now.get(id) !== before.get(id));
     if (conversation !== conversationKey(view)) {
       scroller.scrollTop = turns.length > 0 ? scroller.scrollHeight : 0;
+      if (scroller.scrollTop > 0) bringIntoView(list.lastElementChild);
     } else if (moved) {
-      list.children.item(turns.indexOf(moved))?.scrollIntoView({ block: "nearest" });
+      bringIntoView(list.children.item(turns.indexOf(moved)));
       if (moved.done)
         announce(
           moved.text

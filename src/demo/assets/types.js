@@ -4,8 +4,8 @@
  * @typedef {{ id: string, name: string, role: string, guest: boolean }} Person
  * @typedef {{ id: string, name: string, kind: "groupChat" | "channel", members: string[] }} Room
  * @typedef {{ id: string, name: string, rank: number }} Label
- * @typedef {{ id: string, title: string, label: string | null }} SourceDocument
- * @typedef {{ case: string, question: string, person: string, room: string }} Suggestion
+ * @typedef {{ id: string, title: string, label: string | null, labels: string[], messages: string[] }} SourceDocument
+ * @typedef {{ case: string, question: string, person: string, room: string, after?: string }} Suggestion
  * @typedef {"like" | "dislike"} Reaction
  */
 
@@ -14,10 +14,11 @@
  * @property {string} company
  * @property {"local" | "keyword"} engine
  * @property {string[]} notices
+ * @property {string | null} progress
  * @property {Person[]} people
  * @property {Room[]} rooms
  * @property {Label[]} labels
- * @property {SourceDocument[]} documents Those that can be relabelled.
+ * @property {SourceDocument[]} documents Those that were cited, with the labels that each can be given.
  * @property {Suggestion[]} suggestions
  * @property {Turn[]} turns Oldest first.
  */
@@ -39,6 +40,7 @@
  * @property {"room" | "private" | "targeted"} route
  * @property {boolean} edited
  * @property {Activity} activity
+ * @property {Record<string, { reaction: Reaction, comment: string }>} votes By person.
  */
 
 /**

@@ -1,6 +1,5 @@
 /** "Change the world and watch": relabel a document or change a room's members, and say what came of it. */
 
-import { citationsOf } from "./activity.js";
 import { describe, relabel, setMembership } from "./api.js";
 import { firstName, labelChip, nameWithKind, personOf } from "./badges.js";
 import { byId, redraw, setOptions, setText } from "./dom.js";
@@ -23,13 +22,8 @@ const status = byId("world-status", HTMLElement);
 function citedDocuments(view) {
   return turnsOf(view)
     .flatMap((turn) => turn.messages)
-    .filter(({ route }) => route === (view.room ? "room" : "private"))
-    .flatMap(({ id, activity }) => {
-      // A citation has no document id, and cuts a long title short.
-      const name = citationsOf(activity)[0]?.appearance.name;
-      const cited = view.state.documents.find(
-        ({ title }) => title === name || (name?.endsWith("…") && title.startsWith(name.slice(0, -1))),
-      );
+    .flatMap(({ id }) => {
+      const cited = view.state.documents.find(({ messages }) => messages.includes(id));
       return cited ? [{ message: id, document: cited.id }] : [];
     });
 }
@@ -46,9 +40,20 @@ function editsOf(state) {
 
 /** @param {View} view */
 function showRelabel({ state }) {
-  relabelForm.hidden = state.documents.length === 0;
-  const current = state.documents.find(({ id }) => id === documentSelect.value)?.label;
-  const label = state.labels.find(({ id }) => id === current);
+  const hasLabels = state.labels.length > 0;
+  relabelForm.hidden = !hasLabels || state.documents.length === 0;
+  byId("relabel-hint", HTMLElement).hidden = !hasLabels || !relabelForm.hidden;
+  setText(
+    byId("world-about", HTMLElement),
+    `${hasLabels ? "Relabel a source or let" : "Let"} a guest in: Citewell revisits what it said.`,
+  );
+  const chosen = state.documents.find(({ id }) => id === documentSelect.value);
+  const label = state.labels.find(({ id }) => id === chosen?.label);
+  const possible = state.labels.filter(({ id }) => chosen?.labels.includes(id));
+  setOptions(
+    labelSelect,
+    possible.toReversed().map(({ id, name }) => [id, name]),
+  );
   redraw(byId("relabel-current", HTMLElement), label, () => [
     "now",
     labelChip(label && { "@id": label.id, name: label.name }, state.labels),
@@ -74,19 +79,20 @@ export function createWorld(actions) {
   let conversation = "";
   /** @type {Set<string>} Messages whose source has had its turn as the default. */
   const offered = new Set();
-  /** @type {{ done: string, editsBefore: Map<string, unknown> } | undefined} */
+  /** @type {{ done: string, expected: string, editsBefore: Map<string, unknown> } | undefined} */
   let lastChange;
 
   /**
    * @param {() => Promise<unknown>} send
    * @param {string} done
+   * @param {string} expected What to say while no answer has been taken back.
    */
-  async function change(send, done) {
+  async function change(send, done, expected) {
     const editsBefore = editsOf(view.state);
     lastChange = undefined;
     try {
       await send();
-      lastChange = { done, editsBefore };
+      lastChange = { done, expected, editsBefore };
       showOutcome();
       actions.refresh();
     } catch (error) {
@@ -96,13 +102,10 @@ export function createWorld(actions) {
 
   function showOutcome() {
     if (!lastChange) return;
-    const { done, editsBefore } = lastChange;
+    const { done, expected, editsBefore } = lastChange;
     const edits = [...editsOf(view.state)].filter(([key]) => !editsBefore.has(key));
     const answers = edits.length === 1 ? "1 answer" : `${edits.length} answers`;
-    const outcome =
-      edits.length === 0
-        ? "Any room answer that this affects will change within seconds."
-        : `Citewell took back ${answers}.`;
+    const outcome = edits.length === 0 ? expected : `Citewell took back ${answers}.`;
     setText(status, `${done} ${outcome}`);
   }
 
@@ -129,9 +132,17 @@ export function createWorld(actions) {
   personSelect.addEventListener("change", () => showMembership(view));
   relabelForm.addEventListener("submit", (event) => {
     event.preventDefault();
+    const place = (/** @type {string | null | undefined} */ label) =>
+      view.state.labels.findIndex(({ id }) => id === label);
+    const before = view.state.documents.find(({ id }) => id === documentSelect.value)?.label;
+    const expected =
+      place(labelSelect.value) > place(before)
+        ? "A room answer from it is taken back within seconds, and posted again if the room may have that label."
+        : "A posted answer’s label is never lowered, so only new answers have it.";
     change(
       () => relabel({ document: documentSelect.value, label: labelSelect.value }),
       `“${documentSelect.selectedOptions[0]?.text}” is now ${labelSelect.selectedOptions[0]?.text}.`,
+      `${expected} A label doesn’t set who may read a document.`,
     );
   });
   membershipForm.addEventListener("submit", (event) => {
@@ -143,21 +154,19 @@ export function createWorld(actions) {
     change(
       () => setMembership({ room: room.id, person: person.id, member }),
       `${person.name} ${member ? "joined" : "left"} ${room.name}.`,
+      member
+        ? "An answer here that they may not read is taken back within seconds."
+        : "Earlier answers stay as they are.",
     );
   });
 
   /** @param {View} next */
   return (next) => {
     view = next;
-    const { documents, labels, people } = view.state;
-    const mostSensitiveFirst = labels.toSorted((a, b) => a.rank - b.rank).reverse();
+    const { documents, people } = view.state;
     setOptions(
       documentSelect,
       documents.map(({ id, title }) => [id, title]),
-    );
-    setOptions(
-      labelSelect,
-      mostSensitiveFirst.map(({ id, name }) => [id, name]),
     );
     setOptions(
       personSelect,

@@ -23,4 +23,23 @@ CREATE INDEX ticket_by_due_time ON ticket (due_at) WHERE due_at IS NOT NULL;
 ALTER TABLE audit ADD COLUMN closed_at BIGINT;
 ALTER TABLE feedback ADD COLUMN closed_at BIGINT;
 
+ALTER TABLE audit ADD COLUMN reply TEXT;
+
+-- What `audit --follow` prints, in order. An entry's `feed` is 0 until it is here, then 1, and 2 after a later change.
+CREATE TABLE audit_feed (position BIGINT PRIMARY KEY, entry TEXT NOT NULL, is_change BIGINT NOT NULL);
+ALTER TABLE audit ADD COLUMN feed BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX audit_to_feed ON audit (id) WHERE feed <> 1;
+
+-- Why the last attempt to recall it failed.
+ALTER TABLE posted_answer ADD COLUMN failure TEXT;
+
+-- NULL for a session that began with a link from the command line.
+ALTER TABLE console_token ADD COLUMN person TEXT;
+
+-- The settings that each running process has in force.
+CREATE TABLE replica (id TEXT PRIMARY KEY, expires BIGINT NOT NULL, record TEXT NOT NULL);
+
+-- How far a sync is that has files left to read.
+ALTER TABLE source ADD COLUMN progress TEXT;
+
 INSERT INTO format VALUES (3);

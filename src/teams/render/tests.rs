@@ -85,7 +85,7 @@ proptest! {
     fn teams_has_no_reason_to_refuse_a_message(whole in answers(), voice in 0..6usize, question in TEXT, cards: bool, rung in 0..3usize, halvings in 0..3u32) {
         let voice = [Voice::Phrased, Voice::Quoted, Voice::Closest, Voice::Clause, Voice::Document, Voice::Outline][voice];
         let whole = Answer { voice, ..whole };
-        let framing = Framing { contact: Some(&question), asked_elsewhere: Some(&question), buttons_for: Some(&question), ..Framing::default() };
+        let framing = Framing { bot: crate::config::Identity { contact: Some(&question), ..Default::default() }, asked_elsewhere: Some(&question), buttons_for: Some(&question), ..Framing::default() };
         let cleared = clear(whole.clone(), &Audience::alone(Person::Operator)).unwrap();
         let labels = [Labels::All, Labels::OnlyTheMessages, Labels::MessageByName][rung];
         let style = Style { labels, cards, halvings };

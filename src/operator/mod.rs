@@ -1,63 +1,26 @@
 //! What the operator does alike on the command line and in the console.
 
-use std::collections::BTreeMap;
+mod audit_query;
+
+use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
+use tokio::time::timeout;
 
+pub use self::audit_query::AuditQuery;
 use crate::{
-    access::Person,
-    config::ConfigError,
+    access::{Person, Reader},
+    config::{Config, ConfigError},
+    document::Document,
     id::{DocumentId, LabelId, UserId},
     library::Library,
     microsoft::Detail,
-    store::{AuditFilter, Front, NewEntry, Outcome, Owner, SourceRecord, Store},
+    store::{Front, NewEntry, Outcome, Owner, Store},
 };
 
-/// Filters on the audit, as a person writes them. Empty ones match everything.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
-#[serde(default)]
-pub struct AuditQuery {
-    /// Answers that rest on this document, by its path in its source, now or then
-    #[arg(long, value_name = "PATH")]
-    pub document: Option<String>,
-    /// Answers that this person asked for or could see, by object id or user principal name
-    #[arg(long)]
-    pub user: Option<String>,
-    /// Answers with a source under this label, by name or id
-    #[arg(long)]
-    pub label: Option<String>,
-    /// From this day (2026-03-31, in UTC) or moment (2026-03-31T09:00Z)
-    #[arg(long, value_name = "TIME")]
-    pub since: Option<String>,
-    /// Up to the end of this day, or this moment
-    #[arg(long, value_name = "TIME")]
-    pub until: Option<String>,
-}
-
-impl AuditQuery {
-    pub async fn resolve(&self, library: &Library) -> Result<AuditFilter> {
-        let mut filter = AuditFilter {
-            label: given(&self.label).map(|name| label(library, name)).transpose()?,
-            since: given(&self.since).map(|time| moment(time, 0)).transpose()?,
-            until: given(&self.until).map(|time| moment(time, 24)).transpose()?,
-            ..AuditFilter::default()
-        };
-        if let Some(path) = given(&self.document) {
-            filter.documents = documents(&library.store, path).await?;
-        }
-        if let Some(name) = given(&self.user) {
-            filter.person = Some(user(library, name).await?);
-        }
-        Ok(filter)
-    }
-}
-
-fn given(field: &Option<String>) -> Option<&str> {
-    field.as_deref().map(str::trim).filter(|value| !value.is_empty())
-}
+const NAME_TIME: Duration = Duration::from_secs(3);
 
 /// An id will do even for a label that has left the catalogue.
 pub fn label(library: &Library, name: &str) -> Result<LabelId, ConfigError> {
@@ -65,26 +28,6 @@ pub fn label(library: &Library, name: &str) -> Result<LabelId, ConfigError> {
     name.parse()
         .or_else(by_name)
         .map_err(|error| ConfigError(error.to_string()))
-}
-
-/// A bare day means `hour` of that day.
-fn moment(text: &str, hour: i64) -> Result<Timestamp, ConfigError> {
-    let day = || {
-        text.parse::<Date>()
-            .ok()
-            .filter(|_| !text.contains(':'))?
-            .to_zoned_datetime(TimeZone::UTC)
-            .ok()
-    };
-    let moment = text
-        .parse()
-        .ok()
-        .or_else(|| day()?.timestamp().checked_add(SignedDuration::from_hours(hour)).ok());
-    moment.ok_or_else(|| {
-        ConfigError(format!(
-            "`{text}` is not a time: write a day, as 2026-03-31, or a moment, as 2026-03-31T09:00Z"
-        ))
-    })
 }
 
 /// A path as the store has it, however it was typed.
@@ -103,10 +46,15 @@ pub async fn documents(store: &Store, path: &str) -> Result<Vec<DocumentId>> {
 }
 
 /// The documents that have these paths now.
-pub async fn present_documents(store: &Store, paths: &[String]) -> Result<Vec<DocumentId>> {
+pub async fn present_documents(
+    store: &Store,
+    paths: &[String],
+    may_read: impl Fn(&Document) -> bool,
+) -> Result<Vec<DocumentId>> {
     let mut ids = Vec::new();
     for path in paths.iter().filter(|path| !path.trim().is_empty()) {
-        let found = store.documents_at(&stored_path(path)).await?;
+        let mut found = store.documents_at(&stored_path(path)).await?;
+        found.retain(|stored| may_read(&stored.document));
         ensure!(
             !found.is_empty(),
             ConfigError(format!(
@@ -129,14 +77,57 @@ pub async fn owner(library: &Library, name: &str) -> Result<Owner> {
         });
     };
     let id = tenant.directory.find(name).await?;
-    let listed = match tenant.directory.name_of(id).await {
-        Ok(Some(name)) => Some(name),
-        Ok(None) | Err(_) => library.store.name_of(id).await?,
-    };
+    let listed = name_of(library, Reader::User(id)).await?;
     Ok(Owner {
         id: Some(id),
         name: listed.or(Some(written)),
     })
+}
+
+/// Of a user or a group: from the directory, or as last seen if that can't say.
+pub async fn name_of(library: &Library, reader: Reader) -> Result<Option<String>> {
+    let (id, listed) = match (reader, library.tenant()) {
+        (Reader::User(id), Ok(tenant)) => (id.0, timeout(NAME_TIME, tenant.directory.name_of(id)).await),
+        (Reader::Group(id), Ok(tenant)) => (id.0, timeout(NAME_TIME, tenant.directory.name_of_group(id)).await),
+        _ => return Ok(None),
+    };
+    match listed {
+        Ok(Ok(Some(name))) if !name.is_empty() => Ok(Some(name)),
+        _ => library.store.name_of(id).await,
+    }
+}
+
+/// What to know about the settings of the processes that are serving. `own` is the file as this process has read it.
+pub async fn settings_notices(store: &Store, own: Option<&Config>) -> Result<Vec<String>> {
+    let running = store.settings_statuses().await?;
+    let refusals = running.iter().filter_map(|status| status.refusal.as_ref()).unique();
+    let mut notices = refusals
+        .map(|why| format!("The changed configuration is refused, and the last good one stays in force. {why}"))
+        .collect_vec();
+    let waiting = running
+        .iter()
+        .flat_map(|status| &status.need_restart)
+        .unique()
+        .join(", ");
+    if !waiting.is_empty() {
+        notices.push(format!(
+            "These settings have changed, and need a restart of `citewell serve`: {waiting}"
+        ));
+    }
+    match running
+        .iter()
+        .map(|status| &status.in_force)
+        .unique()
+        .collect_vec()
+        .as_slice()
+    {
+        [_, _, ..] => notices.push("The replicas' configurations differ: give each the same file".into()),
+        [in_force] if notices.is_empty() && own.is_some_and(|own| own.fingerprint() != **in_force) => {
+            notices.push("`citewell serve` has other settings than this file. It takes up a change to its own file within 5 seconds".into());
+        }
+        _ => {}
+    }
+    Ok(notices)
 }
 
 /// Takes an object id, which needs no credentials, or a user principal name.
@@ -156,21 +147,11 @@ pub async fn person(library: &Library, name: &str, detail: Detail) -> Result<Per
     }
 }
 
-/// Puts something that the operator did or was shown into the audit.
-pub async fn record(
-    store: &Store,
-    front: Front,
-    what: String,
-    question: Option<&str>,
-    documents: Vec<SourceRecord>,
-) -> Result<()> {
-    let mut entry = NewEntry {
-        question: question.map(String::from),
-        ..NewEntry::new(front, Outcome::Operator, None)
-    };
-    entry.record.reasons = vec![what];
-    entry.record.documents = documents;
-    store.record(&entry).await
+/// Puts something that was done on the command line into the audit.
+pub async fn record(store: &Store, what: String) -> Result<()> {
+    store
+        .record(&NewEntry::of_action(Front::Cli, Outcome::Operator, None, what))
+        .await
 }
 
 /// The labels in files that may be this tenant's and that the catalogue lacks, each with its number of documents.
