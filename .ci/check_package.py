@@ -23,6 +23,11 @@ public_url = "https://citewell.example.com"
 tenant_id = "11111111-1111-4111-8111-111111111111"
 client_id = "22222222-2222-4222-8222-222222222222"
 
+[bot]
+name = "Ask Larkspur Instruments"
+examples = ["How do I book leave?", "Who approves travel?"]
+de.examples = ["Wie buche ich Urlaub?"]
+
 [copilot]
 auth_reference_id = "example-auth-reference"
 """

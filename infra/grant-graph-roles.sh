@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
     cat <<'END'
-usage: grant-graph-roles.sh [--cloud CLOUD] [--sharepoint] [--labels] PRINCIPAL_ID
+usage: grant-graph-roles.sh [--cloud CLOUD] [--chosen-sites | --sharepoint] [--labels] PRINCIPAL_ID
 
 Grants User.Read.All and GroupMember.Read.All, and to a managed identity also
 Channel.ReadBasic.All and ChannelMember.Read.All. First sign in with `az login` as an
@@ -12,7 +12,9 @@ administrator who may consent to Microsoft Graph application permissions.
 
   PRINCIPAL_ID   object id of the managed identity or enterprise application
   --cloud CLOUD  public (default), gcc, gcc-high or dod
-  --sharepoint   also Sites.Read.All, on Graph and on SharePoint's own API, for SharePoint sources
+  --chosen-sites also Sites.Selected, on Graph and on SharePoint's own API. This is the one to use for
+                 SharePoint sources: `citewell doctor` then prints the request that grants each site
+  --sharepoint   also Sites.Read.All on both, which covers every site
   --labels       also SensitivityLabel.Read, for catalog = "graph"
 END
 }
@@ -25,7 +27,7 @@ refuse() {
 
 cloud=public
 principal=
-sharepoint=false
+sites_role=
 roles=(User.Read.All GroupMember.Read.All)
 while (($#)); do
     case $1 in
@@ -34,10 +36,8 @@ while (($#)); do
             cloud=$2
             shift
             ;;
-        --sharepoint)
-            sharepoint=true
-            roles+=(Sites.Read.All)
-            ;;
+        --chosen-sites) sites_role=Sites.Selected ;;
+        --sharepoint) sites_role=Sites.Read.All ;;
         --labels) roles+=(SensitivityLabel.Read) ;;
         -h | --help)
             usage
@@ -97,9 +97,10 @@ if [[ $kind == ManagedIdentity ]]; then
     roles+=(Channel.ReadBasic.All ChannelMember.Read.All)
 fi
 
+[[ -z $sites_role ]] || roles+=("$sites_role")
 grant "Microsoft Graph" 00000003-0000-0000-c000-000000000000 "${roles[@]}"
 
 # Site groups are read from SharePoint itself, where Graph's role of the same name doesn't count.
-if [[ $sharepoint == true ]]; then
-    grant SharePoint 00000003-0000-0ff1-ce00-000000000000 Sites.Read.All
+if [[ -n $sites_role ]]; then
+    grant SharePoint 00000003-0000-0ff1-ce00-000000000000 "$sites_role"
 fi

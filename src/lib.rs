@@ -28,6 +28,7 @@ pub mod microsoft;
 pub mod models;
 pub mod operator;
 pub mod package;
+pub mod push;
 pub mod server;
 pub mod store;
 pub mod teams;

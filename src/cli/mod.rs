@@ -98,6 +98,8 @@ enum Command {
     /// Keep, change and remove the answers that experts vouch for
     #[command(subcommand)]
     Verified(verified::Verified),
+    /// Print a new token for a source that has `push = true`, and end its last one
+    PushToken { source: String },
     /// Erase one person's questions and feedback
     #[command(after_help = "Example:\n  citewell erase --user kim@example.com")]
     Erase {
@@ -180,6 +182,7 @@ impl Cli {
             Command::Recall(recall) => recall.run(config()?).await,
             Command::Verified(verified) => verified.run(&*library().await?).await,
             Command::Erase { user } => state::erase(config()?, &user).await,
+            Command::PushToken { source } => state::push_token(&config()?, &source).await,
             Command::Console => state::console(&config()?).await,
             Command::Package(package) => package.run(&config()?),
             Command::Doctor => doctor::run(config().map_err(|error| while_serving(error.into()))?).await,

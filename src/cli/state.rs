@@ -1,8 +1,8 @@
-//! The small commands on the stored state: `erase`, `console`, `backup` and `migrate`.
+//! The small commands on the stored state: `erase`, `console`, `push-token`, `backup` and `migrate`.
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
     config::Config,
@@ -49,6 +49,15 @@ pub async fn console(config: &Config) -> Result<()> {
         ConsoleToken::Link.lifetime().as_secs() / 60
     );
     Ok(())
+}
+
+pub async fn push_token(config: &Config, name: &str) -> Result<()> {
+    if config.source(name).and_then(|source| source.push()).is_none() {
+        bail!(config.error(format!("there is no source `{name}` with `push = true`")));
+    }
+    let store = Store::open(config).await?;
+    operator::record(&store, format!("made a new push token for {name}")).await?;
+    Ok(say!("{}", store.issue_push_token(name).await?))
 }
 
 pub async fn backup(config: &Config, file: &Path) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The `[microsoft]` table, and the addresses of the four clouds.
 
-use std::{path::PathBuf, time::Duration};
+use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 
 use serde::Deserialize;
 
@@ -18,8 +18,8 @@ pub struct Microsoft {
     /// The managed identity that vouches for a federated credential.
     pub identity_client_id: Option<ClientId>,
     pub directory_cache_seconds: u32,
-    /// The sync's share of Graph's resource units. The smallest tenants get 1,200 a minute and 1.2 million a day.
-    pub sharepoint_units_per_minute: u32,
+    /// The sync's share of Graph's resource units. Without it, the sync finds out the tenant's limit.
+    pub sharepoint_units_per_minute: Option<NonZeroU32>,
     pub endpoints: Endpoints,
 }
 
@@ -33,7 +33,7 @@ impl Default for Microsoft {
             certificate: None,
             identity_client_id: None,
             directory_cache_seconds: 60,
-            sharepoint_units_per_minute: 800,
+            sharepoint_units_per_minute: None,
             endpoints: Endpoints::default(),
         }
     }

@@ -29,7 +29,7 @@ pub use self::{
     desk::Desk,
     microsoft::{Cloud, Credential, Endpoints, Microsoft},
     room::{Room, RoomId},
-    source::{Folder, Glob, Location, Rule, Site, Source},
+    source::{Folder, Glob, Location, Push, Rule, Site, Source},
     values::SecureUrl,
 };
 use crate::{

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    num::NonZeroU16,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -31,6 +32,8 @@ pub struct Source {
 pub enum Location {
     Folder(Folder),
     SharePoint(Site),
+    /// Items that another system sends, which are in the store.
+    Push(Push),
     /// The answers that experts have given, which are in the store.
     Verified,
 }
@@ -50,6 +53,16 @@ pub struct Site {
     pub readers: Option<Vec<Reader>>,
     /// By name in lower case.
     pub site_groups: BTreeMap<String, Vec<Reader>>,
+    /// Whether a whole site's pages and news are read with its files.
+    pub pages: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Push {
+    /// Narrows each item's own list.
+    pub readers: Vec<Reader>,
+    /// An item that isn't sent again within this time is removed.
+    pub lifetime: Duration,
 }
 
 impl Source {
@@ -80,6 +93,7 @@ impl Source {
         match &self.location {
             Location::Folder(folder) => Some(&folder.readers),
             Location::SharePoint(site) => site.readers.as_deref(),
+            Location::Push(push) => Some(&push.readers),
             Location::Verified => None,
         }
     }
@@ -89,6 +103,7 @@ impl Source {
         match &self.location {
             Location::Folder(_) => None,
             Location::SharePoint(_) => Some("SharePoint"),
+            Location::Push(_) => Some("the system that sent it"),
             Location::Verified => Some("the expert"),
         }
     }
@@ -103,6 +118,13 @@ impl Source {
 
     pub fn members_of(&self, group: &str) -> Option<&Vec<Reader>> {
         self.listed_groups()?.get(&group.to_lowercase())
+    }
+
+    pub fn push(&self) -> Option<&Push> {
+        match &self.location {
+            Location::Push(push) => Some(push),
+            _ => None,
+        }
     }
 
     pub fn folder(&self) -> Option<&Folder> {
@@ -124,6 +146,10 @@ struct WrittenSource {
     name: String,
     folder: Option<PathBuf>,
     sharepoint: Option<SecureUrl>,
+    pages: Option<bool>,
+    #[serde(default)]
+    push: bool,
+    expire_hours: Option<NonZeroU16>,
     readers: Option<Vec<Reader>>,
     url_base: Option<Url>,
     default_label: Option<LabelName>,
@@ -155,6 +181,22 @@ impl TryFrom<WrittenSource> for Source {
             {
                 return refuse("has a `url_base` that isn't a web address: start it with https://");
             }
+            (_, None, _) if written.pages.is_some() => return refuse("is no SharePoint site: remove `pages`"),
+            _ if written.expire_hours.is_some() && !written.push => {
+                return refuse("has no `push = true`: remove `expire_hours`");
+            }
+            (None, None, Some(readers)) if written.push && url_base.is_none() && site_groups.is_empty() => {
+                let hours = written.expire_hours.map_or(7 * 24, NonZeroU16::get);
+                Location::Push(Push {
+                    readers,
+                    lifetime: Duration::from_hours(hours.into()),
+                })
+            }
+            _ if written.push => {
+                return refuse(
+                    "has `push = true`, so it needs `readers`, and can't have `folder`, `sharepoint`, `url_base` or `site_groups`",
+                );
+            }
             (Some(_), None, None) => return refuse("must say who may read it: add `readers = [\"members\"]`, for one"),
             (Some(_), None, _) if !site_groups.is_empty() => return refuse("is a folder: remove `site_groups`"),
             (Some(path), None, Some(readers)) => Location::Folder(Folder {
@@ -173,9 +215,10 @@ impl TryFrom<WrittenSource> for Source {
                     url,
                     readers,
                     site_groups: site_groups.collect(),
+                    pages: written.pages.unwrap_or(true),
                 })
             }
-            _ => return refuse("needs either `folder` or `sharepoint`, and not both"),
+            _ => return refuse("needs exactly one of `folder`, `sharepoint` and `push = true`"),
         };
         let sync_every = Duration::from_secs(written.sync_seconds.unwrap_or(30).max(1).into());
         Ok(Self {

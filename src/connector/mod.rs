@@ -2,6 +2,7 @@
 
 mod folder;
 mod paths;
+mod push;
 mod sharepoint;
 mod verified;
 mod watch;
@@ -33,6 +34,16 @@ pub trait Connector: Send + Sync {
 
     /// Brings `document.item` up to date as far as it can. A source whose readers are all in the configuration has none.
     async fn permissions(&self, _document: &mut Document, _purpose: Purpose) -> Result<(), PermissionsError> {
+        Ok(())
+    }
+
+    /// The same for a file that is new to the store. It may leave to [`Self::complete`] what the content might tell.
+    async fn first_permissions(&self, _file: &ChangedFile, document: &mut Document) -> Result<(), PermissionsError> {
+        self.permissions(document, Purpose::Sync).await
+    }
+
+    /// Follows [`Self::first_permissions`], once the content has been read. After an error the content isn't used.
+    async fn complete(&self, _document: &mut Document) -> Result<()> {
         Ok(())
     }
 
@@ -75,6 +86,7 @@ impl Connectors {
     ) -> Result<Arc<dyn Connector>> {
         Ok(match &source.location {
             Location::Folder(folder) => Arc::new(folder::FolderConnector::new(config, source, folder)),
+            Location::Push(_) => Arc::new(push::PushedItems::new(source, store)),
             Location::Verified => Arc::new(verified::VerifiedAnswers(store.clone())),
             Location::SharePoint(site) => {
                 let tenant = tenant()?;
@@ -126,6 +138,8 @@ pub struct ChangedFile {
     pub hold: Option<Hold>,
     /// Its address and folder, in a source with permissions of its own.
     pub item: Option<Item>,
+    /// The folder whose permissions it was listed as having.
+    pub inherits_from: Option<String>,
     /// Its place on disk, which `path` can't always spell.
     pub on_disk: Option<PathBuf>,
     /// When the source last reported a change to it.

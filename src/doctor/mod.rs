@@ -74,7 +74,6 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
             connectors.open(&config, source, store, needs_tenant)?.check().await
         };
         let found = found.await;
-        let found = found.map_err(|error| cloud::if_forbidden(error, "Sites.Read.All"));
         let subject = format!("Source {}", source.name);
         let notes = found.as_ref().map(|checked| checked.notes.clone()).unwrap_or_default();
         exam.check(&subject, found.map(|checked| checked.found));

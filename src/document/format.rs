@@ -34,7 +34,7 @@ impl Format {
             "pptx" | "pptm" | "ppsx" | "potx" | "ppt" | "odp" => Self::PowerPoint,
             "xlsx" | "xlsm" | "xltx" | "xls" | "ods" => Self::Excel,
             "pdf" => Self::Pdf,
-            "html" | "htm" | "xhtml" => Self::Html,
+            "html" | "htm" | "xhtml" | "aspx" => Self::Html,
             "md" | "markdown" => Self::Markdown,
             "txt" | "text" => Self::Text,
             "csv" | "tsv" => Self::Csv,

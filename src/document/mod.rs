@@ -58,9 +58,9 @@ impl Document {
     }
 
     pub fn title(&self) -> String {
-        self.content
-            .title
-            .clone()
+        let given = self.item.as_ref().and_then(|item| item.title.clone());
+        given
+            .or_else(|| self.content.title.clone())
             .unwrap_or_else(|| crate::text::tidy(&self.name().replace('_', " ")))
     }
 }
@@ -114,6 +114,9 @@ pub struct Scans {
 /// What its source says about a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Item {
+    /// It counts over the file's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     pub url: Option<String>,
     pub folder: String,
     pub labels: Vec<FileLabel>,
@@ -168,6 +171,8 @@ pub enum Edition {
     Latest,
     /// The id of the last published version, where a draft has followed it.
     Earlier(String),
+    /// For a page: the id of its last published version, whether or not a draft has followed it.
+    Published(String),
     Unpublished,
 }
 

@@ -220,6 +220,7 @@ async fn delete_expired(library: &Library) -> Result<()> {
     if Timestamp::now().duration_since(now) > SignedDuration::from_hours(24) {
         tracing::warn!(retention_time = %now, "the clock has jumped or Citewell was stopped for long: retention catches up slowly");
     }
+    library.store.delete_items_expired_by(now).await?;
     let days = i64::from(library.config().audit.retention_days);
     library
         .store

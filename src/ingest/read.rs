@@ -1,6 +1,6 @@
 //! Reads one changed file: its permissions, which is quick, and then its content, which may be slow.
 
-use std::{panic::AssertUnwindSafe, sync::Arc};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow};
 use backon::Retryable;
@@ -14,10 +14,11 @@ use tokio::{
 use super::commit::Edit;
 use crate::{
     connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
-    document::{Document, Format, Reason},
+    document::{Document, Edition, Format, Reason},
     extract::{Extraction, Killed, Workers},
     http,
     id::Fingerprint,
+    library::Library,
     models,
     store::Store,
 };
@@ -27,6 +28,8 @@ const PERMISSION_CHECKS_AT_ONCE: usize = 4;
 pub struct FileLoader {
     store: Store,
     source: String,
+    /// How long permissions are trusted without being read again.
+    permissions_hold: Duration,
     connector: Arc<dyn Connector>,
     workers: Arc<Workers>,
     updates: mpsc::Sender<ReadUpdate>,
@@ -65,14 +68,15 @@ pub enum Difference {
 
 impl FileLoader {
     pub fn new(
-        store: Store,
+        library: &Library,
         source: &str,
         connector: Arc<dyn Connector>,
         workers: Arc<Workers>,
         updates: mpsc::Sender<ReadUpdate>,
     ) -> Self {
         Self {
-            store,
+            store: library.store.clone(),
+            permissions_hold: library.config().microsoft.directory_cache(),
             source: source.to_owned(),
             connector,
             workers,
@@ -125,7 +129,10 @@ impl FileLoader {
             ));
         }
 
-        let failed = self.connector.permissions(&mut document, Purpose::Sync).await.err();
+        let failed = match before {
+            None => self.connector.first_permissions(file, &mut document).await.err(),
+            Some(_) => self.connector.permissions(&mut document, Purpose::Sync).await.err(),
+        };
         if let Some(before) = &before {
             if !file.is_stamp_unreliable && has_same_content(before, &document) {
                 let edit = Edit {
@@ -160,22 +167,47 @@ impl FileLoader {
             ),
         };
         let held = |hold| Extraction::held(&file.path, hold);
-        let edit = match fetched {
+        let listed = document.clone();
+        let mut edit = match fetched {
             Ok(Fetched::Changing) => return Ok(Step::Changing),
-            Ok(Fetched::Bytes(bytes)) => self.extract(before.as_ref(), document, bytes).await?,
+            Ok(Fetched::Bytes(bytes)) => Ok(self.extract(before.as_ref(), document, bytes).await?),
             Ok(Fetched::Text(extraction)) => {
                 let version = Fingerprint::of(serde_json::to_vec(&extraction)?);
-                Edit::read(document, *extraction, version).await?
+                Ok(Edit::read(document, *extraction, version).await?)
             }
-            Ok(Fetched::Held(hold)) => Edit::read(document, held(hold), Fingerprint::default()).await?,
+            Ok(Fetched::Held(hold)) => Ok(Edit::read(document, held(hold), Fingerprint::default()).await?),
+            Err(cause) => Err(cause),
+        };
+        if let (None, Ok(read)) = (&before, &mut edit)
+            && let Err(cause) = self.connector.complete(&mut read.document).await
+        {
+            edit = Err(cause);
+        }
+        let edit = match edit {
+            Ok(edit) => edit,
             Err(cause) => {
-                document.stamp.clear();
                 let hold = Reason::Unreadable.because(&cause);
                 error = Some(cause);
-                Edit::read(document, held(hold), Fingerprint::default()).await?
+                Edit::read(
+                    Document {
+                        stamp: String::new(),
+                        ..listed
+                    },
+                    held(hold),
+                    Fingerprint::default(),
+                )
+                .await?
             }
         };
-        Ok(finished(before.as_ref(), edit, began, error))
+        // Permissions that were taken from its folder or its content are dated back, and so are read before it is cited.
+        let is_presumed =
+            before.is_none() && (file.inherits_from.is_some() || !edit.document.content.labels.is_empty());
+        let read_at = if is_presumed {
+            began - self.permissions_hold - Duration::from_secs(1)
+        } else {
+            began
+        };
+        Ok(finished(before.as_ref(), edit, read_at, error))
     }
 
     async fn extract(&self, before: Option<&Document>, mut document: Document, bytes: Vec<u8>) -> Result<Edit> {
@@ -220,7 +252,11 @@ fn has_same_format(a: &Document, b: &Document) -> bool {
 
 fn has_same_content(a: &Document, b: &Document) -> bool {
     let edition = |document: &Document| document.item.as_ref().map(|item| item.edition.clone());
-    a.stamp == b.stamp && edition(a) == edition(b) && has_same_format(a, b)
+    // A draft changes a page's stamp, and not what its readers see.
+    let is_same_page = matches!(edition(a), Some(Edition::Published(_)))
+        && a.content.hold.is_none()
+        && connector::is_extracted_as_now(a);
+    (a.stamp == b.stamp || is_same_page) && edition(a) == edition(b) && has_same_format(a, b)
 }
 
 /// The stored document under both its old and its new permissions, if that changes it.

@@ -92,7 +92,7 @@ impl SourceSync {
         let (sender, updates) = mpsc::channel(16);
         Ok(Self {
             loader: Arc::new(FileLoader::new(
-                library.store.clone(),
+                &library,
                 &source.name,
                 connector.clone(),
                 workers,

@@ -107,6 +107,15 @@ impl Graph {
         .await
     }
 
+    pub async fn roles(&self) -> Option<Vec<String>> {
+        self.tokens.roles(self.resource).await
+    }
+
+    /// The whole address of a path, for a person to call.
+    pub fn address(&self, path: &str) -> String {
+        format!("{}{path}", self.base)
+    }
+
     /// Every page of a listing.
     pub async fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>, GraphError> {
         let mut all = Vec::new();
@@ -150,11 +159,14 @@ impl Graph {
             if let Some(throttle) = &self.throttle {
                 throttle.wait().await;
             }
-            match self
+            let sent = self
                 .tokens
                 .send(self.resource, || complete(self.http.request(method.clone(), &url)))
-                .await
-            {
+                .await;
+            if let (Some(throttle), Ok(Ok(response))) = (&self.throttle, &sent) {
+                throttle.observe(response);
+            }
+            match sent {
                 Ok(Ok(response)) if response.status().as_u16() < 400 => Ok(Ok(response)),
                 Ok(Ok(response)) => {
                     let status = response.status().as_u16();

@@ -93,6 +93,19 @@ impl Tokens {
             .await)
     }
 
+    /// The application permissions that a token names, if it can be read. Microsoft doesn't promise that it can.
+    pub async fn roles(&self, resource: &str) -> Option<Vec<String>> {
+        let token = self.get(resource).await.ok()?;
+        let claims = jsonwebtoken::dangerous::insecure_decode::<Value>(token.expose_secret())
+            .ok()?
+            .claims;
+        Some(serde_json::from_value(claims.get("roles")?.clone()).unwrap_or_default())
+    }
+
+    pub fn client_id(&self) -> ClientId {
+        self.client_id
+    }
+
     /// SharePoint's own API refuses tokens that were got with a client secret.
     pub fn opens_sharepoint(&self) -> bool {
         !matches!(self.credential, Credential::Secret(_))

@@ -26,7 +26,7 @@ use tower_http::{catch_panic::CatchPanicLayer, timeout::TimeoutLayer};
 
 pub use self::service::{Service, bots};
 use crate::{
-    config::Config, console, copilot, ingest::StateLock, library::Library, microsoft::Tenant, models::Announce,
+    config::Config, console, copilot, ingest::StateLock, library::Library, microsoft::Tenant, models::Announce, push,
     store::Front, teams,
 };
 
@@ -92,6 +92,7 @@ fn public_routes(service: &Service) -> Result<Router> {
     };
     Ok(teams::routes(service.inbox(Front::Teams)?)?
         .merge(copilot::routes(service.answerer.clone(), service.readiness())?)
+        .merge(push::routes(service.answerer.library.clone()))
         .route("/healthz", get(async || "alive"))
         .route("/readyz", get(readiness)))
 }

@@ -42,7 +42,7 @@ impl Store {
         let mut from = self.reader.begin().await?;
         let mut to = target.begin().await?;
         let used = "SELECT id FROM audit UNION ALL SELECT id FROM posted_answer UNION ALL SELECT id FROM document
-                    UNION ALL SELECT id FROM verified_answer UNION ALL SELECT turn FROM inbox LIMIT 1";
+                    UNION ALL SELECT id FROM verified_answer UNION ALL SELECT id FROM pushed_item UNION ALL SELECT turn FROM inbox LIMIT 1";
         if sqlx::query(used).fetch_optional(&mut *to).await?.is_some() {
             bail!("the target database is in use already: move into an empty one");
         }

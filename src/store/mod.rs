@@ -16,6 +16,7 @@ mod inbox;
 mod migrations;
 mod names;
 mod posted;
+mod pushed;
 mod recognised;
 mod record;
 mod replicas;
@@ -54,6 +55,7 @@ pub use self::{
     inbox::{Queued, TurnStatus},
     names::Names,
     posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
+    pushed::{ListedItem, PushRefusal, PushedItem},
     record::{Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord},
     replicas::SettingsStatus,
     reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},

@@ -3,7 +3,7 @@
 use std::fs;
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 32] = [
+const LAYERS: [&str; 33] = [
     "cli",
     "demo",
     "doctor",
@@ -16,6 +16,7 @@ const LAYERS: [&str; 32] = [
     "package",
     "teams",
     "copilot",
+    "push",
     "chat",
     "verified",
     "answer",

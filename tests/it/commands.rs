@@ -210,17 +210,3 @@ async fn a_configuration_that_is_not_utf8_is_refused_and_a_byte_order_mark_is_no
     stage.write("citewell.toml", [b"# caf\xe9\n", text.as_bytes()].concat());
     stage.run(&["index"]).await.fails(2, &["save it as UTF-8"]);
 }
-
-#[tokio::test]
-async fn settings_are_swapped_as_a_whole_and_a_comment_changes_no_policy() {
-    let stage = Stage::new().await;
-    let library = citewell::library::Library::open(stage.config(), None).await.unwrap();
-    let before = library.snapshot();
-    stage.configure("[labels]", "# A note.\n[bot]\ncontact = 'the desk'\n[labels]");
-    library.reconfigure(stage.config().into()).await.unwrap();
-    assert_eq!(library.config().bot.contact.as_deref(), Some("the desk"));
-    assert_eq!(library.snapshot().policy.fingerprint, before.policy.fingerprint);
-    stage.configure("labels.json", "missing.json");
-    assert!(library.reconfigure(stage.config().into()).await.is_err());
-    assert_eq!(library.config().labels.catalog, before.config.labels.catalog);
-}

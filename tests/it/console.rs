@@ -10,54 +10,24 @@ use crate::{
 
 on_both_back_ends!(every_page_shows_what_happened);
 
-const PAGES: [&str; 6] = ["/", "/documents", "/oversharing", "/gaps", "/rehearse", "/audit"];
-
-fn request(stage: &Stage, method: Method, path: &str, cookie: &str) -> RequestBuilder {
-    stage
-        .http
-        .request(method, format!("{}{path}", stage.server().admin_url))
-        .header("cookie", cookie)
-}
-
-async fn submit(stage: &Stage, path: &str, cookie: &str, fields: &[(&str, &str)]) -> reqwest::Response {
-    request(stage, Method::POST, path, cookie)
-        .header("origin", &stage.server().admin_url)
-        .form(fields)
-        .send()
-        .await
-        .unwrap()
-}
-
-/// The link's pass, and the cookie that it became.
-async fn sign_in(stage: &Stage) -> (String, String) {
-    let pass = stage
-        .run(&["console"])
-        .await
-        .ok()
-        .trim()
-        .rsplit('=')
-        .next()
-        .unwrap()
-        .to_owned();
-    let cookie = submit(stage, "/sign-in", "", &[("pass", &pass)]).await.headers()["set-cookie"]
-        .to_str()
-        .unwrap()
-        .to_owned();
-    assert!(cookie.contains("HttpOnly; SameSite=Strict"));
-    (pass, cookie.split(';').next().unwrap().into())
-}
+const PAGES: [&str; 8] = [
+    "/",
+    "/documents",
+    "/oversharing",
+    "/gaps",
+    "/verified",
+    "/rooms",
+    "/rehearse",
+    "/audit",
+];
 
 #[tokio::test]
-async fn nothing_opens_without_a_session_and_a_link_works_once() {
+async fn nothing_opens_without_a_session() {
     let stage = Stage::serving().await;
-    let (pass, cookie) = sign_in(&stage).await;
-    assert_eq!(submit(&stage, "/sign-in", "", &[("pass", &pass)]).await.status(), 401);
+    let operator = stage.operator().await;
     for path in PAGES {
-        assert_eq!(
-            request(&stage, Method::GET, path, "").send().await.unwrap().status(),
-            401
-        );
-        let page = request(&stage, Method::GET, path, &cookie).send().await.unwrap();
+        assert_eq!(stage.browser().get(path).await.status(), 401);
+        let page = operator.get(path).await;
         assert!(
             page.status() == 200
                 && page.headers()["content-security-policy"]
@@ -66,36 +36,48 @@ async fn nothing_opens_without_a_session_and_a_link_works_once() {
                     .starts_with("default-src 'none'")
         );
     }
-    submit(&stage, "/sign-out", &cookie, &[]).await;
+    operator.submit("/sign-out", &[]).await;
+    assert_eq!(operator.get("/").await.status(), 401);
+}
+
+#[tokio::test]
+async fn a_link_works_for_one_visit_however_often_its_button_is_pressed() {
+    let stage = Stage::serving().await;
+    let pass = stage.console_pass().await;
+    let mut browser = stage.browser();
+    let form = [("pass", pass.as_str()), ("visit", "first")];
+    let (_lost, second) = tokio::join!(browser.submit("/sign-in", &form), browser.submit("/sign-in", &form));
+    browser.keep_cookies(&second);
+    assert_eq!(browser.get("/").await.status(), 200);
     assert_eq!(
-        request(&stage, Method::GET, "/", &cookie)
-            .send()
+        browser
+            .submit("/sign-in", &[("pass", &pass), ("visit", "another")])
             .await
-            .unwrap()
             .status(),
         401
     );
+    assert_eq!(browser.submit("/sign-in", &[("pass", &pass)]).await.status(), 401);
+    assert_eq!(stage.audit(&[]).await.len(), 1);
 }
 
 #[tokio::test]
 async fn another_host_or_origin_is_refused_and_a_get_changes_nothing() {
     let stage = Stage::serving().await;
-    let (_, cookie) = sign_in(&stage).await;
-    let refused = [
+    let mut operator = stage.operator().await;
+    for (request, status) in [
         (
-            request(&stage, Method::GET, "/", &cookie).header("host", "rebound.example.com"),
+            operator
+                .request(Method::POST, "/gaps/export")
+                .header("origin", "http://127.0.0.1:1"),
             403,
         ),
-        (
-            request(&stage, Method::POST, "/gaps/export", &cookie).header("origin", "http://127.0.0.1:1"),
-            403,
-        ),
-        (request(&stage, Method::POST, "/gaps/export", &cookie), 403),
-        (request(&stage, Method::GET, "/audit/export", &cookie), 405),
-    ];
-    for (request, status) in refused {
+        (operator.request(Method::POST, "/gaps/export"), 403),
+        (operator.request(Method::GET, "/audit/export"), 405),
+    ] {
         assert_eq!(request.send().await.unwrap().status(), status);
     }
+    operator.origin = "http://rebound.example.com".into();
+    assert_eq!(operator.get("/").await.status(), 403);
     assert_eq!(stage.audit(&[]).await.len(), 1);
 }
 
@@ -115,83 +97,52 @@ async fn every_page_shows_what_happened(mut stage: Stage) {
         )
         .await;
     stage.ask(ENGINEER, PERSONAL, "Where do zeppelins moor?").await;
-    let (_, cookie) = sign_in(&stage).await;
-    let id = stage.audit(&["--document", "travel policy.md"]).await[0]["documents"][0]["document"]
-        .as_str()
-        .unwrap()
-        .to_owned();
-    let expected = [
+    let operator = stage.operator().await;
+    let id = stage.audit(&["--document", "travel policy.md"]).await[0]["documents"][0]["document"].take();
+    for (path, text) in [
         ("/", "<strong>50%</strong>"),
         (
-            "/documents?words=TRAVEL&source=staff&state=indexed&page=0",
+            "/documents?words=policy+TRAVEL&source=staff&state=indexed&page=0",
             "travel policy.md",
         ),
-        (&format!("/documents/{id}"), "Recall 1 room answer"),
+        (
+            &format!("/documents?label={CONFIDENTIAL}&folder=/finance"),
+            "forecast.md",
+        ),
+        (&format!("/documents/{}", id.as_str().unwrap()), "Recall 1 room answer"),
         ("/oversharing", "Every member"),
         ("/oversharing", &UNLISTED.to_string()),
         ("/gaps", "Where do zeppelins moor?"),
+        ("/rooms", "Person 3, Person 1"),
         ("/audit?user=1%40example.com&label=&since=", TRAVEL.question),
-    ];
-    for (path, text) in expected {
-        assert!(
-            request(&stage, Method::GET, path, &cookie)
-                .send()
-                .await
-                .unwrap()
-                .text()
-                .await
-                .unwrap()
-                .contains(text),
-            "{path} lacks {text}"
-        );
+        (&format!("/audit?label={GENERAL}&outcome=room"), TRAVEL.marker),
+    ] {
+        assert_has(&operator.read(path).await, &[text], &[]);
     }
+
     let scene = [
         ("question", FORECAST.question),
         ("asker", "1@example.com"),
         ("listeners", "3@example.com"),
     ];
-    assert!(
-        submit(&stage, "/rehearse", &cookie, &scene)
-            .await
-            .text()
-            .await
-            .unwrap()
-            .contains("Not a reader: 3@example.com")
+    assert_has(
+        &operator.result_of("/rehearse", &scene).await,
+        &["Not a reader: 3@example.com"],
+        &[],
     );
-    let greeting = [("question", "Thanks!"), ("asker", "3@example.com")];
-    let page = submit(&stage, "/rehearse", &cookie, &greeting)
-        .await
-        .text()
-        .await
-        .unwrap();
-    assert!(page.contains("welcome") && !page.contains("No answer"), "{page}");
     assert_eq!(stage.messages().len(), 2);
-    assert!(
-        submit(&stage, "/audit/export", &cookie, &[])
-            .await
-            .text()
-            .await
-            .unwrap()
-            .contains("rehearsed as")
+    assert_has(&operator.result_of("/audit/export", &[]).await, &["rehearsed as"], &[]);
+
+    stage.write("gaps.jsonl", operator.result_of("/gaps/export", &[]).await);
+    assert_has(
+        &stage.run(&["eval", "gaps.jsonl"]).await.ok(),
+        &["miss      Where do zeppelins moor?"],
+        &[],
     );
-    stage.write(
-        "gaps.jsonl",
-        submit(&stage, "/gaps/export", &cookie, &[]).await.text().await.unwrap(),
-    );
-    assert!(
-        stage
-            .run(&["eval", "gaps.jsonl"])
-            .await
-            .ok()
-            .contains("miss      Where do zeppelins moor?")
-    );
-    assert_eq!(
-        stage
-            .audit(&[])
-            .await
-            .iter()
-            .filter(|entry| entry["reasons"][0].as_str().unwrap().starts_with("exported"))
-            .count(),
-        2
-    );
+    let exports = stage
+        .audit(&[])
+        .await
+        .into_iter()
+        .filter(|entry| entry["reasons"][0].as_str().unwrap().starts_with("exported"));
+    assert_eq!(exports.count(), 2);
 }

@@ -41,7 +41,25 @@ async fn it_says_what_it_lacks_and_refuses_proxies_other_hosts_and_other_sites()
     let stage = Stage::new().await;
     let (_demo, address) = start(&stage).await;
     let get = |path: &str| stage.http.get(format!("{address}{path}"));
-    let state: Value = get("demo/state").send().await.unwrap().json().await.unwrap();
+    let state = async || get("demo/state").send().await.unwrap().json::<Value>().await.unwrap();
+    stage
+        .until("the demo", async || state().await["progress"].is_null())
+        .await;
+    let state = state().await;
+    let bare = format!("{}/", url::Url::parse(&address).unwrap().origin().ascii_serialization());
+    for path in [
+        "",
+        "demo/state",
+        "files/documents/merger.md",
+        "api/messages",
+        "cloud/graph/v1.0/users/x",
+    ] {
+        assert_eq!(
+            stage.http.get(format!("{bare}{path}")).send().await.unwrap().status(),
+            404,
+            "{path}"
+        );
+    }
     let notices = state["notices"].to_string();
     assert!(
         state["engine"] == "keyword"
@@ -102,5 +120,41 @@ async fn the_playgrounds_unsigned_activities_are_answered_on_loopback_only() {
                 .iter()
                 .any(|call| call.is_message() && call.body.to_string().contains(TRAVEL.marker))
         })
+        .await;
+}
+
+#[tokio::test]
+async fn a_bad_catalogue_is_blamed_on_its_option() {
+    let stage = Stage::new().await;
+    stage.write("labels.csv", "Name\nSecret");
+    let refused = stage
+        .run(&["demo", "--port", "0", "--docs", "staff", "--labels", "labels.csv"])
+        .await;
+    assert!(
+        refused.code == 2 && refused.err.starts_with("error: --labels labels.csv"),
+        "{refused:?}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_name_that_is_not_utf8_has_a_link_that_works() {
+    let stage = Stage::new().await;
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9.md");
+    std::fs::write(stage.path("staff").join(name), "Coffee is free.").unwrap();
+    let (_demo, address) = start(&stage).await;
+    let download = async || {
+        stage
+            .http
+            .get(format!("{address}files/documents/caf%EF%BF%BD.md?download"))
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+    };
+    stage
+        .until("the file", async || download().await == "Coffee is free.")
         .await;
 }

@@ -248,10 +248,10 @@ async fn a_catalogue_that_is_being_written_is_not_taken_up() {
         "labels.json",
         serde_json::json!(catalog().as_array().unwrap()[..all - 1]).to_string(),
     );
-    library.reconfigure(library.config()).await.unwrap();
+    library.reload_catalog().await.unwrap();
     assert_eq!(labels(), all);
     let file = fs::File::options().write(true).open(stage.path("labels.json")).unwrap();
     file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
-    library.reconfigure(library.config()).await.unwrap();
+    library.reload_catalog().await.unwrap();
     assert_eq!(labels(), all - 1);
 }

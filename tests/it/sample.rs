@@ -105,3 +105,14 @@ impl Document {
         self.path.starts_with("lobby/") || (is_member && (!self.path.contains("finance/") || is_in_finance(person)))
     }
 }
+
+/// Fails unless the text has each of `present` and none of `absent`.
+#[track_caller]
+pub fn assert_has(text: &str, present: &[&str], absent: &[&str]) {
+    for part in present {
+        assert!(text.contains(part), "there is no `{part}` in {text}");
+    }
+    for part in absent {
+        assert!(!text.contains(part), "there is `{part}` in {text}");
+    }
+}

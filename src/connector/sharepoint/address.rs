@@ -6,11 +6,20 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{http::segment, microsoft::Graph};
+use crate::{
+    http::segment,
+    microsoft::{Graph, GraphError},
+};
+
+/// Where a retention policy keeps what people have deleted. Only its address marks it.
+const PRESERVATION_HOLD: &str = "PreservationHoldLibrary";
+pub const PAGES_LIBRARY: &str = "SitePages";
 
 /// A library, or a folder in one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Target {
+    #[serde(default)]
+    pub site: String,
     pub drive: String,
     /// The names that lead from the library's root to the folder.
     pub folder: Vec<String>,
@@ -25,7 +34,48 @@ struct Resource {
     web_url: Url,
 }
 
-pub async fn resolve(graph: &Graph, url: &Url) -> Result<Vec<Target>> {
+impl Target {
+    pub fn holds_pages(&self) -> bool {
+        self.prefix
+            .as_deref()
+            .is_some_and(|name| name.eq_ignore_ascii_case(PAGES_LIBRARY))
+    }
+}
+
+/// How Graph names the site collection that an address is in.
+pub fn site_path(url: &Url) -> Result<String> {
+    let names = names(url)?;
+    let host = url.host_str().unwrap_or_default();
+    Ok(match names.as_slice() {
+        [kind, name, ..] if is_collection(&names) => format!("/sites/{host}:/{}/{}:", segment(kind), segment(name)),
+        _ => format!("/sites/{host}"),
+    })
+}
+
+/// The library of a site's pages, which Graph lists only among the system's own.
+pub async fn pages_library(graph: &Graph, site: &str) -> Result<Option<Target>, GraphError> {
+    let drives: Vec<Resource> = graph
+        .list(&format!("/sites/{site}/drives?$select=id,webUrl,system"))
+        .await?;
+    Ok(drives
+        .into_iter()
+        .find(|drive| is_named(&drive.web_url, PAGES_LIBRARY))
+        .map(|drive| Target {
+            site: site.to_owned(),
+            drive: drive.id,
+            folder: vec![],
+            prefix: Some(PAGES_LIBRARY.into()),
+        }))
+}
+
+pub struct Resolved {
+    /// Without the library of pages.
+    pub libraries: Vec<Target>,
+    /// The site's id, if the address means all of it.
+    pub whole_site: Option<String>,
+}
+
+pub async fn resolve(graph: &Graph, url: &Url) -> Result<Resolved> {
     let names = names(url)?;
     let host = url.host_str().unwrap_or_default();
     // What follows a site is a library or a subsite, and only asking tells which.
@@ -38,41 +88,50 @@ pub async fn resolve(graph: &Graph, url: &Url) -> Result<Vec<Target>> {
                 format!("/sites/{host}:/{path}")
             })
             .await;
-        let site =
-            site.with_context(|| format!("can't find a site or library at {host}/{path}, which takes Sites.Read.All"))?;
+        let site = site.with_context(|| format!("can't find a site or library at {host}/{path}"))?;
         let mut drives: Vec<Resource> = graph.list(&format!("/sites/{}/drives", site.id)).await?;
-        drives.retain(|drive| !is_preservation_hold(&drive.web_url));
+        drives.retain(|drive| {
+            ![PRESERVATION_HOLD, PAGES_LIBRARY]
+                .iter()
+                .any(|name| is_named(&drive.web_url, name))
+        });
         if depth == names.len() {
             let main: Resource = graph.get(&format!("/sites/{}/drive", site.id)).await?;
             let prefix = |drive: &Resource| decoded(drive.web_url.path()).pop().filter(|_| drive.id != main.id);
-            return Ok(drives
-                .iter()
-                .map(|drive| Target {
-                    drive: drive.id.clone(),
-                    folder: vec![],
-                    prefix: prefix(drive),
-                })
-                .collect());
+            let target = |drive: &Resource| Target {
+                site: site.id.clone(),
+                drive: drive.id.clone(),
+                folder: vec![],
+                prefix: prefix(drive),
+            };
+            return Ok(Resolved {
+                libraries: drives.iter().map(target).collect(),
+                whole_site: Some(site.id),
+            });
         }
         for drive in drives {
             let library = decoded(drive.web_url.path());
             if let Some(folder) = strip_names(&names, &library) {
-                return Ok(vec![Target {
+                let target = Target {
+                    site: site.id,
                     drive: drive.id,
                     folder: folder.to_vec(),
                     prefix: None,
-                }]);
+                };
+                return Ok(Resolved {
+                    libraries: vec![target],
+                    whole_site: None,
+                });
             }
         }
     }
     bail!("`sharepoint` must be the address of a site, a library or a folder")
 }
 
-/// The library in which a retention policy keeps what people have deleted. Only its address marks it.
-fn is_preservation_hold(library: &Url) -> bool {
+fn is_named(library: &Url, name: &str) -> bool {
     decoded(library.path())
         .pop()
-        .is_some_and(|name| name.eq_ignore_ascii_case("PreservationHoldLibrary"))
+        .is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
 /// A host's own site doesn't contain the site collections under it.

@@ -1,6 +1,6 @@
 //! Lists a site's changes: what Graph reports, what that means for the stored documents, and whose permissions are old.
 
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
@@ -8,20 +8,25 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     SharePoint, address,
+    address::{Resolved, Target},
     delta::{Delta, Drive, File},
     split_key,
 };
 use crate::{
-    connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, paths::check_rules},
-    document::{Document, Format, Item},
+    connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
+    document::{Document, Format, Item, Markers, Status},
     extract,
     store::Store,
+    version::Profile,
 };
 
 const LOOK_FOR_LIBRARIES_EVERY: SignedDuration = SignedDuration::from_hours(1);
 /// Group membership and some sharing changes never show in the delta, so older permissions are read again.
 const RECHECK_AFTER: SignedDuration = SignedDuration::from_hours(6);
 const RECHECKED_PER_ROUND: i64 = 40;
+/// With more files than this to read, the budget goes to them.
+const IMPORT_FILES: usize = 500;
+const RECHECKED_WHILE_IMPORTING: i64 = 2;
 
 /// Where the sync of a site stands.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +36,8 @@ struct Bookmark {
     /// The extractors' versions at the last round.
     extractors: Vec<u32>,
     resolved_at: Timestamp,
+    #[serde(default)]
+    has_pages: bool,
     drives: Vec<Drive>,
 }
 
@@ -53,9 +60,12 @@ impl SharePoint {
         let saved = self.bookmark(store).await?;
         let mut bookmark = Bookmark {
             extractors: extract::versions(),
+            has_pages: self.site.pages,
             ..saved.clone()
         };
-        if Timestamp::now().duration_since(bookmark.resolved_at) > LOOK_FOR_LIBRARIES_EVERY {
+        if Timestamp::now().duration_since(bookmark.resolved_at) > LOOK_FOR_LIBRARIES_EVERY
+            || bookmark.has_pages != saved.has_pages
+        {
             let known = |target| {
                 saved
                     .drives
@@ -64,25 +74,34 @@ impl SharePoint {
                     .cloned()
                     .unwrap_or_else(|| Drive::new(target))
             };
-            bookmark.drives = address::resolve(&self.patient_graph, &self.site.url)
-                .await?
-                .into_iter()
-                .map(known)
-                .collect();
+            bookmark.drives = self.libraries().await?.into_iter().map(known).collect();
             if let Some(drive) = bookmark.drives.first() {
                 self.check_restriction(&drive.target.drive).await?;
             }
             bookmark.resolved_at = Timestamp::now();
         }
         let mut deltas = Vec::new();
-        for drive in &mut bookmark.drives {
-            deltas.push(drive.advance(&self.client, &self.patient_graph).await?);
+        for mut drive in std::mem::take(&mut bookmark.drives) {
+            match drive.advance(&self.client, &self.patient_graph).await {
+                // It is looked for again with the libraries.
+                Err(error) if drive.target.holds_pages() && !self.is_passing(&error) => {
+                    tracing::warn!(
+                        source = self.source.name,
+                        error = format!("{error:#}"),
+                        "the pages can't be listed: see `citewell doctor`"
+                    );
+                    continue;
+                }
+                delta => deltas.push(delta?),
+            }
             ensure!(
                 drive.has_its_folder(),
                 "the folder in `sharepoint` doesn't exist: copy its address from the browser again"
             );
+            bookmark.drives.push(drive);
         }
         let is_quiet = bookmark.resolved_at == saved.resolved_at
+            && bookmark.drives.len() == saved.drives.len()
             && bookmark.extractors == saved.extractors
             && bookmark.drives.iter().all(|drive| drive.pending.is_empty())
             && deltas.iter().all(Delta::is_empty);
@@ -96,6 +115,20 @@ impl SharePoint {
             .then(|| serde_json::to_string(&bookmark))
             .transpose()?;
         Ok(changes)
+    }
+
+    async fn libraries(&self) -> Result<Vec<Target>> {
+        let Resolved {
+            mut libraries,
+            whole_site,
+        } = address::resolve(&self.patient_graph, &self.site.url).await?;
+        if let Some(site) = whole_site.filter(|_| self.site.pages) {
+            match address::pages_library(&self.patient_graph, &site).await {
+                Err(error) if !error.is_passing() => {}
+                found => libraries.extend(found?),
+            }
+        }
+        Ok(libraries)
     }
 
     /// Finds the removals and the moves, and makes pending all that is under a touched folder.
@@ -126,6 +159,7 @@ impl SharePoint {
                     id.to_owned(),
                     File {
                         reported_at: Timestamp::now(),
+                        inherits_from: None,
                         ..file
                     },
                 );
@@ -162,7 +196,13 @@ impl SharePoint {
     }
 
     async fn recheck_old_permissions(&self, store: &Store, drives: &mut [Drive]) -> Result<()> {
-        let oldest = store.grants_older_than(&self.source.name, Timestamp::now() - RECHECK_AFTER, RECHECKED_PER_ROUND);
+        let is_importing = drives.iter().map(|drive| drive.pending.len()).sum::<usize>() > IMPORT_FILES;
+        let limit = if is_importing {
+            RECHECKED_WHILE_IMPORTING
+        } else {
+            RECHECKED_PER_ROUND
+        };
+        let oldest = store.grants_older_than(&self.source.name, Timestamp::now() - RECHECK_AFTER, limit);
         for stored in oldest.await? {
             let (drive_id, id) = split_key(&stored.document.key);
             let file = as_pending(&stored.document);
@@ -176,10 +216,10 @@ impl SharePoint {
     }
 
     async fn pending_files(&self, request: &ChangesRequest<'_>, drives: &[Drive]) -> Result<Vec<ChangedFile>> {
-        let mut files = Vec::new();
         if drives.iter().all(|drive| drive.pending.is_empty()) {
-            return Ok(files);
+            return Ok(vec![]);
         }
+        let mut files = Vec::new();
         let known = request
             .store
             .known(&self.source.name)
@@ -197,7 +237,9 @@ impl SharePoint {
                     continue;
                 };
                 let key = format!("{}/{id}", drive.target.drive);
-                files.push(ChangedFile {
+                let order = (is_unlikely(&path), Reverse(file.modified_at));
+                let listed = ChangedFile {
+                    inherits_from: file.inherits_from.clone(),
                     is_known: known.contains(&key),
                     key,
                     path,
@@ -210,10 +252,12 @@ impl SharePoint {
                     }),
                     reported_at: file.reported_at,
                     ..ChangedFile::default()
-                });
+                };
+                files.push((order, listed));
             }
         }
-        Ok(files)
+        files.sort_by_key(|(order, _)| *order);
+        Ok(files.into_iter().map(|(_, file)| file).collect())
     }
 
     pub(super) async fn note_attempts(&self, store: &Store, attempts: &[Attempt]) -> Result<()> {
@@ -228,6 +272,19 @@ impl SharePoint {
             .set_bookmark(&self.source.name, &serde_json::to_string(&bookmark)?)
             .await
     }
+}
+
+/// Prose answers more questions than figures or mail do, and an archive or a draft few.
+fn is_unlikely(path: &str) -> bool {
+    let is_prose = matches!(
+        Format::of_name(path),
+        Format::Word | Format::Pdf | Format::Html | Format::Markdown
+    );
+    !is_prose
+        || Profile::new("", path, "", &Markers::default(), jiff::civil::Date::MAX.into())
+            .validity
+            .status
+            != Status::Current
 }
 
 /// Has a stored document looked at again. It is downloaded only if its stamp says so.

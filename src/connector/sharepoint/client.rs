@@ -4,13 +4,16 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use backon::Retryable;
-use governor::DefaultDirectRateLimiter;
 use moka::future::Cache;
 use reqwest::{Method, Response, header::LOCATION};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::grants::{Permission, Principal};
+use super::{
+    budget::{Budget, Cost},
+    grants::{Permission, Principal},
+    pages::PageCache,
+};
 use crate::{
     access::Reader,
     config::{Microsoft, SecureUrl},
@@ -26,13 +29,8 @@ const DOWNLOAD_TIME: Duration = Duration::from_mins(5);
 /// Many files share a few groups, which need not be listed for each.
 const GROUPS_GOOD_FOR: Duration = Duration::from_secs(30);
 
-/// What Graph charges for a call, in its resource units.
-#[derive(Clone, Copy)]
-pub enum Cost {
-    Item = 1,
-    List = 2,
-    Permissions = 5,
-}
+/// A change that Graph reports drops them sooner, and they are never what a citation goes by.
+const INHERITED_GOOD_FOR: Duration = Duration::from_mins(10);
 
 #[derive(Debug, thiserror::Error)]
 #[error("SharePoint is throttling Citewell")]
@@ -44,26 +42,30 @@ fn download_failed(error: reqwest::Error) -> anyhow::Error {
 
 pub struct Client {
     http: reqwest::Client,
-    tokens: Arc<Tokens>,
-    tenant: TenantId,
+    pub tokens: Arc<Tokens>,
+    pub tenant: TenantId,
     endpoint: Option<SecureUrl>,
-    budget: DefaultDirectRateLimiter,
+    budget: Budget,
     /// SharePoint blocks an app that goes on calling while it is told to wait.
     pub throttle: http::Throttle,
     /// Absent for a group that can't be listed with this credential.
     groups: Cache<(String, Principal), Option<Arc<Vec<Principal>>>>,
     sites: Cache<String, SecureUrl>,
+    /// The grants of the folders that files inherit from, by drive and folder.
+    pub inherited: Cache<(String, String), Grants>,
+    pub pages: PageCache,
 }
 
 impl Client {
     pub fn new(tenant: &Tenant, settings: &Microsoft) -> Self {
-        let units = settings.sharepoint_units_per_minute;
         Self {
             http: tenant.http.clone(),
             tokens: tenant.tokens.clone(),
             tenant: tenant.id,
             endpoint: settings.endpoints.sharepoint.clone(),
-            budget: DefaultDirectRateLimiter::direct(http::quota(f64::from(units) / 60.0, units / 4)),
+            budget: Budget::new(settings.sharepoint_units_per_minute),
+            inherited: Cache::builder().time_to_live(INHERITED_GOOD_FOR).build(),
+            pages: PageCache::default(),
             throttle: http::Throttle::default(),
             groups: Cache::builder().time_to_live(GROUPS_GOOD_FOR).build(),
             sites: Cache::builder().time_to_live(Duration::from_hours(1)).build(),
@@ -72,9 +74,7 @@ impl Client {
 
     /// Waits until the sync's budget allows a call. Checks before citing don't wait: the rest of Graph's limit is theirs.
     pub async fn spend(&self, cost: Cost) {
-        for _ in 0..cost as u32 {
-            self.budget.until_ready().await;
-        }
+        self.budget.spend(cost, &self.throttle).await;
     }
 
     /// Nothing if the file is over the size limit.
@@ -138,6 +138,12 @@ impl Client {
             }
             _ => Ok(response),
         }
+    }
+
+    /// Only an app with full control of a site may list its grants.
+    pub async fn has_full_control(&self, graph: &Graph, site: &str) -> bool {
+        self.spend(Cost::Permissions).await;
+        graph.get::<Value>(&format!("/sites/{site}/permissions")).await.is_ok()
     }
 
     /// Whether SharePoint can keep a label for such a file.

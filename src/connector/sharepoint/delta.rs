@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::{
     Client,
     address::{Target, strip_names},
-    client::Cost,
+    budget::Cost,
 };
 use crate::{
     connector::paths::is_litter,
@@ -20,7 +20,8 @@ use crate::{
     microsoft::{Graph, GraphError, Page},
 };
 
-const PREFER: &str = "deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
+const PREFER: &str =
+    "hierarchicalsharing, deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
 /// SharePoint's paths are at most 400 characters, so a longer chain of parents is a circle.
 const MAX_DEPTH: usize = 200;
 
@@ -56,6 +57,11 @@ pub struct File {
     pub content_tag: String,
     pub size: u64,
     pub reported_at: Timestamp,
+    #[serde(default)]
+    pub modified_at: Timestamp,
+    /// The folder whose permissions it had when the whole library was listed, if Graph could be trusted to say.
+    #[serde(default)]
+    pub inherits_from: Option<String>,
     pub failures: u32,
     pub retry_at: Timestamp,
 }
@@ -111,9 +117,19 @@ impl Drive {
         }
         if self.link.is_none() {
             let items = self.list(client, graph).await?;
+            let unique: HashSet<_> = items
+                .iter()
+                .filter(|(_, item)| item.get("shared").is_some_and(Value::is_object))
+                .map(|(id, _)| id.clone())
+                .collect();
             self.folders.clear();
             self.pending.clear();
             self.apply(items, client, graph, &mut delta).await;
+            // Microsoft vouches for those marks only to an app with full control.
+            let may_inherit = !self.hides_sharing && self.pending.keys().any(|id| !unique.contains(id));
+            if may_inherit && client.has_full_control(graph, &self.target.site).await {
+                self.note_inheritance(&unique);
+            }
             delta.everything = Some(self.pending.keys().cloned().collect());
             let highest = self
                 .folders
@@ -126,7 +142,34 @@ impl Drive {
                 self.folders.entry(id).and_modify(|folder| folder.grants = grants);
             }
         }
+        if !delta.is_empty() {
+            client.inherited.invalidate_all();
+            self.forget_inheritance(&delta.touched);
+        }
         Ok(delta)
+    }
+
+    /// `unique` are the items that Graph has marked as having permissions of their own.
+    fn note_inheritance(&mut self, unique: &HashSet<String>) {
+        let mut pending = std::mem::take(&mut self.pending);
+        for (_, file) in pending.iter_mut().filter(|(id, _)| !unique.contains(*id)) {
+            let folder = self
+                .lineage(&file.folder)
+                .find(|folder| unique.contains(*folder))
+                .map(String::from);
+            file.inherits_from = folder;
+        }
+        self.pending = pending;
+    }
+
+    fn forget_inheritance(&mut self, touched: &HashSet<String>) {
+        let mut pending = std::mem::take(&mut self.pending);
+        for file in pending.values_mut() {
+            if self.lineage(&file.folder).any(|folder| touched.contains(folder)) {
+                file.inherits_from = None;
+            }
+        }
+        self.pending = pending;
     }
 
     async fn list(&mut self, client: &Client, graph: &Graph) -> Result<HashMap<String, Value>, GraphError> {
@@ -136,7 +179,13 @@ impl Drive {
             .unwrap_or_else(|| format!("/drives/{}/root/delta", self.target.drive));
         let mut items = HashMap::new();
         loop {
-            client.spend(Cost::List).await;
+            client
+                .spend(if next.contains("token=") {
+                    Cost::Item
+                } else {
+                    Cost::List
+                })
+                .await;
             let page = page(&next, &mut self.hides_sharing, self.link.is_none(), graph).await?;
             // An item may come more than once, and the last counts.
             items.extend(
@@ -178,6 +227,9 @@ impl Drive {
                         url: text("/webUrl"),
                         content_tag,
                         reported_at: Timestamp::now(),
+                        modified_at: text("/lastModifiedDateTime")
+                            .and_then(|time| time.parse().ok())
+                            .unwrap_or_default(),
                         size,
                         ..File::default()
                     },
@@ -206,6 +258,7 @@ impl Drive {
             Some(file) => {
                 file.retry_at = Timestamp::now() + SignedDuration::from_secs(1 << file.failures.min(9));
                 file.failures += 1;
+                file.inherits_from = None;
             }
             None => drop(self.pending.remove(id)),
         }
@@ -235,7 +288,9 @@ impl Drive {
             .map(String::as_str)
             .chain([name]);
         let path: Vec<_> = self.target.prefix.as_deref().into_iter().chain(inside).collect();
-        (!path.iter().any(|name| is_litter(name))).then(|| path.join("/"))
+        let is_template =
+            self.target.holds_pages() && path.get(1).is_some_and(|name| name.eq_ignore_ascii_case("Templates"));
+        (!is_template && !path.iter().any(|name| is_litter(name))).then(|| path.join("/"))
     }
 
     pub fn folder_paths(&self) -> impl Iterator<Item = String> {

@@ -36,12 +36,16 @@ fn is_major(version: &str) -> bool {
 }
 
 impl Client {
-    pub async fn edition(&self, graph: &Graph, drive: &str, item: &str) -> Result<Edition, GraphError> {
+    pub async fn edition(&self, graph: &Graph, drive: &str, item: &str, is_page: bool) -> Result<Edition, GraphError> {
         let file: Versioned = graph
             .get(&format!("/drives/{drive}/items/{item}?$select=id,publication"))
             .await?;
-        let Some(draft) = file.publication.filter(|publication| !publication.is_published()) else {
-            return Ok(Edition::Latest);
+        let draft = match file.publication {
+            Some(draft) if !draft.is_published() => draft,
+            Some(Publication {
+                version_id: Some(id), ..
+            }) if is_page => return Ok(Edition::Published(id)),
+            _ => return Ok(Edition::Latest),
         };
         let newest_first: Vec<Versioned> = graph.list(&format!("/drives/{drive}/items/{item}/versions")).await?;
         let draft = draft
@@ -53,6 +57,12 @@ impl Client {
                 && version.publication.as_ref().is_none_or(Publication::is_published)
         };
         let published = newest_first.into_iter().find(is_published);
-        Ok(published.map_or(Edition::Unpublished, |version| Edition::Earlier(version.id)))
+        Ok(published.map_or(Edition::Unpublished, |version| {
+            if is_page {
+                Edition::Published(version.id)
+            } else {
+                Edition::Earlier(version.id)
+            }
+        }))
     }
 }

@@ -1,11 +1,14 @@
 //! SharePoint and OneDrive, through Graph.
 
 mod address;
+mod budget;
 mod changes;
 mod client;
 mod delta;
 mod edition;
 mod grants;
+mod pages;
+mod permissions;
 mod probe;
 
 use std::sync::Arc;
@@ -13,12 +16,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
 
+use self::budget::Cost;
 pub use self::client::Client;
-use self::client::Cost;
 use super::{Attempt, ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose};
 use crate::{
     config::{Location, Site, Source},
-    document::{Document, Edition, Item, Reason},
+    document::{Document, Edition, Reason},
     extract::limits,
     microsoft::{Graph, GraphError},
     store::Store,
@@ -66,28 +69,6 @@ impl SharePoint {
         self.client.spend(cost).await;
         &self.patient_graph
     }
-
-    async fn read_label_and_edition(&self, key: &str, name: &str, item: &mut Item, purpose: Purpose) -> Result<()> {
-        let (drive, id) = split_key(key);
-        if Client::may_label(name) {
-            let graph = self.graph_for(purpose, Cost::Item).await;
-            if let Some(labels) = self
-                .client
-                .labels(graph, drive, id)
-                .await
-                .context("its label can't be read")?
-            {
-                item.labels = labels;
-            }
-        }
-        let graph = self.graph_for(purpose, Cost::Item).await;
-        item.edition = self
-            .client
-            .edition(graph, drive, id)
-            .await
-            .context("its versions can't be read")?;
-        Ok(())
-    }
 }
 
 #[async_trait]
@@ -97,28 +78,20 @@ impl Connector for SharePoint {
     }
 
     async fn permissions(&self, document: &mut Document, purpose: Purpose) -> Result<(), PermissionsError> {
-        let (drive, id) = split_key(&document.key);
-        let item = document.item.get_or_insert_default();
-        let graph = self.graph_for(purpose, Cost::Permissions).await;
-        // After a failure the old grants only pick whom to tell of an outage: a citation needs them read afresh.
-        let grants = self
-            .client
-            .grants(graph, drive, id)
+        self.read_permissions(document, purpose).await
+    }
+
+    async fn first_permissions(&self, file: &ChangedFile, document: &mut Document) -> Result<(), PermissionsError> {
+        self.read_first_permissions(file.inherits_from.as_deref(), document)
             .await
-            .map(|grants| item.grants = Some(grants));
-        if grants.is_ok() || purpose == Purpose::Sync {
-            let rest = self
-                .read_label_and_edition(&document.key, &document.path, item, purpose)
-                .await;
-            rest.map_err(|error| PermissionsError {
-                error,
-                blocks_content: true,
-            })?;
+    }
+
+    async fn complete(&self, document: &mut Document) -> Result<()> {
+        if self.has_our_label(document) {
+            Ok(())
+        } else {
+            self.read_labels(document, Purpose::Sync).await
         }
-        grants.map_err(|error| PermissionsError {
-            error,
-            blocks_content: false,
-        })
     }
 
     async fn content(&self, _file: &ChangedFile, document: &Document) -> Result<Fetched> {
@@ -129,20 +102,23 @@ impl Connector for SharePoint {
             .context("its versions haven't been read")?
             .edition;
         let version = match edition {
-            Edition::Latest => None,
+            Edition::Latest | Edition::Published(_) => None,
             Edition::Earlier(version) => Some(version.as_str()),
             Edition::Unpublished => {
                 let why = "it is a draft with no published version: publish it, or check it in";
                 return Ok(Fetched::Held(Reason::Unreadable.because(why)));
             }
         };
+        if let Some(site) = self.site_of_page(document).await? {
+            return self.page(&site, document, edition).await;
+        }
         let bytes = self
             .client
             .download(self.graph_for(Purpose::Sync, Cost::Item).await, drive, id, version)
             .await?;
         let now = self
             .client
-            .edition(self.graph_for(Purpose::Sync, Cost::Item).await, drive, id)
+            .edition(self.graph_for(Purpose::Sync, Cost::Item).await, drive, id, false)
             .await?;
         ensure!(now == *edition, "it changed while it was read");
         Ok(bytes.map_or_else(|| Fetched::Held(limits::file_too_large()), Fetched::Bytes))

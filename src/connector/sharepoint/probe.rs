@@ -1,10 +1,15 @@
 //! Finds out what a site allows, since tenants differ. `doctor` makes each kind of call that a sync needs.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
+use serde_json::json;
 
-use super::{SharePoint, address, delta};
-use crate::{connector::Checked, text::counted};
+use super::{
+    SharePoint, address,
+    address::{Resolved, Target},
+    delta, pages,
+};
+use crate::{connector::Checked, document::Grants, microsoft::GraphError, text::counted};
 
 const NAME_ITS_GROUPS: &str =
     "give the source `readers = [\"group:<object id>\"]` with the groups that the policy admits";
@@ -24,7 +29,89 @@ impl SharePoint {
     }
 
     pub(super) async fn probe(&self) -> Result<Checked> {
-        let libraries = address::resolve(&self.graph, &self.site.url).await?;
+        let Resolved { libraries, whole_site } = match address::resolve(&self.graph, &self.site.url).await {
+            Err(error) if matches!(error.downcast_ref().and_then(GraphError::status), Some(401 | 403)) => {
+                bail!(
+                    "{error:#}\nCitewell has no grant on this site. It needs the application permission Sites.Selected, and then {}",
+                    self.request_for("read")?
+                );
+            }
+            resolved => resolved?,
+        };
+        let mut checked = self.probe_files(&libraries).await?;
+        if let Some(site) = whole_site.filter(|_| self.site.pages) {
+            match self.probe_pages(&site).await {
+                Ok(found) => checked.found.push_str(&found),
+                Err(error) => checked.notes.push(format!(
+                    "Its pages admit nobody, because {error:#}\nTo do without them, set `pages = false`"
+                )),
+            }
+        }
+        Ok(checked)
+    }
+
+    /// What an administrator must do to give Citewell a role on this site.
+    fn request_for(&self, role: &str) -> Result<String> {
+        let address = self
+            .graph
+            .address(&format!("{}/permissions", address::site_path(&self.site.url)?));
+        let app = json!({ "application": { "id": self.client.tokens.client_id(), "displayName": "Citewell" } });
+        let body = json!({ "roles": [role], "grantedToIdentities": [app] });
+        Ok(format!(
+            "a SharePoint administrator sends this, as in Graph Explorer with Sites.FullControl.All:\nPOST {address}\n{body}"
+        ))
+    }
+
+    async fn grant(&self, site: &str) -> &'static str {
+        let roles = self.graph.roles().await.unwrap_or_default();
+        let has = |role: &str| roles.iter().any(|own| own == role);
+        let has_every_site = roles
+            .iter()
+            .any(|role| (role.starts_with("Sites.") || role.starts_with("Files.")) && role.ends_with(".All"));
+        match (self.client.has_full_control(&self.graph, site).await, has_every_site) {
+            (true, _) if has("Sites.FullControl.All") => "full control of every site",
+            (true, _) => "full control of this site",
+            (false, true) => "read access to every site, where Sites.Selected may do",
+            (false, false) if has("Sites.Selected") => "Sites.Selected, with less than full control of this site",
+            (false, false) => "less than full control of this site",
+        }
+    }
+
+    async fn probe_pages(&self, site: &str) -> Result<String> {
+        let pages = pages::list(&self.graph, site).await.context("they can't be listed")?;
+        if pages.is_empty() {
+            return Ok(String::new());
+        }
+        let library = address::pages_library(&self.graph, site).await?;
+        let library = library.context("Graph doesn't show their library, where their permissions are read")?;
+        let page = delta::sample(&library.drive, &self.graph)
+            .await
+            .context("their library can't be listed")?
+            .file;
+        let grants = self
+            .visible_grants(&library.drive, &page.context("Graph shows their library as empty")?)
+            .await?;
+        Ok(format!(
+            ". It has {}, and one's permissions name {}",
+            counted(pages.len(), "page"),
+            counted(grants.readers.len(), "reader")
+        ))
+    }
+
+    /// Every file has some reader, so seeing none means that the grant is too small.
+    async fn visible_grants(&self, drive: &str, item: &str) -> Result<Grants> {
+        let problem = match self.client.grants(&self.graph, drive, item).await {
+            Ok(grants) if grants != Grants::default() => return Ok(grants),
+            Ok(_) => "Graph shows Citewell no readers".to_owned(),
+            Err(error) => format!("permissions can't be read: {error:#}"),
+        };
+        bail!(
+            "{problem}. With full control of the site it may see them: {}",
+            self.request_for("fullcontrol")?
+        )
+    }
+
+    async fn probe_files(&self, libraries: &[Target]) -> Result<Checked> {
         let mut checked = Checked {
             found: format!("{} of SharePoint's libraries", libraries.len()),
             notes: vec![],
@@ -40,16 +127,15 @@ impl SharePoint {
         let sample = delta::sample(&library.drive, &self.graph)
             .await
             .context("a library's changes can't be listed")?;
-        checked.found.push_str(", and their changes can be listed");
+        checked.found.push_str(&format!(
+            ", and their changes can be listed. Citewell has {}",
+            self.grant(&library.site).await
+        ));
         if !sample.shows_sharing {
             checked.notes.push("Graph won't report changes of sharing, so Citewell finds them only when it reads a file's permissions again".into());
         }
         let Some(file) = sample.file else { return Ok(checked) };
-        let grants = self
-            .client
-            .grants(&self.graph, &library.drive, &file)
-            .await
-            .context("a file's permissions can't be read")?;
+        let grants = self.visible_grants(&library.drive, &file).await?;
         checked.found.push_str(&format!(
             ". One file's permissions name {}",
             counted(grants.readers.len(), "reader")
@@ -62,12 +148,8 @@ impl SharePoint {
         if !unlisted.is_empty() {
             checked.notes.push(format!(
                 "SharePoint doesn't list the members of {unlisted}. That takes a credential other than a client secret, and \
-                 Sites.Read.All on the SharePoint API as well as on Graph"
+                 the same Sites permission on the SharePoint API as well as on Graph"
             ));
-        } else if grants.readers.is_empty() && grants.site_groups.is_empty() {
-            checked
-                .notes
-                .push("A file seems to have no readers, so this credential may not see all of its permissions".into());
         }
         Ok(checked)
     }

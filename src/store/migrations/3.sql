@@ -42,4 +42,22 @@ CREATE TABLE replica (id TEXT PRIMARY KEY, expires BIGINT NOT NULL, record TEXT 
 -- How far a sync is that has files left to read.
 ALTER TABLE source ADD COLUMN progress TEXT;
 
+-- `token` is a fingerprint. `upload` names the latest full upload.
+CREATE TABLE push_source (name TEXT PRIMARY KEY, token TEXT NOT NULL, upload TEXT NOT NULL);
+
+-- A deleted item keeps its row, with no stamp, so that a late write can't bring it back.
+-- `upload` is its source's at the time when the item was last sent.
+CREATE TABLE pushed_item (
+    source TEXT NOT NULL,
+    id TEXT NOT NULL,
+    version BIGINT,
+    upload TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    stamp TEXT,
+    path TEXT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (source, id)
+);
+CREATE TABLE pushed_content (source TEXT NOT NULL, id TEXT NOT NULL, content BYTEA NOT NULL, PRIMARY KEY (source, id));
+
 INSERT INTO format VALUES (3);

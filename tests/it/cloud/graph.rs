@@ -43,11 +43,14 @@ pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {
             let members = (0..10_000).filter(|person| is_in_finance(*person));
             Some(json!({ "value": members.map(|person| json!({ "id": object_id(person) })).collect::<Vec<_>>() }))
         }
-        ["users", name, "getMemberGroups"] => person(name).map(|person| json!({ "value": is_in_finance(person).then_some(FINANCE_GROUP).as_slice() })),
+        ["users", name, "getMemberGroups"] => person(name).map(|person| {
+            let others = world.memberships.iter().filter(|(member, _)| *member == person).map(|(_, group)| *group);
+            json!({ "value": others.chain(is_in_finance(person).then_some(FINANCE_GROUP)).collect::<Vec<_>>() })
+        }),
         ["groups", _, "owners"] => Some(json!({ "value": [{ "id": object_id(CONTROLLER) }] })),
         ["groups", id] if *id == FINANCE_GROUP.to_string() => Some(json!({ "displayName": "Finance" })),
         ["groups", id] => room(id).map(|room| json!({ "visibility": if room.kind == Kind::PublicChannel { "Public" } else { "Private" } })),
-        ["teams", id, "channels", _] => room(id).map(|room| json!({ "membershipType": if room.kind == Kind::SharedChannel { "shared" } else { "standard" } })),
+        ["teams", id, "channels", channel] => room(id).map(|room| json!({ "displayName": channel.replace("19:", "Channel "), "membershipType": if room.kind == Kind::SharedChannel { "shared" } else { "standard" } })),
         ["teams", id, "channels", _, "allMembers"] => room(id).map(|room| {
             json!({ "value": room.members.iter().chain(&room.indirect).map(|&person| json!({ "userId": object_id(person) })).collect::<Vec<_>>() })
         }),

@@ -1,8 +1,9 @@
 //! Signing keys, the tokens that they sign, and the token service.
 
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 use aws_lc_rs::{
+    digest::{SHA256, digest},
     rand::SystemRandom,
     rsa::{KeyPair, KeySize},
     signature::{KeyPair as _, RSA_PKCS1_SHA256},
@@ -62,7 +63,41 @@ pub fn user_claims(person: Person) -> Value {
     })
 }
 
-pub fn answer(world: &World, call: &Call, names: &[&str]) -> Response {
+/// A sign-in that Entra has granted, and whose code has yet to be redeemed.
+pub struct Granted {
+    /// The parameters with which the browser came.
+    pub request: HashMap<String, String>,
+    pub claims: Value,
+}
+
+/// Takes each code once, and only with the verifier and the address that it was made for.
+fn redeem(world: &mut World, call: &Call) -> Response {
+    let sent = &call.parameters;
+    let is_proved = |granted: &Granted| {
+        let challenge = base64(digest(&SHA256, sent["code_verifier"].as_bytes()));
+        granted.request["code_challenge"] == challenge && granted.request["redirect_uri"] == sent["redirect_uri"]
+    };
+    match world.sign_ins.remove(&sent["code"]).filter(is_proved) {
+        Some(granted) => reply(
+            200,
+            json!({ "token_type": "Bearer", "access_token": "unused", "id_token": sign(0, "first", &granted.claims) }),
+        ),
+        None => reply(
+            400,
+            json!({ "error": "invalid_grant", "error_description": "AADSTS54005: The code was already redeemed." }),
+        ),
+    }
+}
+
+pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> Response {
+    if call.parameters.contains_key("code")
+        && call
+            .parameters
+            .get("client_secret")
+            .is_some_and(|secret| secret == SECRET)
+    {
+        return redeem(world, call);
+    }
     let discovery = |issuer: &str| {
         reply(
             200,

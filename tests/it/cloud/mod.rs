@@ -86,6 +86,10 @@ pub struct World {
     /// What the language model says: pieces of text, and why it stopped.
     pub script: (Vec<&'static str>, &'static str),
     pub publishes_second_key: bool,
+    /// By their codes.
+    pub sign_ins: HashMap<String, identity::Granted>,
+    /// Besides the finance group.
+    pub memberships: Vec<(crate::sample::Person, uuid::Uuid)>,
     pub traps: Vec<Trap>,
 }
 

@@ -24,12 +24,28 @@ pub struct Item {
     pub publication: Option<(&'static str, &'static str)>,
     /// The ids and contents of the versions before it, newest first.
     pub earlier: Vec<(&'static str, Vec<u8>)>,
+    /// It is in the library of pages, and its content is Graph's JSON for its layout.
+    pub is_page: bool,
+    pub modified: Option<&'static str>,
     pub is_deleted: bool,
     changed: usize,
 }
 
+/// What the app has been granted.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Grant {
+    #[default]
+    EverySite,
+    /// From here on it has Sites.Selected.
+    OtherSites,
+    /// As Microsoft's own indexer suggests, this shows no permissions.
+    Read,
+    FullControl,
+}
+
 #[derive(Default)]
 pub struct SharePoint {
+    pub grant: Grant,
     items: BTreeMap<String, Item>,
     pub is_restricted: bool,
     clock: usize,
@@ -113,13 +129,47 @@ impl SharePoint {
 
     pub fn answer(&self, cloud: &str, call: &Call, names: &[&str]) -> (u16, Value) {
         let drive = json!({ "id": "library", "webUrl": format!("{SITE}/Shared%20Documents") });
+        let is_allowed = match names {
+            ["sites", "hr", "permissions"] => self.grant == Grant::FullControl,
+            ["sites", "hr", ..] | ["sites", _, "sites", "hr"] | ["drives", ..] => self.grant != Grant::OtherSites,
+            ["sites", ..] => self.grant == Grant::EverySite,
+            _ => true,
+        };
+        if !is_allowed {
+            return (403, json!({ "error": { "code": "accessDenied" } }));
+        }
+        let pages = || self.items.iter().filter(|(_, item)| item.is_page && !item.is_deleted);
+        let page = |(id, item): (&String, &Item)| json!({ "id": format!("page-{id}"), "webUrl": format!("{SITE}/SitePages/{}", item.name) });
         let body = match names {
+            ["sites", "hr", "permissions"] => json!({ "value": [] }),
+            ["sites", "hr", "drives"]
+                if call
+                    .parameters
+                    .get("$select")
+                    .is_some_and(|fields| fields.contains("system"))
+                    && pages().next().is_some() =>
+            {
+                json!({ "value": [drive, { "id": "pages", "webUrl": format!("{SITE}/SitePages") }] })
+            }
+            ["sites", "hr", "pages", "microsoft.graph.sitePage"] => {
+                json!({ "value": pages().map(page).collect::<Vec<_>>() })
+            }
+            ["sites", "hr", "pages", wanted, "microsoft.graph.sitePage"] => {
+                let (id, item) = pages().find(|(id, _)| format!("page-{id}") == *wanted).unwrap();
+                let Ok(layout) = serde_json::from_slice::<Value>(item.content.as_ref().unwrap()) else {
+                    return (400, json!({ "error": { "code": "invalidRequest" } }));
+                };
+                let (level, version) = item.publication.unwrap();
+                let rest = json!({ "title": id.replace(".aspx", ""), "publishingState": { "level": level, "versionId": version }, "canvasLayout": layout });
+                super::identity::amended(page((id, item)), rest)
+            }
+            ["drives", _, "items", _, "permissions"] if self.grant == Grant::Read => json!({ "value": [] }),
             ["sites", "example.sharepoint.com:", "sites", "hr"] => json!({ "id": "hr", "webUrl": SITE }),
             ["sites", "hr", "drives"] => {
                 json!({ "value": [drive, { "id": "hold", "webUrl": format!("{SITE}/PreservationHoldLibrary") }] })
             }
             ["sites", "hr", "drive"] | ["drives", "library"] => drive,
-            ["drives", _, "root", "delta"] => return self.delta(cloud, call),
+            ["drives", drive, "root", "delta"] => return self.delta(cloud, drive, call),
             ["drives", _, "items", id] => {
                 let facet = |(level, version)| json!({ "level": level, "versionId": version });
                 json!({ "id": id, "publication": self.items[*id].publication.map(facet) })
@@ -147,19 +197,23 @@ impl SharePoint {
         (200, body)
     }
 
-    fn delta(&self, cloud: &str, call: &Call) -> (u16, Value) {
+    fn delta(&self, cloud: &str, drive: &str, call: &Call) -> (u16, Value) {
         let number = |name: &str| call.parameters.get(name).map_or(0, |value| value.parse().unwrap());
         let since = number("token");
         let skip = number("skip");
         if since > 0 && since <= self.oldest_token {
             return (410, json!({ "error": { "code": "resyncChangesApplyDifferences" } }));
         }
-        let changed = self
-            .items
-            .iter()
-            .filter(|(_, item)| item.changed >= since && (since > 0 || !item.is_deleted));
+        let changed = self.items.iter().filter(|(_, item)| {
+            item.is_page == (drive == "pages") && item.changed >= since && (since > 0 || !item.is_deleted)
+        });
         let entry = |(id, item): (&String, &Item)| {
             let mut entry = json!({ "id": id, "name": item.name, "parentReference": { "id": item.parent }, "webUrl": format!("{SITE}/{id}") });
+            entry["lastModifiedDateTime"] = json!(item.modified);
+            // With less than full control, nothing says that the marks are complete.
+            if item.permissions.is_some() && self.grant == Grant::FullControl {
+                entry["shared"] = json!({});
+            }
             match &item.content {
                 _ if item.is_deleted => entry["deleted"] = json!({}),
                 Some(bytes) => {
@@ -170,12 +224,14 @@ impl SharePoint {
             entry
         };
         let mut value: Vec<_> = changed.skip(skip).take(PAGE).map(entry).collect();
-        let link = format!("{cloud}/graph/v1.0/drives/library/root/delta");
+        let link = format!("{cloud}/graph/v1.0/drives/{drive}/root/delta");
         let (key, link) = match value.len() {
             PAGE => ("@odata.nextLink", format!("{link}?token={since}&skip={}", skip + PAGE)),
             _ => ("@odata.deltaLink", format!("{link}?token={}", self.clock + 1)),
         };
-        value.extend((since == 0).then(|| json!({ "id": "root", "name": "root", "root": {}, "folder": {} })));
+        value.extend(
+            (since == 0).then(|| json!({ "id": "root", "name": "root", "root": {}, "folder": {}, "shared": {} })),
+        );
         (200, json!({ "value": value, key: link }))
     }
 }

@@ -89,9 +89,10 @@ fn number(id: &str) -> u32 {
 impl Teams {
     pub fn answer(&mut self, call: &Call, names: &[&str]) -> Response {
         match (&call.method, names) {
-            (&Method::GET, ["teams", team]) => {
-                reply(200, json!({ "aadGroupId": Uuid::from_u128(number(team).into()) }))
-            }
+            (&Method::GET, ["teams", team]) => reply(
+                200,
+                json!({ "name": format!("Team {}", number(team)), "aadGroupId": Uuid::from_u128(number(team).into()) }),
+            ),
             (&Method::GET, ["conversations", room, "pagedmembers"]) => {
                 let start = call
                     .parameters

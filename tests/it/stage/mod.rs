@@ -1,6 +1,7 @@
 //! The binary in a scratch folder, with the fake cloud around it. Dropping it fails the test on any leak.
 
 mod chat;
+mod console;
 mod process;
 
 use std::{
@@ -16,6 +17,7 @@ use tempfile::TempDir;
 
 pub use self::{
     chat::{PERSONAL, only},
+    console::Browser,
     process::Server,
 };
 use crate::{
@@ -118,14 +120,17 @@ impl Stage {
     }
 
     /// Changes the database behind the binary's back, as when time is to pass.
-    pub async fn sql(&self, statement: &'static str) {
+    pub async fn sql(&self, statement: &str) {
         let url = match self.config().cluster {
             Some(cluster) => cluster.postgres.get_ref().to_string(),
             None => format!("sqlite:{}", self.path("state/citewell.db").display()),
         };
         sqlx::any::install_default_drivers();
         let mut connection = <sqlx::AnyConnection as sqlx::Connection>::connect(&url).await.unwrap();
-        sqlx::raw_sql(statement).execute(&mut connection).await.unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(statement))
+            .execute(&mut connection)
+            .await
+            .unwrap();
     }
 
     /// The reply of `citewell ask --json`, as the operator or as a person.
@@ -150,8 +155,11 @@ impl Stage {
         self.run(&["index", "--json"]).await.json()
     }
 
+    /// Without the entries that these exports make themselves.
     pub async fn audit(&self, filters: &[&str]) -> Vec<Value> {
-        self.run(&[&["audit", "--json"], filters].concat()).await.lines()
+        let mut entries = self.run(&[&["audit", "--json"], filters].concat()).await.lines();
+        entries.retain(|entry| entry["front"] != "cli" || !entry["reasons"].to_string().contains("exported the audit"));
+        entries
     }
 
     pub async fn until(&self, what: &str, mut condition: impl AsyncFnMut() -> bool) {

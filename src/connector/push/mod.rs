@@ -1,0 +1,101 @@
+//! The items that another system has sent through the push API, as a source.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use async_trait::async_trait;
+
+use super::{
+    ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose, Watch,
+    paths::check_rules, stamp,
+};
+use crate::{
+    config::Source,
+    document::{Document, Item},
+    store::{ListedItem, Store},
+    text::counted,
+};
+
+pub struct PushedItems {
+    source: Source,
+    store: Store,
+}
+
+impl PushedItems {
+    pub fn new(source: &Source, store: &Store) -> Self {
+        Self {
+            source: source.clone(),
+            store: store.clone(),
+        }
+    }
+}
+
+#[async_trait]
+impl Connector for PushedItems {
+    async fn changes(&self, request: &ChangesRequest<'_>) -> Result<Changes> {
+        let known = self.store.known(&self.source.name).await?;
+        let mut known: HashMap<_, _> = known.into_iter().map(|known| (known.key.clone(), known)).collect();
+        let items = self.store.pushed_items(&self.source.name).await?;
+        let mut changes = Changes::default();
+        if !items.is_empty() {
+            changes.refusal = check_rules(&self.source.rules, items.iter().map(|item| item.path.as_str())).err();
+        }
+        for ListedItem { id, path, stamp: own } in items.into_iter().filter(|item| !(request.excludes)(&item.path)) {
+            let stamp = stamp(&path, &own);
+            let stored = known.remove(&id);
+            if stored.as_ref().is_none_or(|stored| stored.stamp != stamp) {
+                changes.files.push(ChangedFile {
+                    key: id,
+                    path,
+                    stamp,
+                    is_known: stored.is_some(),
+                    item: Some(Item::default()),
+                    ..ChangedFile::default()
+                });
+            }
+        }
+        for removed in known.into_values().filter(|known| !known.is_gone()) {
+            changes
+                .removed
+                .extend(self.store.document(removed.id).await?.map(|stored| stored.document));
+        }
+        Ok(changes)
+    }
+
+    async fn permissions(&self, document: &mut Document, _purpose: Purpose) -> Result<(), PermissionsError> {
+        let item = self.store.pushed_item(&self.source.name, &document.key).await;
+        let item = item.map_err(|error| PermissionsError {
+            error,
+            blocks_content: true,
+        })?;
+        document.item = Some(item.unwrap_or_else(Item::for_nobody));
+        Ok(())
+    }
+
+    async fn content(&self, _file: &ChangedFile, document: &Document) -> Result<Fetched> {
+        // Content that has come since the readers were read may be meant for others.
+        Ok(
+            match self.store.pushed_content(&self.source.name, &document.key).await? {
+                Some((item, content)) if document.item.as_ref() == Some(&item) => Fetched::Bytes(content),
+                _ => Fetched::Changing,
+            },
+        )
+    }
+
+    async fn check(&self) -> Result<Checked> {
+        let items = self.store.pushed_items(&self.source.name).await?.len();
+        let notes = (items == 0)
+            .then(|| "It has no items. `citewell push-token` prints a token for the system that sends them".into());
+        Ok(Checked {
+            found: counted(items, "item"),
+            notes: notes.into_iter().collect(),
+        })
+    }
+
+    async fn watch(&self) -> Watch {
+        Watch::on_store(
+            self.store.clone(),
+            |store| async move { store.content_revision().await },
+        )
+    }
+}
