@@ -137,7 +137,7 @@ async fn close_answered(answerer: &Answerer) -> Result<()> {
         .and_then(|time| time.parse().ok())
         .unwrap_or_default();
     for asked in store.unanswered(LATEST_QUESTIONS).await? {
-        while models::backlog() > 0 {
+        while models::is_answering() {
             sleep(CHECK_EVERY).await;
         }
         let started = Instant::now();

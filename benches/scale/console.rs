@@ -20,11 +20,11 @@ use crate::{spread, synthetic};
 /// In SQL, because recording each would wait for the disk a million times. 2,000 people ask, in rooms of 50, about
 /// 1,000 documents, and one question in ten finds nothing.
 const AUDIT: &str = r#"
-    CREATE TEMP TABLE number AS WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 999999) SELECT n FROM up;
+    CREATE TEMP TABLE number AS WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n + 1 < {rows}) SELECT n FROM up;
     CREATE TEMP TABLE cited AS SELECT id, path FROM document ORDER BY path LIMIT 1000;
     CREATE TEMP TABLE turn AS
         SELECT n, at, printf('%012x%020xa0', at, n) AS id, printf('00000000-0000-0000-0000-%012x', n % 2000) AS person
-        FROM (SELECT n, unixepoch() * 1000 - (1000000 - n) * 8640 AS at FROM number);
+        FROM (SELECT n, unixepoch() * 1000 - ({rows} - n) * 8640 AS at FROM number);
     INSERT INTO audience SELECT n % 40, json_object('people', json_group_array(person), 'unknown', json('false'), 'all_members', json('false'))
         FROM turn WHERE n < 2000 GROUP BY n % 40;
     INSERT INTO audience_member SELECT person, n % 40 FROM turn WHERE n < 2000;
@@ -37,6 +37,40 @@ const AUDIT: &str = r#"
     INSERT INTO audit_source
         SELECT cited.id, turn.id, printf('00000000-0000-0000-0000-%012x', iif(n % 10000 = 0, 2, 1)) FROM turn CROSS JOIN cited ON cited.rowid = n % 1000 + 1;
 "#;
+
+async fn fill_audit(library: &Library, rows: usize) -> Result<()> {
+    let file = Store::sqlite_file(&library.config().state_dir);
+    let mut database = sqlx::SqliteConnection::connect(&format!("sqlite:{}", file.display())).await?;
+    let script = sqlx::AssertSqlSafe(AUDIT.replace("{rows}", &rows.to_string()));
+    sqlx::raw_sql(script).execute(&mut database).await?;
+    Ok(())
+}
+
+/// Everything that one person could see, as `citewell audit --user` reads it.
+pub async fn audit_of_one_person() -> Result<()> {
+    for rows in [10_000, 100_000] {
+        let folder = tempfile::tempdir()?;
+        let library = Library::open(synthetic::config(folder.path())?, None).await?;
+        synthetic::fill(&library, 1000, 1, false).await?;
+        fill_audit(&library, rows).await?;
+        let mut times = Vec::new();
+        let mut entries = 0;
+        for person in 0..20 {
+            let id = citewell::id::UserId(uuid::Uuid::from_u128(person));
+            let mut filter = citewell::store::AuditFilter {
+                person: Some(citewell::store::AuditPerson { id, is_member: true }),
+                ..Default::default()
+            };
+            let began = Instant::now();
+            while let Some(page) = library.store.audit_page(&mut filter).await? {
+                entries += page.len();
+            }
+            times.push(began.elapsed());
+        }
+        println!("{rows} rows, {} for each person: {}", entries / 20, spread(times));
+    }
+    Ok(())
+}
 
 pub async fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -53,12 +87,7 @@ pub async fn run() -> Result<()> {
     let tenant = Tenant::with_secret(&config, Some("unused".into()))?;
     let library = Library::open(config, Some(tenant)).await?;
     synthetic::fill(&library, 100_000, 1, false).await?;
-    let mut database = sqlx::SqliteConnection::connect(&format!(
-        "sqlite:{}",
-        Store::sqlite_file(&library.config().state_dir).display()
-    ))
-    .await?;
-    sqlx::raw_sql(AUDIT).execute(&mut database).await?;
+    fill_audit(&library, 1_000_000).await?;
 
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     let address = listener.local_addr()?;

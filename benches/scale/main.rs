@@ -1,4 +1,4 @@
-//! How Citewell copes with size. `cargo bench -- NAME` runs one of `files`, `retrieval` and `console`.
+//! How Citewell copes with size. `cargo bench -- NAME` runs one of `answers`, `files`, `retrieval`, `neighbours`, `console` and `audit`.
 
 #![allow(
     clippy::unwrap_used,
@@ -6,11 +6,13 @@
     reason = "a benchmark fails by panicking"
 )]
 
+mod answers;
 mod console;
 mod files;
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../../tests/it/fixtures.rs"]
 mod fixtures;
+mod neighbours;
 mod retrieval;
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../../tests/it/sample.rs"]
@@ -30,6 +32,15 @@ async fn main() -> anyhow::Result<()> {
         && step == retrieval::MEASURE
     {
         return retrieval::measure(Path::new(folder)).await;
+    }
+    if is_wanted("answers") {
+        answers::run().await?;
+    }
+    if is_wanted("neighbours") {
+        neighbours::run().await?;
+    }
+    if is_wanted("audit") {
+        console::audit_of_one_person().await?;
     }
     if is_wanted("files") {
         files::run().await?;

@@ -22,7 +22,7 @@ const VOCABULARY: f64 = 200_000.0;
 const STOP_WORDS: f64 = 50.0;
 
 /// By Zipf's law.
-fn word(random: &mut Rng) -> String {
+pub fn word(random: &mut Rng) -> String {
     let rank = (STOP_WORDS * (VOCABULARY / STOP_WORDS).powf(random.f64())) as usize;
     let syllable = |digit: usize| [b"bdfgklmnprtvz"[digit % 13], b"aiou"[digit / 13]].map(char::from);
     std::iter::successors(Some(rank), |rest| (*rest >= 52).then_some(rest / 52))

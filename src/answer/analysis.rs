@@ -7,6 +7,7 @@ use super::{
     Question, glossary,
     keywords::{self, Keywords, Mask},
     question::{Dependence, words},
+    readings::Readings,
     spelling,
     tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
 };
@@ -33,6 +34,7 @@ pub struct Analysis {
     pub wanted: Wanted,
     /// The keywords that seem to name a place, a person or a group.
     pub names: Mask,
+    pub readings: Readings,
 }
 
 /// Which version of a document a question asks about.
@@ -73,6 +75,7 @@ pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> R
         is_elliptical: question.dependence() == Dependence::Elliptical,
         is_english,
         seeks_figure,
+        readings: question.readings.clone(),
     })
 }
 

@@ -133,13 +133,12 @@ impl Method {
         let (Self::Judge(judge), Some(row)) = (self, candidate.entry.passage.sentences.get(key)) else {
             return Ok(false);
         };
-        let reading = judge
-            .read(
-                analysis.for_models(),
-                candidate.context_for_models(),
-                vec![row.text.clone()],
-            )
-            .await?;
+        let input = (
+            analysis.for_models(),
+            candidate.context_for_models(),
+            vec![row.text.clone()],
+        );
+        let reading = analysis.readings.get(judge, input).await?;
         Ok(reading.verdict >= tuning::judge(judge.size()).thresholds.sure)
     }
 }
@@ -152,9 +151,13 @@ pub async fn best(
     confirmer: &mut Confirmer<'_>,
     effort: Effort,
 ) -> Result<Vec<Judged>> {
-    let mut judged = Vec::new();
+    let mut judged: Vec<Judged> = Vec::new();
     let lead = lead(candidates);
     for (place, candidate) in candidates.iter_mut().enumerate() {
+        let is_far_behind = |first: &Judged| first.candidate.rank - candidate.rank > tuning::RANK_GAP;
+        if matches!(method, Method::Judge(_)) && judged.first().is_some_and(is_far_behind) {
+            break;
+        }
         if !method.is_worth_judging(candidate, analysis) {
             continue;
         }
@@ -172,7 +175,34 @@ pub async fn best(
         }
     }
     judged.sort_by(|a, b| b.judgement.order.total_cmp(&a.judgement.order));
+    if effort.is_reduced
+        && judged
+            .iter()
+            .all(|judged| judged.judgement.confidence < Confidence::Sure)
+    {
+        judged.retain(|judged| judged.judgement.confidence == Confidence::Close);
+        judged.extend(unjudged(candidates, analysis, confirmer).await);
+    }
     Ok(judged)
+}
+
+/// The best that there was no time to judge, as closest passages. Without them, load would turn answers into "nothing found".
+async fn unjudged(candidates: &[Candidate], analysis: &Analysis, confirmer: &mut Confirmer<'_>) -> Vec<Judged> {
+    let left = candidates.iter().filter(|candidate| candidate.judgement.is_none());
+    let mut closest = Vec::new();
+    for candidate in left
+        .filter(|candidate| candidate.is_relevant)
+        .take(tuning::CLOSEST_PASSAGES)
+    {
+        if let Some(document) = confirmer.confirm(&candidate.entry).await {
+            let judgement = Judgement {
+                confidence: Confidence::Close,
+                ..by_words(candidate, 0.0, analysis)
+            };
+            closest.push(Judged::new(candidate.clone(), document, judgement, analysis));
+        }
+    }
+    closest
 }
 
 /// How far the first candidate's rank is above that of the next that isn't a variant of it.
@@ -212,9 +242,8 @@ async fn by_judge(candidate: &Candidate, analysis: &Analysis, judge: &Arc<Judge>
         .iter()
         .map(|sentence| sentence.text.clone())
         .collect_vec();
-    let reading = judge
-        .read(analysis.for_models(), candidate.context_for_models(), sentences)
-        .await?;
+    let input = (analysis.for_models(), candidate.context_for_models(), sentences);
+    let reading = analysis.readings.get(judge, input).await?;
     let tuning = tuning::judge(judge.size());
     let score = reading.verdict + tuning.relevance_weight * candidate.relevance.unwrap_or_default();
     Ok(Judgement {

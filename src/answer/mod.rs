@@ -19,8 +19,10 @@ mod llm;
 mod lookup;
 mod pipeline;
 mod question;
+mod queue;
 mod quote;
 mod rank;
+mod readings;
 mod reply;
 mod retrieve;
 mod section;
@@ -39,7 +41,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
 pub use self::{
     candidate::Candidate,
@@ -47,9 +49,10 @@ pub use self::{
     language::WrongLanguage,
     llm::{Llm, is_supported},
     question::Question,
+    queue::Overloaded,
     reply::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
 };
-use self::{intent::Intent, pipeline::Pipeline};
+use self::{intent::Intent, pipeline::Pipeline, queue::Queue};
 use crate::{
     access::{Audience, Cleared, Person, clear},
     config::{Config, Engine},
@@ -59,6 +62,8 @@ use crate::{
 
 /// How many of the best documents for a question can be expected to hold its answer.
 const LEADING_DOCUMENTS: usize = 8;
+/// More than one, since a question also waits for the store and for SharePoint.
+const QUESTIONS_PER_CORE: usize = 8;
 
 /// Where the checked start of an answer is put while the rest is still being written.
 pub type Progress = watch::Sender<Option<Cleared<Answer>>>;
@@ -67,8 +72,7 @@ pub struct Answerer {
     pub library: Arc<Library>,
     /// The language model, with the settings that it was made from.
     llm: Mutex<Option<(Arc<Config>, Arc<Llm>)>>,
-    /// Bounds the searches under way, so that under load questions finish in turn and not all late.
-    searches: Semaphore,
+    queue: Queue,
 }
 
 pub struct Finding {
@@ -84,7 +88,7 @@ impl Answerer {
         Self {
             library,
             llm: Mutex::default(),
-            searches: Semaphore::new(crate::models::cores() * 8),
+            queue: Queue::new(crate::models::cores() * QUESTIONS_PER_CORE),
         }
     }
 
@@ -124,11 +128,13 @@ impl Answerer {
         let mut answer = requested;
         if answer.is_none() {
             if let Some(llm) = &llm {
+                pipeline.leave_queue();
                 question = llm.rewrite(&question, &pipeline).await?.unwrap_or(question);
             }
             answer = pipeline.answer(&question).await?;
         }
         if let (Some(quoted), Some(llm)) = (answer.clone().filter(Answer::can_be_rephrased), &llm) {
+            pipeline.leave_queue();
             answer = llm.phrase(&question, quoted, &mut pipeline, progress).await;
         }
         let answer = unread::add_to(answer, &question, &pipeline).await?;

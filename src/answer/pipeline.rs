@@ -4,7 +4,6 @@ use std::{collections::BTreeSet, sync::Arc, time::Instant};
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use tokio::sync::Semaphore;
 
 use super::{
     Answer, Answerer, Candidate, Confidence, Finding, Note, Question, Voice,
@@ -14,6 +13,7 @@ use super::{
     fallback,
     judge::{self, Method},
     question::Dependence,
+    queue::{Queue, Slot},
     rank::{self, Scorer},
     retrieve::retrieve,
     section::Extent,
@@ -27,11 +27,8 @@ use crate::{
     id::DocumentId,
     index::Hit,
     library::{Library, Scope, Snapshot},
-    models::{self, Models},
+    models::Models,
 };
-
-/// With more model runs than this waiting for each core, a question gets less of the models.
-const OVERLOADED: usize = 8;
 
 pub struct Pipeline<'a> {
     pub library: &'a Library,
@@ -40,7 +37,8 @@ pub struct Pipeline<'a> {
     pub models: Option<Arc<Models>>,
     pub confirmer: Confirmer<'a>,
     pub considered: Vec<Candidate>,
-    searches: &'a Semaphore,
+    queue: &'a Queue,
+    slot: Option<Slot<'a>>,
     pub scope: Scope,
     /// The only sources to answer from, if there is such a limit.
     pub sources: Option<BTreeSet<String>>,
@@ -59,7 +57,7 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn within(
-        Answerer { library, searches, .. }: &'a Answerer,
+        Answerer { library, queue, .. }: &'a Answerer,
         snapshot: Arc<Snapshot>,
         audience: &'a Audience,
         sources: Option<BTreeSet<String>>,
@@ -73,12 +71,14 @@ impl<'a> Pipeline<'a> {
             models: library.models(),
             confirmer: Confirmer::new(library, audience),
             considered: vec![],
-            searches,
+            queue,
+            slot: None,
         }
     }
 
     /// An answer in an expert's or the documents' own words, or the closest passages, or nothing.
     pub async fn answer(&mut self, question: &Question) -> Result<Option<Answer>> {
+        self.take_turn().await?;
         let Some(mut verified) = verified::find(question, self).await? else {
             return self.answer_from_documents(question).await;
         };
@@ -117,7 +117,8 @@ impl<'a> Pipeline<'a> {
     /// A question that may or may not be a follow-up is tried both ways.
     pub async fn decide(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
         let in_context = self.decide_once(question).await?;
-        if question.dependence() == Dependence::Unclear && in_context.0.confidence() < Confidence::Sure {
+        let is_unclear = question.dependence() == Dependence::Unclear && !self.take_turn().await?.is_reduced;
+        if is_unclear && in_context.0.confidence() < Confidence::Sure {
             let alone = self.decide_once(&question.alone()).await?;
             if alone.0.confidence() > in_context.0.confidence() {
                 return Ok(alone);
@@ -128,8 +129,8 @@ impl<'a> Pipeline<'a> {
 
     /// The passages that are about the question, whether or not they answer it.
     pub async fn passages(&mut self, question: &Question, limit: usize) -> Result<Option<Answer>> {
-        let _permit = self.searches.acquire().await?;
-        let ranking = self.ranked(question, self.effort()).await?;
+        let effort = self.take_turn().await?;
+        let ranking = self.ranked(question, effort).await?;
         let mut answer = Answer::new(Voice::Quoted);
         let Selection { applicable, others } = &ranking.selection;
         for candidate in applicable
@@ -184,14 +185,25 @@ impl<'a> Pipeline<'a> {
         })
     }
 
-    fn effort(&self) -> Effort {
-        if self.library.config().answers.thorough {
+    /// Waits in the queue, once for all of a question's stages, and says how much work the question may have.
+    async fn take_turn(&mut self) -> Result<Effort> {
+        if self.slot.is_none() {
+            let refused = |_: &_| metrics::counter!("citewell_overloaded_total").increment(1);
+            self.slot = Some(self.queue.enter().await.inspect_err(refused)?);
+        }
+        let is_under_load = self.slot.as_ref().is_some_and(|slot| slot.is_under_load);
+        Ok(if self.library.config().answers.thorough {
             Effort::THOROUGH
-        } else if models::backlog() > OVERLOADED {
+        } else if is_under_load && self.models.is_some() {
             Effort::UNDER_LOAD
         } else {
             Effort::USUAL
-        }
+        })
+    }
+
+    /// For while it waits for a language model, which uses none of this machine.
+    pub fn leave_queue(&mut self) {
+        self.slot = None;
     }
 
     /// The first three stages.
@@ -242,8 +254,7 @@ impl<'a> Pipeline<'a> {
     }
 
     async fn decide_once(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
-        let _permit = self.searches.acquire().await?;
-        let effort = self.effort();
+        let effort = self.take_turn().await?;
         let mut ranking = self.ranked(question, effort).await?;
         let Ranking {
             analysis,
@@ -255,7 +266,9 @@ impl<'a> Pipeline<'a> {
         let confirmer = &mut self.confirmer;
         let mut decision =
             Decision::of(judge::best(&mut selection.applicable, analysis, method, confirmer, effort).await?);
-        if decision.confidence() < Confidence::Sure && !selection.others.is_empty() {
+        // A version that isn't in force may answer only once those in force have been given every chance.
+        let may_fall_back = !effort.is_reduced || selection.applicable.is_empty();
+        if decision.confidence() < Confidence::Sure && !selection.others.is_empty() && may_fall_back {
             let others = Decision::of(judge::best(&mut selection.others, analysis, method, confirmer, effort).await?);
             decision = fallback::combine(decision, others, &selection.applicable, analysis, method, confirmer).await?;
         } else if let Decision::Answer(answers) = &mut decision

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::readings::Readings;
 use crate::text::{self, Language};
 
 /// Words that refer to something said before, in the four languages that Citewell speaks.
@@ -28,6 +29,7 @@ pub struct Question {
     pub sources: Option<BTreeSet<String>>,
     /// The last of `history` is no question but a message that this one quotes.
     has_quotation: bool,
+    pub(super) readings: Readings,
 }
 
 /// How much a question needs the ones before it.
@@ -51,6 +53,7 @@ impl Question {
             history,
             sources: None,
             has_quotation: false,
+            readings: Readings::default(),
         }
     }
 
@@ -86,7 +89,10 @@ impl Question {
     }
 
     pub(super) fn alone(&self) -> Self {
-        Self::new(&self.text, vec![])
+        Self {
+            readings: self.readings.clone(),
+            ..Self::new(&self.text, vec![])
+        }
     }
 
     /// Without a quotation, which may be from a document of any label.

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 
 use super::{
-    candidate::refers_back,
+    candidate::{has_figure, refers_back},
     key_sentence::key,
     question::words,
     reply::ItemCount,
@@ -103,7 +103,11 @@ impl<'a> Quote<'a> {
             .sorted_by(|a, b| b.1.total_cmp(a.1));
         for (place, share) in likeliest.skip(1) {
             let is_other_row = self.kind(place) == Some(Kind::Row) && !rows.contains(&place) && !is_row_in_doubt;
+            let only_introduces_table = self.kind(place) != Some(Kind::Row)
+                && self.kind(place + 1) == Some(Kind::Row)
+                && !has_figure(self.text(place));
             if covered < length.cover
+                && !only_introduces_table
                 && !is_other_row
                 && entry.contains(&place)
                 && self.add(place..place + 1, length.words)

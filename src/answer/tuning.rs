@@ -23,12 +23,17 @@ pub const RIVALS_JUDGED: usize = 2;
 /// A passage in force comes before a surer one that isn't, if its search score is this share of the other's. Set by hand.
 pub const COMPARABLE_SEARCH_SCORE: f32 = 0.6;
 
+/// A passage whose rank is this far below the best one's isn't judged. On four sets that lost no answer, and 6 lost two.
+pub const RANK_GAP: f32 = 7.0;
+
 /// How many passages a question gets. On `workplace`, ranking 32 or judging 5 finds almost nothing more.
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub ranked: usize,
     pub judged: usize,
     pub stops_when_sure: bool,
+    /// Too few are judged to conclude anything from finding no answer.
+    pub is_reduced: bool,
 }
 
 impl Effort {
@@ -36,16 +41,19 @@ impl Effort {
         ranked: 16,
         judged: 4,
         stops_when_sure: true,
+        is_reduced: false,
     };
     pub const THOROUGH: Self = Self {
         ranked: 32,
         judged: 8,
         stops_when_sure: false,
+        is_reduced: false,
     };
+    /// It ranks as usual, so an answer in bold is one that would have been given anyway.
     pub const UNDER_LOAD: Self = Self {
-        ranked: 4,
         judged: 1,
-        stops_when_sure: true,
+        is_reduced: true,
+        ..Self::USUAL
     };
 }
 
@@ -114,7 +122,7 @@ pub const WORDS: KeywordTuning = KeywordTuning {
 
 /// For passages ranked by the reranker, and judged by it where there is no judge.
 pub struct Reranker {
-    /// The weight of meaning in the search score. KeywordTuning have the rest.
+    /// The weight of meaning in the search score. Words have the rest.
     pub meaning_share: f32,
     /// The weight of the search score in the rank, against the logit.
     pub search_weight: f32,

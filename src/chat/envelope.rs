@@ -112,6 +112,7 @@ impl<'a> Envelope<'a> {
             (Body::Answer(answer), _) => Some(writer.reply(answer)),
             (Body::Nothing, Address::Room { .. }) => Some(writer.nothing(Phrase::RoomNotice)),
             (Body::Nothing, _) => Some(writer.nothing(Phrase::NoAnswer)),
+            (Body::Busy, _) => Some(writer.phrase(Phrase::TooFast)),
             (Body::Outage, _) => Some(writer.phrase(Phrase::Outage)),
             (Body::Phrase(phrase), _) => Some(writer.phrase(*phrase)),
             (Body::Card(_) | Body::RoomCard(_), _) => None,

@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{Card, Phrase, RoomCard, audience::Resolved};
 use crate::{
     access::Cleared,
-    answer::{Answer, Answerer, Progress, Question, WrongLanguage},
+    answer::{Answer, Answerer, Overloaded, Progress, Question, WrongLanguage},
 };
 
 /// Past this, which includes finding the audience, the asker is told of an outage.
@@ -19,6 +19,8 @@ pub enum Body {
     Answer(Cleared<Answer>),
     Nothing,
     Outage,
+    /// Nothing was searched, since too many questions are waiting.
+    Busy,
     Phrase(Phrase),
     /// For one person, with nothing in it that isn't their own.
     Card(Card),
@@ -84,6 +86,7 @@ impl Reply {
             }
             Ok(None) if !resolved.is_degraded => (Body::Nothing, "no source that everyone there may read answers it"),
             Ok(_) => (Body::Outage, "only documents for anyone could be searched"),
+            Err(error) if error.is::<Overloaded>() => (Body::Busy, "too many questions were waiting"),
             Err(error) => {
                 tracing::error!(error = format!("{error:#}"), "the question can't be answered");
                 (Body::Outage, "the documents couldn't all be searched")

@@ -92,6 +92,7 @@ pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbo
     let (mut reply, ()) = tokio::join!(prepare, outbox.show_progress(written));
     let sent = outbox.reply(&mut reply).await?;
     if route == Route::Room
+        && !matches!(reply.body, Body::Busy)
         && let Some(aside) = aside(&question, &reply, &sent, answerer, outbox).await
     {
         outbox.aside(aside).await?;
@@ -150,7 +151,7 @@ async fn aside(
             }
             Some(aside)
         }
-        Body::Outage if !room_has_answer && !matches!(in_room.body, Body::Outage) => Some(aside),
+        Body::Outage | Body::Busy if !room_has_answer && !matches!(in_room.body, Body::Outage) => Some(aside),
         _ => None,
     }
 }

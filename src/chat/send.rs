@@ -190,7 +190,7 @@ fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, repl
         Body::Answer(_) if in_room => Outcome::Room,
         Body::Answer(_) => Outcome::Private,
         Body::Nothing => Outcome::NoAnswer,
-        Body::Outage => Outcome::Outage,
+        Body::Outage | Body::Busy => Outcome::Outage,
         Body::Phrase(_) => Outcome::Courtesy,
     };
     let audience = || match &reply.resolved {

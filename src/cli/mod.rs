@@ -177,7 +177,9 @@ impl Cli {
             Command::Inspect(inspect) => inspect.run().await,
             Command::Labels => labels::run(&*library().await?).await,
             Command::Eval(eval) => eval.run(config()?).await,
-            Command::Explain(explain) => explain.run(&*library().await.map_err(while_serving)?).await,
+            Command::Explain(explain) => async { explain.run(&*library().await?).await }
+                .await
+                .map_err(while_serving),
             Command::Audit(audit) => audit.run(&*library().await?).await,
             Command::Recall(recall) => recall.run(config()?).await,
             Command::Verified(verified) => verified.run(&*library().await?).await,
@@ -185,7 +187,7 @@ impl Cli {
             Command::PushToken { source } => state::push_token(&config()?, &source).await,
             Command::Console => state::console(&config()?).await,
             Command::Package(package) => package.run(&config()?),
-            Command::Doctor => doctor::run(config().map_err(|error| while_serving(error.into()))?).await,
+            Command::Doctor => async { doctor::run(config()?).await }.await.map_err(while_serving),
             Command::Models(models) => {
                 let has_config = self.config.exists() || self.config.as_os_str() != "citewell.toml";
                 models.run(has_config.then(config).transpose()?).await

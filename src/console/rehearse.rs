@@ -222,6 +222,7 @@ fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<M
     let answer = match &reply.body {
         Body::Answer(answer) => answer,
         Body::Phrase(phrase) => return said(writer.phrase(*phrase)),
+        Body::Busy => return said(writer.phrase(Phrase::TooFast)),
         Body::Outage => return said(writer.phrase(Phrase::Outage)),
         Body::Nothing => return said(writer.nothing(notice)),
         Body::Card(_) | Body::RoomCard(_) => return Ok(html! { p { "The form for asking an expert." } }),

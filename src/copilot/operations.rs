@@ -83,8 +83,11 @@ pub enum CallError {
 
 impl From<anyhow::Error> for CallError {
     fn from(error: anyhow::Error) -> Self {
-        tracing::error!(error = format!("{error:#}"), "a Copilot request can't be answered");
         metrics::counter!("citewell_turns_total", "outcome" => Outcome::Outage.to_string()).increment(1);
+        if error.is::<crate::answer::Overloaded>() {
+            return Self::TooFast;
+        }
+        tracing::error!(error = format!("{error:#}"), "a Copilot request can't be answered");
         Self::Outage
     }
 }

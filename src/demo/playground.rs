@@ -106,7 +106,7 @@ pub async fn forward(
         .request(method, playground.with(rest));
     let reply = request
         .header(header::CONTENT_TYPE, "application/json")
-        .body(body)
+        .body(without_suggestions(body))
         .send()
         .await?;
     let status = reply.status();
@@ -123,4 +123,13 @@ pub async fn forward(
         team.insert("aadGroupId".into(), json!(Uuid::max()));
     }
     Ok((status, Json(body)).into_response())
+}
+
+/// The Playground shows a message that has suggestions as raw text, with no formatting or citations.
+fn without_suggestions(body: Bytes) -> Bytes {
+    let Ok(Value::Object(mut activity)) = serde_json::from_slice(&body) else {
+        return body;
+    };
+    activity.remove("suggestedActions");
+    Value::Object(activity).to_string().into()
 }

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Raise this when the fields or the analysis change, and every index rebuilds itself.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// How many passages each of the two searches, by words and by meaning, puts forward.
 pub const DEPTH: usize = 50;
 /// Counting the passages that have a term stops here: by then it is a common word.

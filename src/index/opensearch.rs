@@ -22,6 +22,10 @@ use crate::{
 const PASSAGES_PER_REQUEST: usize = 1000;
 /// The most values that one `terms` query takes.
 const CLASSES_PER_CLAUSE: usize = 65_536;
+const PASSAGE_PEAKS: usize = 48;
+const QUESTION_PEAKS: usize = 64;
+/// So many passages of each shard are compared exactly. With no more than this readable, the search is exact.
+const SHORTLIST: usize = 2000;
 /// Added to each dot product, since a script's score may not be negative.
 const SCORE_OFFSET: f32 = (DIMENSIONS * 128 * 128) as f32;
 /// The query's bytes travel as characters, 256 above their value, which a script reads much faster than a list.
@@ -163,16 +167,44 @@ fn top(query: Value, size: usize) -> Value {
     json!({ "size": size, "_source": ["entry"], "track_total_hits": false, "query": query })
 }
 
+/// A vector's largest dimensions, each as a term with its sign, and their sizes. Near vectors share many of them.
+fn peaks(vector: &Vector, count: usize) -> impl Iterator<Item = (String, u8)> {
+    let largest = vector
+        .0
+        .iter()
+        .enumerate()
+        .k_largest_by_key(count, |(_, value)| value.unsigned_abs());
+    largest.map(|(place, value)| {
+        (
+            format!("{}{place}", if *value < 0 { '-' } else { '+' }),
+            value.unsigned_abs(),
+        )
+    })
+}
+
+/// Shortlists readable passages by the peaks that they share with the question, and compares only those exactly.
 fn by_meaning(pair: Pair, vector: &Vector, readable: &Value) -> Value {
+    let shared = peaks(vector, QUESTION_PEAKS)
+        .map(|(peak, size)| json!({ "constant_score": { "filter": { "term": { "peaks": peak } }, "boost": size } }));
+    let filter = json!([readable, { "term": { "model": pair.name() } }]);
+    let mut search = top(
+        json!({ "bool": { "should": shared.collect_vec(), "filter": filter } }),
+        DEPTH,
+    );
     let query: String = vector
         .0
         .iter()
         .filter_map(|&value| char::from_u32((i32::from(value) + 256).unsigned_abs()))
         .collect();
-    json!({ "script_score": {
-        "query": { "bool": { "filter": [readable, { "term": { "model": pair.name() } }] } },
+    let exact = json!({ "script_score": {
+        "query": { "match_all": {} },
         "script": { "source": DOT_PRODUCT, "params": { "query": query, "offset": SCORE_OFFSET as i32 } },
-    } })
+    } });
+    let rescore = json!({ "window_size": SHORTLIST, "query": { "query_weight": 0, "rescore_query": exact } });
+    if let Some(fields) = search.as_object_mut() {
+        fields.insert("rescore".into(), rescore);
+    }
+    search
 }
 
 #[async_trait]
@@ -192,7 +224,7 @@ impl Index for OpenSearch {
             query
                 .meaning
                 .iter()
-                .map(|(pair, vector)| top(by_meaning(*pair, vector, &readable), DEPTH)),
+                .map(|(pair, vector)| by_meaning(*pair, vector, &readable)),
         );
         let replies = self.searches(bodies).await?;
         let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
@@ -278,6 +310,7 @@ impl Index for OpenSearch {
                 "_meta": { "citewell": Stamp::new(&self.store, Revision::default()) },
                 "properties": {
                     "document": { "type": "keyword" }, "class": { "type": "keyword" }, "model": { "type": "keyword" },
+                    "peaks": { "type": "keyword", "doc_values": false },
                     "position": { "type": "long" }, "stems": words, "spellings": words,
                     "entry": { "type": "text", "index": false }, "vector": { "type": "binary", "doc_values": true },
                 },
@@ -296,6 +329,7 @@ impl Index for OpenSearch {
                     "document": entry.document, "class": contents.class.0.to_string(), "position": position, "stems": stems,
                     "spellings": spellings, "entry": serde_json::to_string(entry)?,
                     "model": vector.as_ref().map(|(pair, _)| pair.name()),
+                    "peaks": vector.iter().flat_map(|(_, vector)| peaks(vector, PASSAGE_PEAKS)).map(|(peak, _)| peak).collect_vec(),
                     "vector": vector.as_ref().map(|(_, vector)| STANDARD.encode(vector.bytes())),
                 }));
                 if lines.len() >= PASSAGES_PER_REQUEST * 2 {

@@ -75,7 +75,7 @@ async fn vector_for(
     metrics::counter!("citewell_passages_embedded_total").increment(1);
     Ok((
         key,
-        Vector::of(&models.embed(embedding_input(document, passage)).await?)
+        Vector::of(&models.embed_passage(embedding_input(document, passage)).await?)
             .bytes()
             .to_vec(),
     ))

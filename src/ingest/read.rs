@@ -7,7 +7,7 @@ use backon::Retryable;
 use futures_util::FutureExt;
 use jiff::Timestamp;
 use tokio::{
-    sync::{Semaphore, SemaphorePermit, mpsc},
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
     task::spawn_blocking,
 };
 
@@ -34,9 +34,9 @@ pub struct FileLoader {
     workers: Arc<Workers>,
     updates: mpsc::Sender<ReadUpdate>,
     /// Three queues, so that a change of permissions waits for no download, and an edit for no import.
-    permission_checks: Semaphore,
-    edited_files: Semaphore,
-    new_files: Semaphore,
+    permission_checks: Arc<Semaphore>,
+    edited_files: Arc<Semaphore>,
+    new_files: Arc<Semaphore>,
 }
 
 pub struct ReadUpdate {
@@ -81,28 +81,35 @@ impl FileLoader {
             connector,
             workers,
             updates,
-            permission_checks: Semaphore::new(PERMISSION_CHECKS_AT_ONCE),
-            edited_files: Semaphore::new(models::cores() + 1),
-            new_files: Semaphore::new(models::cores() + 1),
+            permission_checks: Arc::new(Semaphore::new(PERMISSION_CHECKS_AT_ONCE)),
+            edited_files: Arc::new(Semaphore::new(models::cores() + 1)),
+            new_files: Arc::new(Semaphore::new(models::cores() + 1)),
         }
     }
 
-    /// Waits for the file's turn, reads it, and sends what it finds.
-    pub async fn run(self: Arc<Self>, file: Arc<ChangedFile>) {
+    /// Joins the queue now, since spawned tasks start in no order. The future reads the file, and sends what it finds.
+    pub fn run(self: Arc<Self>, file: Arc<ChangedFile>) -> impl Future<Output = ()> {
         let queue = if file.is_known {
             &self.permission_checks
         } else {
             &self.new_files
         };
-        // The permit is held until the result is taken, which bounds the text in memory.
-        let mut permit = queue.acquire().await.ok();
-        let reading = AssertUnwindSafe(Box::pin(self.read(&file, &mut permit)));
-        let step = reading.catch_unwind().await;
-        let step = step.unwrap_or_else(|_| Err(anyhow!("reading a file ended in a panic")));
-        self.updates.send(ReadUpdate { file, step }).await.ok();
+        let mut turn = Box::pin(tokio::task::unconstrained(queue.clone().acquire_owned()));
+        let at_once = (&mut turn).now_or_never();
+        async move {
+            // The permit is held until the result is taken, which bounds the text in memory.
+            let mut permit = match at_once {
+                Some(permit) => permit.ok(),
+                None => turn.await.ok(),
+            };
+            let reading = AssertUnwindSafe(Box::pin(self.read(&file, &mut permit)));
+            let step = reading.catch_unwind().await;
+            let step = step.unwrap_or_else(|_| Err(anyhow!("reading a file ended in a panic")));
+            self.updates.send(ReadUpdate { file, step }).await.ok();
+        }
     }
 
-    async fn read<'a>(&'a self, file: &Arc<ChangedFile>, permit: &mut Option<SemaphorePermit<'a>>) -> Result<Step> {
+    async fn read(&self, file: &Arc<ChangedFile>, permit: &mut Option<OwnedSemaphorePermit>) -> Result<Step> {
         let began = Timestamp::now();
         let before = self
             .store
@@ -153,7 +160,7 @@ impl FileLoader {
         }
         if file.is_known {
             *permit = None;
-            *permit = self.edited_files.acquire().await.ok();
+            *permit = self.edited_files.clone().acquire_owned().await.ok();
         }
 
         let (fetched, mut error) = match failed {

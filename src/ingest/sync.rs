@@ -155,7 +155,9 @@ impl SourceSync {
         if !attempts.is_empty() {
             self.connector.acknowledge(&self.library.store, &attempts).await?;
         }
-        if end != RoundEnd::Interrupted {
+        if end == RoundEnd::Interrupted {
+            self.note_progress().await?;
+        } else {
             self.library.store.note_synced(&self.source).await?;
         }
         Ok(end)

@@ -1,62 +1,97 @@
-//! Runs the models, each run on one core, so that answering and indexing share the machine in turn.
+//! Shares the cores among model runs. A question's runs come first, and a long one takes the cores that are idle.
 
-use std::sync::{
-    Arc, LazyLock,
-    atomic::{AtomicUsize, Ordering},
+use std::{
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
 };
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use rten::ThreadPool;
-use tokio::{sync::Semaphore, task::spawn_blocking};
+use tokio::{sync::Semaphore, task::spawn_blocking, time::sleep};
+
+/// Each further thread adds more waiting for the others, and less speed.
+const MOST_THREADS: usize = 4;
+const BACKGROUND_PAUSE: Duration = Duration::from_millis(50);
+/// After this many pauses a background run goes ahead, so that indexing never stops altogether.
+const MOST_PAUSES: usize = 40;
 
 static COUNT: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 static FREE: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
-static IDLE_POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
-static WAITING: AtomicUsize = AtomicUsize::new(0);
+/// Each with its number of threads.
+static IDLE_POOLS: Mutex<Vec<(usize, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
+static FOR_QUESTIONS: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Work {
+    /// For a question, and too short to gain from more threads.
+    Short,
+    /// For a question.
+    Long,
+    Background,
+}
 
 /// How many things to do at once when each keeps a core busy.
 pub fn cores() -> usize {
     *COUNT
 }
 
-/// Runs that are waiting for a core, for each core.
-pub fn backlog() -> usize {
-    WAITING.load(Ordering::Relaxed) / cores()
+/// Whether a model is running, or about to, for a question.
+pub fn is_answering() -> bool {
+    FOR_QUESTIONS.load(Ordering::Relaxed) > 0
 }
 
-/// Waits for a free core, and gives `job` a pool of one thread.
+/// Waits for a free core, and gives `job` a pool with a thread for each core that it got.
 pub(super) async fn run<T: Send + 'static>(
+    work: Work,
     job: impl FnOnce(Arc<ThreadPool>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let waiting = Waiting::join();
-    let core = FREE.acquire().await?;
-    drop(waiting);
+    let _counted = (work != Work::Background).then(ForQuestion::count);
+    for _ in (0..MOST_PAUSES).take_while(|_| work == Work::Background && is_answering()) {
+        sleep(BACKGROUND_PAUSE).await;
+    }
+    let mut held = FREE.acquire().await?;
+    let is_alone = work == Work::Long && FOR_QUESTIONS.load(Ordering::Relaxed) == 1;
+    while is_alone
+        && held.num_permits() < MOST_THREADS
+        && let Ok(idle) = FREE.try_acquire()
+    {
+        held.merge(idle);
+    }
     spawn_blocking(move || {
-        let pool = IDLE_POOLS
-            .lock()
-            .pop()
-            .unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
+        let threads = held.num_permits();
+        let pool = take_pool(threads);
         let result = job(pool.clone());
-        IDLE_POOLS.lock().push(pool);
-        drop(core);
+        IDLE_POOLS.lock().push((threads, pool));
+        drop(held);
         result
     })
     .await?
 }
 
-/// Counts itself for as long as it lives, so a cancelled wait is counted out too.
-struct Waiting;
+fn take_pool(threads: usize) -> Arc<ThreadPool> {
+    let mut idle = IDLE_POOLS.lock();
+    match idle.iter().position(|(size, _)| *size == threads) {
+        Some(place) => idle.swap_remove(place).1,
+        None => Arc::new(ThreadPool::with_num_threads(threads)),
+    }
+}
 
-impl Waiting {
-    fn join() -> Self {
-        WAITING.fetch_add(1, Ordering::Relaxed);
+/// Counts itself for as long as it lives, so a cancelled run is counted out too.
+struct ForQuestion;
+
+impl ForQuestion {
+    fn count() -> Self {
+        FOR_QUESTIONS.fetch_add(1, Ordering::Relaxed);
         Self
     }
 }
 
-impl Drop for Waiting {
+impl Drop for ForQuestion {
     fn drop(&mut self) {
-        WAITING.fetch_sub(1, Ordering::Relaxed);
+        FOR_QUESTIONS.fetch_sub(1, Ordering::Relaxed);
     }
 }

@@ -15,7 +15,7 @@ mod weights;
 
 pub use self::{
     cache::ModelCache,
-    cores::{backlog, cores},
+    cores::{cores, is_answering},
     download::{Announce, Download},
     judge::{Judge, Reading},
     pair::Models,

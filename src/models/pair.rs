@@ -5,7 +5,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio::task::spawn_blocking;
 
-use super::{Bundle, ModelCache, Pair, cores, encoder::Encoder, published::Model};
+use super::{
+    Bundle, ModelCache, Pair,
+    cores::{self, Work},
+    encoder::Encoder,
+    published::Model,
+};
 
 pub struct Models {
     pair: Pair,
@@ -25,10 +30,11 @@ impl Models {
             spawn_blocking(move || Encoder::load(&folder)).await?.context(damaged)
         };
         let [embedder, reranker] = pair.models();
+        let (embedder, reranker) = tokio::try_join!(load(embedder), load(reranker))?;
         Ok(Arc::new(Self {
             pair,
-            embedder: load(embedder).await?,
-            reranker: load(reranker).await?,
+            embedder,
+            reranker,
         }))
     }
 
@@ -44,12 +50,21 @@ impl Models {
     /// Of unit length.
     pub async fn embed(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
         let models = self.clone();
-        cores::run(move |pool| models.embedder.embed(&text, pool)).await
+        cores::run(Work::Short, move |pool| models.embedder.embed(&text, pool)).await
+    }
+
+    /// The same for indexing, which gives way to questions.
+    pub async fn embed_passage(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
+        let models = self.clone();
+        cores::run(Work::Background, move |pool| models.embedder.embed(&text, pool)).await
     }
 
     /// A raw logit: higher when the passage answers the question.
     pub async fn relevance(self: &Arc<Self>, question: String, passage: String) -> Result<f32> {
         let models = self.clone();
-        cores::run(move |pool| models.reranker.classify(&question, &passage, pool)).await
+        cores::run(Work::Short, move |pool| {
+            models.reranker.classify(&question, &passage, pool)
+        })
+        .await
     }
 }

@@ -78,6 +78,17 @@ impl AuditQuery {
         if let Some(typed) = given(&self.document) {
             documents = self.documents(library, typed, may_read).await?;
             filter.documents = documents.iter().map(|document| document.id).collect();
+            // The audit outlasts the store's record of a document.
+            for id in library.store.documents_ever_at(&stored_path(typed)).await? {
+                if library.store.document(id).await?.is_none() {
+                    filter.documents.push(id);
+                }
+            }
+            // A typo must not read as "nobody saw it".
+            ensure!(
+                !filter.documents.is_empty(),
+                "no document has had the path, name or title `{typed}`: give it as it is inside its source"
+            );
         } else {
             ensure!(
                 given(&self.source).is_none(),
@@ -87,7 +98,6 @@ impl AuditQuery {
         Ok((filter, documents))
     }
 
-    /// Finding none is an error, lest a typo read as "nobody saw it".
     async fn documents(
         &self,
         library: &Library,
@@ -131,10 +141,6 @@ impl AuditQuery {
                 found.push(document);
             }
         }
-        ensure!(
-            !found.is_empty(),
-            "no document has had the path, name or title `{typed}`: give it as it is inside its source"
-        );
         Ok(found)
     }
 

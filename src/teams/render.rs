@@ -73,6 +73,7 @@ pub fn message(envelope: &Envelope, style: Style) -> Value {
         (Body::Nothing, _) => nothing(Phrase::NoAnswer, &words, framing),
         (Body::Card(own), _) => card::message(own),
         (Body::RoomCard(cleared), _) => card::message(&cleared.card),
+        (Body::Busy, _) => text_message(&words.say(Phrase::TooFast)),
         (Body::Outage, _) => text_message(&words.say(Phrase::Outage)),
         (Body::Phrase(phrase), _) => text_message(&writer(&words, framing).phrase(*phrase)),
     };

@@ -14,7 +14,7 @@ import {
 } from "./harness.mjs";
 import { followConsoleLink, suggest, type } from "./visitor.mjs";
 
-const SECTIONS = ["Overview", "Documents", "Oversharing", "Gaps", "Verified", "Rehearse", "Audit"];
+const SECTIONS = ["Overview", "Documents", "Oversharing", "Gaps", "Verified", "Rooms", "Rehearse", "Audit"];
 const LABELS = fileURLToPath(new URL("../../data/labels.json", import.meta.url));
 const MARA = "mara.cirrus@example.com";
 const TOMAS = "tomas.nimbus@example.com";
@@ -79,6 +79,21 @@ test("a link signs in once, and signing out closes every page", async (t) => {
   await page.goto(address);
   await follow(button(page, "Sign in"));
   assert.match(await page.locator("main").innerText(), /used already/);
+});
+
+test("a double click on a slow network signs in", async (t) => {
+  const page = await followConsoleLink(await openPage(t, await startDemo(t)));
+  const network = await page.context().newCDPSession(page);
+  await network.send("Network.enable");
+  await network.send("Network.emulateNetworkConditions", {
+    offline: false,
+    latency: 300,
+    downloadThroughput: -1,
+    uploadThroughput: -1,
+  });
+  const { x, y } = await button(page, "Sign in").boundingBox();
+  await page.mouse.dblclick(x + 10, y + 10, { delay: 60 });
+  await page.getByRole("heading", { name: "Overview", level: 1 }).waitFor();
 });
 
 test("the overview charts the questions and votes, and leads to what is overshared", async (t) => {
@@ -181,6 +196,10 @@ test("a rehearsal says who gets what and why, sends nothing, and is audited", as
   assert.doesNotMatch(await room.textContent(), /43\.5/);
   assert.match(await card(page, "The asker also gets, privately").innerText(), /Finance[^]*43\.5/);
   assert.match((await rows(page))[0], /Private only\s+Not a reader: jonas\S+\s*$/);
+
+  await follow(page.locator("td a").first());
+  await page.goBack();
+  await card(page, "The asker also gets, privately").waitFor();
 
   await submit(page, "Rehearse", { "Asked by": JONAS, Others: "" });
   assert.doesNotMatch(await page.locator("main").textContent(), /43\.5/);

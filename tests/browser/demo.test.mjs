@@ -10,10 +10,9 @@ import {
   openPage,
   startDemo,
 } from "./harness.mjs";
-import { answered, followConsoleLink, suggest, type } from "./visitor.mjs";
+import { answered, choose, followConsoleLink, relabel, suggest, type } from "./visitor.mjs";
 
 const openDemo = async (t, options) => openPage(t, await startDemo(t), options);
-const choose = (page, name) => page.getByRole("radio", { name: new RegExp(`^${name}`) }).check();
 const posted = (page, path) => page.waitForResponse((response) => response.url().endsWith(path));
 const messages = (turn, pane, route) =>
   turn.locator(`.${pane} .message${route ? `[data-route="${route}"]` : ""}`);
@@ -22,11 +21,6 @@ const labelOf = (message) => message.locator("> header .label").innerText();
 async function assertNeutral(message) {
   assert.equal(await message.count(), 1);
   assert.equal(await message.locator(".marker, .sources, .label").count(), 0);
-}
-
-async function relabel(page, label) {
-  await page.getByLabel("New label").selectOption({ label });
-  await page.getByRole("button", { name: "Relabel", exact: true }).click();
 }
 
 test("an answer that the whole channel may read is given in it, cited and labelled", async (t) => {

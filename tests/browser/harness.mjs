@@ -46,28 +46,35 @@ async function stop(child) {
   clearTimeout(timer);
 }
 
-/** Runs a demo of its own for the length of test `t`, and gives its address. */
-export function startDemo(t, args = []) {
+/** Runs the binary for the length of test `t`, and gives the first match of `ready` in what it prints. */
+function start(t, args, ready) {
   const binary = process.env.CITEWELL_BIN;
   assert.ok(binary, "Set CITEWELL_BIN to the absolute path of the built citewell binary.");
-  const child = spawn(binary, ["demo", "--port", "0", "--engine", "keyword", ...args], {
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+  const env = { ...process.env, CLIENT_SECRET: "unused" };
+  const child = spawn(binary, args, { env, stdio: ["ignore", "pipe", "pipe"] });
   t.after(() => stop(child));
 
   let log = "";
-  child.stderr.setEncoding("utf8").on("data", (text) => (log += text));
   return new Promise((resolve, reject) => {
-    const fail = (what) => reject(new Error(`The demo ${what}.\n${log}`));
-    setTimeout(() => fail("printed no address in time"), START_LIMIT_MS).unref();
+    const fail = (what) => reject(new Error(`citewell ${args[0]} ${what}.\n${log}`));
+    setTimeout(() => fail("wasn't ready in time"), START_LIMIT_MS).unref();
     child.on("error", (error) => fail(`didn't start: ${error.message}`));
     child.on("close", (code) => fail(`exited with ${code}`));
-    createInterface({ input: child.stdout }).on("line", (line) => {
-      const address = /http:\/\/127\.0\.0\.1:\d+\/\S*/.exec(line);
-      if (address) resolve(address[0]);
-    });
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input }).on("line", (line) => {
+        log += `${line}\n`;
+        const match = ready.exec(line);
+        if (match) resolve(match[0]);
+      });
+    }
   });
 }
+
+/** Gives the demo's address. */
+export const startDemo = (t, args = []) =>
+  start(t, ["demo", "--port", "0", "--engine", "keyword", ...args], /http:\/\/127\.0\.0\.1:\d+\/\S*/);
+
+export const startServer = (t, config) => start(t, ["serve", "--config", config], /"message":"ready"/);
 
 /**
  * Opens a page in a fresh profile. Test `t` fails if a page of that profile throws, breaks its content security

@@ -28,3 +28,10 @@ export async function followConsoleLink(page) {
   await tab.getByRole("button", { name: "Sign in" }).waitFor();
   return tab;
 }
+
+export const choose = (page, name) => page.getByRole("radio", { name: new RegExp(`^${name}`) }).check();
+
+export async function relabel(page, label) {
+  await page.getByLabel("New label").selectOption({ label });
+  await page.getByRole("button", { name: "Relabel", exact: true }).click();
+}

@@ -49,7 +49,7 @@ async fn each_delivery_names_everyone_who_could_see_it(mut stage: Stage) {
         .fails(2, &["2026-03-31"]);
     let csv = stage.run(&["audit", "--csv"]).await.ok().to_owned();
     assert!(
-        csv.contains("\"'=SUM(1) train tickets\"") && csv.trim_end().ends_with(",\"yes\""),
+        csv.contains("\"'=SUM(1) train tickets\"") && csv.contains(",\"yes\",\"Person 3\","),
         "{csv}"
     );
     assert!(stage.run(&["audit"]).await.ok().contains("2 people"));

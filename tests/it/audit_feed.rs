@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use crate::{
     cloud::{Call, Mishap, teams::Kind},
     sample::*,
-    stage::{PERSONAL, Stage, only},
+    stage::{PERSONAL, Stage},
 };
 
 on_both_back_ends!(

@@ -79,13 +79,14 @@ async fn inspect_gives_a_line_for_each_file() {
 #[tokio::test]
 async fn a_batch_is_answered_in_order_and_eval_shows_what_changed() {
     let stage = Stage::new().await;
+    stage.write("lobby/lockers.md", "To be written.");
     let follow_up =
         json!({ "question": "Who approves them?", "history": [TRAVEL.question], "answers": ["team lead"], "id": 7 });
     stage.write(
         "q.jsonl",
         format!(
             "{follow_up}\n{}\n{}",
-            json!({ "question": "lockers", "sources": ["lockers.md"] }),
+            json!({ "question": "coin", "sources": ["lockers.md"] }),
             json!({ "question": "zeppelin" })
         ),
     );
@@ -102,7 +103,7 @@ async fn a_batch_is_answered_in_order_and_eval_shows_what_changed() {
             .run(&["eval", "q.jsonl", "--save", "before.json"])
             .await
             .ok()
-            .contains("miss      lockers")
+            .contains("miss      coin")
     );
     stage
         .run(&["eval", "q.jsonl", "--save", "q.jsonl"])
@@ -112,7 +113,7 @@ async fn a_batch_is_answered_in_order_and_eval_shows_what_changed() {
     stage.index().await;
     let report = stage.run(&["eval", "q.jsonl", "--compare", "before.json"]).await.ok();
     assert!(
-        report.contains("fixed     lockers") && report.contains("1.00  (+1.00)"),
+        report.contains("fixed     coin") && report.contains("1.00  (+1.00)"),
         "{report}"
     );
 }

@@ -1,6 +1,6 @@
 //! The console's guards, and its queries on both back ends. `tests/browser/` uses its pages as a person does.
 
-use reqwest::{Method, RequestBuilder};
+use reqwest::Method;
 
 use crate::{
     cloud::teams::Kind,

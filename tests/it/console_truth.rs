@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     cloud::{Call, Mishap, teams::Kind},
     sample::*,
-    stage::{PERSONAL, Stage, only},
+    stage::{PERSONAL, Stage},
 };
 
 #[tokio::test]
@@ -182,7 +182,7 @@ async fn documents_are_found_as_they_were_counted_and_shown_as_they_are() {
     );
 
     let found = operator.read("/documents?words=forecast").await;
-    let id = &found.split("href=\"/documents/").nth(1).unwrap()[..36];
+    let id = found.split("href=\"/documents/").nth(1).unwrap().get(..36).unwrap();
     assert_has(
         &operator.read(&format!("/documents/{id}")).await,
         &["Finance <code>group:"],

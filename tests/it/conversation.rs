@@ -29,7 +29,7 @@ async fn installing_brings_one_welcome_and_small_talk_brings_no_search() {
                 .await
         )
         .text()
-        .contains("You could ask")
+        .contains("I answer questions")
     );
     for (said, reply) in [
         ("Hello!", "What would you like"),

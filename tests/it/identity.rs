@@ -2,10 +2,9 @@
 
 use std::io::Read;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
-    cloud::{Call, Mishap, teams::Kind},
     sample::*,
     stage::{PERSONAL, Stage, only},
 };

@@ -1,15 +1,15 @@
 //! A SharePoint site's pages and news.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     cloud::{
         Call, Mishap,
-        sharepoint::{Grant, SITE, members, user},
+        sharepoint::{SITE, user},
         teams::Kind,
     },
     sample::*,
-    stage::{PERSONAL, Stage, only},
+    stage::{Stage, only},
 };
 
 const QUESTION: &str = "When does the canteen open?";

@@ -5,10 +5,10 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::{
-    cloud::{Call, Mishap, identity::amended, teams::Kind},
+    cloud::{identity::amended, teams::Kind},
     fixtures,
     sample::*,
-    stage::{PERSONAL, Stage, only},
+    stage::{Stage, only},
 };
 
 on_both_back_ends!(
@@ -188,11 +188,11 @@ async fn late_writes_uploads_and_expiry(stage: Stage) {
     sender.put("bees", text("Bees swarm in May.")).await;
     let whole = begin().await;
     assert_eq!(post(&abandoned).await.0, 409);
-    sender.until_cited("When do kites fly?", Some("kites.txt")).await;
+    sender.until_cited("Do kites fly?", Some("kites.txt")).await;
     sender.put("bees", text("Bees swarm in May.")).await;
     assert_eq!(sender.put("vpn", json!({ "version": 1 })).await, 409);
     assert_eq!(post(&whole).await.1["removed"], 1);
-    sender.until_cited("When do kites fly?", None).await;
+    sender.until_cited("Do kites fly?", None).await;
     sender.until_cited(QUESTION, Some("vpn.html")).await;
 
     sender
@@ -201,7 +201,7 @@ async fn late_writes_uploads_and_expiry(stage: Stage) {
         .await;
     sender.put("bees", text("Bees swarm in May.")).await;
     sender.until_cited(QUESTION, None).await;
-    sender.until_cited("When do bees swarm?", Some("bees.txt")).await;
+    sender.until_cited("Do bees swarm?", Some("bees.txt")).await;
 }
 
 #[tokio::test]

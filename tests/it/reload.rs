@@ -1,9 +1,7 @@
 //! Changing `citewell.toml` while serving.
 
-use serde_json::{Value, json};
-
 use crate::{
-    cloud::{Call, Mishap, teams::Kind},
+    cloud::teams::Kind,
     sample::*,
     stage::{PERSONAL, Stage, only},
 };

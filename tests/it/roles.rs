@@ -5,13 +5,9 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::{
-    cloud::{
-        Call, Mishap,
-        identity::{self, Granted},
-        teams::Kind,
-    },
+    cloud::identity::{self, Granted},
     sample::*,
-    stage::{Browser, PERSONAL, Stage, only},
+    stage::{Browser, PERSONAL, Stage},
 };
 
 const URL: &str = "https://console.example.com";
@@ -152,7 +148,7 @@ async fn each_role_opens_its_own_routes_until_its_holder_leaves_the_group() {
                 }
                 .status();
                 assert!(
-                    status != 401 && (status == 403) == ![OPERATOR, *holder].contains(&person),
+                    status != 401 && (status == 403) != [OPERATOR, *holder].contains(&person),
                     "{person}: {method} {path}: {status}"
                 );
             }

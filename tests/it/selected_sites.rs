@@ -1,16 +1,13 @@
 //! A grant on chosen sites only, and what a first sync costs.
 
-use serde_json::{Value, json};
-
 use crate::{
     cloud::{
         Call, Mishap,
-        sharepoint::{Grant, SITE, members, user},
-        teams::Kind,
+        sharepoint::{Grant, SITE, user},
     },
     fixtures,
     sample::*,
-    stage::{PERSONAL, Stage, only},
+    stage::Stage,
 };
 
 const FILES: usize = 100;
@@ -22,7 +19,8 @@ async fn site(grant: Grant) -> Stage {
         "[[source]]",
         &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\nsync_seconds = 1\n[[source]]"),
     );
-    let site = &mut stage.world().sharepoint;
+    let mut world = stage.world();
+    let site = &mut world.sharepoint;
     site.grant = grant;
     site.change("open", |_| {});
     site.change("closed", |folder| folder.permissions = Some(vec![user(ACCOUNTANT)]));
@@ -35,6 +33,7 @@ async fn site(grant: Grant) -> Stage {
             file.permissions = (5..10).contains(&number).then(|| vec![user(ACCOUNTANT)]);
         });
     }
+    drop(world);
     stage
 }
 

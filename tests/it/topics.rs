@@ -1,9 +1,7 @@
 //! Keeping a room or a question to some sources.
 
-use serde_json::{Value, json};
-
 use crate::{
-    cloud::{Call, Mishap, teams::Kind},
+    cloud::teams::Kind,
     sample::*,
     stage::{PERSONAL, Stage, only},
 };

@@ -1,7 +1,7 @@
 //! Layers with 8-bit weights. Each token is quantised by itself, so that one token's outliers don't flatten the others.
 
 use anyhow::{Context, Result};
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmUninitOptions, PackedBMatrix, QuantParams};
 use rten_simd::SimdOp;
 use rten_tensor::{Matrix, NdTensor, prelude::*};
 use rten_vecmath::{MinMax, Quantize};
@@ -81,25 +81,27 @@ impl Quantised {
         Self::new(&rows.values, rows.width)
     }
 
-    fn times(&self, weights: GemmInputB<i8>) -> Result<Rows> {
+    /// `scales` has one for each column of the result.
+    fn times(&self, weights: GemmInputB<i8>, scales: &[f32]) -> Result<Rows> {
         let width = weights.cols();
-        let mut sums = vec![0i32; self.steps.len() * width];
-        let options = GemmOptions {
+        let mut sums = Box::new_uninit_slice(self.steps.len() * width);
+        let options = GemmUninitOptions {
             a_quant: Some(QuantParams {
                 zero_point: &self.zeros,
             }),
-            ..GemmOptions::default()
+            ..GemmUninitOptions::default()
         };
-        GemmExecutor::new().gemm(&mut sums, GemmInputA::Unpacked(self.bytes.view()), weights, options)?;
+        let sums: &[i32] =
+            GemmExecutor::new().gemm_uninit(&mut sums, GemmInputA::Unpacked(self.bytes.view()), weights, options)?;
         let mut values = Vec::with_capacity(sums.len());
         for (row, step) in sums.chunks(width).zip(&self.steps) {
-            values.extend(row.iter().map(|&sum| sum as f32 * step));
+            values.extend(row.iter().zip(scales).map(|(&sum, scale)| sum as f32 * step * scale));
         }
         Ok(Rows { values, width })
     }
 }
 
-pub trait Linear: Sized {
+pub trait Linear: Sized + Sync {
     fn load(weights: &Weights, name: &str) -> Result<Self>;
     fn apply(&self, input: &Quantised) -> Result<Rows>;
 }
@@ -121,31 +123,24 @@ impl Linear for Plain {
     }
 
     fn apply(&self, input: &Quantised) -> Result<Rows> {
-        Ok(input
-            .times(GemmInputB::Unpacked(self.weights.transposed()))?
-            .scaled(&self.scales))
+        input.times(GemmInputB::Unpacked(self.weights.transposed()), &self.scales)
     }
 }
 
 impl Plain {
     /// Each attention head's outputs, from that head's own row of `inputs`. They come as one row.
     pub fn apply_by_head(&self, inputs: &Rows) -> Result<Rows> {
+        let size = self.scales.len() / inputs.count();
+        let layers = self.weights.axis_chunks(0, size).zip(self.scales.chunks(size));
         let mut values = Vec::with_capacity(self.scales.len());
-        for (input, weights) in inputs
-            .iter()
-            .zip(self.weights.axis_chunks(0, self.scales.len() / inputs.count()))
-        {
-            values.extend(
-                Quantised::new(input, inputs.width)
-                    .times(GemmInputB::Unpacked(weights.transposed()))?
-                    .values,
-            );
+        for (input, (weights, scales)) in inputs.iter().zip(layers) {
+            let input = Quantised::new(input, inputs.width);
+            values.extend(input.times(GemmInputB::Unpacked(weights.transposed()), scales)?.values);
         }
         Ok(Rows {
             width: values.len(),
             values,
-        }
-        .scaled(&self.scales))
+        })
     }
 
     /// The transposed layer, applied to each head's part of the one row in `outputs`. Gives a row for each head.
@@ -154,6 +149,7 @@ impl Plain {
             .width
             .checked_div(heads)
             .context("the model has no attention heads")?;
+        let unscaled = vec![1.0; self.weights.size(1)];
         let mut values = Vec::new();
         for (output, weights) in outputs
             .scaled(&self.scales)
@@ -163,7 +159,7 @@ impl Plain {
         {
             values.extend(
                 Quantised::new(output, size)
-                    .times(GemmInputB::Unpacked(weights))?
+                    .times(GemmInputB::Unpacked(weights), &unscaled)?
                     .values,
             );
         }
@@ -190,6 +186,6 @@ impl Linear for Packed {
     }
 
     fn apply(&self, input: &Quantised) -> Result<Rows> {
-        Ok(input.times(GemmInputB::Packed(&self.weights))?.scaled(&self.scales))
+        input.times(GemmInputB::Packed(&self.weights), &self.scales)
     }
 }

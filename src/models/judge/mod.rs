@@ -11,7 +11,12 @@ use tokenizers::{EncodeOptions, Override, Tokenizer};
 
 pub(super) use self::convert::convert;
 use self::t5::T5;
-use super::{JudgeSize, ModelCache, cores, published::CONVERTED, weights::Weights};
+use super::{
+    JudgeSize, ModelCache,
+    cores::{self, Work},
+    published::CONVERTED,
+    weights::Weights,
+};
 
 /// The thresholds in `answer::tuning` belong to this wording.
 const PROMPT: &str = r#"Read this and answer the question. If the question is unanswerable, say "unanswerable"."#;
@@ -67,7 +72,10 @@ impl Judge {
     /// `context` says where the sentences stand: the document's title and their heading.
     pub async fn read(self: &Arc<Self>, question: String, context: String, sentences: Vec<String>) -> Result<Reading> {
         let judge = self.clone();
-        cores::run(move |pool| pool.run(|| judge.read_now(&question, &context, &sentences))).await
+        cores::run(Work::Long, move |pool| {
+            pool.run(|| judge.read_now(&question, &context, &sentences))
+        })
+        .await
     }
 
     fn read_now(&self, question: &str, context: &str, sentences: &[String]) -> Result<Reading> {

@@ -4,6 +4,7 @@
 //! keeps them in memory twice.
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::{Matrix, prelude::*};
@@ -50,8 +51,12 @@ pub struct FirstStep {
 
 impl T5 {
     pub fn load(weights: Weights, shape: &Shape) -> Result<Self> {
-        let encoder = (0..shape.num_layers).map(|number| EncoderLayer::load(&weights, number));
-        let decoder = (0..shape.num_decoder_layers).map(|number| DecoderLayer::load(&weights, number));
+        let encoder = (0..shape.num_layers)
+            .into_par_iter()
+            .map(|number| EncoderLayer::load(&weights, number));
+        let decoder = (0..shape.num_decoder_layers)
+            .into_par_iter()
+            .map(|number| DecoderLayer::load(&weights, number));
         Ok(Self {
             heads: shape.num_heads,
             words: weights.find(WORD_TABLE)?,
@@ -132,20 +137,23 @@ impl EncoderLayer {
     /// `biases` has one matrix for each head.
     fn apply(&self, state: &mut Rows, biases: &[Vec<f32>]) -> Result<()> {
         let input = self.attention.norm.quantised(state);
-        let queries = self.attention.query.apply(&input)?;
-        let keys = self.attention.key.apply(&input)?;
-        let values = self.attention.value.apply(&input)?;
+        let Attention { query, key, value, .. } = &self.attention;
+        let (queries, keys) = rayon::join(|| query.apply(&input), || key.apply(&input));
+        let (queries, keys, values) = (queries?, keys?, value.apply(&input)?);
         let size = queries.width / biases.len();
         let mut attended = Rows {
             values: vec![0.0; queries.values.len()],
             width: queries.width,
         };
-        for (head, bias) in biases.iter().enumerate() {
+        let attend = |(head, bias): (usize, &Vec<f32>)| {
             let columns = (.., head * size..(head + 1) * size);
             let query = queries.matrix().slice(columns.clone());
             let key = keys.matrix().slice(columns.clone());
             let scores = softmax(product(query, key.transposed(), Some(bias))?);
-            let mixed = product(scores.matrix(), values.matrix().slice(columns), None)?;
+            product(scores.matrix(), values.matrix().slice(columns), None)
+        };
+        let by_head: Vec<_> = biases.par_iter().enumerate().map(attend).collect::<Result<_>>()?;
+        for (head, mixed) in by_head.iter().enumerate() {
             for (place, row) in attended
                 .values
                 .chunks_mut(size)
@@ -245,9 +253,14 @@ impl<L: Linear> FeedForward<L> {
 
     fn apply(&self, state: &mut Rows) -> Result<()> {
         let normal = self.norm.quantised(state);
-        let mut hidden = self.gate.apply(&normal)?;
-        ApproxGelu {}.map_mut(&mut hidden.values);
-        for (gate, value) in hidden.values.iter_mut().zip(&self.input.apply(&normal)?.values) {
+        let gates = || {
+            let mut gates = self.gate.apply(&normal)?;
+            ApproxGelu {}.map_mut(&mut gates.values);
+            anyhow::Ok(gates)
+        };
+        let (hidden, inputs) = rayon::join(gates, || self.input.apply(&normal));
+        let mut hidden = hidden?;
+        for (gate, value) in hidden.values.iter_mut().zip(&inputs?.values) {
             *gate *= value;
         }
         state.add(&self.output.apply(&Quantised::of(&hidden))?);
