@@ -36,6 +36,7 @@ pub async fn run() -> Result<()> {
     let began = Instant::now();
     let library = Library::open(Config::load(&file)?, None).await?;
     library.load_models().await?;
+    library.load_judge().await?;
     println!("Ready in {:.1?}", began.elapsed());
     let answerer = Arc::new(Answerer::new(library.clone()));
 

@@ -24,7 +24,15 @@ const COMPARED: usize = 3;
 
 /// Two wordings of one question often differ in these alone.
 const LIGHT_WORDS: &str = "allowed permitted possible ok okay may offer offers available option policy rules apply applies \
-    get take bring give need company staff length";
+    get take bring company staff length";
+/// Each group turns a question into another one, and most are stop words. Two questions must have the same groups.
+const TURNING_WORDS: [&str; 5] = [
+    "not no never t without nicht kein ohne sin sans pas",
+    "before vor antes avant",
+    "after nach despues apres",
+    "give",
+    "must required mandatory compulsory",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Likeness {
@@ -59,19 +67,21 @@ pub async fn find(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Op
         if likeness > Likeness::Other
             && let Some(document) = pipeline.confirmer.confirm(&candidate.entry).await
         {
-            found.push((likeness, score, document));
+            // Of two that are equally alike, the later one corrects the earlier.
+            let verification = document
+                .document
+                .item
+                .as_ref()
+                .and_then(|item| item.verification.as_ref());
+            let day = verification.map(|verification| verification.on);
+            let stored = pipeline.library.store.document(candidate.entry.document).await?;
+            found.push(((likeness, score, day, stored.map(|stored| stored.changed_at)), document));
         }
     }
-    // Of two for one question, the later one corrects the earlier.
-    let verified_on = |document: &Confirmed| Some(document.document.item.as_ref()?.verification.as_ref()?.on);
     let best = found
         .into_iter()
-        .max_by(|(a, a_score, a_document), (b, b_score, b_document)| {
-            (a.cmp(b))
-                .then(a_score.total_cmp(b_score))
-                .then(verified_on(a_document).cmp(&verified_on(b_document)))
-        });
-    let Some((likeness, _, document)) = best else {
+        .max_by(|(a, _), (b, _)| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+    let Some(((likeness, ..), document)) = best else {
         return Ok(None);
     };
     let answer = whole(&document, pipeline.library).await?;
@@ -107,12 +117,18 @@ async fn compare(
     let in_either = asked.share(candidate.keywords(), all);
     // "What is the notice period?" isn't answered by the one for interns.
     let is_broader = in_question >= 1.0 && covers_theirs < 1.0;
-    let is_compatible = !is_broader && asks_alike(&analysis.wording, &entry.title) && names_alike(candidate, analysis);
-    if is_compatible && covers_theirs >= 1.0 && in_question >= 1.0 {
+    let [own_sought, their_sought] = [&analysis.wording, &entry.title].map(|question| sought(question));
+    let is_compatible = !is_broader
+        && own_sought.may_be(their_sought)
+        && turns(&analysis.wording) == turns(&entry.title)
+        && names_alike(candidate, analysis);
+    // Only the judge can tell that "how long is a sabbatical?" is answered by what was said of whether there are any.
+    let asks_the_same = own_sought == their_sought;
+    if is_compatible && asks_the_same && covers_theirs >= 1.0 && in_question >= 1.0 {
         return Ok((Likeness::Same, f32::MAX));
     }
     let Some(models) = &pipeline.models else {
-        let likeness = if is_compatible && covers_theirs >= 1.0 && in_either >= 1.0 {
+        let likeness = if is_compatible && asks_the_same && covers_theirs >= 1.0 && in_either >= 1.0 {
             Likeness::Same
         } else if covers_theirs.min(in_either) >= VERIFIED.words_near {
             Likeness::Near
@@ -139,7 +155,7 @@ async fn compare(
             let answers = reading.verdict >= tuning::judge(judge.size()).thresholds.sure;
             (answers && cosine >= VERIFIED.same_if_judged, reading.verdict > 0.0)
         }
-        None => (cosine >= VERIFIED.same, true),
+        None => (asks_the_same && cosine >= VERIFIED.same, true),
     };
     let likeness = if is_same && is_compatible {
         Likeness::Same
@@ -152,7 +168,7 @@ async fn compare(
 }
 
 /// What a question's first words ask for.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Sought {
     Person,
     Place,
@@ -160,25 +176,41 @@ enum Sought {
     Amount,
     Reason,
     Way,
+    Thing,
+    YesOrNo,
 }
 
-/// False if one asks who and the other when, say. Most other questions could be asking for anything.
-fn asks_alike(one: &str, other: &str) -> bool {
-    let sought = |question: &str| {
-        let words = words(question);
-        if !keywords::measures(&words).is_empty() {
-            return Some(Sought::Amount);
-        }
-        words.iter().take(3).find_map(|word| match word.as_str() {
-            "who" | "whom" | "wer" | "quien" | "qui" => Some(Sought::Person),
-            "where" | "wo" | "donde" => Some(Sought::Place),
-            "when" | "wann" | "cuando" | "quand" => Some(Sought::Time),
-            "why" | "warum" | "pourquoi" => Some(Sought::Reason),
-            "how" | "wie" | "como" | "comment" => Some(Sought::Way),
-            _ => None,
-        })
-    };
-    sought(one).zip(sought(other)).is_none_or(|(one, other)| one == other)
+impl Sought {
+    /// False if one asks who and the other when, say. "What" and "is there" could be asking for anything.
+    fn may_be(self, other: Self) -> bool {
+        self == other
+            || [self, other]
+                .iter()
+                .any(|sought| matches!(sought, Self::Thing | Self::YesOrNo))
+    }
+}
+
+fn sought(question: &str) -> Sought {
+    let words = words(question);
+    if !keywords::measures(&words).is_empty() {
+        return Sought::Amount;
+    }
+    let named = words.iter().take(3).find_map(|word| match word.as_str() {
+        "who" | "whom" | "wer" | "quien" | "qui" => Some(Sought::Person),
+        "where" | "wo" | "donde" => Some(Sought::Place),
+        "when" | "wann" | "cuando" | "quand" => Some(Sought::Time),
+        "why" | "warum" | "pourquoi" => Some(Sought::Reason),
+        "how" | "wie" | "como" | "comment" => Some(Sought::Way),
+        "what" | "which" | "welche" | "cual" | "quel" | "quelle" => Some(Sought::Thing),
+        _ => None,
+    });
+    named.unwrap_or(Sought::YesOrNo)
+}
+
+/// For each group of [`TURNING_WORDS`], whether the question has one.
+fn turns(question: &str) -> [bool; 5] {
+    let words = words(question);
+    TURNING_WORDS.map(|group| group.split(' ').any(|turning| words.iter().any(|word| word == turning)))
 }
 
 /// A place, a name or a figure in either question must be in the other's text.

@@ -125,7 +125,10 @@ enum Command {
     #[command(
         after_help = "Example:\n  citewell completions bash > ~/.local/share/bash-completion/completions/citewell"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(name = extract::Workers::COMMAND, hide = true)]
     ReadFiles,
 }

@@ -22,7 +22,7 @@ pub enum Verified {
         mut_args = required_to_add
     )]
     Add(Fields),
-    /// Change an answer, or with no option confirm it as it is
+    /// Change an answer, or with no option confirm it for another 90 days
     Edit {
         id: VerifiedId,
         #[command(flatten)]
@@ -109,6 +109,9 @@ impl Fields {
         }
         if let Some(name) = self.owner {
             owner = operator::owner(library, &name).await?;
+            if owner.id.is_none() {
+                eprintln!("warning: with no tenant or credential the owner can't be looked up, and won't be reminded");
+            }
         }
         let answer = match draft.verify(library, id, owner).await {
             Err(error) if error.is::<Invalid>() => bail!(ConfigError(error.to_string())),

@@ -103,7 +103,7 @@ pub struct Callback {
 
 pub(super) async fn finish(State(console): Shared, headers: HeaderMap, Query(callback): Query<Callback>) -> Response {
     let spent = (header::SET_COOKIE, attempt_cookie(&console, &headers, "", 0));
-    match admit(State(console.clone()), &headers, callback).await {
+    match admit(&console, &headers, callback).await {
         // A redirect would count as part of the visit from Entra, and be sent without the cookie.
         Ok(secret) => (
             AppendHeaders([
@@ -127,7 +127,7 @@ pub(super) async fn finish(State(console): Shared, headers: HeaderMap, Query(cal
 }
 
 /// Gives the new session's secret.
-async fn admit(State(console): Shared, headers: &HeaderMap, callback: Callback) -> Result<String> {
+async fn admit(console: &std::sync::Arc<Console>, headers: &HeaderMap, callback: Callback) -> Result<String> {
     let library = console.bot.library();
     let config = library.config();
     let settings = config.console.as_ref().context("[console] isn't configured")?;

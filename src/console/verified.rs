@@ -181,6 +181,13 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
         Some(name) => format!("Owner (leave it empty for {name})"),
         None => "Owner (user principal name or object id)".into(),
     };
+    let mut labels = label_options(&session.library().snapshot().policy.catalog)
+        .into_iter()
+        .collect::<Vec<_>>();
+    // Otherwise the browser would choose "No label" for it.
+    if !fields.label.is_empty() && labels.iter().all(|(id, _)| *id != fields.label) {
+        labels.push((fields.label.clone(), "One that the catalogue lacks".into()));
+    }
     let content = html! {
         (problem)
         section.card {
@@ -194,7 +201,7 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
                     span { "Label" }
                     select name="label" {
                         option value="" { "No label" }
-                        @for (id, name) in label_options(&session.library().snapshot().policy.catalog) { option value=(id) selected[id == fields.label] { (name) } }
+                        @for (id, name) in labels { option value=(id) selected[id == fields.label] { (name) } }
                     }
                 }
                 (field("Use it until", "review_by", "date", &fields.review_by))

@@ -264,7 +264,7 @@ async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> 
         exam.note(
             "Held",
             format!(
-                "{} as {reason}: `citewell index` and the console list them",
+                "{} as {reason}: the console lists them, and so does `citewell index` while nothing is serving",
                 counted(documents, "document")
             ),
         );

@@ -22,9 +22,9 @@ use crate::{
 const PASSAGES_PER_REQUEST: usize = 1000;
 /// The most values that one `terms` query takes.
 const CLASSES_PER_CLAUSE: usize = 65_536;
-const PASSAGE_PEAKS: usize = 48;
-const QUESTION_PEAKS: usize = 64;
-/// So many passages of each shard are compared exactly. With no more than this readable, the search is exact.
+/// Fewer make a search faster, and miss more of the nearest passages.
+const PEAKS: usize = 48;
+/// So many passages of each shard are compared exactly.
 const SHORTLIST: usize = 2000;
 /// Added to each dot product, since a script's score may not be negative.
 const SCORE_OFFSET: f32 = (DIMENSIONS * 128 * 128) as f32;
@@ -168,12 +168,12 @@ fn top(query: Value, size: usize) -> Value {
 }
 
 /// A vector's largest dimensions, each as a term with its sign, and their sizes. Near vectors share many of them.
-fn peaks(vector: &Vector, count: usize) -> impl Iterator<Item = (String, u8)> {
+fn peaks(vector: &Vector) -> impl Iterator<Item = (String, u8)> {
     let largest = vector
         .0
         .iter()
         .enumerate()
-        .k_largest_by_key(count, |(_, value)| value.unsigned_abs());
+        .k_largest_by_key(PEAKS, |(_, value)| value.unsigned_abs());
     largest.map(|(place, value)| {
         (
             format!("{}{place}", if *value < 0 { '-' } else { '+' }),
@@ -184,11 +184,11 @@ fn peaks(vector: &Vector, count: usize) -> impl Iterator<Item = (String, u8)> {
 
 /// Shortlists readable passages by the peaks that they share with the question, and compares only those exactly.
 fn by_meaning(pair: Pair, vector: &Vector, readable: &Value) -> Value {
-    let shared = peaks(vector, QUESTION_PEAKS)
+    let shared = peaks(vector)
         .map(|(peak, size)| json!({ "constant_score": { "filter": { "term": { "peaks": peak } }, "boost": size } }));
     let filter = json!([readable, { "term": { "model": pair.name() } }]);
     let mut search = top(
-        json!({ "bool": { "should": shared.collect_vec(), "filter": filter } }),
+        json!({ "bool": { "should": shared.collect_vec(), "minimum_should_match": 1, "filter": filter } }),
         DEPTH,
     );
     let query: String = vector
@@ -329,7 +329,7 @@ impl Index for OpenSearch {
                     "document": entry.document, "class": contents.class.0.to_string(), "position": position, "stems": stems,
                     "spellings": spellings, "entry": serde_json::to_string(entry)?,
                     "model": vector.as_ref().map(|(pair, _)| pair.name()),
-                    "peaks": vector.iter().flat_map(|(_, vector)| peaks(vector, PASSAGE_PEAKS)).map(|(peak, _)| peak).collect_vec(),
+                    "peaks": vector.iter().flat_map(|(_, vector)| peaks(vector)).map(|(peak, _)| peak).collect_vec(),
                     "vector": vector.as_ref().map(|(_, vector)| STANDARD.encode(vector.bytes())),
                 }));
                 if lines.len() >= PASSAGES_PER_REQUEST * 2 {

@@ -210,7 +210,8 @@ impl FileLoader {
         let is_presumed =
             before.is_none() && (file.inherits_from.is_some() || !edit.document.content.labels.is_empty());
         let read_at = if is_presumed {
-            began - self.permissions_hold - Duration::from_secs(1)
+            // By an hour more, in case the setting is raised afterwards.
+            began - self.permissions_hold - Duration::from_hours(1)
         } else {
             began
         };

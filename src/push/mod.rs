@@ -147,7 +147,7 @@ async fn put_item(
     let item = read.map_err(|problem| {
         Refusal(
             StatusCode::BAD_REQUEST,
-            format!("{problem:#}. If this item was stored before, it is unchanged"),
+            format!("{problem:#}. If this item was stored before, it is unchanged, until it expires or a full upload ends without it"),
         )
     })?;
     api.library

@@ -48,8 +48,8 @@ fn tickets(rows: Vec<TicketRow>) -> Result<Vec<StoredTicket>> {
 }
 
 impl Store {
-    /// Gives `false` if it is there already.
-    pub async fn open_ticket(&self, platform: Front, ticket: &StoredTicket, entry: &NewEntry) -> Result<bool> {
+    /// Does nothing if it is there already.
+    pub async fn open_ticket(&self, platform: Front, ticket: &StoredTicket, entry: &NewEntry) -> Result<()> {
         let mut transaction = self.begin().await?;
         let insert = sqlx::query("INSERT INTO ticket VALUES ($1, $2, $3, $4, $5, $3, 0, $6) ON CONFLICT DO NOTHING")
             .bind(ticket.id.to_string())
@@ -59,11 +59,10 @@ impl Store {
             .bind(ticket.question.as_deref())
             .bind(&ticket.record);
         if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
-            return Ok(false);
+            return Ok(());
         }
         audit::insert(&mut transaction, entry).await?;
-        transaction.commit().await?;
-        Ok(true)
+        Ok(transaction.commit().await?)
     }
 
     /// Saves a new record with its audit entry and its answer, and makes the ticket due. It gives `false`, and saves

@@ -228,7 +228,7 @@ test("the audit is filtered by document, person, label and day, and exports what
   ]);
 
   const [, ...lines] = await download(page, "Export CSV");
-  assert.equal(lines.length, 2);
+  assert.equal(lines.filter((line) => /^"\d{4}-/.test(line)).length, 2);
   assert.match(lines.join(), /gross margin.*Lisbon/s);
   await found({ Document: "no-such-file.md" });
   assert.match(await page.getByRole("alert").innerText(), /no-such-file\.md/);

@@ -180,7 +180,7 @@ test("a thumb opens the bot's form, and sends the comment", async (t) => {
   const { reaction, form } = response.request().postDataJSON();
   assert.deepEqual([reaction, form.feedbackText], ["dislike", "It leaves out adoption."]);
   await dialog.waitFor({ state: "hidden" });
-  assert.equal(await thumb.getAttribute("aria-pressed"), "true");
+  await page.getByRole("button", { name: "Not helpful", pressed: true }).waitFor();
 });
 
 test("a raised label brings a new message, and one above the ceiling takes that back", async (t) => {
@@ -290,19 +290,20 @@ test("the page draws the Markdown that Citewell writes, and leaves the rest as t
 test("a miss goes to the desk, and the expert's answer reaches a colleague but not the guest", async (t) => {
   const page = await openDemo(t);
   const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  const shown = (words) => page.getByText(words).filter({ visible: true }).first();
   const text = "Yes, after <b>five</b> years of service.";
   await suggest(page, "Not found: ask an expert");
   await press("Ask an expert");
-  await page.getByText("Your name and this question go to People desk").waitFor();
+  await shown("Your name and this question go to People desk").waitFor();
   assert.equal(await page.locator(".adaptive textarea").inputValue(), "Are sabbaticals possible?");
   await press("Send");
-  await page.getByText("Sent to People desk").waitFor();
+  await shown("Sent to People desk").waitFor();
 
   await choose(page, "Mara");
   await choose(page, "People desk");
-  await page.getByText("Question from Jonas Mistral").waitFor();
+  await shown("Question from Jonas Mistral").waitFor();
   await press("Answer");
-  await page.getByText("Only this desk's experts can do that.").waitFor();
+  await shown("Only this desk's experts can do that.").waitFor();
   await choose(page, "Priya");
   await press("Answer");
   const dialog = page.getByRole("dialog");
@@ -313,7 +314,7 @@ test("a miss goes to the desk, and the expert's answer reaches a colleague but n
   await dialog.getByRole("textbox", { name: "Your answer" }).fill(text);
   await dialog.getByLabel("Sensitivity label").selectOption({ label: "General" });
   await press("Keep this answer");
-  await page.getByText("A question was answered by Priya Zephyr.").waitFor();
+  await shown("A question was answered by Priya Zephyr.").waitFor();
 
   await choose(page, "Jonas");
   const delivered = page.locator(".message", { hasText: "An expert has answered" });

@@ -72,7 +72,11 @@ function start(t, args, ready) {
 
 /** Gives the demo's address. */
 export const startDemo = (t, args = []) =>
-  start(t, ["demo", "--port", "0", "--engine", "keyword", ...args], /http:\/\/127\.0\.0\.1:\d+\/\S*/);
+  start(
+    t,
+    ["demo", "--port", "0", "--engine", "keyword", ...args],
+    /http:\/\/127\.0\.0\.1:\d+\/(\S*\/)?(?=\s|$)/,
+  );
 
 export const startServer = (t, config) => start(t, ["serve", "--config", config], /"message":"ready"/);
 

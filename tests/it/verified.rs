@@ -181,3 +181,26 @@ async fn it_answers_other_wordings_of_its_question_and_no_other_question() {
         assert!(same >= least && other == 0.0, "{engine}: {same} and {other}");
     }
 }
+
+#[tokio::test]
+async fn the_same_words_in_another_question_get_no_verified_answer_and_a_correction_wins() {
+    let stage = Stage::new().await;
+    let keep = async |question, answer| add(&stage, question, answer, &["--readers", "anyone"]).await;
+    let cases = [
+        ("Are sabbaticals possible?", "How long is a sabbatical?"),
+        ("Are secondments possible?", "What is a secondment?"),
+        ("Can I take gifts from suppliers?", "Can I give gifts to suppliers?"),
+        ("May I work from home?", "Do I need to work from home?"),
+        ("Can I swim before lunch?", "Can I swim after lunch?"),
+        ("Can I park with a permit?", "Can I park without a permit?"),
+    ];
+    for (verified, _) in cases {
+        keep(verified, "Yes, always.").await;
+    }
+    for (verified, other) in cases {
+        assert_eq!(stage.answer(None, verified).await["outcome"], "answered", "{verified}");
+        assert_eq!(stage.answer(None, other).await["outcome"], "no_answer", "{other}");
+    }
+    keep("May I work from home?", "Only on Fridays.").await;
+    assert_has(&stage.reply("May I work from home?").await, &["Fridays"], &["always"]);
+}

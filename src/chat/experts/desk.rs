@@ -205,7 +205,7 @@ impl Bot {
         let people = self.audiences.people(&roster, Detail::Account, &[].into()).await?;
         let audience = Audience::room(channel.room(), people, crate::label::Ceiling::Unlimited);
         let Ok(card) = clear(
-            RoomCard::new(forms::open_ticket(ticket, &names, &words), Reader::Members),
+            RoomCard::new(forms::full_ticket(ticket, &names, &words), Reader::Members),
             &audience,
         ) else {
             if ticket.progress.card.is_some() {
@@ -215,6 +215,12 @@ impl Bot {
                 "a guest, or someone else from outside the organisation, is in the desk's channel".into()
             ));
         };
+        // A post can go through unconfirmed, and could then never be hidden. So the question comes by an edit.
+        if ticket.progress.card.is_none() {
+            let blank = RoomCard::new(forms::blank_ticket(&words), Reader::Anyone);
+            self.put_card(ticket, &channel, clear(blank, &anyone)?).await?;
+            return Box::pin(self.show(ticket)).await;
+        }
         self.put_card(ticket, &channel, card).await?;
         self.remind_desk(ticket, locale).await
     }
@@ -255,12 +261,11 @@ impl Bot {
                     progress.unconfirmed_posts += 1;
                     true
                 };
-                ticket.change(store, Some(entry.clone()), None, count).await?;
+                ticket.change(store, None, None, count).await?;
                 match self.platform.start_thread(&envelope).await {
                     Ok((thread, message)) => PostedCard { thread, message, shown },
                     Err(error @ SendError::Unknown { .. }) => bail!(error),
                     Err(error) => {
-                        store.retract_send(&entry).await?;
                         ticket.note(store, |progress| progress.unconfirmed_posts -= 1).await?;
                         match error {
                             SendError::Refused { .. } => bail!(Obstacle(error.to_string())),

@@ -89,8 +89,16 @@ pub fn about_question(line: String, question: &str) -> Card {
     }
 }
 
+/// What a ticket's card says until it is known where the card is.
+pub fn blank_ticket(words: &Words) -> Card {
+    Card {
+        parts: vec![CardPart::Text(words.say(Phrase::QuestionFromConsole))],
+        buttons: vec![],
+    }
+}
+
 /// A ticket with its question, its asker and its buttons.
-pub fn open_ticket(ticket: &Ticket, names: &Names, words: &Words) -> Card {
+pub fn full_ticket(ticket: &Ticket, names: &Names, words: &Words) -> Card {
     let id = ticket.stored.id;
     let title = match ticket.stored.asker {
         Some(asker) => words.naming(Phrase::QuestionFrom, names.now(asker).unwrap_or(&asker.to_string())),
@@ -204,16 +212,21 @@ impl AnswerForm {
                 Input::Choice(offered.iter().map(sharing).collect()),
             ),
         ];
-        if !catalog.labels().is_empty() {
-            let labels = catalog
-                .labels()
-                .iter()
-                .map(|label| (label.id.to_string(), label.name.clone()));
+        let mut labels: Vec<_> = catalog
+            .labels()
+            .iter()
+            .map(|label| (label.id.to_string(), label.name.clone()))
+            .collect();
+        // A label that has left the catalogue must not turn into none unasked.
+        if self.label.parse().is_ok_and(|id| catalog.get(id).is_none()) {
+            labels.push((self.label.clone(), self.label.clone()));
+        }
+        if !labels.is_empty() {
             parts.push(field(
                 FieldName::Label,
                 words.say(Phrase::WhichLabel),
                 &self.label,
-                or_none(Phrase::NoLabel, labels.collect()),
+                or_none(Phrase::NoLabel, labels),
             ));
         }
         parts.push(field(

@@ -111,7 +111,7 @@ impl Ticket {
             question: self.stored.asker.and(self.stored.question.clone()),
             ..self.entry(front, by, "opened")
         };
-        store.open_ticket(platform, &self.stored, &entry).await.map(drop)
+        store.open_ticket(platform, &self.stored, &entry).await
     }
 
     pub(super) fn entry(&self, front: Front, by: Option<UserId>, what: &str) -> NewEntry {

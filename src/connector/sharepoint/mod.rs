@@ -94,7 +94,7 @@ impl Connector for SharePoint {
         }
     }
 
-    async fn content(&self, _file: &ChangedFile, document: &Document) -> Result<Fetched> {
+    async fn content(&self, file: &ChangedFile, document: &Document) -> Result<Fetched> {
         let (drive, id) = split_key(&document.key);
         let edition = &document
             .item
@@ -110,7 +110,7 @@ impl Connector for SharePoint {
             }
         };
         if let Some(site) = self.site_of_page(document).await? {
-            return self.page(&site, document, edition).await;
+            return self.page(&site, document, edition, file.reported_at).await;
         }
         let bytes = self
             .client

@@ -6,6 +6,7 @@ mod canvas;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, ensure};
+use jiff::Timestamp;
 use moka::future::Cache;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
@@ -30,8 +31,8 @@ type PageIds = HashMap<String, String>;
 pub struct PageCache {
     /// By the address of a source.
     libraries: Cache<String, Option<Target>>,
-    /// By site.
-    ids: Cache<String, Arc<PageIds>>,
+    /// By site, with the time of the listing.
+    ids: Cache<String, Arc<(Timestamp, PageIds)>>,
 }
 
 impl Default for PageCache {
@@ -68,9 +69,15 @@ impl SharePoint {
             .map(|library| library.site))
     }
 
-    pub(super) async fn page(&self, site: &str, document: &Document, edition: &Edition) -> Result<Fetched> {
+    pub(super) async fn page(
+        &self,
+        site: &str,
+        document: &Document,
+        edition: &Edition,
+        changed_at: Timestamp,
+    ) -> Result<Fetched> {
         let path = document.path.to_lowercase();
-        let Some(id) = self.page_id(site, &path).await? else {
+        let Some(id) = self.page_id(site, &path, changed_at).await? else {
             return Ok(Fetched::Held(
                 Reason::Unsupported.because("it is a classic page or a link, which Graph gives no text for"),
             ));
@@ -107,25 +114,19 @@ impl SharePoint {
         Ok(Fetched::Bytes(page.html().into_bytes()))
     }
 
-    async fn page_id(&self, site: &str, path: &str) -> Result<Option<String>> {
-        let ids = &self.client.pages.ids;
-        if let Some(known) = ids.get(site).await {
-            if let Some(id) = known.get(path) {
-                return Ok(Some(id.clone()));
-            }
-            ids.invalidate(site).await;
+    /// Lists the pages again only if this one is missing from a list that is older than its change.
+    async fn page_id(&self, site: &str, path: &str, changed_at: Timestamp) -> Result<Option<String>> {
+        let cache = &self.client.pages.ids;
+        let is_outdated = |known: Arc<(Timestamp, PageIds)>| known.0 < changed_at && !known.1.contains_key(path);
+        if cache.get(site).await.is_some_and(is_outdated) {
+            cache.invalidate(site).await;
         }
         let list = async {
-            list(self.graph_for(Purpose::Sync, Cost::List).await, site)
-                .await
-                .map(Arc::new)
+            let graph = self.graph_for(Purpose::Sync, Cost::List).await;
+            anyhow::Ok(Arc::new((Timestamp::now(), list(graph, site).await?)))
         };
-        Ok(ids
-            .try_get_with_by_ref(site, list)
-            .await
-            .map_err(|error| anyhow!("{error:#}"))?
-            .get(path)
-            .cloned())
+        let listed = cache.try_get_with_by_ref(site, list).await;
+        Ok(listed.map_err(|error| anyhow!("{error:#}"))?.1.get(path).cloned())
     }
 }
 
