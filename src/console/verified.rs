@@ -181,9 +181,7 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
         Some(name) => format!("Owner (leave it empty for {name})"),
         None => "Owner (user principal name or object id)".into(),
     };
-    let mut labels = label_options(&session.library().snapshot().policy.catalog)
-        .into_iter()
-        .collect::<Vec<_>>();
+    let mut labels = label_options(&session.library().snapshot().policy.catalog).collect::<Vec<_>>();
     // Otherwise the browser would choose "No label" for it.
     if !fields.label.is_empty() && labels.iter().all(|(id, _)| *id != fields.label) {
         labels.push((fields.label.clone(), "One that the catalogue lacks".into()));

@@ -107,3 +107,17 @@ async fn a_question_in_another_language_is_told_in_that_language_which_one_to_us
         &["Englisch", "inglés"],
     );
 }
+
+#[tokio::test]
+#[ignore = "fetches the multilingual models"]
+async fn with_the_multilingual_models_other_languages_find_the_english_passage() {
+    let stage = Stage::new().await;
+    stage.configure("\"keyword\"", "'local'\nmodels = 'multilingual'\njudge = 'none'");
+    for question in [
+        "Wer genehmigt die Zugtickets?",
+        "¿Quién aprueba los billetes de tren?",
+        "Qui approuve les billets de train ?",
+    ] {
+        assert_has(&stage.reply(question).await, &["team lead"], &["in English"]);
+    }
+}
