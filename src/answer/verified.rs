@@ -117,8 +117,13 @@ async fn compare(
     let in_either = asked.share(candidate.keywords(), all);
     // "What is the notice period?" isn't answered by the one for interns.
     let is_broader = in_question >= 1.0 && covers_theirs < 1.0;
+    // With one word swapped, as "visitors" for "contractors", the models still find two questions much alike.
+    let own_left = all & !candidate.keywords();
+    let theirs_left = theirs.mask(is_telling) & !theirs.mask(is_asked);
+    let is_swap = own_left.count_ones() == 1 && theirs_left.count_ones() == 1;
     let [own_sought, their_sought] = [&analysis.wording, &entry.title].map(|question| sought(question));
     let is_compatible = !is_broader
+        && !is_swap
         && own_sought.may_be(their_sought)
         && turns(&analysis.wording) == turns(&entry.title)
         && names_alike(candidate, analysis);

@@ -16,6 +16,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post, put},
 };
+use futures_util::StreamExt;
 use governor::DefaultKeyedRateLimiter;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -99,6 +100,17 @@ struct Named {
     id: String,
 }
 
+/// A sender whose body is left unread sees a broken connection, and not the reason for the refusal.
+async fn discard(request: Request, most_bytes: usize) {
+    let mut pieces = request.into_body().into_data_stream();
+    let mut bytes = 0;
+    while bytes <= most_bytes
+        && let Some(Ok(piece)) = pieces.next().await
+    {
+        bytes += piece.len();
+    }
+}
+
 /// Comes before the body is read.
 async fn authorise(
     State(api): State<Arc<Api>>,
@@ -111,6 +123,7 @@ async fn authorise(
     let lifetime = match config.source(&source).and_then(|source| source.push()) {
         Some(push) if api.library.store.is_push_token(&source, &token).await? => push.lifetime,
         _ => {
+            discard(request, 1 << 20).await;
             return Err(Refusal(
                 StatusCode::UNAUTHORIZED,
                 "that is not this source's token: `citewell push-token SOURCE` prints a new one".into(),
@@ -118,6 +131,7 @@ async fn authorise(
         }
     };
     if api.sources.check_key(&source).is_err() {
+        discard(request, MAX_BODY_MEGABYTES << 20).await;
         return Err(Refusal(
             StatusCode::TOO_MANY_REQUESTS,
             format!("a source may send {REQUESTS_PER_SECOND} requests a second"),

@@ -150,10 +150,12 @@ async fn what_cannot_be_honoured_is_refused_with_its_cause() {
         assert_eq!(sender.put("vpn", json!({})).await, status);
     }
     let too_large = text(&"x".repeat(41 << 20));
+    // On a connection of its own, which the refusal closes.
     let request = sender
         .stage
         .http
-        .put(format!("{}/api/v1/sources/kb/items/big", sender.stage.server().url));
+        .put(format!("{}/api/v1/sources/kb/items/big", sender.stage.server().url))
+        .header("connection", "close");
     let sent = request.bearer_auth(&sender.token).json(&item(too_large)).send().await;
     assert!(sent.is_err() || sent.unwrap().status() == 413);
     let mut refused = false;
