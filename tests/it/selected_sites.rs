@@ -160,3 +160,20 @@ async fn likely_files_come_first_the_console_shows_how_far_it_is_and_a_kill_lose
         (FILES + DOCUMENTS.len()) as u64
     );
 }
+
+#[tokio::test]
+async fn a_file_that_is_deleted_when_its_permissions_are_due_to_be_read_again_stays_deleted() {
+    let stage = site(Grant::FullControl).await;
+    stage.index().await;
+    stage
+        .sql("UPDATE document SET grants_at = 0 WHERE path LIKE '%/20.docx'")
+        .await;
+    stage
+        .world()
+        .sharepoint
+        .change("20.docx", |file| file.is_deleted = true);
+    let calls = stage.world().count("/20.docx");
+    assert_eq!(stage.index().await["removed"], 1);
+    assert_eq!(stage.world().count("/20.docx"), calls);
+    assert!(!may_read(&stage, ENGINEER, 20).await);
+}

@@ -16,7 +16,7 @@ use crate::{
     connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
     document::{Document, Format, Item, Markers, Status},
     extract,
-    store::Store,
+    store::{Store, StoredDocument},
     version::Profile,
 };
 
@@ -109,7 +109,8 @@ impl SharePoint {
         if !is_quiet || !self.source.rules.is_empty() {
             changes = self.reconcile(store, &mut bookmark.drives, &deltas).await?;
         }
-        self.recheck_old_permissions(store, &mut bookmark.drives).await?;
+        self.recheck_old_permissions(store, &mut bookmark.drives, &changes.removed)
+            .await?;
         changes.files = self.pending_files(request, &bookmark.drives).await?;
         changes.bookmark = (bookmark != saved)
             .then(|| serde_json::to_string(&bookmark))
@@ -195,7 +196,8 @@ impl SharePoint {
         Ok(changes)
     }
 
-    async fn recheck_old_permissions(&self, store: &Store, drives: &mut [Drive]) -> Result<()> {
+    /// The `removed` are still in the store, and reading one again would bring it back.
+    async fn recheck_old_permissions(&self, store: &Store, drives: &mut [Drive], removed: &[Document]) -> Result<()> {
         let is_importing = drives.iter().map(|drive| drive.pending.len()).sum::<usize>() > IMPORT_FILES;
         let limit = if is_importing {
             RECHECKED_WHILE_IMPORTING
@@ -203,7 +205,8 @@ impl SharePoint {
             RECHECKED_PER_ROUND
         };
         let oldest = store.grants_older_than(&self.source.name, Timestamp::now() - RECHECK_AFTER, limit);
-        for stored in oldest.await? {
+        let is_kept = |stored: &StoredDocument| removed.iter().all(|gone| gone.id != stored.document.id);
+        for stored in oldest.await?.into_iter().filter(is_kept) {
             let (drive_id, id) = split_key(&stored.document.key);
             let file = as_pending(&stored.document);
             let has_it =
