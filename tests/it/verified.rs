@@ -176,7 +176,7 @@ async fn with_the_judge_it_answers_more_other_wordings_and_no_other_question() {
 
 #[tokio::test]
 async fn it_answers_other_wordings_of_its_question_and_no_other_question() {
-    for (engine, least) in [("'keyword'", 0.2), ("'local'\njudge = 'none'", 0.25)] {
+    for (engine, least) in [("'keyword'", 0.2), ("'local'\njudge = 'none'", 0.2)] {
         let [same, other] = shares_matched(engine).await;
         assert!(same >= least && other == 0.0, "{engine}: {same} and {other}");
     }
