@@ -46,7 +46,7 @@ impl Draft {
     pub const MAX_CHARACTERS: usize = 2000;
 
     pub fn usual_review_date() -> Date {
-        VerifiedAnswer::today().saturating_add(REVIEW_AFTER_DAYS.days())
+        crate::store::today().saturating_add(REVIEW_AFTER_DAYS.days())
     }
 
     /// An answer as it stands, to be confirmed for the usual time.
@@ -105,7 +105,7 @@ impl Draft {
             owner,
             readers: self.readers.iter().copied().sorted().dedup().collect(),
             label: self.label,
-            verified_on: VerifiedAnswer::today(),
+            verified_on: crate::store::today(),
             review_by,
             rests_on,
         })

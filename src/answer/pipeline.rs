@@ -78,7 +78,7 @@ impl<'a> Pipeline<'a> {
 
     /// An answer in an expert's or the documents' own words, or the closest passages, or nothing.
     pub async fn answer(&mut self, question: &Question) -> Result<Option<Answer>> {
-        self.take_turn().await?;
+        self.enter_queue().await?;
         let Some(mut verified) = verified::find(question, self).await? else {
             return self.answer_from_documents(question).await;
         };
@@ -117,7 +117,7 @@ impl<'a> Pipeline<'a> {
     /// A question that may or may not be a follow-up is tried both ways.
     pub async fn decide(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
         let in_context = self.decide_once(question).await?;
-        let is_unclear = question.dependence() == Dependence::Unclear && !self.take_turn().await?.is_reduced;
+        let is_unclear = question.dependence() == Dependence::Unclear && !self.enter_queue().await?.is_reduced;
         if is_unclear && in_context.0.confidence() < Confidence::Sure {
             let alone = self.decide_once(&question.alone()).await?;
             if alone.0.confidence() > in_context.0.confidence() {
@@ -129,7 +129,7 @@ impl<'a> Pipeline<'a> {
 
     /// The passages that are about the question, whether or not they answer it.
     pub async fn passages(&mut self, question: &Question, limit: usize) -> Result<Option<Answer>> {
-        let effort = self.take_turn().await?;
+        let effort = self.enter_queue().await?;
         let ranking = self.ranked(question, effort).await?;
         let mut answer = Answer::new(Voice::Quoted);
         let Selection { applicable, others } = &ranking.selection;
@@ -186,7 +186,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Waits in the queue, once for all of a question's stages, and says how much work the question may have.
-    async fn take_turn(&mut self) -> Result<Effort> {
+    async fn enter_queue(&mut self) -> Result<Effort> {
         if self.slot.is_none() {
             let refused = |_: &_| metrics::counter!("citewell_overloaded_total").increment(1);
             self.slot = Some(self.queue.enter().await.inspect_err(refused)?);
@@ -254,7 +254,7 @@ impl<'a> Pipeline<'a> {
     }
 
     async fn decide_once(&mut self, question: &Question) -> Result<(Decision, Ranking)> {
-        let effort = self.take_turn().await?;
+        let effort = self.enter_queue().await?;
         let mut ranking = self.ranked(question, effort).await?;
         let Ranking {
             analysis,

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
+    sync::{Semaphore, SemaphorePermit},
     time::{Instant, timeout},
 };
 
@@ -19,7 +19,7 @@ pub struct Overloaded;
 
 pub struct Queue {
     size: usize,
-    free: Arc<Semaphore>,
+    free: Semaphore,
     /// Held by each question that waits, so its count is the length of the queue.
     waiting: Arc<()>,
     /// How much longer each question makes those behind it wait.
@@ -32,7 +32,7 @@ pub struct Slot<'a> {
     began: Instant,
     /// Others were waiting when it began.
     pub is_under_load: bool,
-    _permit: OwnedSemaphorePermit,
+    _permit: SemaphorePermit<'a>,
 }
 
 impl Queue {
@@ -40,7 +40,7 @@ impl Queue {
     pub fn new(size: usize) -> Self {
         Self {
             size,
-            free: Arc::new(Semaphore::new(size)),
+            free: Semaphore::new(size),
             waiting: Arc::default(),
             cost: Mutex::default(),
         }
@@ -53,7 +53,7 @@ impl Queue {
             return Err(Overloaded);
         }
         let place = self.waiting.clone();
-        let Ok(Ok(permit)) = timeout(LONGEST_WAIT, self.free.clone().acquire_owned()).await else {
+        let Ok(Ok(permit)) = timeout(LONGEST_WAIT, self.free.acquire()).await else {
             return Err(Overloaded);
         };
         drop(place);

@@ -23,10 +23,10 @@ use crate::{
 const COMPARED: usize = 3;
 
 /// Two wordings of one question often differ in these alone.
-const LIGHT_WORDS: &str = "allowed permitted possible ok okay may offer offers available option policy rules apply applies \
+const FILLER_WORDS: &str = "allowed permitted possible ok okay may offer offers available option policy rules apply applies \
     get take bring company staff length";
-/// Each group turns a question into another one, and most are stop words. Two questions must have the same groups.
-const TURNING_WORDS: [&str; 5] = [
+/// Words that change what is asked, though most are stop words. Two questions must use the same groups of them.
+const QUALIFIERS: [&str; 5] = [
     "not no never t without nicht kein ohne sin sans pas",
     "before vor antes avant",
     "after nach despues apres",
@@ -103,8 +103,9 @@ async fn compare(
 ) -> Result<(Likeness, f32)> {
     let entry = &candidate.entry;
     let asked = &analysis.keywords;
-    let is_telling = |keyword: &keywords::Keyword| !LIGHT_WORDS.split_whitespace().any(|light| light == keyword.word);
-    let all = (asked.own | asked.subject) & asked.mask(is_telling);
+    let is_content_word =
+        |keyword: &keywords::Keyword| !FILLER_WORDS.split_whitespace().any(|filler| filler == keyword.word);
+    let all = (asked.own | asked.subject) & asked.mask(is_content_word);
     let theirs = Keywords::new(keywords::read(&entry.title, scope), vec![]);
     let is_asked = |keyword: &keywords::Keyword| {
         asked
@@ -112,20 +113,20 @@ async fn compare(
             .iter()
             .any(|own| own.stems.iter().any(|stem| keyword.stems.contains(stem)))
     };
-    let covers_theirs = theirs.share(theirs.mask(is_asked), theirs.mask(is_telling));
+    let covers_theirs = theirs.share(theirs.mask(is_asked), theirs.mask(is_content_word));
     let in_question = asked.share(candidate.context, all);
     let in_either = asked.share(candidate.keywords(), all);
     // "What is the notice period?" isn't answered by the one for interns.
     let is_broader = in_question >= 1.0 && covers_theirs < 1.0;
     // With one word swapped, as "visitors" for "contractors", the models still find two questions much alike.
     let own_left = all & !candidate.keywords();
-    let theirs_left = theirs.mask(is_telling) & !theirs.mask(is_asked);
+    let theirs_left = theirs.mask(is_content_word) & !theirs.mask(is_asked);
     let is_swap = own_left.count_ones() == 1 && theirs_left.count_ones() == 1;
     let [own_sought, their_sought] = [&analysis.wording, &entry.title].map(|question| sought(question));
     let is_compatible = !is_broader
         && !is_swap
         && own_sought.may_be(their_sought)
-        && turns(&analysis.wording) == turns(&entry.title)
+        && qualifiers(&analysis.wording) == qualifiers(&entry.title)
         && names_alike(candidate, analysis);
     // Only the judge can tell that "how long is a sabbatical?" is answered by what was said of whether there are any.
     let asks_the_same = own_sought == their_sought;
@@ -154,9 +155,8 @@ async fn compare(
     let (is_same, is_near) = match judge {
         Some(judge) => {
             let sentences = entry.passage.sentences.iter().map(|sentence| sentence.text.clone());
-            let reading = judge
-                .read(analysis.for_models(), entry.title.clone(), sentences.collect())
-                .await?;
+            let input = (analysis.for_models(), entry.title.clone(), sentences.collect());
+            let reading = analysis.readings.get(&judge, input).await?;
             let answers = reading.verdict >= tuning::judge(judge.size()).thresholds.sure;
             (answers && cosine >= VERIFIED.same_if_judged, reading.verdict > 0.0)
         }
@@ -212,10 +212,14 @@ fn sought(question: &str) -> Sought {
     named.unwrap_or(Sought::YesOrNo)
 }
 
-/// For each group of [`TURNING_WORDS`], whether the question has one.
-fn turns(question: &str) -> [bool; 5] {
+/// For each group of [`QUALIFIERS`], whether the question has one.
+fn qualifiers(question: &str) -> [bool; 5] {
     let words = words(question);
-    TURNING_WORDS.map(|group| group.split(' ').any(|turning| words.iter().any(|word| word == turning)))
+    QUALIFIERS.map(|group| {
+        group
+            .split(' ')
+            .any(|qualifier| words.iter().any(|word| word == qualifier))
+    })
 }
 
 /// A place, a name or a figure in either question must be in the other's text.

@@ -9,7 +9,7 @@ use crate::{
     id::VerifiedId,
     library::Library,
     operator,
-    store::{Owner, VerifiedAnswer},
+    store::Owner,
     text::shorten,
     verified::{self, Draft, Invalid},
 };
@@ -117,7 +117,7 @@ impl Fields {
             Err(error) if error.is::<Invalid>() => bail!(ConfigError(error.to_string())),
             answer => answer?,
         };
-        if answer.review_by < VerifiedAnswer::today() {
+        if answer.review_by < crate::store::today() {
             eprintln!("warning: its review date has passed, so it isn't used");
         }
         library.store.save_verified(&answer).await

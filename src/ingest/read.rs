@@ -29,7 +29,7 @@ pub struct FileLoader {
     store: Store,
     source: String,
     /// How long permissions are trusted without being read again.
-    permissions_hold: Duration,
+    permissions_lifetime: Duration,
     connector: Arc<dyn Connector>,
     workers: Arc<Workers>,
     updates: mpsc::Sender<ReadUpdate>,
@@ -76,7 +76,7 @@ impl FileLoader {
     ) -> Self {
         Self {
             store: library.store.clone(),
-            permissions_hold: library.config().microsoft.directory_cache(),
+            permissions_lifetime: library.config().microsoft.directory_cache(),
             source: source.to_owned(),
             connector,
             workers,
@@ -211,7 +211,7 @@ impl FileLoader {
             before.is_none() && (file.inherits_from.is_some() || !edit.document.content.labels.is_empty());
         let read_at = if is_presumed {
             // By an hour more, in case the setting is raised afterwards.
-            began - self.permissions_hold - Duration::from_hours(1)
+            began - self.permissions_lifetime - Duration::from_hours(1)
         } else {
             began
         };

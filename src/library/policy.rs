@@ -99,7 +99,7 @@ fn fingerprint(config: &Config, catalog: &Catalog) -> Fingerprint {
 
 /// In UTC.
 pub fn today() -> PartialDate {
-    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date().into()
+    crate::store::today().into()
 }
 
 impl Policy {

@@ -243,6 +243,11 @@ fn now() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
+/// In UTC.
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(Timestamp::now()).date()
+}
+
 fn from_now(wait: Duration) -> i64 {
     now().saturating_add(i64::try_from(wait.as_millis()).unwrap_or(i64::MAX))
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
-use jiff::{Timestamp, civil::Date, tz::Offset};
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
@@ -57,12 +57,6 @@ impl fmt::Display for Doubt {
             Self::PastReview => "its review date has passed",
             Self::DocumentChanged => "a document that it rests on has changed",
         })
-    }
-}
-
-impl VerifiedAnswer {
-    pub fn today() -> Date {
-        Offset::UTC.to_datetime(Timestamp::now()).date()
     }
 }
 
@@ -140,7 +134,7 @@ impl Store {
     }
 
     pub async fn doubt_about(&self, answer: &VerifiedAnswer) -> Result<Option<Doubt>> {
-        if answer.review_by < VerifiedAnswer::today() {
+        if answer.review_by < super::today() {
             return Ok(Some(Doubt::PastReview));
         }
         for basis in &answer.rests_on {

@@ -145,14 +145,8 @@ async fn a_name_that_is_not_utf8_has_a_link_that_works() {
     let (_demo, address) = start(&stage).await;
     let download = async || {
         stage
-            .http
-            .get(format!("{address}files/documents/caf%EF%BF%BD.md?download"))
-            .send()
+            .text_at(&format!("{address}files/documents/caf%EF%BF%BD.md?download"))
             .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
     };
     stage
         .until("the file", async || download().await == "Coffee is free.")

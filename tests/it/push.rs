@@ -125,17 +125,7 @@ async fn what_cannot_be_honoured_is_refused_with_its_cause() {
     let others = stage.run(&["push-token", "other"]).await.ok().trim().to_owned();
     let newer = stage.run(&["push-token", "kb"]).await.ok().trim().to_owned();
     assert!(!String::from_utf8_lossy(&std::fs::read(stage.path("state/citewell.db-wal")).unwrap()).contains(&newer));
-    let get = async |path| {
-        stage
-            .http
-            .get(format!("{}{path}", stage.server().url))
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-    };
+    let get = async |path| stage.text_at(&format!("{}{path}", stage.server().url)).await;
     assert!(
         get("/api/v1/sources/openapi.json").await.contains("put_item")
             && !get("/openapi.json").await.contains("put_item")

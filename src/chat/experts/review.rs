@@ -23,7 +23,7 @@ const DAYS_OF_NOTICE: i8 = 7;
 /// Queues one reminder for each answer that is due soon, and one for each whose document has changed.
 pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
     let store = inbox.bot.store();
-    let soon = VerifiedAnswer::today().saturating_add(DAYS_OF_NOTICE.days());
+    let soon = crate::store::today().saturating_add(DAYS_OF_NOTICE.days());
     for answer in store.verified_answers().await? {
         let has_changed = store.doubt_about(&answer).await? == Some(Doubt::DocumentChanged);
         let Some(owner) = answer.owner.id.filter(|_| has_changed || answer.review_by <= soon) else {

@@ -145,14 +145,11 @@ impl Stage {
         self.servers.last_mut().unwrap().process.kill().await.unwrap();
     }
 
+    pub async fn text_at(&self, url: &str) -> String {
+        self.http.get(url).send().await.unwrap().text().await.unwrap()
+    }
+
     pub async fn metrics(&self) -> String {
-        self.http
-            .get(format!("{}/metrics", self.server().admin_url))
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
+        self.text_at(&format!("{}/metrics", self.server().admin_url)).await
     }
 }
