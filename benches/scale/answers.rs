@@ -26,7 +26,7 @@ const QUESTIONS: usize = 50;
 const OVERLOAD: Duration = Duration::from_mins(3);
 const DEADLINE: Duration = Duration::from_secs(55);
 
-pub async fn run() -> Result<()> {
+pub async fn run(with_overload: bool) -> Result<()> {
     let sample = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sample");
     let file = std::env::var_os("CITEWELL_CONFIG").map_or_else(|| sample_in(&sample), |file| Ok(file.into()))?;
     let mut index = Command::new(env!("CARGO_BIN_EXE_citewell"));
@@ -62,7 +62,9 @@ pub async fn run() -> Result<()> {
     );
 
     embed(&library).await?;
-    overload(&answerer, &questions, capacity * 10.0).await;
+    if with_overload {
+        overload(&answerer, &questions, capacity * 10.0).await;
+    }
     println!("Peak memory: {} MB", memory("self", "VmHWM").unwrap_or(0));
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! How Citewell copes with size. `cargo bench -- NAME` runs one of `answers`, `files`, `retrieval`, `neighbours`, `console` and `audit`.
+//! How Citewell copes with size. `cargo bench -- NAME` runs one of `answers`, `overload`, `files`, `retrieval`,
+//! `neighbours`, `console` and `audit`.
 
 #![allow(
     clippy::unwrap_used,
@@ -21,6 +22,10 @@ mod synthetic;
 
 use std::{path::Path, time::Duration};
 
+// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args()
@@ -33,8 +38,8 @@ async fn main() -> anyhow::Result<()> {
     {
         return retrieval::measure(Path::new(folder)).await;
     }
-    if is_wanted("answers") {
-        answers::run().await?;
+    if is_wanted("answers") || is_wanted("overload") {
+        answers::run(is_wanted("overload")).await?;
     }
     if is_wanted("neighbours") {
         neighbours::run().await?;

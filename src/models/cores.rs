@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, LazyLock,
+        LazyLock,
         atomic::{AtomicUsize, Ordering},
     },
     time::Duration,
@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use rten::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::{sync::Semaphore, task::spawn_blocking, time::sleep};
 
 /// Each further thread adds more waiting for the others, and less speed.
@@ -21,8 +21,7 @@ const MOST_PAUSES: usize = 40;
 
 static COUNT: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 static FREE: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
-/// Each with its number of threads.
-static IDLE_POOLS: Mutex<Vec<(usize, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
+static IDLE_POOLS: Mutex<Vec<ThreadPool>> = Mutex::new(Vec::new());
 static FOR_QUESTIONS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,11 +43,8 @@ pub fn is_answering() -> bool {
     FOR_QUESTIONS.load(Ordering::Relaxed) > 0
 }
 
-/// Waits for a free core, and gives `job` a pool with a thread for each core that it got.
-pub(super) async fn run<T: Send + 'static>(
-    work: Work,
-    job: impl FnOnce(Arc<ThreadPool>) -> Result<T> + Send + 'static,
-) -> Result<T> {
+/// Waits for a free core, and runs `job` in a pool with a thread for each core that it got.
+pub(super) async fn run<T: Send + 'static>(work: Work, job: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let _counted = (work != Work::Background).then(ForQuestion::count);
     for _ in (0..MOST_PAUSES).take_while(|_| work == Work::Background && is_answering()) {
         sleep(BACKGROUND_PAUSE).await;
@@ -62,21 +58,23 @@ pub(super) async fn run<T: Send + 'static>(
         held.merge(idle);
     }
     spawn_blocking(move || {
-        let threads = held.num_permits();
-        let pool = take_pool(threads);
-        let result = job(pool.clone());
-        IDLE_POOLS.lock().push((threads, pool));
+        let pool = take_pool(held.num_permits())?;
+        let result = pool.install(job);
+        IDLE_POOLS.lock().push(pool);
         drop(held);
         result
     })
     .await?
 }
 
-fn take_pool(threads: usize) -> Arc<ThreadPool> {
+fn take_pool(threads: usize) -> Result<ThreadPool> {
     let mut idle = IDLE_POOLS.lock();
-    match idle.iter().position(|(size, _)| *size == threads) {
-        Some(place) => idle.swap_remove(place).1,
-        None => Arc::new(ThreadPool::with_num_threads(threads)),
+    match idle.iter().position(|pool| pool.current_num_threads() == threads) {
+        Some(place) => Ok(idle.swap_remove(place)),
+        None => Ok(ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|_| "model".into())
+            .build()?),
     }
 }
 

@@ -1,21 +1,21 @@
 //! One model: text in, a vector or a logit out.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, path::Path};
 
 use anyhow::{Context, Result, anyhow};
-use rten::{ModelOptions, RunOptions, ThreadPool, Value};
 use tokenizers::{EncodeOptions, Inputs, Override, Tokenizer, TruncationParams};
 
 use super::{
     DIMENSIONS,
-    graph::{self, Shape},
+    bert::{Bert, Shape},
+    layers::{Rows, add},
     weights::{Tensor, Weights},
 };
 
 const MAX_TOKENS: usize = 320;
 
 pub struct Encoder {
-    model: rten::Model,
+    model: Bert,
     tokenizer: Tokenizer,
     options: EncodeOptions,
     weights: Weights,
@@ -28,17 +28,6 @@ impl Encoder {
     pub fn load(folder: &Path) -> Result<Self> {
         let shape: Shape = serde_json::from_slice(&fs::read(folder.join("config.json"))?)?;
         let weights = Weights::open(&folder.join("model.safetensors"))?;
-        let heads = [
-            ["pooler.dense", "classifier"],
-            ["classifier.dense", "classifier.out_proj"],
-        ];
-        let head = heads
-            .into_iter()
-            .find(|[_, last]| weights.find::<f32>(&format!("{last}.weight")).is_ok());
-        let model = ModelOptions::with_all_ops()
-            .prepack_weights(true)
-            .load(graph::write(&weights, &shape, head)?)?;
-
         let mut options = EncodeOptions::default();
         options.encode_special_tokens = true;
         options.padding = Override::Off;
@@ -54,7 +43,7 @@ impl Encoder {
             &mut positions,
         )?;
         Ok(Self {
-            model,
+            model: Bert::load(&weights, &shape)?,
             tokenizer: tokenizers::from_file(folder.join("tokenizer.json")).map_err(|error| anyhow!(error))?,
             options,
             words: weights.find("embeddings.word_embeddings.weight")?,
@@ -65,9 +54,9 @@ impl Encoder {
     }
 
     /// The mean of the tokens' states, at unit length.
-    pub fn embed(&self, text: &str, pool: Arc<ThreadPool>) -> Result<Vec<f32>> {
+    pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let mut sum = vec![0.0; DIMENSIONS];
-        for state in self.run(text, pool)?.chunks(DIMENSIONS) {
+        for state in self.model.states(self.embeddings(text)?)?.iter() {
             add(&mut sum, state);
         }
         let length = sum
@@ -79,11 +68,8 @@ impl Encoder {
         Ok(sum.into_iter().map(|value| value / length).collect())
     }
 
-    pub fn classify(&self, question: &str, passage: &str, pool: Arc<ThreadPool>) -> Result<f32> {
-        self.run((question, passage), pool)?
-            .first()
-            .copied()
-            .context("the reranker gave no score")
+    pub fn classify(&self, question: &str, passage: &str) -> Result<f32> {
+        self.model.logit(self.embeddings((question, passage))?)
     }
 
     /// Whether the vocabulary has the word in one piece.
@@ -94,7 +80,7 @@ impl Encoder {
     }
 
     /// One unpadded sequence a call: no mask is needed, and a score never depends on its neighbours.
-    fn run(&self, text: impl Into<Inputs>, pool: Arc<ThreadPool>) -> Result<Vec<f32>> {
+    fn embeddings(&self, text: impl Into<Inputs>) -> Result<Rows> {
         let encoded = self
             .tokenizer
             .encode(text, &self.options)
@@ -102,8 +88,8 @@ impl Encoder {
             .ok()
             .and_then(|mut batch| batch.pop());
         let encoded = encoded.context("the tokenizer failed")?;
-        let mut input = vec![0.0; encoded.len() * DIMENSIONS];
-        for (place, (row, &id)) in input.chunks_mut(DIMENSIONS).zip(encoded.ids()).enumerate() {
+        let mut input = Rows::zeros(encoded.len(), DIMENSIONS);
+        for (place, (row, &id)) in input.iter_mut().zip(encoded.ids()).enumerate() {
             self.weights.read_rows(self.words, id as usize, row)?;
             let kind = encoded
                 .type_ids()
@@ -119,15 +105,7 @@ impl Encoder {
                     .unwrap_or_default(),
             );
         }
-        add(&mut input, &self.positions);
-        let input = Value::from_shape([1, encoded.len(), DIMENSIONS], input)?;
-        let output = self
-            .model
-            .run_one(input.into(), Some(RunOptions::default().with_thread_pool(Some(pool))))?;
-        Ok(output.into_shape_vec::<f32, 3>()?.1)
+        add(&mut input.values, &self.positions);
+        Ok(input)
     }
-}
-
-fn add(sum: &mut [f32], values: &[f32]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }

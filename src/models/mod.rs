@@ -1,13 +1,13 @@
 //! The local models: an embedder for search by meaning, a reranker that orders passages, and a judge of whether one
 //! answers.
 
+mod bert;
 mod cache;
 mod cores;
 mod download;
 mod encoder;
-mod graph;
 mod judge;
-mod onnx;
+mod layers;
 mod pair;
 mod published;
 mod vector;

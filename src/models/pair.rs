@@ -50,21 +50,18 @@ impl Models {
     /// Of unit length.
     pub async fn embed(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
         let models = self.clone();
-        cores::run(Work::Short, move |pool| models.embedder.embed(&text, pool)).await
+        cores::run(Work::Short, move || models.embedder.embed(&text)).await
     }
 
     /// The same for indexing, which gives way to questions.
     pub async fn embed_passage(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
         let models = self.clone();
-        cores::run(Work::Background, move |pool| models.embedder.embed(&text, pool)).await
+        cores::run(Work::Background, move || models.embedder.embed(&text)).await
     }
 
     /// A raw logit: higher when the passage answers the question.
     pub async fn relevance(self: &Arc<Self>, question: String, passage: String) -> Result<f32> {
         let models = self.clone();
-        cores::run(Work::Short, move |pool| {
-            models.reranker.classify(&question, &passage, pool)
-        })
-        .await
+        cores::run(Work::Short, move || models.reranker.classify(&question, &passage)).await
     }
 }

@@ -1,7 +1,6 @@
 //! The judge: one pass of Flan-T5, which generates nothing, says whether a passage answers and which sentence does.
 
 mod convert;
-mod linear;
 mod t5;
 
 use std::{fs, path::Path, sync::Arc};
@@ -72,10 +71,7 @@ impl Judge {
     /// `context` says where the sentences stand: the document's title and their heading.
     pub async fn read(self: &Arc<Self>, question: String, context: String, sentences: Vec<String>) -> Result<Reading> {
         let judge = self.clone();
-        cores::run(Work::Long, move |pool| {
-            pool.run(|| judge.read_now(&question, &context, &sentences))
-        })
-        .await
+        cores::run(Work::Long, move || judge.read_now(&question, &context, &sentences)).await
     }
 
     fn read_now(&self, question: &str, context: &str, sentences: &[String]) -> Result<Reading> {

@@ -1,18 +1,15 @@
 //! T5's encoder and the first step of its decoder.
-//!
-//! It calls rten's kernels directly, and is no ONNX graph: a graph either repacks 300 MB of weights on every run or
-//! keeps them in memory twice.
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_tensor::{Matrix, prelude::*};
-use rten_vecmath::{ApproxGelu, Softmax, SumSquare};
+use rten_vecmath::{ApproxGelu, Normalize, NormalizeOptions, SumSquare};
 use serde::Deserialize;
 
-use super::linear::{Linear, Packed, Plain, Quantised, Rows};
-use crate::models::weights::{Tensor, Weights};
+use crate::models::{
+    layers::{Attended, Attention, Layer, Linear, Quantised, Rows, multiply},
+    weights::{Tensor, Weights},
+};
 
 pub const WORD_TABLE: &str = "shared.weight";
 pub const POSITION_TABLE: &str = "encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight";
@@ -39,7 +36,7 @@ pub struct T5 {
     encoder_norm: Norm,
     decoder: Vec<DecoderLayer>,
     decoder_norm: Norm,
-    vocabulary: Plain,
+    vocabulary: Linear,
 }
 
 pub struct FirstStep {
@@ -53,10 +50,10 @@ impl T5 {
     pub fn load(weights: Weights, shape: &Shape) -> Result<Self> {
         let encoder = (0..shape.num_layers)
             .into_par_iter()
-            .map(|number| EncoderLayer::load(&weights, number));
+            .map(|number| EncoderLayer::load(&weights, number, shape.num_heads));
         let decoder = (0..shape.num_decoder_layers)
             .into_par_iter()
-            .map(|number| DecoderLayer::load(&weights, number));
+            .map(|number| DecoderLayer::load(&weights, number, shape.num_heads));
         Ok(Self {
             heads: shape.num_heads,
             words: weights.find(WORD_TABLE)?,
@@ -65,7 +62,7 @@ impl T5 {
             encoder_norm: Norm::load(&weights, "encoder.final_layer_norm")?,
             decoder: decoder.collect::<Result<_>>()?,
             decoder_norm: Norm::load(&weights, "decoder.final_layer_norm")?,
-            vocabulary: Plain::load(&weights, "lm_head")?,
+            vocabulary: linear(&weights, "lm_head")?,
             weights,
         })
     }
@@ -78,24 +75,21 @@ impl T5 {
         for layer in &self.encoder {
             layer.apply(&mut state, &biases)?;
         }
-        let encoded = self.encoder_norm.apply(&state);
+        let encoded = Attended::new(&self.encoder_norm.apply(&state));
 
         let mut state = self.embed(&[DECODER_START])?;
         let mut attention = Vec::new();
         for layer in &self.decoder {
-            attention.push(layer.apply(&mut state, &encoded, self.heads)?);
+            attention.push(layer.apply(&mut state, &encoded)?);
         }
         Ok(FirstStep {
-            logits: self.vocabulary.apply(&self.decoder_norm.quantised(&state))?.values,
+            logits: self.vocabulary.apply(&self.decoder_norm.apply(&state))?.values,
             attention,
         })
     }
 
     fn embed(&self, tokens: &[u32]) -> Result<Rows> {
-        let mut rows = Rows {
-            values: vec![0.0; tokens.len() * self.words.columns],
-            width: self.words.columns,
-        };
+        let mut rows = Rows::zeros(tokens.len(), self.words.columns);
         for (row, &token) in rows.iter_mut().zip(tokens) {
             self.weights.read_rows(self.words, token as usize, row)?;
         }
@@ -103,7 +97,7 @@ impl T5 {
     }
 
     /// What one head adds to the score of each pair of tokens, for their distance and order.
-    fn position_bias(&self, head: usize, length: usize) -> Result<Vec<f32>> {
+    fn position_bias(&self, head: usize, length: usize) -> Result<Rows> {
         let bias = |distance: usize, is_ahead: bool| {
             let bucket = DISTANCE_BUCKETS.partition_point(|&start| start <= distance);
             let row = bucket + if is_ahead { DISTANCE_BUCKETS.len() + 1 } else { 0 };
@@ -116,154 +110,150 @@ impl T5 {
         let behind = (0..length).rev().map(|distance| bias(distance, false));
         let ahead = (1..length).map(|distance| bias(distance, true));
         let by_offset = behind.chain(ahead).collect::<Result<Vec<_>>>()?;
-        Ok(by_offset.windows(length).rev().flatten().copied().collect())
+        let rows: Vec<_> = by_offset.windows(length).rev().collect();
+        Ok(Rows {
+            values: rows.concat(),
+            width: length,
+        })
     }
 }
 
 struct EncoderLayer {
-    attention: Attention<Packed>,
-    feed_forward: FeedForward<Packed>,
+    norm: Norm,
+    attention: Attention,
+    output: Linear,
+    feed_forward: FeedForward,
 }
 
 impl EncoderLayer {
-    fn load(weights: &Weights, number: usize) -> Result<Self> {
+    fn load(weights: &Weights, number: usize, heads: usize) -> Result<Self> {
         let name = format!("encoder.block.{number}.layer");
+        let part = |part: &str| Layer::converted(weights, &format!("{name}.0.SelfAttention.{part}"));
         Ok(Self {
-            attention: Attention::load(weights, &format!("{name}.0"), "SelfAttention")?,
+            norm: Norm::load(weights, &format!("{name}.0.layer_norm"))?,
+            attention: Attention::new(part("q")?, part("k")?, part("v")?, heads),
+            output: Linear::new(part("o")?),
             feed_forward: FeedForward::load(weights, &format!("{name}.1"))?,
         })
     }
 
     /// `biases` has one matrix for each head.
-    fn apply(&self, state: &mut Rows, biases: &[Vec<f32>]) -> Result<()> {
-        let input = self.attention.norm.quantised(state);
-        let Attention { query, key, value, .. } = &self.attention;
-        let (queries, keys) = rayon::join(|| query.apply(&input), || key.apply(&input));
-        let (queries, keys, values) = (queries?, keys?, value.apply(&input)?);
-        let size = queries.width / biases.len();
-        let mut attended = Rows {
-            values: vec![0.0; queries.values.len()],
-            width: queries.width,
-        };
-        let attend = |(head, bias): (usize, &Vec<f32>)| {
-            let columns = (.., head * size..(head + 1) * size);
-            let query = queries.matrix().slice(columns.clone());
-            let key = keys.matrix().slice(columns.clone());
-            let scores = softmax(product(query, key.transposed(), Some(bias))?);
-            product(scores.matrix(), values.matrix().slice(columns), None)
-        };
-        let by_head: Vec<_> = biases.par_iter().enumerate().map(attend).collect::<Result<_>>()?;
-        for (head, mixed) in by_head.iter().enumerate() {
-            for (place, row) in attended
-                .values
-                .chunks_mut(size)
-                .skip(head)
-                .step_by(biases.len())
-                .zip(mixed.iter())
-            {
-                place.copy_from_slice(row);
-            }
-        }
-        state.add(&self.attention.output.apply(&Quantised::of(&attended))?);
+    fn apply(&self, state: &mut Rows, biases: &[Rows]) -> Result<()> {
+        let tokens = Quantised::of(&self.norm.apply(state));
+        let attended = self.attention.apply(&tokens, &tokens, biases)?;
+        state.add(&self.output.apply(&attended)?);
         self.feed_forward.apply(state)
     }
 }
 
 struct DecoderLayer {
     own_norm: Norm,
-    own_value: Plain,
-    own_output: Plain,
-    cross: Attention<Plain>,
-    feed_forward: FeedForward<Plain>,
+    own_value: Linear,
+    own_output: Linear,
+    cross: CrossAttention,
+    feed_forward: FeedForward,
 }
 
 impl DecoderLayer {
-    fn load(weights: &Weights, number: usize) -> Result<Self> {
+    fn load(weights: &Weights, number: usize, heads: usize) -> Result<Self> {
         let name = format!("decoder.block.{number}.layer");
         Ok(Self {
             own_norm: Norm::load(weights, &format!("{name}.0.layer_norm"))?,
-            own_value: Plain::load(weights, &format!("{name}.0.SelfAttention.v"))?,
-            own_output: Plain::load(weights, &format!("{name}.0.SelfAttention.o"))?,
-            cross: Attention::load(weights, &format!("{name}.1"), "EncDecAttention")?,
+            own_value: linear(weights, &format!("{name}.0.SelfAttention.v"))?,
+            own_output: linear(weights, &format!("{name}.0.SelfAttention.o"))?,
+            cross: CrossAttention::load(weights, &format!("{name}.1"), heads)?,
             feed_forward: FeedForward::load(weights, &format!("{name}.2"))?,
         })
     }
 
     /// Returns each head's attention to the encoded tokens.
-    fn apply(&self, state: &mut Rows, encoded: &Rows, heads: usize) -> Result<Rows> {
+    fn apply(&self, state: &mut Rows, encoded: &Attended) -> Result<Rows> {
         // A lone token attends only to itself, so it needs no query and no key.
-        let own = self.own_value.apply(&self.own_norm.quantised(state))?;
-        state.add(&self.own_output.apply(&Quantised::of(&own))?);
-
-        // With one query it is cheaper to project that, and the mixed tokens, than a key and a value for every token.
-        let query = self.cross.query.apply(&self.cross.norm.quantised(state))?;
-        let queries = self.cross.key.transpose_by_head(query, heads)?;
-        let attention = softmax(product(queries.matrix(), encoded.matrix().transposed(), None)?);
-        let attended = self
-            .cross
-            .value
-            .apply_by_head(&product(attention.matrix(), encoded.matrix(), None)?)?;
-        state.add(&self.cross.output.apply(&Quantised::of(&attended))?);
-
+        let own = self.own_value.apply(&self.own_norm.apply(state))?;
+        state.add(&self.own_output.apply(&own)?);
+        let attention = self.cross.apply(state, encoded)?;
         self.feed_forward.apply(state)?;
         Ok(attention)
     }
 }
 
-struct Attention<L> {
+/// With one query it is cheaper to project that, and the mixed tokens, than a key and a value for every token.
+struct CrossAttention {
     norm: Norm,
-    query: L,
-    key: L,
-    value: L,
-    output: L,
+    query: Linear,
+    key_scales: Vec<f32>,
+    /// For each head, from its query to what that looks for in a token.
+    keys: Linear,
+    /// For each head, from its mix of the tokens to its value.
+    values: Linear,
+    output: Linear,
 }
 
-impl<L: Linear> Attention<L> {
-    fn load(weights: &Weights, name: &str, kind: &str) -> Result<Self> {
-        let part = |part: &str| L::load(weights, &format!("{name}.{kind}.{part}"));
-        let norm = Norm::load(weights, &format!("{name}.layer_norm"))?;
+impl CrossAttention {
+    fn load(weights: &Weights, name: &str, heads: usize) -> Result<Self> {
+        let part = |part: &str| Layer::converted(weights, &format!("{name}.EncDecAttention.{part}"));
+        let key = part("k")?;
         Ok(Self {
-            norm,
-            query: part("q")?,
-            key: part("k")?,
-            value: part("v")?,
-            output: part("o")?,
+            norm: Norm::load(weights, &format!("{name}.layer_norm"))?,
+            query: Linear::new(part("q")?),
+            keys: Linear::by_head(key.transposed_by_head(heads), heads),
+            key_scales: key.scales,
+            values: Linear::by_head(part("v")?, heads),
+            output: Linear::new(part("o")?),
         })
+    }
+
+    /// Returns each head's attention to the encoded tokens.
+    fn apply(&self, state: &mut Rows, encoded: &Attended) -> Result<Rows> {
+        let mut query = self.query.apply(&self.norm.apply(state))?;
+        multiply(&mut query.values, &self.key_scales);
+        let sought = Rows {
+            values: apply_by_head(&self.keys, &query.values)?.values,
+            width: state.width,
+        };
+        let attention = encoded.attention(&sought)?;
+        let attended = apply_by_head(&self.values, &encoded.mix(&attention)?.values)?;
+        state.add(&self.output.apply(&attended)?);
+        Ok(attention)
     }
 }
 
-struct FeedForward<L> {
-    norm: Norm,
-    gate: L,
-    input: L,
-    output: L,
+/// Applies each head's block to that head's part of `inputs`. The outputs come as one row.
+fn apply_by_head(layer: &Linear, inputs: &[f32]) -> Result<Rows> {
+    let size = inputs.len() / layer.blocks();
+    layer.map_blocks(|head| {
+        let part = inputs.chunks(size).nth(head).unwrap_or_default();
+        layer.apply_block(head, &Quantised::new(part, size))
+    })
 }
 
-impl<L: Linear> FeedForward<L> {
+struct FeedForward {
+    norm: Norm,
+    gates: Linear,
+    inputs: Linear,
+    output: Linear,
+}
+
+impl FeedForward {
     fn load(weights: &Weights, name: &str) -> Result<Self> {
-        let part = |part: &str| L::load(weights, &format!("{name}.DenseReluDense.{part}"));
-        let norm = Norm::load(weights, &format!("{name}.layer_norm"))?;
+        let part = |part: &str| Layer::converted(weights, &format!("{name}.DenseReluDense.{part}"));
         Ok(Self {
-            norm,
-            gate: part("wi_0")?,
-            input: part("wi_1")?,
-            output: part("wo")?,
+            norm: Norm::load(weights, &format!("{name}.layer_norm"))?,
+            gates: Linear::new(part("wi_0")?),
+            inputs: Linear::new(part("wi_1")?),
+            output: Linear::new(part("wo")?),
         })
     }
 
     fn apply(&self, state: &mut Rows) -> Result<()> {
-        let normal = self.norm.quantised(state);
-        let gates = || {
-            let mut gates = self.gate.apply(&normal)?;
-            ApproxGelu {}.map_mut(&mut gates.values);
-            anyhow::Ok(gates)
-        };
-        let (hidden, inputs) = rayon::join(gates, || self.input.apply(&normal));
-        let mut hidden = hidden?;
-        for (gate, value) in hidden.values.iter_mut().zip(&inputs?.values) {
-            *gate *= value;
-        }
-        state.add(&self.output.apply(&Quantised::of(&hidden))?);
+        let normal = Quantised::of(&self.norm.apply(state));
+        let hidden = self.gates.map_blocks(|block| {
+            let mut hidden = self.gates.apply_block(block, &normal)?;
+            ApproxGelu {}.map_mut(&mut hidden.values);
+            hidden.multiply(&self.inputs.apply_block(block, &normal)?);
+            Ok(hidden)
+        })?;
+        state.add(&self.output.apply(&hidden)?);
         Ok(())
     }
 }
@@ -277,44 +267,20 @@ impl Norm {
     }
 
     fn apply(&self, rows: &Rows) -> Rows {
-        let mut values = Vec::with_capacity(rows.values.len());
-        for row in rows.iter() {
-            let factor = (SumSquare::new(row).dispatch() / rows.width as f32 + NORM_EPSILON)
-                .sqrt()
-                .recip();
-            values.extend(row.iter().zip(&self.0).map(|(value, scale)| value * factor * scale));
+        let mut normal = rows.clone();
+        for row in normal.iter_mut() {
+            let mean_square = SumSquare::new(row).dispatch() / rows.width as f32;
+            let options = NormalizeOptions {
+                scale: (mean_square + NORM_EPSILON).sqrt().recip(),
+                element_scale: Some(&self.0),
+                ..NormalizeOptions::default()
+            };
+            Normalize::new_mut(row, options).dispatch();
         }
-        Rows {
-            values,
-            width: rows.width,
-        }
-    }
-
-    fn quantised(&self, rows: &Rows) -> Quantised {
-        Quantised::of(&self.apply(rows))
+        normal
     }
 }
 
-/// `left · right + bias`
-fn product(left: Matrix, right: Matrix, bias: Option<&[f32]>) -> Result<Rows> {
-    let width = right.size(1);
-    let mut values = bias.map_or_else(|| vec![0.0; left.size(0) * width], <[f32]>::to_vec);
-    let options = GemmOptions {
-        beta: 1.0,
-        ..GemmOptions::default()
-    };
-    GemmExecutor::new().gemm(
-        &mut values,
-        GemmInputA::Unpacked(left),
-        GemmInputB::Unpacked(right),
-        options,
-    )?;
-    Ok(Rows { values, width })
-}
-
-fn softmax(mut rows: Rows) -> Rows {
-    for row in rows.iter_mut() {
-        Softmax::new_mut(row).dispatch();
-    }
-    rows
+fn linear(weights: &Weights, name: &str) -> Result<Linear> {
+    Ok(Linear::new(Layer::converted(weights, name)?))
 }

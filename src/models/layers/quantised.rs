@@ -1,0 +1,99 @@
+//! A layer's input in 8 bits. Each token is quantised by itself, so that one token's outliers don't flatten the others.
+
+use std::sync::OnceLock;
+
+use multiversion::multiversion;
+use rten_gemm::PackedAMatrix;
+
+use super::Rows;
+
+/// A value is its byte less its row's zero, times its row's step.
+pub struct Quantised {
+    pub(super) bytes: Vec<u8>,
+    pub(super) width: usize,
+    pub(super) steps: Vec<f32>,
+    pub(super) zeros: Vec<u8>,
+    /// In the order that rten's kernel reads, once that has asked for it.
+    pub(super) packed: OnceLock<PackedAMatrix<u8>>,
+}
+
+impl Quantised {
+    pub fn new(values: &[f32], width: usize) -> Self {
+        let mut bytes = vec![0; values.len()];
+        let mut steps = Vec::new();
+        let mut zeros = Vec::new();
+        for (row, bytes) in values.chunks(width).zip(bytes.chunks_mut(width)) {
+            let (least, most) = range_with_zero(row);
+            let step = (most - least).max(f32::EPSILON) / 255.0;
+            let zero = (-least / step).round() as u8;
+            to_bytes(bytes, row, step, zero);
+            steps.push(step);
+            zeros.push(zero);
+        }
+        Self {
+            bytes,
+            width,
+            steps,
+            zeros,
+            packed: OnceLock::new(),
+        }
+    }
+
+    pub fn of(rows: &Rows) -> Self {
+        Self::new(&rows.values, rows.width)
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+fn to_bytes(bytes: &mut [u8], values: &[f32], step: f32, zero: u8) {
+    // A float of this size has no fraction, so adding it rounds, and leaves the integer in the lowest bits. A cast
+    // would be done one value at a time.
+    const ROUNDER: f32 = 12_582_912.0;
+    let factor = step.recip();
+    let offset = i32::from(zero) - ROUNDER.to_bits().cast_signed();
+    for (byte, value) in bytes.iter_mut().zip(values) {
+        let rounded = (value * factor + ROUNDER).to_bits().cast_signed();
+        *byte = rounded.wrapping_add(offset).clamp(0, 255) as u8;
+    }
+}
+
+/// The least and the greatest of the values and zero.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn range_with_zero(values: &[f32]) -> (f32, f32) {
+    // As integers, which the compiler may compare in any order and so many at a time. Read as signed, the greatest
+    // positive float is the greatest. Read as unsigned, the most negative one is.
+    let mut signed = 0;
+    let mut unsigned = (-0.0f32).to_bits();
+    for value in values {
+        signed = signed.max(value.to_bits().cast_signed());
+        unsigned = unsigned.max(value.to_bits());
+    }
+    (f32::from_bits(unsigned), f32::from_bits(signed.cast_unsigned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, prelude::*};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::text::seeded())]
+
+        #[test]
+        fn a_value_is_kept_to_half_a_step_and_its_rows_range_takes_the_whole_byte(
+            values in vec(prop_oneof![-1e4f32..1e4, -1f32..1.0, Just(0.0), Just(-0.0)], 1..80),
+            width in 1..40usize,
+        ) {
+            let Quantised { bytes, steps, zeros, .. } = Quantised::new(&values, width);
+            for (row, bytes, step, zero) in itertools::izip!(values.chunks(width), bytes.chunks(width), steps, zeros) {
+                let range = row.iter().copied().fold(0.0, f32::max) - row.iter().copied().fold(0.0, f32::min);
+                prop_assert_eq!(step, range.max(f32::EPSILON) / 255.0);
+                for (value, &byte) in row.iter().zip(bytes) {
+                    let kept = (f32::from(byte) - f32::from(zero)) * step;
+                    prop_assert!((kept - value).abs() <= step * 0.501, "{kept} for {value}");
+                }
+            }
+        }
+    }
+}
