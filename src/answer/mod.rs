@@ -25,6 +25,7 @@ mod rank;
 mod readings;
 mod reply;
 mod retrieve;
+mod same_question;
 mod section;
 mod select;
 mod spelling;
