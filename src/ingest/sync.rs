@@ -248,6 +248,10 @@ impl SourceSync {
             permissions_read_at,
         } = match step? {
             Step::Restricted(document) => {
+                // It now has only the readers that it had both before and after. Recall must ask for the real ones,
+                // or it would take back answers that may stay.
+                let unread = [(file.key.clone(), Timestamp::UNIX_EPOCH)];
+                self.library.store.set_grants_read_at(&self.source, &unread).await?;
                 self.unsaved.batch.add(Edit {
                     document,
                     passages: None,
