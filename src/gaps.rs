@@ -136,7 +136,9 @@ async fn close_answered(answerer: &Answerer) -> Result<()> {
         .await?
         .and_then(|time| time.parse().ok())
         .unwrap_or_default();
-    for asked in store.unanswered(LATEST_QUESTIONS).await? {
+    let last_change = store.last_change().await?;
+    let open = store.unanswered(LATEST_QUESTIONS).await?;
+    for asked in open.into_iter().filter(|asked| asked.at.max(checked) < last_change) {
         while models::is_answering() {
             sleep(CHECK_EVERY).await;
         }

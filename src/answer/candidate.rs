@@ -13,7 +13,7 @@ use crate::{
     document::Validity,
     id::DocumentId,
     index::{Entry, Hit},
-    text::{self, Language, Token},
+    text::{self, Language},
     version::{Vocabulary, subject_words},
 };
 
@@ -68,16 +68,15 @@ impl Candidate {
     pub(super) fn new(Hit { entry, score }: Hit, keywords: &Keywords) -> Self {
         let mut matches: Vec<SentenceMatch> = Vec::new();
         for sentence in &entry.passage.sentences {
-            let tokens = text::tokens(&sentence.text);
-            let found = keywords_in(&tokens, entry.language, keywords);
+            let found = keywords_in(&sentence.text, entry.language, keywords);
             let before = matches.last().filter(|_| refers_back(&sentence.text));
             matches.push(SentenceMatch {
                 keywords: found,
                 inherited: before.map_or(0, |before| before.keywords),
-                has_other_code: found & keywords.codes() == 0 && has_code_like(&tokens, keywords),
+                has_other_code: found & keywords.codes() == 0 && has_code_like(&sentence.text, keywords),
             });
         }
-        let in_text = |text: &str| keywords_in(&text::tokens(text), entry.language, keywords);
+        let in_text = |text: &str| keywords_in(text, entry.language, keywords);
         let location = entry.location().map(in_text).fold(0, |all, name| all | name);
         let context = in_text(&entry.context());
         let in_passage = matches.iter().fold(context, |all, sentence| all | sentence.keywords);
@@ -134,21 +133,27 @@ impl Candidate {
     }
 }
 
-fn keywords_in(tokens: &[Token], language: Language, keywords: &Keywords) -> Mask {
+fn keywords_in(text: &str, language: Language, keywords: &Keywords) -> Mask {
     let mut found = 0;
-    for token in tokens {
-        let stem = language.stem(&token.text);
-        found |= keywords.mask(|keyword| keyword.stems.iter().any(|wanted| *wanted == stem));
-    }
+    text::for_each_token(text, |word, _| {
+        // Stemming would be most of the cost of a candidate, and few words need it.
+        let mut wanted = keywords.list.iter().flat_map(|keyword| &keyword.stems);
+        if wanted.any(|stem| language.may_stem_to(word, stem)) {
+            let stem = language.stem(word);
+            found |= keywords.mask(|keyword| keyword.stems.iter().any(|wanted| *wanted == stem));
+        }
+    });
     found
 }
 
 /// Whether a token differs from a code in the question by its digits alone.
-fn has_code_like(tokens: &[Token], keywords: &Keywords) -> bool {
+fn has_code_like(sentence: &str, keywords: &Keywords) -> bool {
     let pattern = |code: &str| code.replace(|c: char| c.is_ascii_digit(), "#");
-    keywords
-        .among(keywords.codes())
-        .any(|code| tokens.iter().any(|token| pattern(&token.text) == pattern(&code.word)))
+    keywords.among(keywords.codes()).any(|code| {
+        text::tokens(sentence)
+            .iter()
+            .any(|token| pattern(&token.text) == pattern(&code.word))
+    })
 }
 
 /// In digits, or in the commonest English words for one.

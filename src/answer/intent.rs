@@ -130,10 +130,8 @@ pub fn is_clause_word(word: &str) -> bool {
 
 fn command(message: &str) -> Option<Command> {
     let whole = words(text::split_courtesies(message).1).join(" ");
-    let is = |list: &str| {
-        list.split(',')
-            .any(|phrase| phrase == whole || phrase == plain(message))
-    };
+    let said = plain(message);
+    let is = |list: &str| list.split(',').any(|phrase| phrase == whole || phrase == said);
     [(MORE, Command::More), (SOMETHING_ELSE, Command::SomethingElse)]
         .into_iter()
         .find(|(list, _)| is(list))

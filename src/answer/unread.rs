@@ -1,6 +1,6 @@
 //! Points to a file that couldn't be read, when there is no answer and its name fits the question.
 
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -11,8 +11,6 @@ use crate::{
     version::{is_document_noun, subject_words},
 };
 
-/// How many of the question's words are looked for in names, the longest first.
-const WORDS_SEARCHED: usize = 3;
 /// Besides those that Citewell reads, the kinds of file that may answer a question. A picture or an archive seldom does.
 const DOCUMENT_ENDINGS: &[&str] = &[
     "doc", "ppt", "rtf", "odt", "ods", "odp", "pages", "one", "vsdx", "tif", "tiff", "pfile",
@@ -25,27 +23,23 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
     let asked = subject_words(&content_words(question.without_greeting()).join(" "));
     // Beside closest passages, one word of a longer name is too little.
     let fewest = if answer.is_some() { 2 } else { 1 };
-    let mut fitting = Vec::new();
-    for stem in asked
+    // A stem may end in a letter that its word lacks, as "salari" does.
+    let longest_first = asked
         .iter()
-        .sorted_by_key(|stem| std::cmp::Reverse(stem.len()))
-        .take(WORDS_SEARCHED)
-    {
-        // A stem may end in a letter that its word lacks, as "salari" does.
-        let held = pipeline.library.store.unread_with(stem.trim_end_matches('i')).await?;
-        fitting.extend(
-            held.into_iter()
-                .filter(|stored| {
-                    pipeline
-                        .sources
-                        .as_ref()
-                        .is_none_or(|sources| sources.contains(&stored.document.source))
-                })
-                .filter_map(|stored| Some((fit(&stored.document, &asked, fewest)?, stored.document.id))),
-        );
-    }
-    fitting.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
-    for (_, id) in fitting.into_iter().unique_by(|(_, id)| *id) {
+        .sorted_by_key(|stem| Reverse(stem.len()))
+        .map(|stem| stem.trim_end_matches('i'));
+    let Some(searched) = longest_first.cycle().next_array() else {
+        return Ok(answer);
+    };
+    let is_in_scope = |source| pipeline.sources.as_ref().is_none_or(|sources| sources.contains(source));
+    let held = pipeline.library.store.unread_with(searched).await?;
+    let mut fitting = held
+        .iter()
+        .filter(|stored| is_in_scope(&stored.document.source))
+        .filter_map(|stored| Some((fit(&stored.document, &asked, fewest)?, stored.document.id)))
+        .collect_vec();
+    fitting.sort_by_key(|(shared, _)| Reverse(*shared));
+    for (_, id) in fitting {
         if let Some(document) = pipeline.library.confirm_unread(id, pipeline.audience).await? {
             let mut answer = answer.unwrap_or_else(|| Answer::new(Voice::Closest));
             let source = CitedDocument {

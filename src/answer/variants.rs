@@ -163,13 +163,12 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
     let needed = matched(&best.candidate, key(&best.judgement.shares));
     let is_same_document = best.candidate.entry.document == other.entry.document;
     let is_namesake = !is_same_document && best.candidate.entry.title == other.entry.title;
-    let sentences = other.entry.passage.sentences.iter().enumerate();
-    let differing = sentences
-        .filter(|(_, sentence)| give_different_answers(answer, sentence))
-        .collect_vec();
-    let fitting = differing
+    let sentences = &other.entry.passage.sentences;
+    let differs = |sentence: &Sentence| give_different_answers(answer, sentence);
+    let fitting = sentences
         .iter()
-        .filter(|(place, _)| needed & !matched(other, *place) == 0)
+        .enumerate()
+        .filter(|(place, sentence)| needed & !matched(other, *place) == 0 && differs(sentence))
         .collect_vec();
 
     let alike = if is_same_document {
@@ -192,7 +191,7 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
     }
     let has_same_unit = |sentence: &Sentence| !units(&answer.text).is_disjoint(&units(&sentence.text));
     let is_possible = if is_namesake {
-        !differing.is_empty()
+        sentences.iter().any(differs)
     } else {
         !is_same_document && fitting.iter().any(|(_, sentence)| has_same_unit(sentence))
     };

@@ -212,6 +212,12 @@ impl Store {
         self.counter("revision").await.map(Revision)
     }
 
+    /// When the latest change to any document was saved.
+    pub async fn last_change(&self) -> Result<Timestamp> {
+        let select = sqlx::query_scalar("SELECT changed_at FROM document ORDER BY revision DESC LIMIT 1");
+        Ok(time(select.fetch_optional(&self.reader).await?.unwrap_or(0)))
+    }
+
     pub async fn document(&self, id: DocumentId) -> Result<Option<StoredDocument>> {
         let row = select_documents!("WHERE id = $1")
             .bind(id.to_string())
@@ -332,14 +338,17 @@ impl Store {
             .map_or(Ok(vec![]), |text| parsed(&text))
     }
 
-    /// The files that couldn't be read and have this folded text in their path.
-    pub async fn unread_with(&self, text: &str) -> Result<Vec<StoredDocument>> {
-        let query = select_documents!(
-            "WHERE state IN ('encrypted', 'unsupported', 'unreadable', 'no_text', 'too_large') AND search_text LIKE $1
+    /// The files that couldn't be read and have one of these folded texts in their path.
+    pub async fn unread_with(&self, texts: [&str; 3]) -> Result<Vec<StoredDocument>> {
+        let mut query = select_documents!(
+            "WHERE state IN ('encrypted', 'unsupported', 'unreadable', 'no_text', 'too_large')
+             AND (search_text LIKE CAST($1 AS TEXT) OR search_text LIKE CAST($2 AS TEXT) OR search_text LIKE CAST($3 AS TEXT))
              ORDER BY path, source"
         );
-        let pattern = format!("%{}%", text.replace(|c: char| !c.is_alphanumeric(), "_"));
-        stored_documents(query.bind(pattern).fetch_all(&self.reader).await?)
+        for text in texts {
+            query = query.bind(format!("%{}%", text.replace(|c: char| !c.is_alphanumeric(), "_")));
+        }
+        stored_documents(query.fetch_all(&self.reader).await?)
     }
 
     pub async fn classes(&self) -> Result<Vec<(ClassId, ClassRecord)>> {

@@ -28,8 +28,8 @@ pub(super) async fn insert(connection: &mut AnyConnection, send: &NewSend) -> Re
 impl Store {
     /// The asker's last questions in a thread before this turn, oldest first.
     pub async fn history(&self, asker: UserId, thread: &str, since: Timestamp, before: TurnId) -> Result<Vec<String>> {
-        let select = "SELECT question FROM history WHERE asker = $1 AND thread = $2 AND turn > $3 AND turn < $4
-                      ORDER BY turn DESC LIMIT $5";
+        let select = "SELECT question FROM history WHERE asker = CAST($1 AS TEXT) AND thread = CAST($2 AS TEXT)
+                      AND turn > $3 AND turn < $4 ORDER BY turn DESC LIMIT CAST($5 AS BIGINT)";
         let mut questions: Vec<String> = sqlx::query_scalar(select)
             .bind(asker.to_string())
             .bind(thread)

@@ -114,6 +114,12 @@ impl Language {
         }
     }
 
+    /// A quick test that rules out most words. An English stem has its word's first letter, and all but its own last two.
+    pub fn may_stem_to(self, word: &str, stem: &str) -> bool {
+        let kept = stem.len().saturating_sub(2).max(1);
+        self != Self::English || word.bytes().take(kept).eq(stem.bytes().take(kept))
+    }
+
     /// Takes a folded word.
     pub fn is_stop_word(self, word: &str) -> bool {
         self.stop_words().contains(word)
@@ -143,5 +149,28 @@ impl Language {
             Self::Turkish => "hangi hangisi kaç nedir kimdir kaçtır neydi",
             _ => "",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_test_never_rules_out_a_words_own_stem() {
+        let roots =
+            "d l ski sk id gentl ugl earl onl singl new hop hopp luxuriat abl possib sens analog gener commun e y café";
+        let endings = " s es ies ied ed ing ying y ly e eed eedly ingly ility ilities iviti ization izer ational ation ator \
+            alism ality fulness ously iveness ency ancy ably ist icate ical alize ative ement ible";
+        for root in roots.split(' ') {
+            for (first, second) in itertools::iproduct!(endings.split(' '), endings.split(' ')) {
+                let word = format!("{root}{first}{second}");
+                assert!(
+                    Language::English.may_stem_to(&word, &Language::English.stem(&word)),
+                    "{word}"
+                );
+            }
+        }
+        assert!(!Language::English.may_stem_to("lunch", "leav"));
     }
 }

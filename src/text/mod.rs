@@ -11,7 +11,7 @@ pub use self::{
     courtesy::{Courtesy, split_courtesies},
     language::Language,
     sentences::sentences,
-    words::{Token, fold, is_unspaced, tokens, word_count},
+    words::{Token, fold, for_each_token, is_unspaced, tokens, word_count},
 };
 
 /// Turns a text file into text, whichever encoding it was saved in.

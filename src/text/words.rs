@@ -54,29 +54,41 @@ pub fn word_count(text: &str) -> usize {
 }
 
 pub fn tokens(text: &str) -> Vec<Token> {
-    let folded = fold(&keeping_acronyms(text));
     let mut found = Vec::new();
+    for_each_token(text, |text, is_code| {
+        found.push(Token {
+            text: text.into(),
+            is_code,
+        })
+    });
+    found
+}
+
+/// Gives each token's text, and whether it is a code, without keeping a copy.
+pub fn for_each_token(text: &str, mut visit: impl FnMut(&str, bool)) {
+    let mut visit = |token: &str, is_code| {
+        if (1..=MAX_WORD_BYTES).contains(&token.len()) {
+            visit(token, is_code);
+        }
+    };
+    let folded = fold(&keeping_acronyms(text));
     let in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
     for run in folded.split(|c| !in_word(c) && !matches!(c, '-' | '_' | '.' | ',')) {
         if run.is_ascii() {
-            push_spaced(run, &mut found);
+            split_spaced(run, &mut visit);
             continue;
         }
         for (unspaced, characters) in &run.chars().chunk_by(|&c| is_unspaced(c)) {
             let characters: Vec<char> = characters.collect();
             if unspaced {
-                found.extend(
-                    characters
-                        .windows(characters.len().min(2))
-                        .map(|pair| word(pair.iter().collect())),
-                )
+                for pair in characters.windows(characters.len().min(2)) {
+                    visit(&String::from_iter(pair), false);
+                }
             } else {
-                push_spaced(&characters.iter().collect::<String>(), &mut found)
+                split_spaced(&String::from_iter(characters), &mut visit);
             }
         }
     }
-    found.retain(|token| token.text.len() <= MAX_WORD_BYTES);
-    found
 }
 
 /// Folded, "IT" and "US" would be stop words, so each becomes a word of its own.
@@ -92,38 +104,28 @@ fn keeping_acronyms(text: &str) -> Cow<'_, str> {
     text.split_inclusive(|c: char| !c.is_alphanumeric()).map(keep).collect()
 }
 
-fn word(text: String) -> Token {
-    Token { text, is_code: false }
-}
-
 /// Takes letters and digits, perhaps joined by punctuation.
-fn push_spaced(run: &str, found: &mut Vec<Token>) {
+fn split_spaced(run: &str, visit: &mut dyn FnMut(&str, bool)) {
     let joiners = ['-', '_', '.', ','];
     let run = run.trim_matches(joiners);
     if run.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return found.extend((!run.is_empty()).then(|| word(run.into())));
+        return visit(run, false);
     }
     let is_figure = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_digit() || c == '.' || c == ',');
     if is_code(run) {
-        found.push(Token {
-            text: run.replace(joiners, ""),
-            is_code: true,
-        });
+        visit(&run.replace(joiners, ""), true);
         // Its parts too, so that `POL 1037` finds it.
         let parts = run.chars().chunk_by(|c| (c.is_ascii_digit(), c.is_alphabetic()));
-        let parts = parts.into_iter().filter(|((digit, letter), _)| *digit || *letter);
-        found.extend(parts.map(|(_, part)| word(part.collect())));
+        for (_, part) in parts.into_iter().filter(|((digit, letter), _)| *digit || *letter) {
+            visit(&String::from_iter(part), false);
+        }
         return;
     }
     for part in run.split(['-', '_']) {
         if is_figure(part) {
-            found.push(word(plain_figure(part)))
+            visit(&plain_figure(part), false);
         } else {
-            found.extend(
-                part.split(joiners)
-                    .filter(|part| !part.is_empty())
-                    .map(|part| word(part.into())),
-            )
+            part.split(joiners).for_each(|word| visit(word, false));
         }
     }
 }

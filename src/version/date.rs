@@ -60,8 +60,8 @@ fn at_start(pieces: &[String]) -> Option<(PartialDate, usize)> {
     let second = piece(1);
     let third = piece(2);
     let date = |year, month, day| PartialDate { year, month, day };
-    if let Ok(compact) = jiff::civil::Date::strptime("%Y%m%d", first)
-        && first.len() == 8
+    if first.len() == 8
+        && let Ok(compact) = jiff::civil::Date::strptime("%Y%m%d", first)
         && YEARS.contains(&compact.year())
     {
         return Some((compact.into(), 1));
@@ -81,7 +81,9 @@ fn at_start(pieces: &[String]) -> Option<(PartialDate, usize)> {
             1 + usize::from(month.is_some() || spans_years) + usize::from(day.is_some()),
         ));
     }
-    if let (Some(month), Some(year)) = (month(first), year(second)) {
+    if let Some(year) = year(second)
+        && let Some(month) = month(first)
+    {
         return Some((date(year, Some(month), None), 2));
     }
     let year = year(third)?;

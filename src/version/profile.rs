@@ -219,16 +219,16 @@ impl Profile {
         if self.says_it_replaces(earlier) {
             return Succession::Yes;
         }
-        let differing: BTreeSet<_> = self
-            .subject()
-            .symmetric_difference(&earlier.subject())
-            .cloned()
-            .collect();
         let is_another_issue =
             (self.is_periodical || earlier.is_periodical) && self.validity.date != earlier.validity.date;
         if self.source != earlier.source || is_another_issue || !self.is_later_than(earlier) {
             return Succession::No;
         }
+        let differing: BTreeSet<_> = self
+            .subject()
+            .symmetric_difference(&earlier.subject())
+            .cloned()
+            .collect();
         let both_say_so = (self.has_effective_date && earlier.has_effective_date)
             || (self.validity.version.is_some() && earlier.validity.version.is_some())
             || self.replaces.is_some();

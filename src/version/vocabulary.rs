@@ -13,13 +13,17 @@ pub struct Vocabulary(HashSet<String>);
 
 impl Vocabulary {
     pub fn of(text: &str) -> Self {
-        let words = text
-            .split(' ')
-            .take(WORDS_COMPARED)
-            .flat_map(text::tokens)
-            .map(|token| token.text);
-        let wanted = words.filter(|word| !word.contains(char::is_numeric) && !Language::English.is_stop_word(word));
-        Self(wanted.map(|word| Language::English.stem(&word).into_owned()).collect())
+        let end = text
+            .match_indices(' ')
+            .nth(WORDS_COMPARED - 1)
+            .map_or(text.len(), |(place, _)| place);
+        let mut stems = HashSet::new();
+        text::for_each_token(text.split_at(end).0, |word, _| {
+            if !word.contains(char::is_numeric) && !Language::English.is_stop_word(word) {
+                stems.insert(Language::English.stem(word).into_owned());
+            }
+        });
+        Self(stems)
     }
 
     pub fn has(&self, stem: &str) -> bool {

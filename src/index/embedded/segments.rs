@@ -178,8 +178,8 @@ impl Segments {
 
     fn entry(&self, address: DocAddress) -> Result<Entry> {
         let stored: TantivyDocument = self.searcher.doc(address)?;
-        let json = stored.get_first(self.fields.entry).and_then(|value| value.as_bytes());
-        json.and_then(|json| serde_json::from_slice(json).ok())
+        let json = stored.get_first(self.fields.entry).and_then(|value| value.as_str());
+        json.and_then(|json| serde_json::from_str(json).ok())
             .context("a passage in the index is damaged")
     }
 }
