@@ -5,7 +5,7 @@ use std::{
     panic::AssertUnwindSafe,
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::Duration,
 };
@@ -257,6 +257,8 @@ impl Inbox {
                     replica: &self.replica,
                     incoming,
                     is_resumed: *is_resumed,
+                    has_sent: AtomicBool::new(false),
+                    is_dequeued: AtomicBool::new(false),
                     began: Instant::now(),
                     stopping: &self.stopping,
                 };
@@ -278,6 +280,9 @@ impl Inbox {
                             .await
                             .unwrap_or(Ok(()))?;
                     }
+                }
+                if turn.is_dequeued.into_inner() {
+                    return Ok(true);
                 }
             }
             Err(_) => tracing::error!("a stored event is damaged, and is dropped"),

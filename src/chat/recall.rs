@@ -277,7 +277,7 @@ impl Bot {
                 return store.retract_send(&send.entry).await;
             }
             let error = match self.platform.post(&envelope).await {
-                Ok(message) => return store.confirm_send(&send.entry.id, &message).await,
+                Ok(message) => return store.confirm_send(&send, &message, None).await,
                 Err(error) => error,
             };
             tracing::warn!(%error, "an answer can't be posted again with its new label");

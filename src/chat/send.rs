@@ -1,6 +1,6 @@
 //! Sends one reply once: within the rate limits, cleared again if it waited, recorded first, and retried by the rules.
 
-use std::time::Duration;
+use std::{sync::atomic::Ordering, time::Duration};
 
 use anyhow::{Result, ensure};
 use backon::Retryable;
@@ -36,7 +36,12 @@ pub async fn send(
     let store = turn.bot.store();
     let platform = &turn.bot.platform;
     let route = address.route();
-    let earlier = store.earlier_sends(turn.queued.turn, part).await?;
+    let is_first = !turn.has_sent.swap(true, Ordering::Relaxed) && !turn.is_resumed;
+    let earlier = if is_first {
+        vec![]
+    } else {
+        store.earlier_sends(turn.queued.turn, part).await?
+    };
     let mut unconfirmed = earlier.len();
     if let Some(send) = earlier
         .into_iter()
@@ -95,7 +100,7 @@ pub async fn send(
         let error = match posted {
             Ok(message) => {
                 metrics::histogram!("citewell_stage_seconds", "stage" => "send").record(began.elapsed());
-                confirm(turn, &send.entry, &message).await?;
+                confirm(turn, &send, &message).await?;
                 return Ok(sent);
             }
             Err(error) => error,
@@ -227,11 +232,14 @@ fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, repl
     })
 }
 
-async fn confirm(turn: &Turn<'_>, entry: &NewEntry, message: &str) -> Result<()> {
+async fn confirm(turn: &Turn<'_>, send: &NewSend, message: &str) -> Result<()> {
     let store = turn.bot.store();
-    (|| store.confirm_send(&entry.id, message))
+    let entry = &send.entry;
+    let ends = turn.ends_with_its_reply().then_some(turn.queued);
+    (|| store.confirm_send(send, message, ends))
         .retry(http::backoff(STORE_RETRIES))
         .await?;
+    turn.is_dequeued.store(ends.is_some(), Ordering::Relaxed);
     if let Some(audience) = entry.audience.as_ref().filter(|audience| !audience.people.is_empty()) {
         let conversation = &turn.incoming.conversation;
         store

@@ -1,12 +1,12 @@
 //! One event from the inbox, and the facts about it that the steps of its reply share.
 
-use std::time::Duration;
+use std::{sync::atomic::AtomicBool, time::Duration};
 
 use anyhow::{Result, bail};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::{Address, Bot, ConversationKind, Incoming};
+use super::{Address, Bot, ConversationKind, Event, Incoming};
 use crate::store::{Queued, Replica, Route};
 
 pub const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
@@ -30,6 +30,9 @@ pub struct Turn<'a> {
     pub incoming: Incoming,
     /// Some of its sends may have been made already.
     pub is_resumed: bool,
+    /// This run of it has begun a send.
+    pub has_sent: AtomicBool,
+    pub is_dequeued: AtomicBool,
     pub began: Instant,
     pub stopping: &'a CancellationToken,
 }
@@ -48,6 +51,11 @@ impl Turn<'_> {
 
     pub fn route(&self) -> Route {
         self.address().route()
+    }
+
+    /// A message in a 1:1 chat gets one reply, and nothing follows that.
+    pub fn ends_with_its_reply(&self) -> bool {
+        self.route() == Route::Private && matches!(self.incoming.event, Event::Message(_))
     }
 
     /// Names the history that a follow-up draws on. What was asked in private never shapes an answer to the room.

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use async_trait::async_trait;
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::{AnyConnection, AssertSqlSafe, FromRow};
 
 use super::{
-    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, json, now,
+    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, Write, json, now,
     parsed, time,
 };
 use crate::id::{DocumentId, LabelId, TurnId, UserId};
@@ -169,14 +170,16 @@ pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> 
     Ok(())
 }
 
+#[async_trait]
+impl Write for NewEntry {
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+        insert(connection, self).await.map(|()| true)
+    }
+}
+
 impl Store {
     pub async fn record(&self, entry: &NewEntry) -> Result<()> {
-        self.within_time_limit(async {
-            let mut transaction = self.begin().await?;
-            insert(&mut transaction, entry).await?;
-            Ok(transaction.commit().await?)
-        })
-        .await
+        self.write(entry.clone()).await.map(drop)
     }
 
     /// The room got the notice, and the asker then got an answer.

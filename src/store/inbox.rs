@@ -1,9 +1,10 @@
 //! Activities that were acknowledged and are still to be answered.
 
 use anyhow::Result;
-use sqlx::FromRow;
+use async_trait::async_trait;
+use sqlx::{AnyConnection, FromRow};
 
-use super::{Front, Replica, Store, now};
+use super::{Front, Replica, Store, Write, now};
 use crate::id::{Fingerprint, TurnId};
 
 #[derive(Clone, Debug)]
@@ -39,17 +40,12 @@ pub enum TurnStatus {
 impl Store {
     /// Returns once it is on disk, with `false` if it had been delivered before.
     pub async fn enqueue(&self, queued: &Queued, platform: Front, owner: &Replica) -> Result<bool> {
-        let insert = "INSERT INTO inbox (activity, turn, conversation, owner, payload, platform)
-                      VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
-        let insert = sqlx::query(insert)
-            .bind(&queued.activity)
-            .bind(queued.turn.to_string())
-            .bind(&queued.conversation)
-            .bind(&owner.0)
-            .bind(&queued.payload)
-            .bind(platform.as_ref());
-        self.within_time_limit(async { Ok(insert.execute(&self.writer).await?.rows_affected() == 1) })
-            .await
+        self.write(Enqueue {
+            queued: queued.clone(),
+            platform,
+            owner: owner.clone(),
+        })
+        .await
     }
 
     /// Takes over the turns of replicas that are gone, and gives all that `owner` has to do, oldest first.
@@ -122,12 +118,8 @@ impl Store {
         })
     }
 
-    /// The row stays for a day, to recognise a redelivery.
     pub async fn dequeue(&self, queued: &Queued) -> Result<()> {
-        let update = sqlx::query("UPDATE inbox SET payload = NULL WHERE activity = $1").bind(&queued.activity);
-        self.within_time_limit(async { Ok(update.execute(&self.writer).await?) })
-            .await?;
-        Ok(())
+        self.write(Dequeue::of(queued)).await.map(drop)
     }
 
     pub async fn inbox_depth(&self) -> Result<i64> {
@@ -136,5 +128,49 @@ impl Store {
                 .fetch_one(&self.reader)
                 .await?,
         )
+    }
+}
+
+struct Enqueue {
+    queued: Queued,
+    platform: Front,
+    owner: Replica,
+}
+
+#[async_trait]
+impl Write for Enqueue {
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+        let insert = "INSERT INTO inbox (activity, turn, conversation, owner, payload, platform)
+                      VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+        let insert = sqlx::query(insert)
+            .bind(&self.queued.activity)
+            .bind(self.queued.turn.to_string())
+            .bind(&self.queued.conversation)
+            .bind(&self.owner.0)
+            .bind(&self.queued.payload)
+            .bind(self.platform.as_ref());
+        Ok(insert.execute(connection).await?.rows_affected() == 1)
+    }
+}
+
+/// The row stays for a day, to recognise a redelivery.
+pub(super) struct Dequeue {
+    activity: String,
+}
+
+impl Dequeue {
+    pub fn of(queued: &Queued) -> Self {
+        Self {
+            activity: queued.activity.clone(),
+        }
+    }
+}
+
+#[async_trait]
+impl Write for Dequeue {
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+        let update = sqlx::query("UPDATE inbox SET payload = NULL WHERE activity = $1");
+        update.bind(&self.activity).execute(connection).await?;
+        Ok(true)
     }
 }

@@ -1,4 +1,7 @@
 //! All that Citewell remembers, in SQLite or PostgreSQL. Both run the same queries.
+//!
+//! Some queries of every turn cast their parameters. SQLite would otherwise plan for each value, and so compile the
+//! query every time.
 
 mod audience;
 mod audit;
@@ -10,6 +13,7 @@ mod export;
 mod feed;
 mod feedback;
 mod gaps;
+mod group_commit;
 mod health;
 mod history;
 mod inbox;
@@ -43,6 +47,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, AnyPool, any::AnyPoolOptions};
 use url::Url;
 
+use self::group_commit::{GroupCommit, Write};
 pub use self::{
     audience::AudienceRecord,
     audit::{AuditEntry, AuditFilter, AuditPerson},
@@ -67,14 +72,17 @@ pub use self::{
 };
 use crate::{config::Config, http::is_loopback};
 
-const SHARED_WRITE_TIME: Duration = Duration::from_secs(12);
+const CONNECTION_WAIT: Duration = Duration::from_secs(10);
+/// SQLite must take its write lock at the start, since it can't wait for it later.
+const BEGIN_ON_SQLITE: &str = "BEGIN IMMEDIATE";
 
 #[derive(Clone)]
 pub struct Store {
     /// One connection on SQLite, so that writers queue here and not in its busy handler.
     writer: AnyPool,
     reader: AnyPool,
-    is_shared: bool,
+    /// Absent on PostgreSQL, which commits side by side.
+    group_commit: Option<GroupCommit>,
     /// When a write last failed, in milliseconds.
     failed_at: Arc<AtomicI64>,
     /// Names and rooms as they were lately stored, which saves a query for each message.
@@ -121,10 +129,11 @@ impl Store {
                 });
                 options.connect_lazy(&url)
             };
+            let writer = connect(1)?;
             Self {
-                writer: connect(1)?,
+                group_commit: Some(GroupCommit::start(writer.clone())),
+                writer,
                 reader: connect(4)?,
-                is_shared: false,
                 failed_at: Arc::default(),
                 noted: noted(),
             }
@@ -145,7 +154,7 @@ impl Store {
             Self {
                 writer: pool.clone(),
                 reader: pool,
-                is_shared: true,
+                group_commit: None,
                 failed_at: Arc::default(),
                 noted: noted(),
             }
@@ -158,26 +167,13 @@ impl Store {
 
     /// Whether other replicas may be using it too.
     pub fn is_shared(&self) -> bool {
-        self.is_shared
+        self.group_commit.is_none()
     }
 
-    /// SQLite must take its write lock at the start, since it can't wait for it later.
     async fn begin(&self) -> sqlx::Result<sqlx::Transaction<'static, sqlx::Any>> {
         self.writer
-            .begin_with(if self.is_shared { "BEGIN" } else { "BEGIN IMMEDIATE" })
+            .begin_with(if self.is_shared() { "BEGIN" } else { BEGIN_ON_SQLITE })
             .await
-    }
-
-    /// Bounds a write that a turn waits for, since a connection may go silent in a failover. If it went through after
-    /// all, [`Self::adopt_orphans`] finds it.
-    async fn within_time_limit<T>(&self, write: impl Future<Output = Result<T>>) -> Result<T> {
-        if self.is_shared() {
-            tokio::time::timeout(SHARED_WRITE_TIME, write)
-                .await
-                .context("PostgreSQL takes too long")?
-        } else {
-            write.await
-        }
     }
 
     /// Tells this database from any other, so that an index made from another is never used.
@@ -216,7 +212,7 @@ fn pool(size: u32) -> AnyPoolOptions {
     AnyPoolOptions::new()
         .max_connections(size)
         .test_before_acquire(false)
-        .acquire_timeout(Duration::from_secs(10))
+        .acquire_timeout(CONNECTION_WAIT)
 }
 
 /// Returns the new value. The row stays locked until the transaction ends, so values are committed in order.

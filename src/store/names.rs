@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use itertools::Itertools;
 use jiff::Timestamp;
+use sqlx::AnyConnection;
 
-use super::{Store, now};
+use super::{Store, Write, now};
 use crate::text;
 
 const LONGEST_NAME: usize = 256;
@@ -32,6 +34,7 @@ impl Names {
 impl Store {
     /// Takes ids with the names that they have now. Only a change is written.
     pub async fn note_names(&self, seen: impl IntoIterator<Item = (String, String)>) -> Result<()> {
+        let since = now();
         let mut unchecked = Vec::new();
         for (id, name) in seen.into_iter().collect_vec() {
             let name = text::shorten(&text::tidy(&name), LONGEST_NAME);
@@ -39,26 +42,14 @@ impl Store {
                 unchecked.push((id, name));
             }
         }
-        let known = self
-            .names(unchecked.iter().map(|(id, _)| id.clone()).collect_vec())
-            .await?;
-        let changed = unchecked
-            .iter()
-            .filter(|(id, name)| known.now(id) != Some(name))
-            .collect_vec();
-        if !changed.is_empty() {
-            let mut transaction = self.begin().await?;
-            for (id, name) in changed {
-                let insert =
-                    sqlx::query("INSERT INTO name VALUES ($1, $2, $3) ON CONFLICT (id, since) DO UPDATE SET name = $3");
-                insert
-                    .bind(id)
-                    .bind(now())
-                    .bind(name)
-                    .execute(&mut *transaction)
-                    .await?;
-            }
-            transaction.commit().await?;
+        let mut to_write = unchecked.clone();
+        // A roster has thousands, and few that are new. One name is compared as it is written.
+        if to_write.len() > 1 {
+            let known = self.names(to_write.iter().map(|(id, _)| id.clone()).collect()).await?;
+            to_write.retain(|(id, name)| known.now(id) != Some(name));
+        }
+        if !to_write.is_empty() {
+            self.write(SeenNames { names: to_write, since }).await?;
         }
         for (id, name) in unchecked {
             self.noted.insert(id, name).await;
@@ -85,5 +76,29 @@ impl Store {
     pub async fn name_of(&self, id: impl ToString) -> Result<Option<String>> {
         let id = id.to_string();
         Ok(self.names(vec![id.clone()]).await?.now(id).map(String::from))
+    }
+}
+
+struct SeenNames {
+    /// Each after its id.
+    names: Vec<(String, String)>,
+    since: i64,
+}
+
+#[async_trait]
+impl Write for SeenNames {
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+        let insert = "INSERT INTO name SELECT $1, $2, $3
+            WHERE $3 <> COALESCE((SELECT name FROM name WHERE id = CAST($1 AS TEXT) ORDER BY since DESC LIMIT 1), '')
+            ON CONFLICT (id, since) DO UPDATE SET name = $3";
+        for (id, name) in &self.names {
+            sqlx::query(insert)
+                .bind(id)
+                .bind(self.since)
+                .bind(name)
+                .execute(&mut *connection)
+                .await?;
+        }
+        Ok(true)
     }
 }

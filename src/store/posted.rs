@@ -15,6 +15,7 @@ use crate::id::{DocumentId, Fingerprint};
 /// A room can change after its answer was cleared and before the answer is recorded. The first review finds that.
 const FIRST_REVIEW: Duration = Duration::from_secs(30);
 
+#[derive(Clone)]
 pub struct NewPostedAnswer {
     /// The chat or team, as named to [`Store::note_room_change`].
     pub room: String,

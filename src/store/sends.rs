@@ -1,11 +1,16 @@
 //! The record of a send to a chat platform. It is written before the send, so nothing goes out unrecorded or twice.
 
 use anyhow::Result;
-use sqlx::FromRow;
+use async_trait::async_trait;
+use sqlx::{AnyConnection, FromRow};
 
-use super::{EntryId, NewEntry, NewPostedAnswer, Part, Record, Store, audit, history, parsed, posted};
+use super::{
+    EntryId, NewEntry, NewPostedAnswer, Part, Queued, Record, Store, Write, audit, history, inbox::Dequeue, parsed,
+    posted,
+};
 use crate::id::{DocumentId, TurnId};
 
+#[derive(Clone)]
 pub struct NewSend {
     pub turn: TurnId,
     pub part: Part,
@@ -26,48 +31,19 @@ impl Store {
     /// Writes the send, its audit entry, its question and its posted answer together. It gives `false` if the id is taken, which
     /// keeps two replicas from making the same send.
     pub async fn record_send(&self, send: &NewSend) -> Result<bool> {
-        self.within_time_limit(async {
-            let mut transaction = self.begin().await?;
-            let inserted = sqlx::query(
-                "INSERT INTO send (id, turn, part, is_confirmed) VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING",
-            )
-            .bind(&send.entry.id.0)
-            .bind(send.turn.to_string())
-            .bind(send.part.as_ref())
-            .execute(&mut *transaction)
-            .await?;
-            if inserted.rows_affected() == 0 {
-                return Ok(false);
-            }
-            audit::insert(&mut transaction, &send.entry).await?;
-            history::insert(&mut transaction, send).await?;
-            if let Some(answer) = &send.posted {
-                posted::insert(&mut transaction, &send.entry, answer).await?;
-            }
-            transaction.commit().await?;
-            Ok(true)
-        })
-        .await
+        self.write(send.clone()).await
     }
 
-    /// The send went through. The platform may give no id, and then `message` is empty.
-    pub async fn confirm_send(&self, id: &EntryId, message: &str) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        sqlx::query("UPDATE send SET is_confirmed = 1 WHERE id = $1")
-            .bind(&id.0)
-            .execute(&mut *transaction)
-            .await?;
-        for update in [
-            "UPDATE audit SET message = $1 WHERE id = $2",
-            "UPDATE posted_answer SET message = $1 WHERE id = $2",
-        ] {
-            sqlx::query(update)
-                .bind(message)
-                .bind(&id.0)
-                .execute(&mut *transaction)
-                .await?;
-        }
-        Ok(transaction.commit().await?)
+    /// The send went through. The platform may give no id, and then `message` is empty. If it was the last thing that
+    /// a turn had to do, that turn is dequeued with it, which saves a write to disk.
+    pub async fn confirm_send(&self, send: &NewSend, message: &str, ends: Option<&Queued>) -> Result<()> {
+        let confirmation = Confirmation {
+            id: send.entry.id.clone(),
+            message: message.to_owned(),
+            is_posted_answer: send.posted.is_some(),
+            dequeue: ends.map(Dequeue::of),
+        };
+        self.write(confirmation).await.map(drop)
     }
 
     /// The send is known to have posted nothing.
@@ -115,5 +91,53 @@ impl Store {
             });
         }
         Ok(sends)
+    }
+}
+
+#[async_trait]
+impl Write for NewSend {
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+        let insert = "INSERT INTO send (id, turn, part, is_confirmed) VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING";
+        let insert = sqlx::query(insert)
+            .bind(&self.entry.id.0)
+            .bind(self.turn.to_string())
+            .bind(self.part.as_ref());
+        if insert.execute(&mut *connection).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        audit::insert(connection, &self.entry).await?;
+        history::insert(connection, self).await?;
+        if let Some(answer) = &self.posted {
+            posted::insert(connection, &self.entry, answer).await?;
+        }
+        Ok(true)
+    }
+}
+
+struct Confirmation {
+    id: EntryId,
+    message: String,
+    is_posted_answer: bool,
+    dequeue: Option<Dequeue>,
+}
+
+#[async_trait]
+impl Write for Confirmation {
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+        let update = sqlx::query("UPDATE send SET is_confirmed = 1 WHERE id = $1");
+        update.bind(&self.id.0).execute(&mut *connection).await?;
+        let note_message = |update| sqlx::query(update).bind(&self.message).bind(&self.id.0);
+        note_message("UPDATE audit SET message = $1 WHERE id = $2")
+            .execute(&mut *connection)
+            .await?;
+        if self.is_posted_answer {
+            note_message("UPDATE posted_answer SET message = $1 WHERE id = $2")
+                .execute(&mut *connection)
+                .await?;
+        }
+        if let Some(dequeue) = &self.dequeue {
+            dequeue.apply(connection).await?;
+        }
+        Ok(true)
     }
 }

@@ -19,7 +19,7 @@ use super::{
     feedback,
     verify::TokenCheck,
 };
-use crate::chat::{Admission, ConversationKind, Event, Inbox, Incoming, News, Phrases};
+use crate::chat::{Admission, Bot, Conversation, ConversationKind, Event, Inbox, Incoming, News, Phrases};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 
@@ -81,16 +81,19 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
     if changes_members && conversation.kind != ConversationKind::Personal {
         store.note_room_change(conversation.membership()).await?;
     }
-    if !matches!(request, Request::Ignored | Request::UnknownInvoke) {
-        let noted = async {
-            store
-                .note_names(names)
-                .await
-                .and(inbox.bot.note_conversation(&conversation).await)
+    if let Request::Turn(event @ Event::Message(_)) = request {
+        let incoming = Incoming {
+            id,
+            conversation: conversation.clone(),
+            sender,
+            locale,
+            event,
         };
-        if let Err(error) = noted.await {
-            tracing::warn!(error = format!("{error:#}"), "a name or a room can't be noted");
-        }
+        // Together, so that they share a commit.
+        return tokio::join!(note(&inbox.bot, names, &conversation), admit(&inbox, incoming)).1;
+    }
+    if !matches!(request, Request::Ignored | Request::UnknownInvoke) {
+        note(&inbox.bot, names, &conversation).await;
     }
     let config = inbox.bot.library().config();
     let has_desk = !config.desks.is_empty();
@@ -134,19 +137,30 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
         }
         Request::Turn(event) => event,
     };
-    Ok(
-        match inbox
-            .admit(Incoming {
-                id,
-                conversation,
-                sender,
-                locale,
-                event,
-            })
-            .await?
-        {
-            Admission::Stored => StatusCode::OK.into_response(),
-            Admission::TooMany => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "10")]).into_response(),
+    admit(
+        &inbox,
+        Incoming {
+            id,
+            conversation,
+            sender,
+            locale,
+            event,
         },
     )
+    .await
+}
+
+/// Failing to note them keeps nobody from an answer.
+async fn note(bot: &Bot, names: Vec<(String, String)>, conversation: &Conversation) {
+    let names = bot.store().note_names(names).await;
+    if let Err(error) = names.and(bot.note_conversation(conversation).await) {
+        tracing::warn!(error = format!("{error:#}"), "a name or a room can't be noted");
+    }
+}
+
+async fn admit(inbox: &Arc<Inbox>, incoming: Incoming) -> Result<Response> {
+    Ok(match inbox.admit(incoming).await? {
+        Admission::Stored => StatusCode::OK.into_response(),
+        Admission::TooMany => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "10")]).into_response(),
+    })
 }

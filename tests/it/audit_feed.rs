@@ -12,13 +12,13 @@ use crate::{
 };
 
 on_both_back_ends!(
+    people_and_rooms_keep_the_names_that_they_had_and_erasure_takes_name_and_reply,
     the_feed_gives_each_entry_once_across_restarts_and_then_each_change,
     a_period_covers_room_answers_for_as_long_as_they_stood
 );
 
-#[tokio::test]
-async fn people_and_rooms_keep_the_names_that_they_had_and_erasure_takes_name_and_reply() {
-    let stage = Stage::serving().await;
+async fn people_and_rooms_keep_the_names_that_they_had_and_erasure_takes_name_and_reply(mut stage: Stage) {
+    stage.serve().await;
     let room = stage.room(Kind::Channel, &[ENGINEER, ACCOUNTANT]);
     stage.ask(ENGINEER, room, TRAVEL.question).await;
     let mut renamed = stage.activity(ENGINEER, PERSONAL, WIFI.question);

@@ -1,0 +1,168 @@
+//! The writes that a turn waits for. SQLite commits one transaction at a time, so those that arrive together share one,
+//! and its wait for the disk.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use async_trait::async_trait;
+use sqlx::{AnyConnection, AnyPool};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, timeout},
+};
+
+use super::{BEGIN_ON_SQLITE, CONNECTION_WAIT, Store};
+
+/// So that a steady stream of writes can't put off the first one's commit.
+const LARGEST_GROUP: usize = 64;
+/// A connection may go silent in a failover. If the write went through after all, [`Store::adopt_orphans`] finds it.
+const SHARED_WRITE_TIME: Duration = Duration::from_secs(12);
+
+#[async_trait]
+pub(super) trait Write: Send + Sync + 'static {
+    /// Runs in a transaction, and again if that is rolled back. False means that it had been written before.
+    async fn apply(&self, connection: &mut AnyConnection) -> Result<bool>;
+}
+
+#[derive(Clone)]
+pub(super) struct GroupCommit(mpsc::UnboundedSender<Waiting>);
+
+struct Waiting {
+    write: Box<dyn Write>,
+    since: Instant,
+    outcome: oneshot::Sender<Result<bool>>,
+}
+
+impl Store {
+    /// Returns once it is on disk.
+    pub(super) async fn write(&self, write: impl Write) -> Result<bool> {
+        if let Some(group_commit) = &self.group_commit {
+            return group_commit.write(Box::new(write)).await;
+        }
+        let alone = async {
+            let mut transaction = self.begin().await?;
+            let is_new = write.apply(&mut transaction).await?;
+            transaction.commit().await?;
+            Ok(is_new)
+        };
+        timeout(SHARED_WRITE_TIME, alone)
+            .await
+            .context("PostgreSQL takes too long")?
+    }
+}
+
+impl GroupCommit {
+    /// Its task ends with the last clone.
+    pub fn start(writer: AnyPool) -> Self {
+        let (sender, mut queue) = mpsc::unbounded_channel();
+        tokio::spawn(async move {
+            while let Some(first) = queue.recv().await {
+                commit_from(first, &mut queue, &writer).await;
+            }
+        });
+        Self(sender)
+    }
+
+    async fn write(&self, write: Box<dyn Write>) -> Result<bool> {
+        let (outcome, told) = oneshot::channel();
+        self.0
+            .send(Waiting {
+                write,
+                since: Instant::now(),
+                outcome,
+            })
+            .ok();
+        told.await.context("the database is no longer written")?
+    }
+}
+
+async fn commit_from(first: Waiting, queue: &mut mpsc::UnboundedReceiver<Waiting>, writer: &AnyPool) {
+    let mut group = vec![first];
+    match commit(&mut group, || queue.try_recv().ok(), writer).await {
+        Err(_) if group.len() > 1 => {
+            // One at a time, so that a write fails only of its own error.
+            for waiting in group {
+                let mut alone = vec![waiting];
+                let outcome = commit(&mut alone, || None, writer).await;
+                tell(alone, outcome);
+            }
+        }
+        outcome => tell(group, outcome),
+    }
+}
+
+/// Applies the one write in `group`, and each that `more` gives meanwhile, which it adds to `group`.
+async fn commit(
+    group: &mut Vec<Waiting>,
+    mut more: impl FnMut() -> Option<Waiting>,
+    writer: &AnyPool,
+) -> Result<Vec<bool>> {
+    // While another process holds the lock, each try takes long, and those behind it would wait without end.
+    if group.iter().any(|waiting| waiting.since.elapsed() > CONNECTION_WAIT) {
+        return Err(anyhow!("the database is busy for too long"));
+    }
+    let mut transaction = writer.begin_with(BEGIN_ON_SQLITE).await?;
+    let mut outcomes = Vec::new();
+    while let Some(waiting) = group.get(outcomes.len()) {
+        outcomes.push(waiting.write.apply(&mut transaction).await?);
+        if group.len() < LARGEST_GROUP {
+            group.extend(more());
+        }
+    }
+    transaction.commit().await?;
+    Ok(outcomes)
+}
+
+/// An error is for a group of one.
+fn tell(group: Vec<Waiting>, outcomes: Result<Vec<bool>>) {
+    let outcomes = match outcomes {
+        Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    };
+    for (waiting, outcome) in group.into_iter().zip(outcomes) {
+        waiting.outcome.send(outcome).ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::ensure;
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    /// Stores a setting unless it is there. Every tenth then fails.
+    struct Numbered(usize);
+
+    #[async_trait]
+    impl Write for Numbered {
+        async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
+            let insert = sqlx::query("INSERT INTO setting VALUES ($1, '') ON CONFLICT DO NOTHING");
+            let inserted = insert.bind(self.0.to_string()).execute(connection).await?;
+            ensure!(self.0 % 10 != 9, "{} fails", self.0);
+            Ok(inserted.rows_affected() == 1)
+        }
+    }
+
+    #[tokio::test]
+    async fn each_write_has_its_own_outcome_and_a_failed_one_leaves_nothing_and_loses_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::sqlite(folder.path()).await.unwrap();
+        let together = join_all([1, 2, 1].map(|number| store.write(Numbered(number)))).await;
+        assert_eq!(Vec::from_iter(together.into_iter().flatten()), [true, true, false]);
+
+        let outcomes = join_all((0..LARGEST_GROUP + 20).map(|number| store.write(Numbered(number)))).await;
+        for (number, outcome) in outcomes.into_iter().enumerate() {
+            let expected = match number {
+                _ if number % 10 == 9 => Err(format!("{number} fails")),
+                1 | 2 => Ok(false),
+                _ => Ok(true),
+            };
+            assert_eq!(
+                store.setting(&number.to_string()).await.unwrap().is_some(),
+                expected.is_ok()
+            );
+            assert_eq!(outcome.map_err(|error| error.to_string()), expected);
+        }
+    }
+}
