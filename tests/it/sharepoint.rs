@@ -347,6 +347,32 @@ async fn a_revocation_waits_for_no_download_not_even_the_files_own() {
 }
 
 #[tokio::test]
+async fn new_readers_who_cover_the_room_recall_nothing_while_the_new_content_is_awaited() {
+    let stage = answered_in_a_room().await;
+    stage
+        .ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]), WIFI.question)
+        .await;
+    let stall = Mishap::Stall(std::time::Duration::from_secs(600));
+    stage
+        .world()
+        .fail(usize::MAX, |call| call.path.starts_with("/download/"), stall);
+    stage.world().sharepoint.change("payroll.md", |item| {
+        item.content = Some(b"Payroll is run on the 25th. Ask Finance.".into());
+        item.permissions = Some(vec![user(ENGINEER), user(ACCOUNTANT)]);
+    });
+    stage
+        .until("the download", async || stage.world().count("/download/") > 1)
+        .await;
+    // Once a later deletion has been acted on, the earlier change has had its turn.
+    stage.write("lobby/.keep", "");
+    std::fs::remove_file(stage.path(WIFI.path)).unwrap();
+    stage
+        .until("the other recall", async || !stage.messages()[1].shows(WIFI))
+        .await;
+    assert_eq!(stage.messages()[0].edits, 0);
+}
+
+#[tokio::test]
 async fn a_newer_extractor_has_only_its_own_format_downloaded_again() {
     let stage = site("").await;
     stage.world().sharepoint.change("bonus.docx", |item| {
