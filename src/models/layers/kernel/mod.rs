@@ -33,6 +33,15 @@ pub struct Outputs<'a> {
 impl Packed {
     /// `weights` has a row for each output.
     pub fn new(weights: Matrix<i8>, block_size: usize) -> Self {
+        // In a debug build only rten is optimised, and our own kernel would be many times slower.
+        if cfg!(debug_assertions) {
+            Self::for_rten(weights, block_size)
+        } else {
+            Self::for_this_processor(weights, block_size)
+        }
+    }
+
+    fn for_this_processor(weights: Matrix<i8>, block_size: usize) -> Self {
         #[cfg(target_arch = "x86_64")]
         if let Some(panels) = avx512::Panels::new(weights, block_size) {
             return Self::Avx512(panels);
@@ -123,7 +132,7 @@ mod tests {
             let values: Vec<_> = (0..tokens * inputs).map(|_| random.f32() - 0.3).collect();
             let input = Quantised::new(&values, inputs);
             let matrix = Matrix::from_data([outputs, inputs], weights.as_slice());
-            let kernels = [Packed::new(matrix, block_size), Packed::for_rten(matrix, block_size)];
+            let kernels = [Packed::for_this_processor(matrix, block_size), Packed::for_rten(matrix, block_size)];
             for (number, block) in weights.chunks(block_size * inputs).enumerate() {
                 let mut floats = || (0..block.len() / inputs).map(|_| random.f32()).collect::<Vec<_>>();
                 let (scales, biases) = (floats(), floats());
