@@ -1,6 +1,6 @@
 //! A passage that the search proposed, which keywords stand where in it, and what each stage made of it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 
@@ -19,7 +19,7 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
-    pub entry: Entry,
+    pub entry: Arc<Entry>,
     /// From 0 to 1, relative to the other candidates.
     pub search_score: f32,
     /// The reranker's logit, if there is a reranker.

@@ -1,6 +1,6 @@
 //! Requests for a document, its outline or a numbered clause. Each gives nothing unless it finds just that.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -100,11 +100,11 @@ fn end_note(part: usize, goes_on: bool) -> Option<Note> {
 
 fn opening(of: &Candidate, position: usize, passage: Passage) -> Candidate {
     let hit = Hit {
-        entry: Entry {
+        entry: Arc::new(Entry {
             position,
             passage,
-            ..of.entry.clone()
-        },
+            ..Entry::clone(&of.entry)
+        }),
         score: 1.0,
     };
     let mut candidate = Candidate::new(hit, &Default::default());

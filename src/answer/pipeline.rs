@@ -212,7 +212,7 @@ impl<'a> Pipeline<'a> {
         let analysis = analyse(question, self.library, &self.scope).await?;
         let mut hits = retrieve(&analysis, self.library, &self.scope, self.models.as_ref()).await?;
         self.confirm_variants(&mut hits, limit).await?;
-        let entries = hits.iter().map(|hit| &hit.entry).collect();
+        let entries = hits.iter().map(|hit| &*hit.entry).collect();
         let versions = self.library.versions(entries, self.audience, &self.scope).await?;
         let selection = select(hits, &versions, &analysis, limit);
         record_time("retrieve", began);

@@ -1,5 +1,7 @@
 //! Widens a passage to the whole list or table that it has a part of, or to its whole section.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::{
@@ -86,10 +88,10 @@ impl Section {
         shares.resize(passage.sentences.len(), 0.0);
 
         let hit = Hit {
-            entry: Entry {
+            entry: Arc::new(Entry {
                 passage,
-                ..entry.clone()
-            },
+                ..Entry::clone(entry)
+            }),
             score: self.candidate.search_score,
         };
         let candidate = Candidate::new(hit, &analysis.keywords);

@@ -53,7 +53,13 @@ pub fn candidate(lines: &[&str], analysis: &Analysis) -> Candidate {
             ..Passage::default()
         },
     };
-    Candidate::new(Hit { entry, score: 0.5 }, &analysis.keywords)
+    Candidate::new(
+        Hit {
+            entry: entry.into(),
+            score: 0.5,
+        },
+        &analysis.keywords,
+    )
 }
 
 /// It has no text, and one source that anyone may read.

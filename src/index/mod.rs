@@ -104,7 +104,7 @@ pub struct Query {
 
 #[derive(Clone, Debug)]
 pub struct Hit {
-    pub entry: Entry,
+    pub entry: Arc<Entry>,
     /// From 0 to 1, relative to the other hits.
     pub score: f32,
 }
@@ -142,7 +142,7 @@ pub trait Index: Send + Sync {
     async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>>;
 
     /// A few passages with a word within `edits` of this one.
-    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Entry>>;
+    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Arc<Entry>>>;
 
     /// The last of the store's changes that it has, or none if it is missing or wasn't made from this store.
     async fn position(&self, latest: Revision) -> Result<Option<Revision>>;

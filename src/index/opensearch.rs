@@ -1,6 +1,6 @@
 //! The index on OpenSearch, over plain REST.
 
-use std::{fs, time::Duration};
+use std::{fs, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
@@ -151,7 +151,7 @@ fn readable(classes: &Classes) -> Value {
     json!({ "bool": { "should": clauses.chain([json!({ "match_none": {} })]).collect_vec(), "minimum_should_match": 1 } })
 }
 
-fn hits(reply: &Value, offset: f32) -> Result<Vec<(Entry, f32)>> {
+fn hits(reply: &Value, offset: f32) -> Result<Vec<(Arc<Entry>, f32)>> {
     let hit = |hit: &Value| {
         let entry = serde_json::from_str(hit.pointer("/_source/entry")?.as_str()?).ok()?;
         Some((entry, hit.get("_score")?.as_f64()? as f32 - offset))
@@ -259,7 +259,7 @@ impl Index for OpenSearch {
             .context("OpenSearch counted only some of the terms")
     }
 
-    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Entry>> {
+    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Arc<Entry>>> {
         // With a constant score every near word counts, not just the commonest, which hidden passages could decide.
         let fuzzy =
             json!({ "fuzzy": { "spellings": { "value": word, "fuzziness": edits, "rewrite": "constant_score" } } });

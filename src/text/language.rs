@@ -117,7 +117,7 @@ impl Language {
     /// A quick test that rules out most words. An English stem has its word's first letter, and all but its own last two.
     pub fn may_stem_to(self, word: &str, stem: &str) -> bool {
         let kept = stem.len().saturating_sub(2).max(1);
-        self != Self::English || word.bytes().take(kept).eq(stem.bytes().take(kept))
+        self != Self::English || word.as_bytes().get(..kept) == stem.as_bytes().get(..kept)
     }
 
     /// Takes a folded word.

@@ -20,6 +20,20 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
+    // Word by word, since a sentence seldom has more than a few that aren't ASCII.
+    let mut folded = String::with_capacity(text.len());
+    for word in text.split_inclusive(' ') {
+        if word.is_ascii() {
+            folded.extend(word.chars().map(|c| c.to_ascii_lowercase()));
+        } else {
+            folded.extend(without_accents(word).nfc());
+        }
+    }
+    folded
+}
+
+/// In lower case, and decomposed.
+fn without_accents(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for c in text.nfkd().flat_map(char::to_lowercase) {
         match c {
@@ -33,7 +47,7 @@ pub fn fold(text: &str) -> String {
             _ => folded.push(c),
         }
     }
-    folded.nfc().collect()
+    folded
 }
 
 /// Scripts in which spaces don't mark off the words to search for.

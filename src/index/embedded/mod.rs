@@ -121,7 +121,7 @@ impl Index for Embedded {
         self.read(move |segments| segments.frequencies(&terms, &classes)).await
     }
 
-    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Entry>> {
+    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Arc<Entry>>> {
         self.read(move |segments| segments.resembling(&word, edits, &classes))
             .await
     }

@@ -1,8 +1,10 @@
 //! The index as one commit left it, and the searches on it.
 
-use std::sync::Arc;
+use std::{num::NonZero, sync::Arc};
 
 use anyhow::{Context, Result};
+use lru::LruCache;
+use parking_lot::Mutex;
 use tantivy::{
     DocAddress, DocSet, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term,
     query::{BooleanQuery, BoostQuery, EnableScoring, FuzzyTermQuery, Query as _, TermQuery},
@@ -21,12 +23,15 @@ use crate::{
 /// So many passages, the nearest by sketch, are compared exactly. With no more than this readable, the search is exact.
 const SHORTLIST: usize = 2000;
 const RESEMBLING: usize = 6;
+const RECENT: NonZero<usize> = NonZero::new(2000).unwrap();
 
 pub struct Segments {
     pub stamp: Stamp,
     searcher: Searcher,
     segments: Vec<Arc<Segment>>,
     fields: Fields,
+    /// Many questions find the same passages, and reading them takes longer than finding them.
+    recent: Mutex<LruCache<DocAddress, Arc<Entry>>>,
 }
 
 impl Segments {
@@ -50,6 +55,7 @@ impl Segments {
             searcher,
             segments,
             fields: Fields::new().0,
+            recent: Mutex::new(LruCache::new(RECENT)),
         })
     }
 
@@ -157,7 +163,7 @@ impl Segments {
         Ok(counts)
     }
 
-    pub fn resembling(&self, word: &str, edits: u8, classes: &Classes) -> Result<Vec<Entry>> {
+    pub fn resembling(&self, word: &str, edits: u8, classes: &Classes) -> Result<Vec<Arc<Entry>>> {
         let query = FuzzyTermQuery::new(Term::from_field_text(self.fields.spellings, word), edits, true);
         let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
         let mut found = Vec::new();
@@ -176,10 +182,16 @@ impl Segments {
         Ok(found)
     }
 
-    fn entry(&self, address: DocAddress) -> Result<Entry> {
+    fn entry(&self, address: DocAddress) -> Result<Arc<Entry>> {
+        if let Some(entry) = self.recent.lock().get(&address) {
+            return Ok(entry.clone());
+        }
         let stored: TantivyDocument = self.searcher.doc(address)?;
         let json = stored.get_first(self.fields.entry).and_then(|value| value.as_str());
-        json.and_then(|json| serde_json::from_str(json).ok())
-            .context("a passage in the index is damaged")
+        let entry: Arc<Entry> = json
+            .and_then(|json| serde_json::from_str(json).ok())
+            .context("a passage in the index is damaged")?;
+        self.recent.lock().put(address, entry.clone());
+        Ok(entry)
     }
 }
