@@ -54,6 +54,15 @@ impl Connector for PushedItems {
                 });
             }
         }
+        // Until a changed item is read, it is stored with only the readers that it had both before and after.
+        // Recall must ask for the real ones, or it would take back answers that may stay.
+        let changed = changes.files.iter().filter(|file| file.is_known);
+        let unconfirmed: Vec<_> = changed
+            .map(|file| (file.key.clone(), jiff::Timestamp::UNIX_EPOCH))
+            .collect();
+        if !unconfirmed.is_empty() {
+            self.store.set_grants_read_at(&self.source.name, &unconfirmed).await?;
+        }
         for removed in known.into_values().filter(|known| !known.is_gone()) {
             changes
                 .removed

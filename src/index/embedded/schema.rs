@@ -48,8 +48,7 @@ impl Fields {
             document: schema.add_text_field("document", STRING),
             stems: schema.add_text_field("stems", split_at_spaces(IndexRecordOption::WithFreqs)),
             spellings: schema.add_text_field("spellings", split_at_spaces(IndexRecordOption::Basic)),
-            // As text, since tantivy reads stored bytes one at a time.
-            entry: schema.add_text_field("entry", STORED),
+            entry: schema.add_bytes_field("entry", STORED),
             class: schema.add_i64_field(CLASS, FAST),
             model: schema.add_u64_field(MODEL, FAST),
             sketch: schema.add_u64_field(SKETCH, FAST),
@@ -70,7 +69,7 @@ impl Fields {
         document.add_text(self.document, entry.document.to_string());
         document.add_text(self.stems, terms.stems);
         document.add_text(self.spellings, terms.spellings);
-        document.add_text(self.entry, serde_json::to_string(entry)?);
+        document.add_bytes(self.entry, &serde_json::to_vec(entry)?);
         document.add_i64(self.class, contents.class.0);
         document.add_u64(self.model, vector.map_or(0, |(pair, _)| model_tag(*pair).into()));
         if let Some((_, vector)) = vector {

@@ -1,5 +1,5 @@
-//! The product on processors with AVX-512 and VNNI. Unlike rten's, it fetches the next weights from memory while it
-//! works on these, and needs no pass of its own over the input or the output.
+//! The product with the AVX-512 of Ice Lake, Zen 4 and later. Unlike rten's, it fetches the next weights from memory
+//! while it works on these, and needs no pass of its own over the input or the output.
 
 use std::arch::x86_64::{
     __m512i, _MM_HINT_T1, _mm_prefetch, _mm512_dpbusd_epi32, _mm512_mullo_epi32, _mm512_set1_epi32,
@@ -122,6 +122,7 @@ impl Panels {
         .collect_vec();
         let (groups, rest) = tokens.as_chunks_mut::<TOKENS>();
         let (fours, rest) = rest.as_chunks_mut::<4>();
+        let (twos, rest) = rest.as_chunks_mut::<2>();
         let pace = size_of::<Pair>().div_ceil(groups.len().max(1));
         for (number, (weights, &total, scales, biases)) in panels.enumerate() {
             let fetched = weights.as_ptr_range().end.cast();
@@ -139,6 +140,9 @@ impl Panels {
             }
             for four in &mut *fours {
                 multiply(self.avx512, &mut panel, four);
+            }
+            for two in &mut *twos {
+                multiply(self.avx512, &mut panel, two);
             }
             for token in &mut *rest {
                 multiply(self.avx512, &mut panel, std::array::from_mut(token));
