@@ -54,8 +54,7 @@ impl Connector for PushedItems {
                 });
             }
         }
-        // Until a changed item is read, it is stored with only the readers that it had both before and after.
-        // Recall must ask for the real ones, or it would take back answers that may stay.
+        // Until its turn comes, a changed item has its readers read before it is cited.
         let changed = changes.files.iter().filter(|file| file.is_known);
         let unconfirmed: Vec<_> = changed
             .map(|file| (file.key.clone(), jiff::Timestamp::UNIX_EPOCH))
