@@ -187,9 +187,9 @@ impl Segments {
             return Ok(entry.clone());
         }
         let stored: TantivyDocument = self.searcher.doc(address)?;
-        let json = stored.get_first(self.fields.entry).and_then(|value| value.as_str());
+        let json = stored.get_first(self.fields.entry).and_then(|value| value.as_bytes());
         let entry: Arc<Entry> = json
-            .and_then(|json| serde_json::from_str(json).ok())
+            .and_then(|json| serde_json::from_slice(json).ok())
             .context("a passage in the index is damaged")?;
         self.recent.lock().put(address, entry.clone());
         Ok(entry)
