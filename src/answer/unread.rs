@@ -28,6 +28,7 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
         .iter()
         .sorted_by_key(|stem| Reverse(stem.len()))
         .map(|stem| stem.trim_end_matches('i'));
+    // The three longest words, repeated if there are fewer.
     let Some(searched) = longest_first.cycle().next_array() else {
         return Ok(answer);
     };
@@ -38,7 +39,7 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
         .filter(|stored| is_in_scope(&stored.document.source))
         .filter_map(|stored| Some((fit(&stored.document, &asked, fewest)?, stored.document.id)))
         .collect_vec();
-    fitting.sort_by_key(|(shared, _)| Reverse(*shared));
+    fitting.sort_by_key(|(fit, _)| Reverse(*fit));
     for (_, id) in fitting {
         if let Some(document) = pipeline.library.confirm_unread(id, pipeline.audience).await? {
             let mut answer = answer.unwrap_or_else(|| Answer::new(Voice::Closest));
@@ -53,13 +54,15 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
     Ok(answer)
 }
 
-/// How many words of its name the question has, if that is all of them or at least `fewest` and half.
-fn fit(document: &Document, asked: &BTreeSet<String>, fewest: usize) -> Option<usize> {
+/// How many words of its name the question has, if that is all of them or at least `fewest` and half. Then the length
+/// of the longest, which settles a tie.
+fn fit(document: &Document, asked: &BTreeSet<String>, fewest: usize) -> Option<(usize, usize)> {
     let ending = document.path.rsplit('.').next().unwrap_or_default().to_lowercase();
     let is_document = Format::of_name(&document.path) != Format::Other || DOCUMENT_ENDINGS.contains(&ending.as_str());
     let mut named = subject_words(document.name());
     named.retain(|word| !is_document_noun(word));
     let shared = named.intersection(asked).count();
-    (is_document && shared > 0 && (shared == named.len() || (shared >= fewest && shared * 2 >= named.len())))
-        .then_some(shared)
+    let longest = named.intersection(asked).map(String::len).max()?;
+    (is_document && (shared == named.len() || (shared >= fewest && shared * 2 >= named.len())))
+        .then_some((shared, longest))
 }

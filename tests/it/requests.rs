@@ -99,3 +99,15 @@ async fn with_no_answer_it_names_the_contact_and_an_unread_file_that_the_asker_m
         .await;
     assert!(!in_room[0].text().contains("Pension"), "{in_room:?}");
 }
+
+#[tokio::test]
+async fn of_two_unread_files_that_fit_equally_it_names_the_one_with_the_longer_word() {
+    let stage = Stage::new().await;
+    stage.write("lobby/Parking.doc", "an old format");
+    stage.write("lobby/Reimbursement.doc", "an old format");
+    assert_has(
+        &stage.reply("Parking reimbursement?").await,
+        &["Reimbursement"],
+        &["Parking"],
+    );
+}
