@@ -32,6 +32,7 @@ pub struct Turn<'a> {
     pub is_resumed: bool,
     /// This run of it has begun a send.
     pub has_sent: AtomicBool,
+    /// It left the inbox when its reply was confirmed.
     pub is_dequeued: AtomicBool,
     pub began: Instant,
     pub stopping: &'a CancellationToken,

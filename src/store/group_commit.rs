@@ -20,7 +20,7 @@ const SHARED_WRITE_TIME: Duration = Duration::from_secs(12);
 
 #[async_trait]
 pub(super) trait Write: Send + Sync + 'static {
-    /// Runs in a transaction, and again if that is rolled back. False means that it had been written before.
+    /// Runs in a transaction, and may run again if another's failure rolls that back. False means that it had been written before.
     async fn apply(&self, connection: &mut AnyConnection) -> Result<bool>;
 }
 
@@ -80,7 +80,7 @@ async fn commit_from(first: Waiting, queue: &mut mpsc::UnboundedReceiver<Waiting
     let mut group = vec![first];
     match commit(&mut group, || queue.try_recv().ok(), writer).await {
         Err(_) if group.len() > 1 => {
-            // One at a time, so that a write fails only of its own error.
+            // One at a time, so that one write's error fails no other.
             for waiting in group {
                 let mut alone = vec![waiting];
                 let outcome = commit(&mut alone, || None, writer).await;
@@ -97,7 +97,7 @@ async fn commit(
     mut more: impl FnMut() -> Option<Waiting>,
     writer: &AnyPool,
 ) -> Result<Vec<bool>> {
-    // While another process holds the lock, each try takes long, and those behind it would wait without end.
+    // While another process holds the lock, each try waits for it, so those that queued meanwhile give up.
     if group.iter().any(|waiting| waiting.since.elapsed() > CONNECTION_WAIT) {
         return Err(anyhow!("the database is busy for too long"));
     }

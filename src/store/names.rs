@@ -48,8 +48,13 @@ impl Store {
             let known = self.names(to_write.iter().map(|(id, _)| id.clone()).collect()).await?;
             to_write.retain(|(id, name)| known.now(id) != Some(name));
         }
-        if !to_write.is_empty() {
-            self.write(SeenNames { names: to_write, since }).await?;
+        // In parts, since a write has a time limit and turns wait behind it.
+        for names in to_write.chunks(IDS_PER_QUERY) {
+            self.write(SeenNames {
+                names: names.to_vec(),
+                since,
+            })
+            .await?;
         }
         for (id, name) in unchecked {
             self.noted.insert(id, name).await;
@@ -80,7 +85,7 @@ impl Store {
 }
 
 struct SeenNames {
-    /// Each after its id.
+    /// Pairs of id and name.
     names: Vec<(String, String)>,
     since: i64,
 }
