@@ -1,6 +1,6 @@
 //! Every number that was fitted to questions, with what it was fitted on. `docs/quality.md` describes the sets.
 //!
-//! Logits and verdicts belong to one model and one prompt: measure again after changing either.
+//! Logits and verdicts belong to one model, one prompt and one way of rounding: measure again after changing any.
 
 use super::Confidence;
 use crate::models::{JudgeSize, Pair};

@@ -59,7 +59,7 @@ impl Bert {
         let first = state.first();
         let attended = last
             .attention
-            .apply(&Quantised::of(&first), &Quantised::of(&state), &[])?;
+            .apply(&Quantised::whole(&first), &Quantised::whole(&state), &[])?;
         let first = last.finish(&first, &attended)?;
         let pooled: Vec<_> = pool.apply(&first.values).map(f32::tanh).collect();
         classify.apply(&pooled).next().context("the classifier has no output")
@@ -68,7 +68,7 @@ impl Bert {
     fn through(&self, layers: &[EncoderLayer], embeddings: Rows) -> Result<Rows> {
         let mut state = self.input_norm.apply(embeddings);
         for layer in layers {
-            let tokens = Quantised::of(&state);
+            let tokens = Quantised::whole(&state);
             state = layer.finish(&state, &layer.attention.apply(&tokens, &tokens, &[])?)?;
         }
         Ok(state)
@@ -89,10 +89,11 @@ impl EncoderLayer {
         let head_size = shape.hidden_size / shape.num_attention_heads;
         Ok(Self {
             attention: Attention::new(
-                layer("attention.self.query")?.scaled((head_size as f32).sqrt().recip()),
+                layer("attention.self.query")?,
                 layer("attention.self.key")?,
                 layer("attention.self.value")?,
                 shape.num_attention_heads,
+                (head_size as f32).sqrt().recip(),
             ),
             after_attention: Output::load(weights, shape, &format!("{name}.attention.output"))?,
             intermediate: Linear::new(layer("intermediate.dense")?),
@@ -103,7 +104,7 @@ impl EncoderLayer {
     /// All that follows the attention.
     fn finish(&self, state: &Rows, attended: &Rows) -> Result<Rows> {
         let state = self.after_attention.apply(attended, state)?;
-        let input = Quantised::of(&state);
+        let input = Quantised::whole(&state);
         let hidden = self.intermediate.map_blocks(|block| {
             let mut hidden = self.intermediate.apply_block(block, &input)?;
             Gelu {}.map_mut(&mut hidden.values);
@@ -128,7 +129,7 @@ impl Output {
     }
 
     fn apply(&self, update: &Rows, state: &Rows) -> Result<Rows> {
-        let mut sum = self.linear.apply(update)?;
+        let mut sum = self.linear.apply(&Quantised::whole(update))?;
         sum.add(state);
         Ok(self.norm.apply(sum))
     }

@@ -83,7 +83,7 @@ impl T5 {
             attention.push(layer.apply(&mut state, &encoded)?);
         }
         Ok(FirstStep {
-            logits: self.vocabulary.apply(&self.decoder_norm.apply(&state))?.values,
+            logits: self.vocabulary.apply(&self.decoder_norm.quantised(&state))?.values,
             attention,
         })
     }
@@ -131,7 +131,7 @@ impl EncoderLayer {
         let part = |part: &str| Layer::converted(weights, &format!("{name}.0.SelfAttention.{part}"));
         Ok(Self {
             norm: Norm::load(weights, &format!("{name}.0.layer_norm"))?,
-            attention: Attention::new(part("q")?, part("k")?, part("v")?, heads),
+            attention: Attention::new(part("q")?, part("k")?, part("v")?, heads, 1.0),
             output: Linear::new(part("o")?),
             feed_forward: FeedForward::load(weights, &format!("{name}.1"))?,
         })
@@ -139,9 +139,9 @@ impl EncoderLayer {
 
     /// `biases` has one matrix for each head.
     fn apply(&self, state: &mut Rows, biases: &[Rows]) -> Result<()> {
-        let tokens = Quantised::of(&self.norm.apply(state));
+        let tokens = self.norm.quantised(state);
         let attended = self.attention.apply(&tokens, &tokens, biases)?;
-        state.add(&self.output.apply(&attended)?);
+        state.add(&self.output.apply(&Quantised::by_token(&attended))?);
         self.feed_forward.apply(state)
     }
 }
@@ -169,8 +169,8 @@ impl DecoderLayer {
     /// Returns each head's attention to the encoded tokens.
     fn apply(&self, state: &mut Rows, encoded: &Attended) -> Result<Rows> {
         // A lone token attends only to itself, so it needs no query and no key.
-        let own = self.own_value.apply(&self.own_norm.apply(state))?;
-        state.add(&self.own_output.apply(&own)?);
+        let own = self.own_value.apply(&self.own_norm.quantised(state))?;
+        state.add(&self.own_output.apply(&Quantised::by_token(&own))?);
         let attention = self.cross.apply(state, encoded)?;
         self.feed_forward.apply(state)?;
         Ok(attention)
@@ -205,7 +205,7 @@ impl CrossAttention {
 
     /// Returns each head's attention to the encoded tokens.
     fn apply(&self, state: &mut Rows, encoded: &Attended) -> Result<Rows> {
-        let mut query = self.query.apply(&self.norm.apply(state))?;
+        let mut query = self.query.apply(&self.norm.quantised(state))?;
         multiply(&mut query.values, &self.key_scales);
         let sought = Rows {
             values: apply_by_head(&self.keys, &query.values)?.values,
@@ -213,7 +213,7 @@ impl CrossAttention {
         };
         let attention = encoded.attention(&sought)?;
         let attended = apply_by_head(&self.values, &encoded.mix(&attention)?.values)?;
-        state.add(&self.output.apply(&attended)?);
+        state.add(&self.output.apply(&Quantised::by_token(&attended))?);
         Ok(attention)
     }
 }
@@ -223,7 +223,7 @@ fn apply_by_head(layer: &Linear, inputs: &[f32]) -> Result<Rows> {
     let size = inputs.len() / layer.blocks();
     layer.map_blocks(|head| {
         let part = inputs.chunks(size).nth(head).unwrap_or_default();
-        layer.apply_block(head, &Quantised::new(part, size))
+        layer.apply_block(head, &Quantised::by_row(part, size))
     })
 }
 
@@ -246,14 +246,14 @@ impl FeedForward {
     }
 
     fn apply(&self, state: &mut Rows) -> Result<()> {
-        let normal = Quantised::of(&self.norm.apply(state));
+        let normal = self.norm.quantised(state);
         let hidden = self.gates.map_blocks(|block| {
             let mut hidden = self.gates.apply_block(block, &normal)?;
             ApproxGelu {}.map_mut(&mut hidden.values);
             hidden.multiply(&self.inputs.apply_block(block, &normal)?);
             Ok(hidden)
         })?;
-        state.add(&self.output.apply(&hidden)?);
+        state.add(&self.output.apply(&Quantised::by_token(&hidden))?);
         Ok(())
     }
 }
@@ -272,12 +272,15 @@ impl Norm {
             let mean_square = SumSquare::new(row).dispatch() / rows.width as f32;
             let options = NormalizeOptions {
                 scale: (mean_square + NORM_EPSILON).sqrt().recip(),
-                element_scale: Some(&self.0),
                 ..NormalizeOptions::default()
             };
-            Normalize::new_mut(row, options).dispatch();
+            multiply(Normalize::new_mut(row, options).dispatch(), &self.0);
         }
         normal
+    }
+
+    fn quantised(&self, rows: &Rows) -> Quantised {
+        Quantised::by_token(&self.apply(rows))
     }
 }
 

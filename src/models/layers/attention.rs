@@ -15,12 +15,19 @@ pub struct Attention {
     query: Linear,
     key: Linear,
     value: Linear,
+    /// Multiplies the scores.
+    scale: f32,
 }
 
 impl Attention {
-    pub fn new(query: Layer, key: Layer, value: Layer, heads: usize) -> Self {
+    pub fn new(query: Layer, key: Layer, value: Layer, heads: usize, scale: f32) -> Self {
         let [query, key, value] = [query, key, value].map(|layer| Linear::by_head(layer, heads));
-        Self { query, key, value }
+        Self {
+            query,
+            key,
+            value,
+            scale,
+        }
     }
 
     /// What each of the `attending` tokens takes from all the `tokens`. `biases` has a matrix for each head, which is
@@ -33,7 +40,12 @@ impl Attention {
                 Some(bias) => bias.clone(),
                 None => Rows::zeros(queries.count(), keys.count()),
             };
-            add_product(&mut scores, &queries, GemmInputB::Unpacked(keys.matrix().transposed()))?;
+            add_product(
+                &mut scores,
+                self.scale,
+                &queries,
+                GemmInputB::Unpacked(keys.matrix().transposed()),
+            )?;
             softmax(&mut scores);
             product(
                 &scores,
@@ -72,12 +84,13 @@ impl Attended {
 
 fn product(left: &Rows, right: GemmInputB<f32>) -> Result<Rows> {
     let mut product = Rows::zeros(left.count(), right.cols());
-    add_product(&mut product, left, right)?;
+    add_product(&mut product, 1.0, left, right)?;
     Ok(product)
 }
 
-fn add_product(sum: &mut Rows, left: &Rows, right: GemmInputB<f32>) -> Result<()> {
+fn add_product(sum: &mut Rows, scale: f32, left: &Rows, right: GemmInputB<f32>) -> Result<()> {
     let options = GemmOptions {
+        alpha: scale,
         beta: 1.0,
         ..GemmOptions::default()
     };

@@ -43,14 +43,6 @@ impl Layer {
         })
     }
 
-    /// Multiplies its outputs by `factor`.
-    pub fn scaled(mut self, factor: f32) -> Self {
-        for value in self.scales.iter_mut().chain(&mut self.biases) {
-            *value *= factor;
-        }
-        self
-    }
-
     /// For each head in turn, a layer from that head's outputs back to the inputs. The caller first multiplies by `scales`.
     pub fn transposed_by_head(&self, heads: usize) -> Self {
         let [outputs, inputs] = self.weights.shape();
@@ -104,9 +96,8 @@ impl Linear {
         self.scales.len().div_ceil(self.block_size)
     }
 
-    pub fn apply(&self, input: &Rows) -> Result<Rows> {
-        let input = Quantised::of(input);
-        self.map_blocks(|number| self.apply_block(number, &input))
+    pub fn apply(&self, input: &Quantised) -> Result<Rows> {
+        self.map_blocks(|number| self.apply_block(number, input))
     }
 
     /// Calls `work` with each block's number, on any free core, and puts the results side by side.
@@ -118,6 +109,14 @@ impl Linear {
     pub fn apply_block(&self, number: usize, input: &Quantised) -> Result<Rows> {
         let [scales, biases] =
             [&self.scales, &self.biases].map(|all| all.chunks(self.block_size).nth(number).unwrap_or_default());
-        self.weights.product(number, input, Outputs { scales, biases })
+        let scales: Vec<_> = scales.iter().map(|scale| scale * input.common_step).collect();
+        self.weights.product(
+            number,
+            input,
+            Outputs {
+                scales: &scales,
+                biases,
+            },
+        )
     }
 }

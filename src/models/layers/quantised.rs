@@ -1,4 +1,4 @@
-//! A layer's input in 8 bits. Each token is quantised by itself, so that one token's outliers don't flatten the others.
+//! A layer's input in 8 bits.
 
 use std::sync::OnceLock;
 
@@ -7,41 +7,59 @@ use rten_gemm::PackedAMatrix;
 
 use super::Rows;
 
-/// A value is its byte less its row's zero, times its row's step.
+/// A value is its byte less its row's zero, times its row's step and the common one.
 pub struct Quantised {
     pub(super) bytes: Vec<u8>,
     pub(super) width: usize,
     pub(super) steps: Vec<f32>,
+    pub(super) common_step: f32,
     pub(super) zeros: Vec<u8>,
     /// In the order that rten's kernel reads, once that has asked for it.
     pub(super) packed: OnceLock<PackedAMatrix<u8>>,
 }
 
 impl Quantised {
-    pub fn new(values: &[f32], width: usize) -> Self {
+    /// With a step for each row, so that one token's outliers don't flatten the others.
+    pub fn by_row(values: &[f32], width: usize) -> Self {
         let mut bytes = vec![0; values.len()];
-        let mut steps = Vec::new();
-        let mut zeros = Vec::new();
-        for (row, bytes) in values.chunks(width).zip(bytes.chunks_mut(width)) {
-            let (least, most) = range_with_zero(row);
-            let step = (most - least).max(f32::EPSILON) / 255.0;
-            let zero = (-least / step).round() as u8;
-            to_bytes(bytes, row, step, zero);
-            steps.push(step);
-            zeros.push(zero);
-        }
+        let rows = values.chunks(width).zip(bytes.chunks_mut(width));
+        let (steps, zeros) = rows.map(|(row, bytes)| quantise(row, bytes)).unzip();
         Self {
             bytes,
             width,
             steps,
+            common_step: 1.0,
             zeros,
             packed: OnceLock::new(),
         }
     }
 
-    pub fn of(rows: &Rows) -> Self {
-        Self::new(&rows.values, rows.width)
+    pub fn by_token(rows: &Rows) -> Self {
+        Self::by_row(&rows.values, rows.width)
     }
+
+    /// With one step for all the tokens.
+    pub fn whole(rows: &Rows) -> Self {
+        let mut bytes = vec![0; rows.values.len()];
+        let (common_step, zero) = quantise(&rows.values, &mut bytes);
+        Self {
+            bytes,
+            width: rows.width,
+            steps: vec![1.0; rows.count()],
+            common_step,
+            zeros: vec![zero; rows.count()],
+            packed: OnceLock::new(),
+        }
+    }
+}
+
+/// Fills `bytes`, and gives their step and their zero.
+fn quantise(values: &[f32], bytes: &mut [u8]) -> (f32, u8) {
+    let (least, most) = range_with_zero(values);
+    let step = (most - least).max(f32::EPSILON) / 255.0;
+    let zero = (-least / step).round() as u8;
+    to_bytes(bytes, values, step, zero);
+    (step, zero)
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
@@ -85,7 +103,7 @@ mod tests {
             values in vec(prop_oneof![-1e4f32..1e4, -1f32..1.0, Just(0.0), Just(-0.0)], 1..80),
             width in 1..40usize,
         ) {
-            let Quantised { bytes, steps, zeros, .. } = Quantised::new(&values, width);
+            let Quantised { bytes, steps, zeros, .. } = Quantised::by_row(&values, width);
             for (row, bytes, step, zero) in itertools::izip!(values.chunks(width), bytes.chunks(width), steps, zeros) {
                 let range = row.iter().copied().fold(0.0, f32::max) - row.iter().copied().fold(0.0, f32::min);
                 prop_assert_eq!(step, range.max(f32::EPSILON) / 255.0);
