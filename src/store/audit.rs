@@ -159,13 +159,20 @@ pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> 
         .bind(entry.reply.as_deref())
         .execute(&mut *connection)
         .await?;
-    for source in &entry.record.documents {
-        sqlx::query("INSERT INTO audit_source (document, entry, label) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
-            .bind(source.document.to_string())
-            .bind(&entry.id.0)
-            .bind(source.label_id.map(|label| label.to_string()))
-            .execute(&mut *connection)
-            .await?;
+    if !entry.record.documents.is_empty() {
+        let rows =
+            (1..=entry.record.documents.len()).map(|number| format!("($1, ${}, ${})", 2 * number, 2 * number + 1));
+        let insert = format!(
+            "INSERT INTO audit_source (entry, document, label) VALUES {} ON CONFLICT DO NOTHING",
+            rows.format(", ")
+        );
+        let mut insert = sqlx::query(sqlx::AssertSqlSafe(insert)).bind(&entry.id.0);
+        for source in &entry.record.documents {
+            insert = insert
+                .bind(source.document.to_string())
+                .bind(source.label_id.map(|label| label.to_string()));
+        }
+        insert.execute(connection).await?;
     }
     Ok(())
 }

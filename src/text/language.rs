@@ -116,8 +116,9 @@ impl Language {
 
     /// A quick test that rules out most words. An English stem has its word's first letter, and all but its own last two.
     pub fn may_stem_to(self, word: &str, stem: &str) -> bool {
-        let kept = stem.len().saturating_sub(2).max(1);
-        self != Self::English || word.as_bytes().get(..kept) == stem.as_bytes().get(..kept)
+        let (word, stem) = (word.as_bytes(), stem.as_bytes());
+        let kept = ..stem.len().saturating_sub(2);
+        self != Self::English || (word.first() == stem.first() && word.get(kept) == stem.get(kept))
     }
 
     /// Takes a folded word.

@@ -1,6 +1,6 @@
 //! How alike two texts are in their words.
 
-use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::text::{self, Language};
 
@@ -8,8 +8,9 @@ use crate::text::{self, Language};
 const WORDS_COMPARED: usize = 3000;
 
 /// A text's stems, without stop words. Figures are left out too, since versions and variants differ in them.
+/// They are kept as sorted hashes, which are quicker to collect and to compare.
 #[derive(Clone, Debug)]
-pub struct Vocabulary(HashSet<String>);
+pub struct Vocabulary(Vec<u64>);
 
 impl Vocabulary {
     pub fn of(text: &str) -> Self {
@@ -17,26 +18,32 @@ impl Vocabulary {
             .match_indices(' ')
             .nth(WORDS_COMPARED - 1)
             .map_or(text.len(), |(place, _)| place);
-        let mut stems = HashSet::new();
+        let mut stems = Vec::new();
         text::for_each_token(text.split_at(end).0, |word, _| {
             if !word.contains(char::is_numeric) && !Language::English.is_stop_word(word) {
-                stems.insert(Language::English.stem(word).into_owned());
+                stems.push(hash(&Language::English.stem(word)));
             }
         });
+        stems.sort_unstable();
+        stems.dedup();
         Self(stems)
     }
 
     pub fn has(&self, stem: &str) -> bool {
-        self.0.contains(stem)
+        self.0.binary_search(&hash(stem)).is_ok()
     }
 
     /// The share of all their words that both have, from 0 to 1.
     pub fn likeness(&self, other: &Self) -> f32 {
-        let shared = self.0.intersection(&other.0).count();
+        let shared = self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count();
         shared as f32 / (self.0.len() + other.0.len() - shared).max(1) as f32
     }
 }
 
 pub fn likeness(a: &str, b: &str) -> f32 {
     Vocabulary::of(a).likeness(&Vocabulary::of(b))
+}
+
+fn hash(stem: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(stem)
 }
