@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use anyhow::{Result, ensure};
 use citewell::{
+    access::Reader,
     answer::Answerer,
     config::{Endpoints, SecureUrl},
     console,
@@ -11,7 +12,7 @@ use citewell::{
     library::Library,
     microsoft::Tenant,
     server,
-    store::{ConsoleToken, DocumentFilter, Store},
+    store::{Change, ConsoleToken, DocumentFilter, Store},
 };
 use sqlx::Connection;
 
@@ -103,12 +104,21 @@ pub async fn run() -> Result<()> {
         address.port(),
         library.store.issue_token(ConsoleToken::Session, None).await?
     );
-    let document = library
+    let mut document = library
         .store
         .find_documents(&DocumentFilter::default(), 0, 1)
         .await?
         .remove(0)
         .document;
+    // Its page would ask Entra for the name of a group.
+    document.item.as_mut().unwrap().grants.as_mut().unwrap().readers = [Reader::Members].into();
+    let change = Change {
+        placement: library.snapshot().policy.place(&document),
+        document: document.clone(),
+        passages: None,
+    };
+    library.store.save(&[change]).await?;
+    library.refresh().await?;
     let http = reqwest::Client::builder().no_proxy().build()?;
     let id = |number| uuid::Uuid::from_u128(number);
     let pages = [

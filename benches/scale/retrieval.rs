@@ -31,6 +31,7 @@ pub async fn run() -> Result<()> {
         if library.snapshot().classes.is_empty() {
             synthetic::fill(&library, synthetic::CLASSES, passages / synthetic::CLASSES, true).await?;
         }
+        synthetic::mark_synced(&library).await?;
         let began = Instant::now();
         Indexer::new(library.clone(), lock).prepare().await?;
         library.index.settle().await?;

@@ -48,7 +48,8 @@ pub fn group(class: usize) -> GroupId {
 
 /// A SharePoint source that is never synced, since only there can each document have readers of its own.
 pub fn config(folder: &Path) -> Result<Config> {
-    let text = "[[source]]\nname = 'site'\nsharepoint = 'https://example.invalid/sites/all'";
+    let text = "microsoft.directory_cache_seconds = 3600\n\
+                [[source]]\nname = 'site'\nsharepoint = 'https://example.invalid/sites/all'";
     Ok(Config::parse(text.into(), &folder.join("citewell.toml"))?)
 }
 
@@ -83,11 +84,6 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
         };
         let changes = numbers.iter().map(change).collect_vec();
         library.store.save(&changes).await?;
-        let confirmed = changes
-            .iter()
-            .map(|change| (change.document.key.clone(), jiff::Timestamp::MAX))
-            .collect_vec();
-        library.store.set_grants_read_at("site", &confirmed).await?;
         for Change { document, passages, .. } in changes.iter().filter(|_| with_vectors) {
             let embedded = |passage| {
                 (
@@ -101,5 +97,21 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
                 .await?;
         }
     }
+    mark_synced(library).await?;
     library.refresh().await
+}
+
+/// Marks the source as synced and its permissions as just read, since there is no SharePoint to ask.
+pub async fn mark_synced(library: &Library) -> Result<()> {
+    let known = library.store.known("site").await?;
+    let now = known
+        .into_iter()
+        .map(|known| (known.key, jiff::Timestamp::now()))
+        .collect_vec();
+    library.store.set_grants_read_at("site", &now).await?;
+    for source in &library.config().sources {
+        library.store.set_error(&source.name, None).await?;
+        library.store.note_synced(&source.name).await?;
+    }
+    Ok(())
 }
