@@ -155,7 +155,7 @@ impl Panels {
 fearless_simd::kernel!(
     #[allow(
         clippy::indexing_slicing,
-        reason = "`product` has checked the width, and here the compiler drops the checks"
+        reason = "`product` has checked the width, and gives each token a result for each panel"
     )]
     fn multiply<const N: usize>(avx512: Avx512, panel: &mut Panel<'_>, tokens: &mut [Token<'_>; N]) {
         let mut rows = [&[][..]; N];
