@@ -250,8 +250,10 @@ impl SourceSync {
             Step::Restricted(document) => {
                 // It now has only the readers that it had both before and after. Recall must ask for the real ones,
                 // or it would take back answers that may stay.
-                let unread = [(file.key.clone(), Timestamp::UNIX_EPOCH)];
-                self.library.store.set_grants_read_at(&self.source, &unread).await?;
+                self.library
+                    .store
+                    .expire_grants(&self.source, vec![file.key.clone()])
+                    .await?;
                 self.unsaved.batch.add(Edit {
                     document,
                     passages: None,

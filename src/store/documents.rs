@@ -389,6 +389,12 @@ impl Store {
             .await
     }
 
+    /// Has these documents' grants read from their source before they are next cited or reviewed.
+    pub async fn expire_grants(&self, source: &str, keys: Vec<String>) -> Result<()> {
+        let dates: Vec<_> = keys.into_iter().map(|key| (key, Timestamp::UNIX_EPOCH)).collect();
+        self.set_grants_read_at(source, &dates).await
+    }
+
     /// Notes, for each key, when SharePoint last confirmed that document's grants.
     pub async fn set_grants_read_at(&self, source: &str, dates: &[(String, Timestamp)]) -> Result<()> {
         if dates.is_empty() {

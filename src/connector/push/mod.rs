@@ -56,12 +56,8 @@ impl Connector for PushedItems {
         }
         // Until its turn comes, a changed item has its readers read before it is cited.
         let changed = changes.files.iter().filter(|file| file.is_known);
-        let unconfirmed: Vec<_> = changed
-            .map(|file| (file.key.clone(), jiff::Timestamp::UNIX_EPOCH))
-            .collect();
-        if !unconfirmed.is_empty() {
-            self.store.set_grants_read_at(&self.source.name, &unconfirmed).await?;
-        }
+        let unconfirmed = changed.map(|file| file.key.clone()).collect();
+        self.store.expire_grants(&self.source.name, unconfirmed).await?;
         for removed in known.into_values().filter(|known| !known.is_gone()) {
             changes
                 .removed

@@ -183,14 +183,14 @@ impl SharePoint {
                 };
                 if !self.source.excludes(&path) {
                     if file.failures == 0 {
-                        unconfirmed.push((format!("{}/{id}", drive.target.drive), Timestamp::UNIX_EPOCH));
+                        unconfirmed.push(format!("{}/{id}", drive.target.drive));
                     }
                     drive.pending.insert(id, file);
                 }
                 paths.push(path);
             }
             // Until its turn comes, a changed file has its permissions read before it is cited.
-            store.set_grants_read_at(&self.source.name, &unconfirmed).await?;
+            store.expire_grants(&self.source.name, unconfirmed).await?;
         }
         changes.refusal = check_rules(&self.source.rules, paths.iter().map(String::as_str)).err();
         Ok(changes)
