@@ -30,8 +30,9 @@ pub async fn run() -> Result<()> {
         let library = Library::open(config, None).await?;
         if library.snapshot().classes.is_empty() {
             synthetic::fill(&library, synthetic::CLASSES, passages / synthetic::CLASSES, true).await?;
+        } else {
+            synthetic::mark_synced(&library).await?;
         }
-        synthetic::mark_synced(&library).await?;
         let began = Instant::now();
         Indexer::new(library.clone(), lock).prepare().await?;
         library.index.settle().await?;

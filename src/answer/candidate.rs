@@ -148,12 +148,14 @@ fn keywords_in(text: &str, language: Language, keywords: &Keywords) -> Mask {
 
 /// Whether a token differs from a code in the question by its digits alone.
 fn has_code_like(sentence: &str, keywords: &Keywords) -> bool {
+    if keywords.codes() == 0 {
+        return false;
+    }
     let pattern = |code: &str| code.replace(|c: char| c.is_ascii_digit(), "#");
-    keywords.among(keywords.codes()).any(|code| {
-        text::tokens(sentence)
-            .iter()
-            .any(|token| pattern(&token.text) == pattern(&code.word))
-    })
+    let tokens = text::tokens(sentence);
+    keywords
+        .among(keywords.codes())
+        .any(|code| tokens.iter().any(|token| pattern(&token.text) == pattern(&code.word)))
 }
 
 /// In digits, or in the commonest English words for one.
