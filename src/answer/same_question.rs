@@ -45,7 +45,7 @@ pub struct Comparer<'a> {
     scope: &'a Scope,
     models: Option<Arc<Models>>,
     judge: Option<Arc<Judge>>,
-    /// The question's, once it has been needed.
+    /// The question's embedding, computed on first use.
     vector: Option<Vec<f32>>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Comparer<'a> {
     /// With a score by which equally alike questions are ordered.
     pub async fn compare(&mut self, candidate: &Candidate) -> Result<(Likeness, f32)> {
         let overlap = Overlap::of(candidate, self.analysis, self.scope);
-        if overlap.has_all_their_words() && overlap.in_question >= 1.0 {
+        if overlap.matches_theirs() && overlap.in_question >= 1.0 {
             return Ok((Likeness::Same, f32::MAX));
         }
         match self.models.clone() {
@@ -153,13 +153,14 @@ impl Overlap {
         }
     }
 
-    fn has_all_their_words(&self) -> bool {
+    /// It asks for the same kind of thing, with all of the verified question's words, and nothing sets the two apart.
+    fn matches_theirs(&self) -> bool {
         self.is_compatible && self.asks_the_same && self.covers_theirs >= 1.0
     }
 
     /// With no model to ask.
     fn likeness(&self) -> Likeness {
-        if self.has_all_their_words() && self.in_either >= 1.0 {
+        if self.matches_theirs() && self.in_either >= 1.0 {
             Likeness::Same
         } else if self.covers_theirs.min(self.in_either) >= VERIFIED.words_near {
             Likeness::Near

@@ -59,7 +59,7 @@ impl Bert {
         let first = state.first();
         let attended = last
             .attention
-            .apply(&Quantised::whole(&first), &Quantised::whole(&state), &[])?;
+            .apply(&Quantised::per_tensor(&first), &Quantised::per_tensor(&state), &[])?;
         let first = last.finish(&first, &attended)?;
         let pooled: Vec<_> = pool.apply(&first.values).map(f32::tanh).collect();
         classify.apply(&pooled).next().context("the classifier has no output")
@@ -68,7 +68,7 @@ impl Bert {
     fn through(&self, layers: &[EncoderLayer], embeddings: Rows) -> Result<Rows> {
         let mut state = self.input_norm.apply(embeddings);
         for layer in layers {
-            let tokens = Quantised::whole(&state);
+            let tokens = Quantised::per_tensor(&state);
             state = layer.finish(&state, &layer.attention.apply(&tokens, &tokens, &[])?)?;
         }
         Ok(state)
@@ -104,7 +104,7 @@ impl EncoderLayer {
     /// All that follows the attention.
     fn finish(&self, state: &Rows, attended: &Rows) -> Result<Rows> {
         let state = self.after_attention.apply(attended, state)?;
-        let input = Quantised::whole(&state);
+        let input = Quantised::per_tensor(&state);
         let hidden = self.intermediate.map_blocks(|block| {
             let mut hidden = self.intermediate.apply_block(block, &input)?;
             Gelu {}.map_mut(&mut hidden.values);
@@ -129,7 +129,7 @@ impl Output {
     }
 
     fn apply(&self, update: &Rows, state: &Rows) -> Result<Rows> {
-        let mut sum = self.linear.apply(&Quantised::whole(update))?;
+        let mut sum = self.linear.apply(&Quantised::per_tensor(update))?;
         sum.add(state);
         Ok(self.norm.apply(sum))
     }

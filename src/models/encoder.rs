@@ -79,6 +79,8 @@ impl Encoder {
         length(word) == length("a")
     }
 
+    /// Each token's word, type and position embeddings, summed.
+    ///
     /// One unpadded sequence a call: no mask is needed, and a score never depends on its neighbours.
     fn embeddings(&self, text: impl Into<Inputs>) -> Result<Rows> {
         let encoded = self

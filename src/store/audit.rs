@@ -166,7 +166,7 @@ pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> 
             "INSERT INTO audit_source (entry, document, label) VALUES {} ON CONFLICT DO NOTHING",
             rows.format(", ")
         );
-        let mut insert = sqlx::query(sqlx::AssertSqlSafe(insert)).bind(&entry.id.0);
+        let mut insert = sqlx::query(AssertSqlSafe(insert)).bind(&entry.id.0);
         for source in &entry.record.documents {
             insert = insert
                 .bind(source.document.to_string())

@@ -64,7 +64,7 @@ impl GroupCommit {
     }
 
     async fn write(&self, write: Box<dyn Write>) -> Result<bool> {
-        let (outcome, told) = oneshot::channel();
+        let (outcome, receiver) = oneshot::channel();
         self.0
             .send(Waiting {
                 write,
@@ -72,7 +72,7 @@ impl GroupCommit {
                 outcome,
             })
             .ok();
-        told.await.context("the database is no longer written")?
+        receiver.await.context("the task that writes the database has ended")?
     }
 }
 
@@ -84,10 +84,10 @@ async fn commit_from(first: Waiting, queue: &mut mpsc::UnboundedReceiver<Waiting
             for waiting in group {
                 let mut alone = vec![waiting];
                 let outcome = commit(&mut alone, || None, writer).await;
-                tell(alone, outcome);
+                send_outcomes(alone, outcome);
             }
         }
-        outcome => tell(group, outcome),
+        outcome => send_outcomes(group, outcome),
     }
 }
 
@@ -113,8 +113,8 @@ async fn commit(
     Ok(outcomes)
 }
 
-/// An error is for a group of one.
-fn tell(group: Vec<Waiting>, outcomes: Result<Vec<bool>>) {
+/// `outcomes` is an error only for a group of one, since a larger group that fails is tried again write by write.
+fn send_outcomes(group: Vec<Waiting>, outcomes: Result<Vec<bool>>) {
     let outcomes = match outcomes {
         Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],

@@ -81,7 +81,7 @@ pub struct Store {
     /// One connection on SQLite, so that writers queue here and not in its busy handler.
     writer: AnyPool,
     reader: AnyPool,
-    /// Absent on PostgreSQL, which commits side by side.
+    /// Absent on PostgreSQL, which commits transactions concurrently.
     group_commit: Option<GroupCommit>,
     /// When a write last failed, in milliseconds.
     failed_at: Arc<AtomicI64>,

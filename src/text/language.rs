@@ -114,7 +114,8 @@ impl Language {
         }
     }
 
-    /// A quick test that rules out most words. An English stem has its word's first letter, and all but its own last two.
+    /// A quick test that rules out most words. An English stem begins with its word's first letter, and without its
+    /// last two letters it is a prefix of the word.
     pub fn may_stem_to(self, word: &str, stem: &str) -> bool {
         let (word, stem) = (word.as_bytes(), stem.as_bytes());
         let kept = ..stem.len().saturating_sub(2);

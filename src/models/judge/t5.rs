@@ -141,7 +141,7 @@ impl EncoderLayer {
     fn apply(&self, state: &mut Rows, biases: &[Rows]) -> Result<()> {
         let tokens = self.norm.quantised(state);
         let attended = self.attention.apply(&tokens, &tokens, biases)?;
-        state.add(&self.output.apply(&Quantised::by_token(&attended))?);
+        state.add(&self.output.apply(&Quantised::per_token(&attended))?);
         self.feed_forward.apply(state)
     }
 }
@@ -170,7 +170,7 @@ impl DecoderLayer {
     fn apply(&self, state: &mut Rows, encoded: &Attended) -> Result<Rows> {
         // A lone token attends only to itself, so it needs no query and no key.
         let own = self.own_value.apply(&self.own_norm.quantised(state))?;
-        state.add(&self.own_output.apply(&Quantised::by_token(&own))?);
+        state.add(&self.own_output.apply(&Quantised::per_token(&own))?);
         let attention = self.cross.apply(state, encoded)?;
         self.feed_forward.apply(state)?;
         Ok(attention)
@@ -182,7 +182,7 @@ struct CrossAttention {
     norm: Norm,
     query: Linear,
     key_scales: Vec<f32>,
-    /// For each head, from its query to what that looks for in a token.
+    /// The key weights, transposed, which project each head's query into the space of the encoded tokens.
     keys: Linear,
     /// For each head, from its mix of the tokens to its value.
     values: Linear,
@@ -207,13 +207,13 @@ impl CrossAttention {
     fn apply(&self, state: &mut Rows, encoded: &Attended) -> Result<Rows> {
         let mut query = self.query.apply(&self.norm.quantised(state))?;
         multiply(&mut query.values, &self.key_scales);
-        let sought = Rows {
+        let queries = Rows {
             values: apply_by_head(&self.keys, &query.values)?.values,
             width: state.width,
         };
-        let attention = encoded.attention(&sought)?;
+        let attention = encoded.attention(&queries)?;
         let attended = apply_by_head(&self.values, &encoded.mix(&attention)?.values)?;
-        state.add(&self.output.apply(&Quantised::by_token(&attended))?);
+        state.add(&self.output.apply(&Quantised::per_token(&attended))?);
         Ok(attention)
     }
 }
@@ -223,7 +223,7 @@ fn apply_by_head(layer: &Linear, inputs: &[f32]) -> Result<Rows> {
     let size = inputs.len() / layer.blocks();
     layer.map_blocks(|head| {
         let part = inputs.chunks(size).nth(head).unwrap_or_default();
-        layer.apply_block(head, &Quantised::by_row(part, size))
+        layer.apply_block(head, &Quantised::per_row(part, size))
     })
 }
 
@@ -250,10 +250,10 @@ impl FeedForward {
         let hidden = self.gates.map_blocks(|block| {
             let mut hidden = self.gates.apply_block(block, &normal)?;
             ApproxGelu {}.map_mut(&mut hidden.values);
-            hidden.multiply(&self.inputs.apply_block(block, &normal)?);
+            multiply(&mut hidden.values, &self.inputs.apply_block(block, &normal)?.values);
             Ok(hidden)
         })?;
-        state.add(&self.output.apply(&Quantised::by_token(&hidden))?);
+        state.add(&self.output.apply(&Quantised::per_token(&hidden))?);
         Ok(())
     }
 }
@@ -280,7 +280,7 @@ impl Norm {
     }
 
     fn quantised(&self, rows: &Rows) -> Quantised {
-        Quantised::by_token(&self.apply(rows))
+        Quantised::per_token(&self.apply(rows))
     }
 }
 

@@ -7,11 +7,12 @@ use rten_gemm::PackedAMatrix;
 
 use super::Rows;
 
-/// A value is its byte less its row's zero, times its row's step and the common one.
+/// `value = (byte - zero) * step * common_step`, with a zero and a step for each row.
 pub struct Quantised {
     pub(super) bytes: Vec<u8>,
     pub(super) width: usize,
     pub(super) steps: Vec<f32>,
+    /// Multiplied into the weights' scales and not into `steps`, since the thresholds were fitted with that rounding.
     pub(super) common_step: f32,
     pub(super) zeros: Vec<u8>,
     /// In the order that rten's kernel reads, once that has asked for it.
@@ -20,7 +21,7 @@ pub struct Quantised {
 
 impl Quantised {
     /// With a step for each row, so that one token's outliers don't flatten the others.
-    pub fn by_row(values: &[f32], width: usize) -> Self {
+    pub fn per_row(values: &[f32], width: usize) -> Self {
         let mut bytes = vec![0; values.len()];
         let rows = values.chunks(width).zip(bytes.chunks_mut(width));
         let (steps, zeros) = rows.map(|(row, bytes)| quantise(row, bytes)).unzip();
@@ -34,12 +35,12 @@ impl Quantised {
         }
     }
 
-    pub fn by_token(rows: &Rows) -> Self {
-        Self::by_row(&rows.values, rows.width)
+    pub fn per_token(rows: &Rows) -> Self {
+        Self::per_row(&rows.values, rows.width)
     }
 
     /// With one step for all the tokens.
-    pub fn whole(rows: &Rows) -> Self {
+    pub fn per_tensor(rows: &Rows) -> Self {
         let mut bytes = vec![0; rows.values.len()];
         let (common_step, zero) = quantise(&rows.values, &mut bytes);
         Self {
@@ -65,7 +66,7 @@ fn quantise(values: &[f32], bytes: &mut [u8]) -> (f32, u8) {
 #[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
 fn to_bytes(bytes: &mut [u8], values: &[f32], step: f32, zero: u8) {
     // A float of this size has no fraction, so adding it rounds, and leaves the integer in the lowest bits. A cast
-    // would be done one value at a time.
+    // isn't vectorised.
     const ROUNDER: f32 = 12_582_912.0;
     let factor = step.recip();
     let offset = i32::from(zero) - ROUNDER.to_bits().cast_signed();
@@ -78,8 +79,8 @@ fn to_bytes(bytes: &mut [u8], values: &[f32], step: f32, zero: u8) {
 /// The least and the greatest of the values and zero.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn range_with_zero(values: &[f32]) -> (f32, f32) {
-    // As integers, which the compiler may compare in any order and so many at a time. Read as signed, the greatest
-    // positive float is the greatest. Read as unsigned, the most negative one is.
+    // The bits are compared as integers, since the compiler vectorises that. The largest signed integer is the largest
+    // positive float, and the largest unsigned one is the most negative float.
     let mut signed = 0;
     let mut unsigned = (-0.0f32).to_bits();
     for value in values {
@@ -103,7 +104,7 @@ mod tests {
             values in vec(prop_oneof![-1e4f32..1e4, -1f32..1.0, Just(0.0), Just(-0.0)], 1..80),
             width in 1..40usize,
         ) {
-            let Quantised { bytes, steps, zeros, .. } = Quantised::by_row(&values, width);
+            let Quantised { bytes, steps, zeros, .. } = Quantised::per_row(&values, width);
             for (row, bytes, step, zero) in itertools::izip!(values.chunks(width), bytes.chunks(width), steps, zeros) {
                 let range = row.iter().copied().fold(0.0, f32::max) - row.iter().copied().fold(0.0, f32::min);
                 prop_assert_eq!(step, range.max(f32::EPSILON) / 255.0);

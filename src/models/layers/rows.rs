@@ -57,10 +57,6 @@ impl Rows {
     pub fn add(&mut self, other: &Self) {
         add(&mut self.values, &other.values);
     }
-
-    pub fn multiply(&mut self, other: &Self) {
-        multiply(&mut self.values, &other.values);
-    }
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]

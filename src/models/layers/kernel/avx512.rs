@@ -1,5 +1,5 @@
-//! The product with the AVX-512 of Ice Lake, Zen 4 and later. Unlike rten's, it fetches the next weights from memory
-//! while it works on these, and needs no pass of its own over the input or the output.
+//! The product with the AVX-512 of Ice Lake, Zen 4 and later. Unlike rten's, it prefetches the next panel of
+//! weights while it multiplies, and needs no pass of its own over the input or the output.
 
 use std::arch::x86_64::{
     __m512i, _MM_HINT_T1, _mm_prefetch, _mm512_dpbusd_epi32, _mm512_mullo_epi32, _mm512_set1_epi32,
@@ -40,10 +40,10 @@ struct Panel<'a> {
     total: Pair,
     scales: &'a [f32; OUTPUTS],
     biases: &'a [f32; OUTPUTS],
-    /// How far the next panel has been fetched. Nothing is read through it, so it may pass the end of the weights.
-    fetched: *const i8,
-    /// The bytes to fetch at each step, so that all is there after the last tokens.
-    pace: usize,
+    /// How far the next panel has been prefetched. Nothing is read through it, so it may pass the end of the weights.
+    prefetch: *const i8,
+    /// The bytes to prefetch at each step, so that the next panel is in the cache when this one is done.
+    prefetch_stride: usize,
 }
 
 struct Token<'a> {
@@ -123,17 +123,17 @@ impl Panels {
         let (groups, rest) = tokens.as_chunks_mut::<TOKENS>();
         let (fours, rest) = rest.as_chunks_mut::<4>();
         let (twos, rest) = rest.as_chunks_mut::<2>();
-        let pace = size_of::<Pair>().div_ceil(groups.len().max(1));
+        let prefetch_stride = size_of::<Pair>().div_ceil(groups.len().max(1));
         for (number, (weights, &total, scales, biases)) in panels.enumerate() {
-            let fetched = weights.as_ptr_range().end.cast();
+            let prefetch = weights.as_ptr_range().end.cast();
             let mut panel = Panel {
                 number,
                 weights,
                 total,
                 scales,
                 biases,
-                fetched,
-                pace,
+                prefetch,
+                prefetch_stride,
             };
             for group in &mut *groups {
                 multiply(self.avx512, &mut panel, group);
@@ -167,7 +167,7 @@ fearless_simd::kernel!(
             }
         }
         for (step, weights) in panel.weights.iter().enumerate() {
-            let ahead = panel.fetched.wrapping_add(step * panel.pace);
+            let ahead = panel.prefetch.wrapping_add(step * panel.prefetch_stride);
             _mm_prefetch::<_MM_HINT_T1>(ahead);
             _mm_prefetch::<_MM_HINT_T1>(ahead.wrapping_add(size_of::<__m512i>()));
             for (row, sums) in rows.iter().zip(&mut sums) {
@@ -177,7 +177,7 @@ fearless_simd::kernel!(
                 }
             }
         }
-        panel.fetched = panel.fetched.wrapping_add(panel.weights.len() * panel.pace);
+        panel.prefetch = panel.prefetch.wrapping_add(panel.weights.len() * panel.prefetch_stride);
         for (token, [low, high]) in tokens.iter_mut().zip(sums) {
             let sums: [i32; OUTPUTS] =
                 bytemuck::cast([*i32x16::simd_from(avx512, low), *i32x16::simd_from(avx512, high)]);

@@ -130,7 +130,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let weights: Vec<_> = (0..outputs * inputs).map(|_| random.i8(-63..=63)).collect();
             let values: Vec<_> = (0..tokens * inputs).map(|_| random.f32() - 0.3).collect();
-            let input = Quantised::by_row(&values, inputs);
+            let input = Quantised::per_row(&values, inputs);
             let matrix = Matrix::from_data([outputs, inputs], weights.as_slice());
             let kernels = [Packed::for_this_processor(matrix, block_size), Packed::for_rten(matrix, block_size)];
             for (number, block) in weights.chunks(block_size * inputs).enumerate() {
