@@ -45,7 +45,7 @@ fn parse(page: &str) -> Result<Html, Hold> {
 }
 
 pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
-    let html = parse(page)?;
+    let mut html = parse(page)?;
     let mut depth = 0;
     for edge in html.tree.root().traverse() {
         depth = if matches!(edge, Edge::Open(_)) {
@@ -55,6 +55,13 @@ pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
         };
         if depth > limits::NESTING {
             return Err(limits::too_deep());
+        }
+    }
+    let panels = panels(&html);
+    let styled = css::apply(&html, |element| unfolds(element, &panels));
+    for &id in &styled.invisible_text {
+        if let Some(mut text) = html.tree.get_mut(id) {
+            text.detach();
         }
     }
     let named = |name: &'static str| {
@@ -71,8 +78,8 @@ pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
         .or(title.map(|title| title.text().collect()));
     let mut reader = PageWalker {
         outline,
-        styled: css::apply(&html),
-        panels: panels(&html),
+        styled,
+        panels,
         kind: Kind::Paragraph,
         line: String::new(),
     };
@@ -92,6 +99,12 @@ fn raised(element: &ElementRef) -> &'static str {
     } else {
         ""
     }
+}
+
+fn unfolds(element: &ElementRef, panels: &HashSet<String>) -> bool {
+    element.attr("hidden") == Some("until-found")
+        || element.attr("role") == Some("tabpanel")
+        || element.value().id().is_some_and(|id| panels.contains(id))
 }
 
 /// Menus unfold too, and are left out like other navigation.
@@ -168,14 +181,12 @@ impl PageWalker<'_> {
             }
             _ => false,
         };
-        let unfolds = tag.attr("hidden") == Some("until-found")
-            || tag.attr("role") == Some("tabpanel")
-            || tag.id().is_some_and(|id| self.panels.contains(id));
-        let is_hidden = tag.attr("hidden").is_some() || self.styled.hidden.contains(&element.id());
+        let is_folded = tag.attr("hidden").is_some() && !unfolds(element, &self.panels);
         !(UNSEEN.contains(&tag.name())
             || is_furniture
             || self.styled.struck.contains(&element.id())
-            || (is_hidden && !unfolds))
+            || self.styled.hidden.contains(&element.id())
+            || is_folded)
     }
 
     fn seen_children<'t>(&self, parent: ElementRef<'t>, names: &[&str]) -> Vec<ElementRef<'t>> {

@@ -1,5 +1,6 @@
 //! From a file's bytes to its text and labels. Each format has a file here, and all of them fill an [`Outline`].
 
+mod colour;
 mod compound;
 mod contents;
 mod css;
@@ -106,15 +107,15 @@ impl Extraction {
 /// Raise a format's version when its files would now be read differently. They alone are then read again.
 pub fn version(format: Format) -> u32 {
     match format {
-        Format::Word => 4,
+        Format::Word => 5,
         Format::PowerPoint => 4,
         Format::Excel => 4,
         Format::Pdf => 3,
-        Format::Html => 3,
-        Format::Markdown => 3,
+        Format::Html => 4,
+        Format::Markdown => 4,
         Format::Text => 3,
         Format::Csv => 3,
-        Format::Mail => 3,
+        Format::Mail => 4,
         Format::Other => 3,
     }
 }

@@ -378,7 +378,7 @@ fn tables_get_the_headers_that_they_have_and_no_others() {
 fn styles_hide_and_show_as_on_a_screen() {
     let styles = "@charset 'utf-8'; /* } */ .tab { display: none } .tab.open { display: block } @media screen { .a { font-size: 0pt } } @media print { p { display: none } }";
     let page = format!(
-        "<style>{styles}</style><p class=tab>No.<p class='tab open'>Open.<p class=a>No.<div style='font-size:0'><p>Inside.</div>"
+        "<style>{styles}</style><p class=tab>No.<p class='tab open'>Open.<p class=a>No.<div style='font-size:0'><p>No.<p style='font-size:14px'>Inside.</div>"
     );
     assert_eq!(sections(&extract("a.html", page.as_bytes())), ["||Open.\nInside."]);
 }

@@ -246,3 +246,90 @@ async fn parts_that_were_not_read_are_listed() {
         unread
     );
 }
+
+#[test]
+fn css_hides_by_the_cascade_whatever_the_order_of_its_rules() {
+    let shows = |rules: &str, attributes: &str| {
+        let page = format!(
+            "<style>{rules}</style><p>Kept.</p><div class=box><p id=x class='a b' {attributes}>Secret.</p></div>"
+        );
+        let read = text("a.html", page.as_bytes());
+        assert!(read.contains("Kept."), "{rules}: {read}");
+        read.contains("Secret.")
+    };
+    for (first, second, is_shown) in [
+        ("#x { display: none }", "p { display: block }", false),
+        ("#x { display: block }", ".a { display: none }", true),
+        (".a { display: none !important }", "#x { display: block }", false),
+        (".a { visibility: hidden }", "#x { display: block }", false),
+        (".box { visibility: hidden }", "#x { opacity: 1 }", false),
+        (".box { visibility: hidden }", "#x { visibility: visible }", true),
+        (".box { font-size: 0 }", "#x { font-size: 2em }", false),
+        (".box { font-size: 0 }", "#x { font-size: 12px }", true),
+        (".a { opacity: 0 }", ".a.b { opacity: 1 }", true),
+        (
+            "a:hover, .a.b { display: none }",
+            ".a, #other { display: block }",
+            false,
+        ),
+        ("@layer base { #x { display: block } }", ".a { display: none }", false),
+        ("@media screen, print { .a { display: none } }", "", false),
+        ("@media print { .a { display: none } }", "", true),
+        (
+            "@media (min-width: 48em) { #x { display: block } }",
+            ".a { display: none }",
+            true,
+        ),
+        ("@supports (display: grid) { .box { .a { display: none } } }", "", false),
+        (".a { position: absolute }", ".b { left: -9999px }", false),
+        (".box { height: 0 }", "div { overflow: hidden }", false),
+        (".box { height: 100% }", "div { overflow: hidden }", true),
+        (".a { color: #fff }", "", false),
+        (".a { color: white }", ".box { background: navy }", true),
+        (".a { color: rgb(0, 0, 120) }", ".box { background: navy }", false),
+        (".a { color: white }", ".box { background: url(sky.png) }", true),
+    ] {
+        for rules in [format!("{first} {second}"), format!("{second} {first}")] {
+            assert_eq!(shows(&rules, ""), is_shown, "{rules}");
+        }
+    }
+    assert!(shows("#x { display: none }", "style='display: block'"));
+    assert!(!shows(".a { display: none !important }", "style='display: block'"));
+    assert!(!shows("", "style='display: block; display: none'"));
+}
+
+#[test]
+fn word_text_that_a_style_makes_white_is_read_only_on_a_background() {
+    let styles = format!(
+        r#"<w:styles {NAMESPACES}>
+        <w:style w:styleId="White"><w:rPr><w:color w:val="FEFEFE"/></w:rPr></w:style>
+        <w:style w:styleId="Quiet"><w:basedOn w:val="White"/><w:pPr><w:shd w:val="clear" w:fill="auto"/></w:pPr></w:style>
+        <w:style w:styleId="Banner"><w:basedOn w:val="White"/><w:pPr><w:shd w:fill="002060"/></w:pPr></w:style>
+        <w:style w:styleId="Banded"><w:tblStylePr><w:tcPr><w:shd w:fill="002060"/></w:tcPr></w:tblStylePr></w:style>
+        </w:styles>"#
+    );
+    let line = |style: &str, run: &str| {
+        format!(
+            r#"<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:rPr>{run}</w:rPr><w:t>Secret.</w:t></w:r></w:p>"#
+        )
+    };
+    let table = |style: &str| {
+        let cell = line("White", "");
+        format!(r#"<w:tbl><w:tblPr><w:tblStyle w:val="{style}"/></w:tblPr><w:tr><w:tc>{cell}</w:tc></w:tr></w:tbl>"#)
+    };
+    for (body, is_shown) in [
+        (line("Quiet", ""), false),
+        (line("Plain", r#"<w:rStyle w:val="Quiet"/>"#), false),
+        (line("Quiet", r#"<w:color w:val="auto"/>"#), true),
+        (line("Banner", ""), true),
+        (table("Plain"), false),
+        (table("Banded"), true),
+    ] {
+        let parts = [
+            ("word/styles.xml", styles.clone()),
+            ("word/_rels/document.xml.rels", links(&[("styles", "styles.xml")])),
+        ];
+        let read = text("a.docx", &word(&(paragraph("Kept.") + &body), &parts));
+        assert_eq!(read.contains("Secret."), is_shown, "{body}");
+    }
+}

@@ -3,16 +3,9 @@
 use roxmltree::Node;
 
 use super::xml;
-
-/// Colours that differ by no more than this in red, green and blue can't be told apart on a page.
-const ALIKE: u8 = 32;
-
-#[derive(Clone, Copy)]
-pub struct Colour(pub [u8; 3]);
+pub use crate::extract::colour::Colour;
 
 impl Colour {
-    pub const BLACK: Self = Self([0; 3]);
-
     /// Nothing for `auto`.
     pub fn from_hex(digits: &str) -> Option<Self> {
         hex::decode(digits).ok()?.try_into().ok().map(Self)
@@ -51,12 +44,5 @@ impl Colour {
             "lightGray" => "C0C0C0",
             _ => return None,
         })
-    }
-
-    pub fn is_like(self, other: Self) -> bool {
-        self.0
-            .iter()
-            .zip(other.0)
-            .all(|(own, other)| own.abs_diff(other) <= ALIKE)
     }
 }

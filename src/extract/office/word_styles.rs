@@ -23,15 +23,25 @@ pub enum Role {
 
 pub struct Styles<'a> {
     styles: HashMap<&'a str, Node<'a, 'a>>,
+    /// The style of a paragraph that names none.
+    usual_style: Option<&'a str>,
+    run_defaults: Option<Node<'a, 'a>>,
     numbering: Numbering<'a>,
 }
 
 impl<'a> Styles<'a> {
     pub fn new(styles: Node<'a, 'a>, numbering: Node<'a, 'a>) -> Self {
-        let styles =
-            xml::children(styles, "style").filter_map(|style| Some((xml::attribute(style, "styleId")?, style)));
+        let all = || xml::children(styles, "style");
+        let is_usual = |style: &Node| {
+            xml::attribute(*style, "type") == Some("paragraph")
+                && matches!(xml::attribute(*style, "default"), Some("1" | "true"))
+        };
         Self {
-            styles: styles.collect(),
+            styles: all()
+                .filter_map(|style| Some((xml::attribute(style, "styleId")?, style)))
+                .collect(),
+            usual_style: all().find(is_usual).and_then(|style| xml::attribute(style, "styleId")),
+            run_defaults: xml::at(styles, &["docDefaults", "rPrDefault"]),
             numbering: Numbering::new(numbering),
         }
     }
@@ -42,71 +52,97 @@ impl<'a> Styles<'a> {
         std::iter::successors(find(id), move |style| find(xml::value(*style, &["basedOn"]))).take(MAX_ANCESTORS)
     }
 
-    /// Whether a property such as `vanish` is on for a run: by itself, by its style, or by its paragraph's.
-    pub fn run_has(&self, run: Node, paragraph: Node, property: &'static str) -> bool {
-        let styles = self
-            .lineage(xml::value(run, &["rPr", "rStyle"]))
-            .chain(self.lineage(xml::value(paragraph, &["pPr", "pStyle"])));
-        let inherited = || { styles }.find_map(|style| xml::switch(style, &["rPr", property]));
-        xml::switch(run, &["rPr", property]).or_else(inherited).unwrap_or(false)
+    fn of_paragraph(&self, paragraph: Node<'a, 'a>) -> impl Iterator<Item = Node<'a, 'a>> {
+        self.lineage(xml::value(paragraph, &["pPr", "pStyle"]).or(self.usual_style))
     }
 
-    /// Only where nothing could be behind it: no shading, table, shape or coloured page.
-    pub fn is_white_on_white(&self, run: Node, paragraph: Node) -> bool {
-        let is_shaded = |node: Node| {
-            ["pPr", "rPr"].iter().any(|part| {
-                ["shd", "highlight"]
-                    .iter()
-                    .any(|fill| xml::at(node, &[part, fill]).is_some())
-            })
-        };
-        let is_backdrop = |node: Node| {
-            matches!(xml::name(node), "tc" | "txbxContent")
-                || (xml::name(node) == "document" && xml::child(node, "background").is_some())
-        };
-        xml::value(run, &["rPr", "color"]).is_some_and(|colour| colour.eq_ignore_ascii_case("FFFFFF"))
-            && !(is_shaded(run) || is_shaded(paragraph) || run.ancestors().any(is_backdrop))
-            && !self.lineage(xml::value(paragraph, &["pPr", "pStyle"])).any(is_shaded)
+    fn of_table(&self, table: Node<'a, 'a>) -> impl Iterator<Item = Node<'a, 'a>> {
+        self.lineage(xml::value(table, &["tblPr", "tblStyle"]))
     }
 
-    /// Whether a run has the colour of what is behind it. Over dark shading, though not under a black highlighter, text of no
-    /// set colour turns white.
-    pub fn is_covered(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> bool {
-        let paragraph_styles = || self.lineage(xml::value(paragraph, &["pPr", "pStyle"]));
-        let of_run = |property: &'static str| {
-            let run_styles = self.lineage(xml::value(run, &["rPr", "rStyle"]));
-            let mut nearest_first = std::iter::once(run).chain(run_styles).chain(paragraph_styles());
-            nearest_first.find_map(|node| xml::at(node, &["rPr", property]))
-        };
-        let ink = of_run("color").and_then(|colour| Colour::from_hex(xml::attribute(colour, "val")?));
-        if let Some(highlight) =
-            of_run("highlight").and_then(|highlight| Colour::of_highlight(xml::attribute(highlight, "val")?))
-        {
-            return ink.unwrap_or(Colour::BLACK).is_like(highlight);
-        }
+    /// All that may set a run's properties, nearest first.
+    fn formatting(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> impl Iterator<Item = Node<'a, 'a>> {
+        let table = paragraph.ancestors().find(|node| xml::name(*node) == "tbl");
+        std::iter::once(run)
+            .chain(self.lineage(xml::value(run, &["rPr", "rStyle"])))
+            .chain(self.of_paragraph(paragraph))
+            .chain(table.into_iter().flat_map(|table| self.of_table(table)))
+            .chain(self.run_defaults)
+    }
+
+    fn property(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>, name: &'static str) -> Option<Node<'a, 'a>> {
+        self.formatting(run, paragraph)
+            .find_map(|node| xml::at(node, &["rPr", name]))
+    }
+
+    /// Whether a property such as `vanish` is on for a run, by itself or by a style.
+    pub fn run_has(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>, property: &'static str) -> bool {
+        let mut nearest_first = self.formatting(run, paragraph);
+        nearest_first
+            .find_map(|node| xml::switch(node, &["rPr", property]))
+            .unwrap_or(false)
+    }
+
+    fn ink(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> Option<Colour> {
+        Colour::from_hex(xml::attribute(self.property(run, paragraph, "color")?, "val")?)
+    }
+
+    fn highlight(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> Option<Colour> {
+        Colour::of_highlight(xml::attribute(self.property(run, paragraph, "highlight")?, "val")?)
+    }
+
+    fn shading(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> Option<Colour> {
         let of_paragraph = std::iter::once(paragraph)
-            .chain(paragraph_styles())
+            .chain(self.of_paragraph(paragraph))
             .find_map(|node| xml::at(node, &["pPr", "shd"]));
         let containers = paragraph
             .ancestors()
             .take_while(|node| xml::name(*node) != "txbxContent");
         let of_containers =
             containers.filter_map(|node| xml::at(node, &["tcPr", "shd"]).or(xml::at(node, &["tblPr", "shd"])));
-        let backdrop = of_run("shd")
+        self.property(run, paragraph, "shd")
             .into_iter()
             .chain(of_paragraph)
             .chain(of_containers)
-            .find_map(Colour::of_shading);
-        ink.zip(backdrop).is_some_and(|(ink, backdrop)| ink.is_like(backdrop))
+            .find_map(Colour::of_shading)
+    }
+
+    /// Only where nothing could be behind it: no shading, shape, coloured page, or table whose style shades some cells.
+    pub fn is_white_on_white(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> bool {
+        let is_white = |colour: Colour| colour.is_like(Colour::WHITE);
+        let is_shading = |node: Node| xml::name(node) == "shd" && Colour::of_shading(node).is_some();
+        let is_backdrop = |node: Node<'a, 'a>| match xml::name(node) {
+            "txbxContent" => true,
+            "tbl" => self.of_table(node).any(|style| style.descendants().any(is_shading)),
+            "document" => xml::child(node, "background").is_some_and(|background| {
+                background.has_children()
+                    || !xml::attribute(background, "color")
+                        .and_then(Colour::from_hex)
+                        .is_some_and(is_white)
+            }),
+            _ => false,
+        };
+        self.ink(run, paragraph).is_some_and(is_white)
+            && self
+                .highlight(run, paragraph)
+                .or(self.shading(run, paragraph))
+                .is_none()
+            && !run.ancestors().any(is_backdrop)
+    }
+
+    /// Whether a run has the colour of what is behind it. Over dark shading, though not under a black highlighter, text of no
+    /// set colour turns white.
+    pub fn is_covered(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> bool {
+        match (self.ink(run, paragraph), self.highlight(run, paragraph)) {
+            (ink, Some(highlight)) => ink.unwrap_or(Colour::BLACK).is_like(highlight),
+            (Some(ink), None) => self.shading(run, paragraph).is_some_and(|shading| ink.is_like(shading)),
+            (None, None) => false,
+        }
     }
 
     /// The font of a run's Latin text, where it or its styles name one.
     pub fn font(&self, run: Node<'a, 'a>, paragraph: Node<'a, 'a>) -> Option<&'a str> {
-        let styles = self
-            .lineage(xml::value(run, &["rPr", "rStyle"]))
-            .chain(self.lineage(xml::value(paragraph, &["pPr", "pStyle"])));
-        std::iter::once(run)
-            .chain(styles)
+        self.formatting(run, paragraph)
             .find_map(|node| xml::attribute(xml::at(node, &["rPr", "rFonts"])?, "ascii"))
     }
 
