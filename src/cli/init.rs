@@ -7,15 +7,19 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 
-use crate::config::ConfigError;
+use crate::{config::ConfigError, verified};
 
 const TEMPLATE: &str = include_str!("init.toml");
 
 #[derive(clap::Args)]
 pub struct Init {
-    /// A folder of documents that every member of your organisation may read [default: a new folder, documents]
+    /// A folder of documents [default: a new folder, documents]
     folder: Option<PathBuf>,
+    /// Who may read all of it, with commas between: anyone, members, group:ID, user:ID [default: nobody]
+    #[arg(long, value_name = "LIST")]
+    readers: Option<String>,
 }
 
 impl Init {
@@ -23,6 +27,7 @@ impl Init {
         if file.exists() {
             bail!("{} exists already: edit it, or move it away first", file.display());
         }
+        let readers = verified::readers(self.readers.as_deref().unwrap_or_default()).map_err(ConfigError)?;
         let folder = self.folder.clone().unwrap_or_else(|| "documents".into());
         match self.folder {
             None => fs::create_dir_all(&folder)?,
@@ -36,17 +41,22 @@ impl Init {
         } else {
             std::path::absolute(&folder)?
         };
-        let text = TEMPLATE.replace(
+        let list = toml::Value::from(readers.iter().map(ToString::to_string).collect_vec());
+        let text = TEMPLATE.replace("[\"READERS\"]", &list.to_string()).replace(
             "\"FOLDER\"",
             &toml::Value::from(written.to_string_lossy().as_ref()).to_string(),
         );
         let write = File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes()));
         write.with_context(|| format!("can't write {}", file.display()))?;
-        say!(
-            "Wrote {}, with {} as a source for every member of your organisation.",
-            file.display(),
-            folder.display()
-        );
+        say!("Wrote {}, with {} as a source.", file.display(), folder.display());
+        if readers.is_empty() {
+            say!(
+                "Nobody in Teams may read it yet. Citewell doesn't read the folder's own permissions, so name its readers in that \
+                 file: `readers = [\"members\"]` is every employee."
+            );
+        } else {
+            say!("In Teams, every file in it is open to {}.", readers.iter().join(", "));
+        }
         say!("Next: citewell index, then citewell ask \"your question\"");
         Ok(())
     }

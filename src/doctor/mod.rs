@@ -80,6 +80,10 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
         for note in notes {
             exam.note(&subject, note);
         }
+        if source.readers().is_some_and(<[_]>::is_empty) {
+            let fix = "Nobody in Teams may read it, since its `readers` are empty. For every employee, write `readers = [\"members\"]`";
+            exam.note(&subject, fix);
+        }
     }
     if let Ok(store) = &store {
         for notice in operator::settings_notices(store, Some(&config))

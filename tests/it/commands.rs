@@ -12,7 +12,24 @@ async fn init_leads_to_a_first_answer_with_no_account() {
     std::fs::remove_file(stage.path("citewell.toml")).unwrap();
     stage.run(&["index"]).await.fails(2, &["citewell init"]);
     stage.run(&["init", "nowhere"]).await.fails(2, &["not a folder"]);
-    stage.run(&["init", "staff"]).await.ok();
+    stage
+        .run(&["init", "staff", "--readers", "everybody"])
+        .await
+        .fails(2, &["members"]);
+    stage.run(&["init", "staff", "--readers", "members"]).await.ok();
+    assert_eq!(
+        stage.config().sources[0].readers().unwrap(),
+        [citewell::access::Reader::Members]
+    );
+    std::fs::remove_file(stage.path("citewell.toml")).unwrap();
+    assert!(
+        stage
+            .run(&["init", "staff"])
+            .await
+            .ok()
+            .contains("Nobody in Teams may read it yet")
+    );
+    assert_eq!(stage.config().sources[0].readers().unwrap(), []);
     stage.configure("engine = \"local\"", "engine = 'keyword'");
     assert!(
         stage
