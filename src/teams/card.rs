@@ -17,9 +17,14 @@ pub enum PressKind {
     Message,
 }
 
-/// Text runs, which Teams doesn't read as Markdown. It would still run a `{{DATE()}}` in one.
+/// Teams runs a `{{DATE()}}` in a card's text. The second pass is for a run of three braces or more.
+fn without_functions(text: &str) -> String {
+    text.replace("{{", "{ {").replace("{{", "{ {")
+}
+
+/// Text runs, which Teams doesn't read as Markdown.
 pub fn run(text: &str, style: Value) -> Value {
-    let mut run = json!({ "type": "TextRun", "text": text.replace("{{", "{ {") });
+    let mut run = json!({ "type": "TextRun", "text": without_functions(text) });
     if let (Some(fields), Value::Object(style)) = (run.as_object_mut(), style) {
         fields.extend(style);
     }
@@ -49,7 +54,7 @@ fn part(part: &CardPart) -> Value {
                 Input::Choice(choices) => {
                     let choices: Vec<_> = choices
                         .iter()
-                        .map(|(value, title)| json!({ "title": title, "value": value }))
+                        .map(|(value, title)| json!({ "title": without_functions(title), "value": value }))
                         .collect();
                     json!({ "type": "Input.ChoiceSet", "id": id, "label": caption, "value": value, "choices": choices })
                 }
@@ -110,6 +115,18 @@ pub fn response(response: &PressResponse, kind: PressKind, words: &Words) -> Val
         (_, PressKind::Dialog) => json!({ "task": { "type": "message", "value": words.say(response.phrase()) } }),
         _ => {
             json!({ "statusCode": 200, "type": "application/vnd.microsoft.activity.message", "value": words.say(response.phrase()) })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn no_text_keeps_two_braces_together(text in "[{} D]{0,12}") {
+            prop_assert!(!super::without_functions(&text).contains("{{"), "{}", text);
         }
     }
 }
