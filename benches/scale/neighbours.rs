@@ -98,6 +98,7 @@ async fn measure(index: &dyn Index) -> Result<()> {
                     meaning: Some((Pair::English, vector)),
                     meaning_share: 0.7,
                     classes: classes.clone(),
+                    documents: vec![],
                     limit: DEPTH,
                 };
                 let hits = index.search(query.clone()).await?;

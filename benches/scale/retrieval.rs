@@ -85,6 +85,7 @@ pub async fn measure(folder: &Path) -> Result<()> {
                     meaning,
                     meaning_share: 0.7,
                     classes,
+                    documents: vec![],
                     limit: 8,
                 })
                 .await?;

@@ -15,7 +15,7 @@ use super::{
     question::Dependence,
     queue::{Queue, Slot},
     rank::{self, Scorer},
-    retrieve::retrieve,
+    retrieve::{add_versions_in_force, retrieve},
     section::Extent,
     select::{Selection, select},
     tuning::Effort,
@@ -214,6 +214,7 @@ impl<'a> Pipeline<'a> {
         self.confirm_variants(&mut hits, limit).await?;
         let entries = hits.iter().map(|hit| &*hit.entry).collect();
         let versions = self.library.versions(entries, self.audience, &self.scope).await?;
+        add_versions_in_force(&mut hits, &versions, &analysis, self.library, &self.scope).await?;
         let selection = select(hits, &versions, &analysis, limit);
         record_time("retrieve", began);
         Ok((analysis, selection))

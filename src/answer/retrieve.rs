@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{
     analysis::Analysis,
@@ -10,8 +11,9 @@ use super::{
     tuning::{self, SUBJECT_WEIGHT},
 };
 use crate::{
+    id::DocumentId,
     index::{DEPTH, Hit, Query},
-    library::{Library, Scope},
+    library::{Library, Scope, Versions},
     models::{DIMENSIONS, Models, Vector},
 };
 
@@ -32,6 +34,7 @@ pub async fn retrieve(
         meaning: None,
         meaning_share: 0.0,
         classes: scope.classes.clone(),
+        documents: vec![],
         limit: DEPTH,
     };
     if let Some(models) = models {
@@ -39,9 +42,52 @@ pub async fn retrieve(
         query.meaning_share = tuning::reranker(models.pair()).meaning_share;
     }
     let mut hits = library.index.search(query).await?;
-    // Equal scores come from the index in the order in which it happened to be built.
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b))));
+    sort(&mut hits);
     Ok(hits)
+}
+
+/// Many versions of one text can take all of the search's places. This adds the passages of the version in force, where those of
+/// its earlier ones stand.
+pub async fn add_versions_in_force(
+    hits: &mut Vec<Hit>,
+    versions: &Versions,
+    analysis: &Analysis,
+    library: &Library,
+    scope: &Scope,
+) -> Result<()> {
+    if hits.len() < DEPTH {
+        return Ok(());
+    }
+    let in_force = |hit: &Hit| Some((*versions.get(&hit.entry.document)?.successors.first()?, hit.score));
+    let is_missing = |(document, _): &(DocumentId, f32)| hits.iter().all(|hit| hit.entry.document != *document);
+    let missing = hits
+        .iter()
+        .filter_map(in_force)
+        .filter(is_missing)
+        .into_grouping_map()
+        .max_by(|_, a, b| a.total_cmp(b));
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let query = Query {
+        terms: terms(analysis, scope),
+        meaning: None,
+        meaning_share: 0.0,
+        classes: scope.classes.clone(),
+        documents: missing.keys().copied().collect(),
+        limit: DEPTH,
+    };
+    for hit in library.index.search(query).await? {
+        let score = hit.score * missing.get(&hit.entry.document).copied().unwrap_or_default();
+        hits.push(Hit { score, ..hit });
+    }
+    sort(hits);
+    Ok(())
+}
+
+/// Equal scores come from the index in the order in which it happened to be built.
+fn sort(hits: &mut [Hit]) {
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b))));
 }
 
 fn place(hit: &Hit) -> (&str, &str, usize) {

@@ -1,5 +1,7 @@
 //! Corrects a question's typos, towards words that the audience's documents have or that questions are made of.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -71,19 +73,13 @@ async fn meant_by(typed: &str, shortest: usize, scope: &Scope, index: &dyn Index
         return Ok(Some((*word).to_owned()));
     }
     let edits = if letters >= LETTERS_FOR_TWO_EDITS { 2 } else { 1 };
-    let entries = index.resembling(typed.to_owned(), edits, scope.classes.clone()).await?;
-    let near = entries
-        .iter()
-        .flat_map(|entry| text::tokens(&entry.passage.in_context(Some(&entry.title))))
-        .map(|token| token.text)
-        // People seldom mistype a word's first letter, while "house" and "mouse" are a letter apart.
-        .filter(|word| word.chars().next() == typed.chars().next())
-        .filter(|word| letters >= shortest || is_swap(typed, word))
-        .map(|word| (strsim::osa_distance(&word, typed), word));
-    Ok(near
-        .filter(|(distance, _)| *distance <= edits.into())
-        .min()
-        .map(|(_, word)| word))
+    // People seldom mistype a word's first letter, while "house" and "mouse" are a letter apart.
+    let near = index.near_words(typed.to_owned(), edits, scope.classes.clone()).await?;
+    let possible = near
+        .into_iter()
+        .filter(|(word, _)| letters >= shortest || is_swap(typed, word));
+    let ranked = possible.map(|(word, passages)| (strsim::osa_distance(&word, typed), Reverse(passages), word));
+    Ok(ranked.min().map(|(.., word)| word))
 }
 
 /// Whether two neighbouring letters have changed places.

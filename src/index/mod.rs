@@ -28,6 +28,9 @@ pub const DEPTH: usize = 50;
 /// Counting the passages that have a term stops here: by then it is a common word.
 pub const COMMON: u32 = 500;
 
+/// OpenSearch gives no more hits than this.
+const MAX_TAGGED: usize = 10_000;
+
 /// The access classes that a search may look in.
 pub type Classes = Arc<HashSet<ClassId>>;
 
@@ -99,6 +102,8 @@ pub struct Query {
     /// The weight of meaning in the score, from 0 to 1. Words have the rest.
     pub meaning_share: f32,
     pub classes: Classes,
+    /// If there are any, only these documents are searched, and only by words.
+    pub documents: Vec<DocumentId>,
     pub limit: usize,
 }
 
@@ -141,8 +146,11 @@ pub trait Index: Send + Sync {
     /// For each term, how many passages have it, up to [`COMMON`].
     async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>>;
 
-    /// A few passages with a word within `edits` of this one.
-    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Arc<Entry>>>;
+    /// The first passage of each document that has one of these tags, up to [`MAX_TAGGED`].
+    async fn tagged(&self, tags: Vec<String>, classes: Classes) -> Result<Vec<Arc<Entry>>>;
+
+    /// Each word with the same first letter and within `edits` of this one, with how many passages have it, up to [`COMMON`].
+    async fn near_words(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<(String, u32)>>;
 
     /// The last of the store's changes that it has, or none if it is missing or wasn't made from this store.
     async fn position(&self, latest: Revision) -> Result<Option<Revision>>;

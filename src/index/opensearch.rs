@@ -11,7 +11,7 @@ use reqwest::{Method, StatusCode, header::CONTENT_TYPE};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
-use super::{COMMON, Classes, DEPTH, Entry, Hit, Index, Query, Stamp, Update, fusion::fuse, terms::Terms};
+use super::{COMMON, Classes, DEPTH, Entry, Hit, Index, MAX_TAGGED, Query, Stamp, Update, fusion::fuse, terms::Terms};
 use crate::{
     config::{self, Cluster},
     http,
@@ -20,6 +20,7 @@ use crate::{
 };
 
 const PASSAGES_PER_REQUEST: usize = 1000;
+const NEAR_WORDS: usize = 500;
 /// The most values that one `terms` query takes.
 const CLASSES_PER_CLAUSE: usize = 65_536;
 /// Fewer make a search faster, and miss more of the nearest passages.
@@ -207,42 +208,16 @@ fn by_meaning(pair: Pair, vector: &Vector, readable: &Value) -> Value {
     search
 }
 
-#[async_trait]
-impl Index for OpenSearch {
-    async fn search(&self, query: Query) -> Result<Vec<Hit>> {
-        let readable = readable(&query.classes);
-        let terms = query
-            .terms
-            .iter()
-            .map(|(stem, weight)| json!({ "term": { "stems": { "value": stem, "boost": weight } } }));
-        let terms = terms.chain([json!({ "match_none": {} })]).collect_vec();
-        let mut bodies = vec![top(
-            json!({ "bool": { "should": terms, "minimum_should_match": 1, "filter": readable } }),
-            DEPTH,
-        )];
-        bodies.extend(
-            query
-                .meaning
-                .iter()
-                .map(|(pair, vector)| by_meaning(*pair, vector, &readable)),
-        );
-        let replies = self.searches(bodies).await?;
-        let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
-        Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query)
-            .into_iter()
-            .map(|(entry, score)| Hit { entry, score })
-            .collect())
-    }
-
-    async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>> {
+impl OpenSearch {
+    async fn counts(&self, field: &str, terms: &[String], classes: &Classes) -> Result<Vec<u32>> {
         if terms.is_empty() {
             return Ok(vec![]);
         }
         let filters = terms
             .iter()
-            .map(|stem| json!({ "term": { "stems": stem } }))
+            .map(|term| json!({ "term": { field: term } }))
             .collect_vec();
-        let query = json!({ "bool": { "filter": [readable(&classes), { "terms": { "stems": terms } }] } });
+        let query = json!({ "bool": { "filter": [readable(classes), { "terms": { field: terms } }] } });
         let replies = self
             .searches(vec![
                 json!({ "size": 0, "query": query, "aggs": { "terms": { "filters": { "filters": filters } } } }),
@@ -258,23 +233,64 @@ impl Index for OpenSearch {
             .filter(|counts| counts.len() == terms.len())
             .context("OpenSearch counted only some of the terms")
     }
+}
 
-    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Arc<Entry>>> {
-        // With a constant score every near word counts, not just the commonest, which hidden passages could decide.
-        let fuzzy =
-            json!({ "fuzzy": { "spellings": { "value": word, "fuzziness": edits, "rewrite": "constant_score" } } });
-        let replies = self
-            .searches(vec![top(
-                json!({ "bool": { "must": fuzzy, "filter": readable(&classes) } }),
-                6,
-            )])
-            .await?;
-        replies
+#[async_trait]
+impl Index for OpenSearch {
+    async fn search(&self, query: Query) -> Result<Vec<Hit>> {
+        let mut readable = readable(&query.classes);
+        if !query.documents.is_empty() {
+            readable = json!({ "bool": { "filter": [readable, { "terms": { "document": query.documents } }] } });
+        }
+        let terms = query
+            .terms
             .iter()
-            .map(|reply| hits(reply, 0.0))
-            .flatten_ok()
-            .map_ok(|(entry, _)| entry)
-            .collect()
+            .map(|(stem, weight)| json!({ "term": { "stems": { "value": stem, "boost": weight } } }));
+        let terms = terms.chain([json!({ "match_none": {} })]).collect_vec();
+        let mut bodies = vec![top(
+            json!({ "bool": { "should": terms, "minimum_should_match": 1, "filter": readable } }),
+            DEPTH,
+        )];
+        bodies.extend(
+            query
+                .meaning
+                .iter()
+                .filter(|_| query.documents.is_empty())
+                .map(|(pair, vector)| by_meaning(*pair, vector, &readable)),
+        );
+        let replies = self.searches(bodies).await?;
+        let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
+        Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query)
+            .into_iter()
+            .map(|(entry, score)| Hit { entry, score })
+            .collect())
+    }
+
+    async fn frequencies(&self, terms: Vec<String>, classes: Classes) -> Result<Vec<u32>> {
+        self.counts("stems", &terms, &classes).await
+    }
+
+    async fn tagged(&self, tags: Vec<String>, classes: Classes) -> Result<Vec<Arc<Entry>>> {
+        let query = json!({ "bool": { "filter": [readable(&classes), { "terms": { "stems": tags } }] } });
+        let replies = self.searches(vec![top(query, MAX_TAGGED)]).await?;
+        let found = replies.iter().map(|reply| hits(reply, 0.0)).flatten_ok();
+        found.map_ok(|(entry, _)| entry).collect()
+    }
+
+    async fn near_words(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<(String, u32)>> {
+        // The suggester sees hidden passages too. So it is asked for more words than there can be, and they are counted afterwards.
+        let near = json!({
+            "field": "spellings", "suggest_mode": "always", "max_edits": edits, "prefix_length": 1, "min_word_length": 3,
+            "max_term_freq": i32::MAX, "size": NEAR_WORDS,
+        });
+        let search = json!({ "size": 0, "suggest": { "near": { "text": word, "term": near } } });
+        let replies = self.searches(vec![search]).await?;
+        let options = replies.iter().flat_map(|reply| list(reply, "/suggest/near/0/options"));
+        let words = options
+            .filter_map(|option| Some(option.get("text")?.as_str()?.to_owned()))
+            .collect_vec();
+        let counts = self.counts("spellings", &words, &classes).await?;
+        Ok(words.into_iter().zip(counts).filter(|(_, count)| *count > 0).collect())
     }
 
     async fn position(&self, latest: Revision) -> Result<Option<Revision>> {

@@ -1,6 +1,9 @@
 //! Finds the later versions of some documents, among those that an audience may read.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -10,12 +13,14 @@ use crate::{
     access::{Audience, decide},
     document::{Document, Passage, Status},
     id::DocumentId,
-    index::{DEPTH, Entry, Query},
+    index::Entry,
     version::{Evidence, Profile, Succession, Vocabulary},
 };
 
 /// The share of their words that two versions have in common, at least. Set by hand.
 const ALIKE: f32 = 0.35;
+/// Besides the documents that were asked for, only this many of the latest are given their successors.
+const LATEST_COMPARED: usize = 50;
 
 /// What is known of one document once its other versions are counted in.
 pub struct Version {
@@ -38,23 +43,15 @@ impl Library {
             .map(|entry| (entry, profile(entry)))
             .collect_vec();
         let tags = known.iter().flat_map(|(_, profile)| profile.successor_tags()).unique();
-        let query = Query {
-            terms: tags.map(|tag| (tag, 1.0)).collect(),
-            meaning: None,
-            meaning_share: 0.0,
-            classes: scope.classes.clone(),
-            limit: DEPTH,
-        };
-        let tagged = if query.terms.is_empty() {
+        let tags = tags.collect_vec();
+        let tagged = if tags.is_empty() {
             vec![]
         } else {
-            self.index.search(query).await?
+            self.index.tagged(tags, scope.classes.clone()).await?
         };
-        for hit in &tagged {
-            if known.iter().all(|(entry, _)| entry.document != hit.entry.document) {
-                known.push((&hit.entry, profile(&hit.entry)));
-            }
-        }
+        let asked_for: HashSet<_> = known.iter().map(|(entry, _)| entry.document).collect();
+        let others = tagged.iter().filter(|entry| !asked_for.contains(&entry.document));
+        known.extend(others.map(|entry| (&**entry, profile(entry))));
         // The latest first, so that it is the one named as the successor.
         known.sort_by(|(a, first), (b, second)| {
             let order = |profile: &Profile| (profile.validity.date, profile.validity.version.clone());
@@ -68,7 +65,12 @@ impl Library {
             readable: HashMap::new(),
         };
         let mut successors = Vec::new();
-        for earlier in &known {
+        for (index, earlier) in known.iter().enumerate() {
+            // In a long series, comparing every pair would take the square of its length.
+            if index >= LATEST_COMPARED && !asked_for.contains(&earlier.0.document) {
+                successors.push(vec![]);
+                continue;
+            }
             let possible = known.iter().filter(|(entry, profile)| {
                 entry.document != earlier.0.document
                     && profile.validity.status != Status::Draft

@@ -68,6 +68,7 @@ async fn texts(index: &dyn Index, term: &str, readable: &[i64]) -> Vec<String> {
             meaning: None,
             meaning_share: 0.0,
             classes: classes(readable),
+            documents: vec![],
             limit: 8,
         })
         .await
@@ -100,17 +101,9 @@ async fn the_index_filters_replaces_and_removes(stage: Stage) {
             .unwrap(),
         [1, 2, 0]
     );
-    assert_eq!(
-        index.resembling("paer".into(), 1, classes(&[1])).await.unwrap().len(),
-        1
-    );
-    assert!(
-        index
-            .resembling("paer".into(), 1, classes(&[2]))
-            .await
-            .unwrap()
-            .is_empty()
-    );
+    let near = async |class| index.near_words("paer".into(), 1, classes(&[class])).await.unwrap();
+    assert_eq!(near(1).await, [("pear".to_owned(), 1)]);
+    assert_eq!(near(2).await, []);
 
     index
         .apply(vec![update(1, 1, &["plum tart"]), update(2, 2, &[])], Revision(4))
@@ -146,6 +139,7 @@ async fn the_nearest_readable_vector_wins(stage: Stage) {
             meaning: Some((Pair::English, direction(wanted))),
             meaning_share: 1.0,
             classes: classes(&[class]),
+            documents: vec![],
             limit: 1,
         };
         let closeness = |number: &u64| (direction(*number).cosine(&direction(wanted)) * 1e6) as i64;

@@ -134,6 +134,7 @@ async fn partial_results_from_opensearch_are_an_outage_and_the_password_is_sent(
         meaning: None,
         meaning_share: 0.0,
         classes: Default::default(),
+        documents: vec![],
         limit: 8,
     };
     assert!(

@@ -8,7 +8,11 @@ use crate::{
     stage::{PERSONAL, Stage, only},
 };
 
-on_both_back_ends!(the_version_in_force_answers_unless_another_is_asked_for);
+on_both_back_ends!(
+    the_version_in_force_answers_unless_another_is_asked_for,
+    the_latest_of_a_long_series_answers,
+    a_typo_becomes_the_commonest_readable_word
+);
 
 const LIMIT: &str = "What is the hotel limit?";
 
@@ -295,4 +299,32 @@ async fn a_named_site_is_not_answered_for_by_another_and_a_register_has_no_statu
         stage.answer(None, "What is the status of the scanner?").await["citations"][0]["status"],
         "current"
     );
+}
+
+async fn the_latest_of_a_long_series_answers(stage: Stage) {
+    for month in 0..150 {
+        let date = format!("{}-{:02}", 2010 + month / 12, month % 12 + 1);
+        let text = policy(&format!("Effective from {date}-01."), 100 + month);
+        stage.write(&format!("staff/Hotels {date}.md"), text);
+    }
+    let reply = stage.reply(LIMIT).await;
+    assert!(
+        reply.contains("**The hotel limit is £249 a night.**") && !reply.contains("superseded"),
+        "{reply}"
+    );
+    assert!(stage.reply("What was the hotel limit in 2011?").await.contains("£123"));
+}
+
+async fn a_typo_becomes_the_commonest_readable_word(stage: Stage) {
+    for number in 0..10 {
+        stage.write(
+            &format!("staff/finance/{number}.md"),
+            format!("The carket of crate {number} is sealed."),
+        );
+    }
+    stage.write("staff/a.md", "The carket is kept in the cellar.");
+    stage.write("staff/y.md", "The carpet is kept in the attic.");
+    stage.write("staff/z.md", "Each carpet is cleaned in May.");
+    let reply = stage.answer(Some(ENGINEER), "Where is the carpket kept?").await;
+    assert!(reply["text"].as_str().unwrap().contains("attic"), "{reply}");
 }

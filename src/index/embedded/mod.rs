@@ -121,8 +121,12 @@ impl Index for Embedded {
         self.read(move |segments| segments.frequencies(&terms, &classes)).await
     }
 
-    async fn resembling(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<Arc<Entry>>> {
-        self.read(move |segments| segments.resembling(&word, edits, &classes))
+    async fn tagged(&self, tags: Vec<String>, classes: Classes) -> Result<Vec<Arc<Entry>>> {
+        self.read(move |segments| segments.tagged(&tags, &classes)).await
+    }
+
+    async fn near_words(&self, word: String, edits: u8, classes: Classes) -> Result<Vec<(String, u32)>> {
+        self.read(move |segments| segments.near_words(&word, edits, &classes))
             .await
     }
 

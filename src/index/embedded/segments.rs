@@ -1,14 +1,18 @@
 //! The index as one commit left it, and the searches on it.
 
-use std::{num::NonZero, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZero,
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use lru::LruCache;
 use parking_lot::Mutex;
 use tantivy::{
-    DocAddress, DocSet, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term,
-    query::{BooleanQuery, BoostQuery, EnableScoring, FuzzyTermQuery, Query as _, TermQuery},
-    schema::{IndexRecordOption, Value},
+    DocAddress, DocId, DocSet, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term,
+    query::{BooleanQuery, BoostQuery, ConstScoreQuery, EnableScoring, Query as _, TermQuery, TermSetQuery},
+    schema::{Field, IndexRecordOption, Value},
 };
 
 use super::{
@@ -16,13 +20,12 @@ use super::{
     segment::{self, Filter, Segment, Shortlist},
 };
 use crate::{
-    index::{COMMON, Classes, DEPTH, Entry, Hit, Query, Stamp, fusion::fuse},
+    index::{COMMON, Classes, DEPTH, Entry, Hit, MAX_TAGGED, Query, Stamp, fusion::fuse},
     models::{Pair, Vector},
 };
 
 /// So many passages, the nearest by sketch, are compared exactly. With no more than this readable, the search is exact.
 const SHORTLIST: usize = 2000;
-const RESEMBLING: usize = 6;
 const RECENT: NonZero<usize> = NonZero::new(2000).unwrap();
 
 pub struct Segments {
@@ -83,23 +86,20 @@ impl Segments {
         let by_meaning = query
             .meaning
             .as_ref()
+            .filter(|_| query.documents.is_empty())
             .map(|(pair, vector)| self.by_meaning(*pair, vector, &filters));
-        fuse(
-            self.by_words(&query.terms, &filters)?,
-            by_meaning.unwrap_or_default(),
-            query,
-        )
-        .into_iter()
-        .map(|(address, score)| {
-            Ok(Hit {
-                entry: self.entry(address)?,
-                score,
+        fuse(self.by_words(query, &filters)?, by_meaning.unwrap_or_default(), query)
+            .into_iter()
+            .map(|(address, score)| {
+                Ok(Hit {
+                    entry: self.entry(address)?,
+                    score,
+                })
             })
-        })
-        .collect()
+            .collect()
     }
 
-    fn by_words(&self, terms: &[(String, f32)], filters: &[(u32, Filter)]) -> Result<Vec<(DocAddress, f32)>> {
+    fn by_words(&self, query: &Query, filters: &[(u32, Filter)]) -> Result<Vec<(DocAddress, f32)>> {
         let clause = |(stem, weight): &(String, f32)| {
             let term = TermQuery::new(
                 Term::from_field_text(self.fields.stems, stem),
@@ -107,8 +107,16 @@ impl Segments {
             );
             Box::new(BoostQuery::new(Box::new(term), *weight)) as Box<dyn tantivy::query::Query>
         };
-        let weight = BooleanQuery::union(terms.iter().map(clause).collect())
-            .weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
+        let mut words = BooleanQuery::union(query.terms.iter().map(clause).collect());
+        if !query.documents.is_empty() {
+            let ids = query
+                .documents
+                .iter()
+                .map(|id| Term::from_field_text(self.fields.document, &id.to_string()));
+            let documents = ConstScoreQuery::new(Box::new(TermSetQuery::new(ids)), 0.0);
+            words = BooleanQuery::intersection(vec![Box::new(words), Box::new(documents)]);
+        }
+        let weight = words.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
         let mut best: Vec<(DocAddress, f32)> = Vec::with_capacity(DEPTH + 1);
         let to_beat = |best: &[(DocAddress, f32)]| best.get(DEPTH - 1).map_or(0.0, |(_, score)| *score);
         for (number, filter) in filters {
@@ -148,38 +156,50 @@ impl Segments {
     pub fn frequencies(&self, terms: &[String], classes: &Classes) -> Result<Vec<u32>> {
         let mut counts = vec![0; terms.len()];
         for (_, filter) in self.filters(classes) {
-            let inverted = filter.reader.inverted_index(self.fields.stems)?;
-            for (stem, count) in terms.iter().zip(&mut counts).filter(|(_, count)| **count < COMMON) {
-                let term = Term::from_field_text(self.fields.stems, stem);
-                let Some(mut passages) = inverted.read_postings(&term, IndexRecordOption::Basic)? else {
-                    continue;
-                };
-                while passages.doc() != TERMINATED && *count < COMMON {
-                    *count += u32::from(filter.admits(passages.doc()));
-                    passages.advance();
-                }
+            for (stem, count) in terms.iter().zip(&mut counts) {
+                add_count(count, &filter, self.fields.stems, stem)?;
             }
         }
         Ok(counts)
     }
 
-    pub fn resembling(&self, word: &str, edits: u8, classes: &Classes) -> Result<Vec<Arc<Entry>>> {
-        let query = FuzzyTermQuery::new(Term::from_field_text(self.fields.spellings, word), edits, true);
-        let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
-        let mut found = Vec::new();
+    pub fn tagged(&self, tags: &[String], classes: &Classes) -> Result<Vec<Arc<Entry>>> {
+        let mut found = BTreeSet::new();
         for (number, filter) in self.filters(classes) {
-            let mut passages = weight.scorer(filter.reader, 1.0)?;
-            while passages.doc() != TERMINATED {
-                if filter.admits(passages.doc()) {
-                    found.push(self.entry(DocAddress::new(number, passages.doc()))?);
-                }
-                if found.len() == RESEMBLING {
-                    return Ok(found);
-                }
-                passages.advance();
+            for tag in tags {
+                let passages = passages_with(&filter, self.fields.stems, tag)?;
+                found.extend(passages.map(|passage| DocAddress::new(number, passage)));
             }
         }
-        Ok(found)
+        found
+            .into_iter()
+            .take(MAX_TAGGED)
+            .map(|address| self.entry(address))
+            .collect()
+    }
+
+    pub fn near_words(&self, word: &str, edits: u8, classes: &Classes) -> Result<Vec<(String, u32)>> {
+        let start: String = word.chars().take(1).collect();
+        let letters = word.chars().count();
+        let is_near = |other: &&str| {
+            other.chars().count().abs_diff(letters) <= edits.into() && strsim::osa_distance(other, word) <= edits.into()
+        };
+        let mut counts = BTreeMap::new();
+        for (_, filter) in self.filters(classes) {
+            let inverted = filter.reader.inverted_index(self.fields.spellings)?;
+            let mut words = inverted.terms().range().ge(&start).into_stream()?;
+            while words.advance() && words.key().starts_with(start.as_bytes()) {
+                if let Some(near) = str::from_utf8(words.key()).ok().filter(is_near) {
+                    add_count(
+                        counts.entry(near.to_owned()).or_default(),
+                        &filter,
+                        self.fields.spellings,
+                        near,
+                    )?;
+                }
+            }
+        }
+        Ok(counts.into_iter().filter(|(_, count)| *count > 0).collect())
     }
 
     fn entry(&self, address: DocAddress) -> Result<Arc<Entry>> {
@@ -194,4 +214,26 @@ impl Segments {
         self.recent.lock().put(address, entry.clone());
         Ok(entry)
     }
+}
+
+/// Those of one segment that have a term, and that the filter admits.
+fn passages_with(filter: &Filter, field: Field, term: &str) -> Result<impl Iterator<Item = DocId>> {
+    let inverted = filter.reader.inverted_index(field)?;
+    let postings = inverted.read_postings(&Term::from_field_text(field, term), IndexRecordOption::Basic)?;
+    let all = postings.into_iter().flat_map(|mut postings| {
+        let first = postings.doc();
+        std::iter::successors(Some(first), move |&last| {
+            (last != TERMINATED).then(|| postings.advance())
+        })
+    });
+    Ok(all.filter(|&passage| passage != TERMINATED && filter.admits(passage)))
+}
+
+fn add_count(count: &mut u32, filter: &Filter, field: Field, term: &str) -> Result<()> {
+    if *count < COMMON {
+        *count += passages_with(filter, field, term)?
+            .take((COMMON - *count) as usize)
+            .count() as u32;
+    }
+    Ok(())
 }
