@@ -20,7 +20,7 @@ use crate::{
     answer::{Answerer, Question},
     chat::HISTORY,
     models, operator,
-    store::{Revision, Store, UnansweredQuestion},
+    store::{EarlierQuestion, Revision, Store, UnansweredQuestion},
     text::{self, Language},
 };
 
@@ -50,9 +50,25 @@ impl Gap {
 }
 
 /// The one that most people have met comes first.
-pub async fn open_gaps(store: &Store) -> Result<Vec<Gap>> {
-    let questions = store.unanswered(LATEST_QUESTIONS).await?;
+pub async fn grouped(questions: Vec<UnansweredQuestion>) -> Result<Vec<Gap>> {
     Ok(tokio::task::spawn_blocking(|| group(questions)).await?)
+}
+
+/// The earlier question that a follow-up needs, and no other that its asker has put.
+pub async fn antecedent(store: &Store, entry: &str, question: &str) -> Result<Option<EarlierQuestion>> {
+    if !Question::may_follow_up(question) {
+        return Ok(None);
+    }
+    let earlier = store.asked_before(entry, HISTORY).await?;
+    let question = Question::new(
+        question,
+        earlier.iter().map(|earlier| earlier.question.clone()).collect(),
+    )
+    .without_commands();
+    let subject = question.antecedent();
+    Ok(earlier
+        .into_iter()
+        .rfind(|earlier| subject.is_some_and(|subject| earlier.question.ends_with(subject))))
 }
 
 /// The stems of a question's words, without the stop words of the language that it seems to be in.
@@ -143,7 +159,8 @@ async fn close_answered(answerer: &Answerer) -> Result<()> {
             sleep(CHECK_EVERY).await;
         }
         let started = Instant::now();
-        let question = Question::new(&asked.question, store.asked_before(&asked.entry, HISTORY).await?);
+        let earlier = store.asked_before(&asked.entry, HISTORY).await?.into_iter();
+        let question = Question::new(&asked.question, earlier.map(|earlier| earlier.question).collect());
         let asker = async {
             Ok(Audience::alone(match asked.asker {
                 Some(id) => operator::person(library, &id.to_string(), library.snapshot().detail).await?,

@@ -1,18 +1,23 @@
 //! What makes a verified answer valid, whether it comes from an expert's form, the console or the command line.
 
+use std::{collections::BTreeSet, time::Duration};
+
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use jiff::{ToSpan, civil::Date};
+use tokio::time::timeout;
 
 use crate::{
-    access::Reader,
-    id::{DocumentId, LabelId, VerifiedId},
+    access::{Person, Reader},
+    id::{DocumentId, LabelId, UserId, VerifiedId},
     library::Library,
+    microsoft::Detail,
     store::{Basis, DocumentState, Owner, VerifiedAnswer},
     text,
 };
 
 const REVIEW_AFTER_DAYS: i16 = 90;
+const LOOK_UP_TIME: Duration = Duration::from_secs(10);
 
 /// An answer as someone has written it, not yet checked.
 #[derive(Clone, Default)]
@@ -24,6 +29,8 @@ pub struct Draft {
     /// Empty for the usual time from today.
     pub review_by: String,
     pub rests_on: Vec<DocumentId>,
+    /// Whoever verifies it has chosen to let it stand without those of its documents that are gone.
+    pub drops_gone_documents: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -40,6 +47,8 @@ pub enum Invalid {
     Date,
     #[error("the review date has passed: choose a later one")]
     PastDate,
+    #[error("a document that it rests on is gone, or was renamed and changed")]
+    DocumentGone,
 }
 
 impl Draft {
@@ -58,6 +67,7 @@ impl Draft {
             label: answer.label,
             review_by: Self::usual_review_date().max(answer.review_by).to_string(),
             rests_on: answer.rests_on.iter().map(|basis| basis.document).collect(),
+            drops_gone_documents: false,
         }
     }
 
@@ -65,7 +75,7 @@ impl Draft {
         text.contains(char::is_alphanumeric) && text.chars().count() <= Self::MAX_CHARACTERS
     }
 
-    /// The answer as verified today, on its documents as they are now. What is wrong with it is an [`Invalid`].
+    /// The answer as verified today, on its documents as they are now and with at least their label. What is wrong with it is an [`Invalid`].
     pub async fn verify(&self, library: &Library, id: VerifiedId, owner: Owner) -> Result<VerifiedAnswer> {
         let question = text::tidy(&self.question);
         let answer = self
@@ -86,25 +96,32 @@ impl Draft {
             "" => Self::usual_review_date(),
             written => written.parse().map_err(|_| Invalid::Date)?,
         };
+        let policy = library.snapshot().policy.clone();
+        let mut label = self.label.and_then(|label| policy.catalog.get(label)).cloned();
         let mut rests_on = Vec::new();
         for &document in &self.rests_on {
-            let stored = library
-                .store
-                .document(document)
-                .await?
-                .filter(|stored| stored.state != DocumentState::Gone);
-            rests_on.extend(stored.map(|stored| Basis {
+            let stored = library.store.document(document).await?;
+            let is_there = stored
+                .as_ref()
+                .is_some_and(|stored| stored.state != DocumentState::Gone);
+            ensure!(is_there || self.drops_gone_documents, Invalid::DocumentGone);
+            let Some(stored) = stored else { continue };
+            let protection = policy.protection(&stored.document).ok();
+            label = label.max(protection.as_ref().and_then(|protection| protection.label.clone()));
+            rests_on.extend(is_there.then(|| Basis {
                 document,
                 version: stored.document.content.version,
+                readers: protection.map(|protection| protection.readers),
             }));
         }
         Ok(VerifiedAnswer {
             id,
+            revision: 0,
             question,
             answer,
             owner,
             readers: self.readers.iter().copied().sorted().dedup().collect(),
-            label: self.label,
+            label: label.map(|label| label.id),
             verified_on: crate::store::today(),
             review_by,
             rests_on,
@@ -125,4 +142,22 @@ pub fn readers(list: &str) -> Result<Vec<Reader>, String> {
         .filter(|entry| !entry.trim().is_empty())
         .map(str::parse)
         .collect()
+}
+
+/// The owners among these answers' whose accounts are disabled or gone.
+pub async fn departed_owners(library: &Library, answers: &[VerifiedAnswer]) -> Result<BTreeSet<UserId>> {
+    let owners = answers
+        .iter()
+        .filter_map(|answer| answer.owner.id)
+        .unique()
+        .collect_vec();
+    if owners.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let people = library.tenant()?.directory.people(&owners, Detail::Account, &[]);
+    let people = timeout(LOOK_UP_TIME, people).await??.into_iter();
+    Ok(people
+        .filter(|person| matches!(person, Person::Unknown(_)))
+        .filter_map(|person| person.id())
+        .collect())
 }

@@ -49,7 +49,7 @@ pub fn group(class: usize) -> GroupId {
 /// A SharePoint source that is never synced, since only there can each document have readers of its own.
 pub fn config(folder: &Path) -> Result<Config> {
     let text = "microsoft.directory_cache_seconds = 3600\n\
-                [[source]]\nname = 'site'\nsharepoint = 'https://example.invalid/sites/all'";
+                [[source]]\nname = 'site'\nsharepoint = 'https://example.invalid/sites/all'\nreaders = ['anyone']";
     Ok(Config::parse(text.into(), &folder.join("citewell.toml"))?)
 }
 
@@ -110,7 +110,7 @@ pub async fn mark_synced(library: &Library) -> Result<()> {
         .collect_vec();
     library.store.set_grants_read_at("site", &now).await?;
     for source in &library.config().sources {
-        library.store.set_error(&source.name, None).await?;
+        library.store.note_listed(&source.name, None).await?;
         library.store.note_synced(&source.name).await?;
     }
     Ok(())

@@ -73,7 +73,7 @@ impl From<Reader> for String {
 }
 
 /// One or more lists. A person must be admitted by some entry of every list, so a further list can only narrow.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Readers(BTreeSet<BTreeSet<Reader>>);
 
 impl Readers {
@@ -92,6 +92,17 @@ impl Readers {
                 .0
                 .iter()
                 .all(|list| list.iter().any(|reader| reader.admits(person)))
+    }
+
+    /// Whether these surely admit all whom `other` admits, whoever is in the groups.
+    pub fn include(&self, other: &Self) -> bool {
+        self.0
+            .iter()
+            .all(|list| list.contains(&Reader::Anyone) || other.0.iter().any(|narrower| narrower.is_subset(list)))
+    }
+
+    pub fn lists(&self) -> impl Iterator<Item = &BTreeSet<Reader>> {
+        self.0.iter()
     }
 
     pub fn groups(&self) -> impl Iterator<Item = GroupId> + '_ {

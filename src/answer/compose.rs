@@ -3,13 +3,17 @@
 use itertools::Itertools;
 
 use super::{
-    Answer, Citation, CitedDocument, Confidence, Line, Note, Voice,
+    Answer, Candidate, Citation, CitedDocument, Confidence, Line, Note, Voice,
     judge::Judged,
     key_sentence::key,
     quote::Quote,
     tuning::{CLOSEST_PASSAGES, CLOSEST_WORDS, Length},
 };
-use crate::{document::Kind, library::Policy, text::word_count};
+use crate::{
+    document::Kind,
+    library::{Confirmed, Policy},
+    text::word_count,
+};
 
 /// Teams takes nine citations, and a reader fewer.
 const MAX_VARIANTS: usize = 6;
@@ -119,7 +123,7 @@ fn answer(passages: &[&Judged], policy: &Policy) -> Answer {
             quote.keys.extend(other.keys);
             quote.sentences.extend(other.sentences);
         }
-        add_quotation(&mut answer, judged, &quote, policy);
+        add_quotation(&mut answer, &judged.document, &judged.candidate, &quote, policy);
     }
     answer
 }
@@ -147,7 +151,8 @@ fn each_variant(variants: &[Judged], policy: &Policy) -> Answer {
         let length = judged.judgement.lengths.closest;
         add_quotation(
             &mut answer,
-            judged,
+            &judged.document,
+            &judged.candidate,
             &Quote::new(&judged.section, Length { cover: 0.0, ..length }),
             policy,
         );
@@ -168,28 +173,28 @@ fn closest(judged: &[Judged], policy: &Policy) -> Answer {
             .filter_map(|place| judged.section.sentences().get(*place));
         let is_shown = quoted.any(|sentence| answer.lines.iter().any(|line| line.text == sentence.text));
         if answer.lines.is_empty() || (words + length <= CLOSEST_WORDS && !is_shown) {
-            add_quotation(&mut answer, judged, &quote, policy);
+            add_quotation(&mut answer, &judged.document, &judged.candidate, &quote, policy);
             words += length;
         }
     }
     answer
 }
 
-pub fn add_quotation(answer: &mut Answer, judged: &Judged, quote: &Quote, policy: &Policy) {
-    let sentences = judged.section.sentences();
+pub fn add_quotation(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, quote: &Quote, policy: &Policy) {
+    let sentences = quote.section.sentences();
     let cited = if quote.keys.is_empty() {
         quote.sentences.first().copied()
     } else {
-        Some(key(&judged.section.shares))
+        Some(key(&quote.section.shares))
     };
     let excerpt = cited
         .and_then(|place| sentences.get(place))
         .map_or("", |sentence| &sentence.text);
     let citation = Citation {
         items: quote.item_count(),
-        ..Citation::new(&judged.document, &judged.candidate, excerpt, policy)
+        ..Citation::new(document, candidate, excerpt, policy)
     };
-    let cited = answer.add_citation(CitedDocument::of(&judged.document, &judged.candidate, policy), citation);
+    let cited = answer.add_citation(CitedDocument::of(document, candidate, policy), citation);
     for (&place, sentence) in quote
         .sentences
         .iter()

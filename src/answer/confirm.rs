@@ -31,12 +31,17 @@ impl<'a> Confirmer<'a> {
 
     /// The entry's document, if the store still has that version and the audience may read it.
     pub async fn confirm(&mut self, entry: &Entry) -> Option<Confirmed> {
-        if !self.known.contains_key(&entry.document) {
-            let readable = self.look_up(entry.document).await;
-            self.known.insert(entry.document, readable);
-        }
-        let confirmed = self.known.get(&entry.document)?.as_ref()?;
+        let confirmed = self.document(entry.document).await?;
         (confirmed.document.content.version == entry.version).then(|| confirmed.clone())
+    }
+
+    /// In whichever version it has now, if the audience may read it.
+    pub async fn document(&mut self, id: DocumentId) -> Option<&Confirmed> {
+        if !self.known.contains_key(&id) {
+            let readable = self.look_up(id).await;
+            self.known.insert(id, readable);
+        }
+        self.known.get(&id)?.as_ref()
     }
 
     /// For a document without which the answer would mislead: failing to check it is an outage.

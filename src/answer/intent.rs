@@ -41,7 +41,7 @@ const CLAUSE: &[&str] = &[
 #[derive(Debug)]
 pub enum Intent {
     Ask,
-    Continue(Continuation),
+    Continue(Box<Continuation>),
     /// With the words that name the document.
     Locate(String),
     Summarise(String),
@@ -53,14 +53,12 @@ pub enum Intent {
 #[derive(Debug)]
 pub struct Continuation {
     pub question: Question,
-    /// How many replies were turned down.
-    pub rejections: usize,
-    /// How many times more was asked for since then.
-    pub mores: usize,
+    /// Oldest first.
+    pub commands: Vec<Command>,
 }
 
-#[derive(PartialEq)]
-enum Command {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
     More,
     SomethingElse,
 }
@@ -68,11 +66,12 @@ enum Command {
 impl Question {
     pub(super) fn intent(&self) -> Intent {
         if let Some(continuation) = self.continuation() {
-            return Intent::Continue(continuation);
+            return Intent::Continue(Box::new(continuation));
         }
         let said = plain(&self.text);
-        if let Some(name) = after(SUMMARISE, &said) {
-            return Intent::Summarise(name.trim_end_matches("zusammen").to_owned());
+        // With no name after it, it means the document that a button or the last reply named.
+        if let Some(name) = after(SUMMARISE, &format!("{said} ")) {
+            return Intent::Summarise(name.trim_end().trim_end_matches("zusammen").to_owned());
         }
         if let Some(name) = after(LOCATE, &said).filter(|name| name.split(' ').any(is_document_noun)) {
             return Intent::Locate(name.to_owned());
@@ -89,13 +88,18 @@ impl Question {
     }
 
     /// "More" says nothing of what a later follow-up is about.
-    pub(super) fn without_commands(&self) -> Self {
+    pub fn without_commands(&self) -> Self {
         self.with_earlier(
             self.earlier_questions()
                 .filter(|earlier| command(earlier).is_none())
                 .cloned()
                 .collect(),
         )
+    }
+
+    /// Whether its answer may depend on [`Question::last_reply`].
+    pub fn may_refer_to_a_reply(&self) -> bool {
+        !self.history.is_empty() && matches!(self.intent(), Intent::Continue(_) | Intent::Summarise(_))
     }
 
     /// Whether it is only "more" or "that's not what I meant".
@@ -111,16 +115,8 @@ impl Question {
             history.pop();
         }
         let question = Self::new(&history.pop()?, history).without_commands();
-        let mores = commands.iter().take_while(|command| **command == Command::More).count();
-        let rejections = commands
-            .iter()
-            .filter(|command| **command == Command::SomethingElse)
-            .count();
-        Some(Continuation {
-            question,
-            rejections,
-            mores,
-        })
+        commands.reverse();
+        Some(Continuation { question, commands })
     }
 }
 
@@ -202,8 +198,11 @@ mod tests {
             panic!()
         };
         assert_eq!(
-            (found.question.text.as_str(), found.rejections, found.mores),
-            ("How do I claim?", 1, 2)
+            (found.question.text.as_str(), found.commands),
+            (
+                "How do I claim?",
+                vec![Command::More, Command::SomethingElse, Command::More, Command::More]
+            )
         );
     }
 }

@@ -1,6 +1,6 @@
 //! Notices a question in a language that none of the documents has, and that the models can't bridge.
 
-use super::{Question, pipeline::Pipeline, question::words};
+use super::{Question, pipeline::Pipeline, question::words, reference::Reference};
 use crate::{models::Pair, text::Language};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,8 @@ pub fn mismatch(question: &Question, pipeline: &Pipeline<'_>) -> Option<WrongLan
         return None;
     }
     let documents = pipeline.snapshot.main_language(&pipeline.scope)?;
-    let asked_in = foreign_language(question.without_greeting(), pipeline.scope.languages.iter().copied())?;
+    let text = Reference::removed_from(question.without_greeting());
+    let asked_in = foreign_language(&text, pipeline.scope.languages.iter().copied())?;
     Some(WrongLanguage { asked_in, documents })
 }
 

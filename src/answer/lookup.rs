@@ -6,8 +6,9 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{
-    Answer, Candidate, Citation, CitedDocument, Line, Note, Question, Voice,
-    intent::is_clause_word,
+    Answer, Candidate, Citation, CitedDocument, LastReply, Line, Note, Question, Voice,
+    intent::{Intent, is_clause_word},
+    keywords::Keywords,
     llm::SUMMARISED_PASSAGES,
     pipeline::Pipeline,
     question::{content_words, words},
@@ -16,6 +17,7 @@ use super::{
 };
 use crate::{
     document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
+    id::DocumentId,
     index::{DEPTH, Entry, Hit},
     library::Confirmed,
     text::{self, word_count},
@@ -38,31 +40,39 @@ pub async fn document(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Option<
     Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
 }
 
-/// "Summarise the travel policy", or "summarise it" after a question. `part` counts from 0, and rises with each "more".
-pub async fn outline(
-    name: &str,
-    question: &Question,
-    part: usize,
-    pipeline: &mut Pipeline<'_>,
-) -> Result<Option<Answer>> {
+/// "Summarise the travel policy", or "summarise it" after a question.
+pub async fn outline(name: &str, question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    let is_unnamed = subject_words(&content_words(name).join(" ")).is_empty();
+    let chosen = pipeline.choice.as_ref().filter(|choice| !choice.is_follow_up);
     let earlier = question.without_commands().earlier_questions().last().cloned();
-    let mut found = named(name, pipeline).await?.into_iter().next();
-    if let Some(earlier) =
-        earlier.filter(|_| found.is_none() && subject_words(&content_words(name).join(" ")).is_empty())
-    {
-        let (mut decision, _) = pipeline.decide(&Question::new(&earlier, vec![])).await?;
-        found = decision
-            .passages()
+    let document = match (chosen, &question.last_reply, earlier) {
+        (Some(choice), ..) => Some(choice.document.document.id),
+        (None, LastReply::Showed(shown), _) if is_unnamed => shown.document(),
+        (None, LastReply::Unrecorded, Some(earlier)) if is_unnamed => {
+            let (mut decision, _) = pipeline.decide(&Question::new(&earlier, vec![])).await?;
+            decision
+                .passages()
+                .first()
+                .map(|judged| judged.candidate.entry.document)
+        }
+        _ => named(name, pipeline)
+            .await?
             .first()
-            .map(|judged| (judged.candidate.clone(), judged.document.clone()));
+            .map(|(candidate, _)| candidate.entry.document),
+    };
+    match document {
+        Some(document) => outline_of(document, 0, pipeline).await,
+        None => Ok(None),
     }
-    let Some((candidate, document)) = found else {
+}
+
+/// `part` counts from 0, and rises with each "more".
+pub async fn outline_of(document: DocumentId, part: usize, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    let Some((document, passages)) = pipeline.read(document).await? else {
         return Ok(None);
     };
-    let passages = pipeline
-        .library
-        .store
-        .passages_of_version(document.document.id, &candidate.entry.version)
+    let candidate = pipeline
+        .candidate(&document, 0, Passage::default(), &Keywords::default())
         .await?;
     let mut answer = Answer::new(Voice::Outline);
     let cited = cite_whole(&mut answer, &document, &candidate, pipeline);
@@ -323,4 +333,14 @@ fn cite_whole(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, 
         ..Citation::of_whole(&source)
     };
     answer.add_citation(source, citation)
+}
+
+/// A document, an outline or a clause, if the message asks for one and there is such.
+pub async fn requested(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+    match question.intent() {
+        Intent::Ask | Intent::Continue(_) => Ok(None),
+        Intent::Locate(name) => document(&name, pipeline).await,
+        Intent::Summarise(name) => outline(&name, question, pipeline).await,
+        Intent::Clause(number) => clause(&number, question, 0, pipeline).await,
+    }
 }

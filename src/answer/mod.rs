@@ -23,11 +23,13 @@ mod queue;
 mod quote;
 mod rank;
 mod readings;
+mod reference;
 mod reply;
 mod retrieve;
 mod same_question;
 mod section;
 mod select;
+mod shown;
 mod spelling;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -51,14 +53,16 @@ pub use self::{
     llm::{Llm, is_supported},
     question::Question,
     queue::Overloaded,
+    reference::Reference,
     reply::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
+    shown::{LastReply, Shown},
 };
 use self::{intent::Intent, pipeline::Pipeline, queue::Queue};
 use crate::{
     access::{Audience, Cleared, Person, clear},
     config::{Config, Engine},
     id::DocumentId,
-    library::Library,
+    library::{CatchUp, Confirmed, Library, Snapshot},
 };
 
 /// How many of the best documents for a question can be expected to hold its answer.
@@ -81,7 +85,16 @@ pub struct Finding {
     pub answer: Option<Cleared<Answer>>,
     /// The passages that were ranked, best first.
     pub considered: Vec<Candidate>,
+    pub caveats: Caveats,
+    pub shown: Option<Shown>,
+}
+
+/// What to say beside a reply that isn't a whole answer.
+#[derive(Clone, Copy, Default)]
+pub struct Caveats {
     pub wrong_language: Option<WrongLanguage>,
+    /// Some documents that the audience may read are still being read.
+    pub is_incomplete: bool,
 }
 
 impl Answerer {
@@ -112,21 +125,41 @@ impl Answerer {
     /// An error is an outage, which must never be told as "nothing found".
     pub async fn ask(&self, question: &Question, audience: &Audience, progress: Option<&Progress>) -> Result<Finding> {
         let snapshot = self.library.snapshot();
-        let llm = self.llm(&snapshot.config)?;
-        let question = &topic::narrow(question, &snapshot, audience);
-        let mut pipeline = Pipeline::within(self, snapshot, audience, question.sources.clone());
-        let requested = match question.intent() {
-            Intent::Ask => None,
-            Intent::Continue(earlier) => {
-                let answer = continuation::reply(&earlier, &mut pipeline).await?;
-                return pipeline.finish(answer);
+        let mut finding = self.ask_under(snapshot.clone(), question, audience, progress).await?;
+        if !finding.answer.as_ref().is_some_and(|answer| answer.is_settled()) {
+            match self.library.catch_up(&snapshot, audience).await? {
+                CatchUp::NothingMissed => {}
+                CatchUp::Done => {
+                    return Box::pin(self.ask_under(self.library.snapshot(), question, audience, progress)).await;
+                }
+                CatchUp::StillBehind => finding.caveats.is_incomplete = true,
             }
-            Intent::Locate(name) => lookup::document(&name, &mut pipeline).await?,
-            Intent::Summarise(name) => lookup::outline(&name, question, 0, &mut pipeline).await?,
-            Intent::Clause(number) => lookup::clause(&number, question, 0, &mut pipeline).await?,
-        };
+        }
+        Ok(finding)
+    }
+
+    async fn ask_under(
+        &self,
+        snapshot: Arc<Snapshot>,
+        question: &Question,
+        audience: &Audience,
+        progress: Option<&Progress>,
+    ) -> Result<Finding> {
+        let llm = self.llm(&snapshot.config)?;
+        let mut question = topic::narrow(question, &snapshot, audience);
+        let mut pipeline = Pipeline::within(self, snapshot, audience, question.sources.clone());
+        pipeline.choice = reference::take_off(&mut question, &self.library, audience).await?;
+        if let Intent::Continue(earlier) = question.intent() {
+            let (answer, shown) = Box::pin(continuation::reply(*earlier, question.last_reply, &mut pipeline))
+                .await?
+                .unzip();
+            return Ok(Finding {
+                shown,
+                ..pipeline.finish(answer)?
+            });
+        }
+        let mut answer = lookup::requested(&question, &mut pipeline).await?;
         let mut question = question.without_commands();
-        let mut answer = requested;
         if answer.is_none() {
             if let Some(llm) = &llm {
                 pipeline.leave_queue();
@@ -140,22 +173,16 @@ impl Answerer {
         }
         let answer = unread::add_to(answer, &question, &pipeline).await?;
         let wrong_language = language::mismatch(&question, &pipeline);
-        Ok(Finding {
-            wrong_language,
-            ..pipeline.finish(answer)?
-        })
+        let mut finding = pipeline.finish(answer)?;
+        finding.caveats.wrong_language = wrong_language;
+        Ok(finding)
     }
 
     /// The best passages, whole, as the citations of an answer with no text.
-    pub async fn search(
-        &self,
-        question: &Question,
-        audience: &Audience,
-        limit: usize,
-    ) -> Result<Option<Cleared<Answer>>> {
+    pub async fn search(&self, question: &Question, audience: &Audience, limit: usize) -> Result<Finding> {
         let mut pipeline = Pipeline::new(self, audience);
         let found = pipeline.passages(question, limit).await?;
-        Ok(pipeline.finish(found)?.answer)
+        pipeline.finish(found)
     }
 
     /// Whether a question has an answer now, which is asked only if a document that bears on it has changed since
@@ -201,16 +228,52 @@ impl Answerer {
     pub async fn clear_again(&self, answer: &Answer, audience: &Audience) -> Result<Option<Cleared<Answer>>> {
         let mut answer = answer.clone();
         for source in &mut answer.sources {
-            let confirmed = if source.is_unread {
-                self.library.confirm_unread(source.document, audience).await?
-            } else {
-                self.library.confirm(source.document, Some(&source.version)).await?
-            };
-            match confirmed {
-                Some(confirmed) => source.protection = confirmed.protection,
-                None => return Ok(None),
+            match self.confirm(source, audience).await? {
+                Some(now) if now.document.content.version == source.version && now.document.title() == source.title => {
+                    source.protection = now.protection;
+                }
+                _ => return Ok(None),
             }
         }
         Ok(clear(answer, audience).ok())
+    }
+
+    /// The same for an answer that has no question to ask again. Its documents may have changed, as long as they still have its words.
+    pub async fn renew(&self, answer: &Answer, audience: &Audience) -> Result<Option<Cleared<Answer>>> {
+        let snapshot = self.library.snapshot();
+        let mut renewed = answer.clone();
+        for (index, source) in renewed.sources.iter_mut().enumerate() {
+            let Some(now) = self.confirm(source, audience).await? else {
+                return Ok(None);
+            };
+            let has_words = match answer.wording_from(source, snapshot.config.teams.card_citations) {
+                _ if now.document.content.version == source.version => true,
+                Some(wording) => self.library.has_wording(&now.document, &wording).await?,
+                None => false,
+            };
+            if !has_words {
+                return Ok(None);
+            }
+            for citation in renewed.citations.iter_mut().filter(|citation| citation.source == index) {
+                citation.url = snapshot.policy.link(&now.document, citation.page);
+                if citation.excerpt == source.title {
+                    citation.excerpt = now.document.title();
+                }
+            }
+            *source = CitedDocument {
+                validity: source.validity.clone(),
+                is_unread: source.is_unread,
+                ..CitedDocument::new(&now, &snapshot.policy)
+            };
+        }
+        Ok(clear(renewed, audience).ok())
+    }
+
+    async fn confirm(&self, source: &CitedDocument, audience: &Audience) -> Result<Option<Confirmed>> {
+        if source.is_unread {
+            self.library.confirm_unread(source.document, audience).await
+        } else {
+            self.library.confirm(source.document, None).await
+        }
     }
 }

@@ -6,15 +6,17 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::{
-    Answer, Answerer, Candidate, Confidence, Finding, Note, Question, Voice,
+    Answer, Answerer, Candidate, Caveats, Confidence, Finding, Question, Shown, Voice,
     analysis::{Analysis, analyse},
     compose::{self, Decision},
     confirm::Confirmer,
     fallback,
     judge::{self, Method},
+    keywords::Keywords,
     question::Dependence,
     queue::{Queue, Slot},
     rank::{self, Scorer},
+    reference::Choice,
     retrieve::{add_versions_in_force, retrieve},
     section::Extent,
     select::{Selection, select},
@@ -23,10 +25,10 @@ use super::{
 };
 use crate::{
     access::{Audience, clear},
-    document::Status,
+    document::Passage,
     id::DocumentId,
-    index::Hit,
-    library::{Library, Scope, Snapshot},
+    index::{Entry, Hit},
+    library::{Confirmed, Coverage, Library, Scope, Snapshot},
     models::Models,
 };
 
@@ -42,6 +44,7 @@ pub struct Pipeline<'a> {
     pub scope: Scope,
     /// The only sources to answer from, if there is such a limit.
     pub sources: Option<BTreeSet<String>>,
+    pub choice: Option<Choice>,
 }
 
 /// A question's candidates, ranked, and how to judge them.
@@ -71,6 +74,7 @@ impl<'a> Pipeline<'a> {
             models: library.models(),
             confirmer: Confirmer::new(library, audience),
             considered: vec![],
+            choice: None,
             queue,
             slot: None,
         }
@@ -160,28 +164,62 @@ impl<'a> Pipeline<'a> {
         Ok(!retrieve(&analysis, self.library, &self.scope, None).await?.is_empty())
     }
 
-    /// Clears the reply. Anything short of a whole answer from a document in force is an outage if some document couldn't be searched.
-    pub fn finish(self, answer: Option<Answer>) -> Result<Finding> {
-        let is_settled = |answer: &Answer| {
-            let is_in_force = answer
-                .sources
-                .iter()
-                .all(|source| source.validity.status == Status::Current);
-            answer.is_sure() && is_in_force && answer.note != Some(Note::PartlyAnswered)
+    /// A document that was named by its id, with its passages, if it may be answered from here.
+    pub async fn read(&mut self, id: DocumentId) -> Result<Option<(Confirmed, Vec<Passage>)>> {
+        let is_included = |source: &String| self.sources.as_ref().is_none_or(|sources| sources.contains(source));
+        let Some(found) = self
+            .confirmer
+            .document(id)
+            .await
+            .filter(|found| is_included(&found.document.source))
+        else {
+            return Ok(None);
         };
-        if !answer.as_ref().is_some_and(is_settled) {
-            if let Some(outage) = self.confirmer.outage {
-                return Err(outage);
-            }
-            if self.scope.is_partial {
-                bail!("a source is withheld or still being read: see `citewell doctor`");
-            }
+        let passages = self
+            .library
+            .store
+            .passages_of_version(id, &found.document.content.version)
+            .await?;
+        Ok(Some((found.clone(), passages)))
+    }
+
+    /// For a passage that no search has found.
+    pub async fn candidate(
+        &self,
+        found: &Confirmed,
+        position: usize,
+        passage: Passage,
+        keywords: &Keywords,
+    ) -> Result<Candidate> {
+        let entry = Arc::new(Entry::new(&found.document, position, passage));
+        let mut candidate = Candidate::new(Hit { entry, score: 1.0 }, keywords);
+        candidate.validity = self.library.profile_for(&found.document, self.audience).await?.validity;
+        Ok(candidate)
+    }
+
+    /// Clears the reply. Anything short of a whole answer from a document in force is an outage if some document that has
+    /// answered before couldn't be searched. If some have yet to be read, the reply says so.
+    pub fn finish(self, answer: Option<Answer>) -> Result<Finding> {
+        let is_settled = answer.as_ref().is_some_and(Answer::is_settled);
+        let coverage = if is_settled {
+            Coverage::Whole
+        } else {
+            self.scope.coverage
+        };
+        if let Some(outage) = self.confirmer.outage.filter(|_| !is_settled) {
+            return Err(outage);
         }
-        let answer = answer.map(|answer| clear(answer, self.audience)).transpose()?;
+        if coverage == Coverage::Interrupted || (coverage == Coverage::NeverRead && answer.is_none()) {
+            bail!("a source is withheld or a file is still being read: see `citewell doctor`");
+        }
         Ok(Finding {
-            answer,
+            shown: answer.as_ref().map(Shown::of),
+            answer: answer.map(|answer| clear(answer, self.audience)).transpose()?,
             considered: self.considered,
-            wrong_language: None,
+            caveats: Caveats {
+                is_incomplete: coverage != Coverage::Whole,
+                wrong_language: None,
+            },
         })
     }
 
@@ -215,7 +253,7 @@ impl<'a> Pipeline<'a> {
         let entries = hits.iter().map(|hit| &*hit.entry).collect();
         let versions = self.library.versions(entries, self.audience, &self.scope).await?;
         add_versions_in_force(&mut hits, &versions, &analysis, self.library, &self.scope).await?;
-        let selection = select(hits, &versions, &analysis, limit);
+        let selection = select(hits, &versions, &analysis, self.choice.as_ref(), limit);
         record_time("retrieve", began);
         Ok((analysis, selection))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::readings::Readings;
+use super::{LastReply, readings::Readings};
 use crate::text::{self, Language};
 
 /// Words that refer to something said before, in the four languages that Citewell speaks.
@@ -27,6 +27,7 @@ pub struct Question {
     pub history: Vec<String>,
     /// The only sources to answer from, if there is such a limit.
     pub sources: Option<BTreeSet<String>>,
+    pub last_reply: LastReply,
     /// The last of `history` is no question but a message that this one quotes.
     has_quotation: bool,
     pub(super) readings: Readings,
@@ -52,6 +53,7 @@ impl Question {
             text: text::shorten(&text::tidy(text), Self::MAX_CHARACTERS * 2),
             history,
             sources: None,
+            last_reply: LastReply::Unrecorded,
             has_quotation: false,
             readings: Readings::default(),
         }
@@ -70,6 +72,10 @@ impl Question {
 
     pub fn is_too_long(text: &str) -> bool {
         text.chars().count() > Self::MAX_CHARACTERS
+    }
+
+    pub fn may_follow_up(text: &str) -> bool {
+        dependence(text::split_courtesies(text).1) != Dependence::None
     }
 
     pub(super) fn reworded(&self, text: &str) -> Self {
@@ -113,7 +119,7 @@ impl Question {
     }
 
     /// For a follow-up, the last earlier question that named its own subject.
-    pub(super) fn antecedent(&self) -> Option<&str> {
+    pub fn antecedent(&self) -> Option<&str> {
         if self.dependence() == Dependence::None {
             return None;
         }

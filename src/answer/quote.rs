@@ -15,7 +15,7 @@ use super::{
 use crate::{document::Kind, text::word_count};
 
 pub struct Quote<'a> {
-    section: &'a Section,
+    pub section: &'a Section,
     /// The places of the sentences that answer. Only rows can be several.
     pub keys: BTreeSet<usize>,
     pub sentences: BTreeSet<usize>,

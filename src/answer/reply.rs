@@ -216,6 +216,15 @@ impl Answer {
         self.voice != Voice::Closest
     }
 
+    /// Whether it is a whole answer from documents in force, which no other document could better.
+    pub(super) fn is_settled(&self) -> bool {
+        let is_in_force = self
+            .sources
+            .iter()
+            .all(|source| source.validity.status == Status::Current);
+        self.is_sure() && is_in_force && self.note != Some(Note::PartlyAnswered)
+    }
+
     /// The same quotations as closest passages.
     pub(super) fn into_closest(mut self) -> Self {
         self.lines.iter_mut().for_each(|line| line.is_key = false);
@@ -294,6 +303,35 @@ impl Answer {
     /// closest passages add nothing to an answer.
     pub fn adds_to(&self, shown: &[DocumentId], room_has_answer: bool) -> bool {
         (self.is_sure() || !room_has_answer) && self.documents().any(|document| !shown.contains(&document))
+    }
+
+    /// The fingerprints of what it shows from one of its sources. Nothing where only the same version can be trusted to
+    /// have that: a language model may have drawn on any of it.
+    pub fn wording_from(&self, source: &CitedDocument, with_passages: bool) -> Option<Vec<Fingerprint>> {
+        let mut pieces = Vec::new();
+        for quotation in self
+            .quotations()
+            .filter(|quotation| quotation.source.document == source.document)
+        {
+            let Citation {
+                heading,
+                excerpt,
+                context,
+                ..
+            } = quotation.citation;
+            pieces.extend(quotation.lines.iter().map(|line| line.text.as_str()));
+            pieces.extend(heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR)));
+            if !context.is_empty() && source.verification.is_none() {
+                pieces.push(excerpt);
+                pieces.extend(with_passages.then_some(context.as_str()));
+            }
+        }
+        let fingerprints = pieces
+            .into_iter()
+            .filter(|piece| !piece.is_empty())
+            .unique()
+            .map(Fingerprint::of);
+        (self.voice != Voice::Phrased).then(|| fingerprints.collect())
     }
 
     pub fn records(&self) -> Vec<SourceRecord> {

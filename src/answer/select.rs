@@ -8,6 +8,7 @@ use super::{
     Candidate,
     analysis::{Analysis, Wanted},
     keywords::Keywords,
+    reference::Choice,
     variants,
 };
 use crate::{
@@ -27,8 +28,17 @@ pub struct Selection {
 }
 
 /// Keeps the order of the hits, and at most `limit` that apply.
-pub fn select(mut hits: Vec<Hit>, versions: &Versions, analysis: &Analysis, limit: usize) -> Selection {
+pub fn select(
+    mut hits: Vec<Hit>,
+    versions: &Versions,
+    analysis: &Analysis,
+    choice: Option<&Choice>,
+    limit: usize,
+) -> Selection {
     let labels = variants::labels(&hits, limit);
+    if let Some(choice) = choice {
+        choice.narrow(&mut hits);
+    }
     let quoted_mail = hits
         .iter()
         .filter(|hit| hit.entry.passage.is_quoted_mail)

@@ -30,7 +30,7 @@ pub fn narrow(question: &Question, snapshot: &Snapshot, audience: &Audience) -> 
     narrowed
 }
 
-fn follows_up(message: &str) -> bool {
+pub(super) fn follows_up(message: &str) -> bool {
     let dependence = super::question::dependence(text::split_courtesies(message).1);
     Question::is_command(message) || matches!(dependence, Dependence::Subject | Dependence::Elliptical)
 }

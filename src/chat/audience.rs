@@ -1,16 +1,15 @@
 //! Who would see a message: the platform's roster, and what the directory says of each person on it.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use moka::future::Cache;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::{Conversation, Incoming, Platform, Roster, Sender};
+use super::{Conversation, Event, Incoming, Platform, Roster, Sender};
 use crate::{
-    access::{Audience, Person},
-    id::GroupId,
+    access::{Audience, Person, Readers},
     library::Library,
     microsoft::Detail,
     store::Route,
@@ -60,7 +59,7 @@ impl Audiences {
     pub async fn of(&self, incoming: &Incoming, route: Route) -> Resolved {
         let began = Instant::now();
         let resolved = if route == Route::Room {
-            self.whole_room(&incoming.conversation, &incoming.sender).await
+            self.whole_room(incoming).await
         } else {
             self.alone(&incoming.sender).await
         };
@@ -84,11 +83,21 @@ impl Audiences {
         }
     }
 
-    async fn whole_room(&self, conversation: &Conversation, asker: &Sender) -> Resolved {
+    async fn whole_room(&self, incoming: &Incoming) -> Resolved {
+        let Incoming {
+            conversation,
+            sender: asker,
+            event,
+            ..
+        } = incoming;
+        // Whoever asked for an answer that is posted again may have left since.
+        let has_asker = |roster: &Roster| {
+            matches!(event, Event::Repost(_)) || asker.id.is_some_and(|id| roster.people.contains(&id))
+        };
         let epoch = self.library.store.room_epoch(conversation.membership()).await.ok();
         let began = Instant::now();
         let (roster, roster_problem) = match self.roster(conversation).await {
-            Ok(roster) if asker.id.is_some_and(|id| roster.people.contains(&id)) => (roster, None),
+            Ok(roster) if has_asker(&roster) => (roster, None),
             Ok(roster) => (roster, Some("the roster lacks the asker".to_owned())),
             Err(error) => (
                 Arc::default(),
@@ -112,23 +121,23 @@ impl Audiences {
 
     async fn people_or_strangers(&self, roster: &Roster) -> (Vec<Person>, Option<String>) {
         let snapshot = self.library.snapshot();
-        match self.people(roster, snapshot.detail, &snapshot.groups).await {
-            Ok(people) => (people, None),
-            Err(error) => {
-                tracing::error!(error = format!("{error:#}"), "the directory can't be read");
-                let strangers = roster
-                    .people
-                    .iter()
-                    .map(|&id| Person::Unknown(Some(id)))
-                    .chain(unnamed_people(roster))
-                    .collect();
-                (strangers, Some(format!("the directory can't be read: {error:#}")))
-            }
+        let error = match self.people(roster, snapshot.detail, &snapshot.readers).await {
+            Ok(people) => return (people, None),
+            Err(error) => format!("{error:#}"),
+        };
+        tracing::error!(error, "the directory can't be read");
+        // With their groups unknown, they may still read what is for all members.
+        let mut people = None;
+        if snapshot.detail == Detail::Groups {
+            people = self.people(roster, Detail::Account, &[]).await.ok();
         }
+        let strangers = roster.people.iter().map(|&id| Person::Unknown(Some(id)));
+        let people = people.unwrap_or_else(|| strangers.chain(unnamed_people(roster)).collect());
+        (people, Some(format!("the directory can't be read: {error}")))
     }
 
-    /// In a large room, people are told apart only by `groups`.
-    pub async fn people(&self, roster: &Roster, detail: Detail, groups: &BTreeSet<GroupId>) -> Result<Vec<Person>> {
+    /// In a large room, people are told apart only as far as `readers` need.
+    pub async fn people(&self, roster: &Roster, detail: Detail, readers: &[Readers]) -> Result<Vec<Person>> {
         let has_stalled = self
             .directory_stalled
             .lock()
@@ -137,7 +146,7 @@ impl Audiences {
         let began = Instant::now();
         let patience = if has_stalled { Duration::ZERO } else { DIRECTORY_TIME };
         let directory = &self.library.tenant()?.directory;
-        let looked_up = timeout(patience, directory.people(&roster.people, detail, groups)).await;
+        let looked_up = timeout(patience, directory.people(&roster.people, detail, readers)).await;
         // A large room that runs out of time, or one person who is throttled, says nothing about the others.
         let is_down = looked_up.as_ref().map_or(true, |result| {
             result.as_ref().is_err_and(|error| error.status() != Some(429))

@@ -64,6 +64,9 @@ pub enum Action {
     /// `form` tells a second press from a second question.
     Ask {
         form: uuid::Uuid,
+        /// The checksum of the desks that it offered.
+        #[serde(default)]
+        desks: u32,
     },
     Take {
         ticket: TicketId,
@@ -82,6 +85,9 @@ pub enum Action {
     },
     Confirm {
         verified: VerifiedId,
+        /// Of the answer as the form showed it.
+        #[serde(default)]
+        revision: u32,
     },
     Remove {
         verified: VerifiedId,

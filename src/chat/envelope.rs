@@ -1,7 +1,7 @@
 //! A message with its address. A platform sends nothing else, and an answer fits only the address that it was cleared for.
 
 use super::{Body, Conversation, Locale, Phrase, Phrases, Writer, room_of};
-use crate::{access::Recipient, answer::WrongLanguage, config::Identity, store::Route};
+use crate::{access::Recipient, answer::Caveats, config::Identity, store::Route};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Address {
@@ -50,7 +50,7 @@ impl Address {
 pub struct Framing<'a> {
     pub locale: Locale,
     pub bot: Identity<'a>,
-    pub wrong_language: Option<WrongLanguage>,
+    pub caveats: Caveats,
     /// There is a desk to send a question to.
     pub offers_expert: bool,
     pub lead: Option<Phrase>,
@@ -100,14 +100,14 @@ impl<'a> Envelope<'a> {
             locale,
             bot,
             offers_expert,
-            wrong_language,
+            caveats,
             ..
         } = self.framing;
         let words = Phrases::of(locale);
         let writer = Writer::plain(&words)
             .speaking_as(bot)
             .offering_expert(offers_expert)
-            .noting(wrong_language);
+            .noting(caveats);
         match (self.body, self.address) {
             (Body::Answer(answer), _) => Some(writer.reply(answer)),
             (Body::Nothing, Address::Room { .. }) => Some(writer.nothing(Phrase::RoomNotice)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Locale, Phrase};
-use crate::id::UserId;
+use crate::{answer::Answer, id::UserId};
 
 /// Something that happened in a conversation. The platform has checked that it is genuine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,6 +64,16 @@ pub struct Sender {
     pub id: Option<UserId>,
 }
 
+impl Sender {
+    /// For what the bot says to a room unasked.
+    pub fn nobody() -> Self {
+        Self {
+            address: String::new(),
+            id: None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
     Message(Message),
@@ -77,6 +87,8 @@ pub enum Event {
     Uninstalled,
     /// Something to tell the sender in private, though they have asked nothing.
     News(super::News),
+    /// A room answer that was recalled for its label, and is to be posted under the new one.
+    Repost(Box<Answer>),
 }
 
 impl Event {
@@ -84,6 +96,14 @@ impl Event {
         matches!(
             self,
             Self::Message(Message { is_targeted: true, .. }) | Self::Declined { is_targeted: true, .. }
+        )
+    }
+
+    /// Whether it holds something that its sender wrote or was told.
+    pub fn has_words(&self) -> bool {
+        matches!(
+            self,
+            Self::Message(_) | Self::News(super::News::Offer(_)) | Self::Repost(_)
         )
     }
 

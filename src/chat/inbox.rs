@@ -24,6 +24,7 @@ use tracing::Instrument;
 use super::{
     Body, Bot, Envelope, Event, Framing, Incoming, Phrase, experts,
     outbox::PlatformOutbox,
+    repost::repost,
     respond::{respond, say},
     turn::{Interrupted, Postponed, Turn},
 };
@@ -113,7 +114,12 @@ impl Inbox {
         if self
             .bot
             .store()
-            .enqueue(&queued, self.bot.platform.front(), &self.replica)
+            .enqueue(
+                &queued,
+                incoming.sender.id.filter(|_| incoming.event.has_words()),
+                self.bot.platform.front(),
+                &self.replica,
+            )
             .await?
         {
             self.dispatch(Job {
@@ -263,7 +269,7 @@ impl Inbox {
                     stopping: &self.stopping,
                 };
                 match AssertUnwindSafe(run(&turn)).catch_unwind().await {
-                    Ok(Err(error)) if store.note_if_unusable(&error) => {
+                    Ok(Err(error)) if store.note_if_unusable(&error) && !has_replied(&turn).await => {
                         tracing::error!(
                             error = format!("{error:#}"),
                             "the database is damaged or its disk is full: run `citewell doctor`"
@@ -322,8 +328,16 @@ fn kind(event: &Event) -> &'static str {
         Event::Deleted => "deleted",
         Event::Installed => "installed",
         Event::Uninstalled => "uninstalled",
+        Event::Repost(_) => "repost",
         Event::Message(_) | Event::Declined { .. } | Event::News(_) => "message",
     }
+}
+
+/// Then what is left of the turn is tried again, and nobody is told of an outage.
+async fn has_replied(turn: &Turn<'_>) -> bool {
+    let sends = turn.bot.store().earlier_sends(turn.queued.turn, Part::Reply).await;
+    matches!(turn.incoming.event, Event::Repost(_))
+        || sends.is_ok_and(|sends| sends.iter().any(|send| send.is_confirmed))
 }
 
 /// For when nothing can be recorded. The phrase has nothing from a document, so it needs no record.
@@ -361,13 +375,17 @@ async fn run(turn: &Turn<'_>) -> Result<()> {
     match (event, sender.id) {
         (Event::Message(message), _) => respond(message, &turn.bot.answerer, &outbox).await,
         (Event::Declined { phrase, .. }, _) => say(*phrase, &outbox).await,
-        (Event::Installed, _) => say(Phrase::Welcome, &outbox).await,
+        (Event::Installed, _) => {
+            turn.bot.store().note_installed(conversation.membership()).await?;
+            say(Phrase::Welcome, &outbox).await
+        }
+        (Event::Repost(answer), _) => repost(answer, turn, &outbox).await,
         (Event::Uninstalled, _) => {
             turn.bot.store().forget_rooms(conversation.membership()).await?;
             turn.bot.store().forget_history(conversation.room()).await
         }
         (Event::News(news), _) => experts::tell(news, turn, &outbox).await,
-        (Event::Deleted, Some(author)) => turn.bot.store().forget_question(author, id).await,
+        (Event::Deleted, Some(author)) => turn.bot.store().withdraw_question(author, id).await,
         (Event::Deleted, None) => Ok(()),
     }
 }

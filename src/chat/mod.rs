@@ -12,8 +12,8 @@ mod platform;
 mod recall;
 mod rehearsal;
 mod reply;
+mod repost;
 mod respond;
-mod review;
 mod rooms;
 mod send;
 mod small_talk;
@@ -34,7 +34,7 @@ pub use self::{
     outbox::HISTORY,
     phrases::{Locale, Phrase, Phrases, Words},
     platform::{LiveMessage, Platform, Roster, SendError},
-    recall::{demand_recall, where_posted},
+    recall::where_posted,
     rehearsal::{Rehearsed, rehearse},
     reply::{Body, Reply},
     rooms::NamedRoom,

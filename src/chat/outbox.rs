@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     access::Cleared,
-    answer::{Answer, Question},
+    answer::{Answer, LastReply},
     http,
     store::{Part, Route},
 };
@@ -118,6 +118,19 @@ impl Outbox for PlatformOutbox<'_> {
             .await
     }
 
+    async fn last_reply(&self, part: Part) -> Result<LastReply> {
+        let turn = self.turn;
+        let Some(asker) = turn.incoming.sender.id else {
+            return Ok(LastReply::Empty);
+        };
+        let shown = turn
+            .bot
+            .store()
+            .last_shown(asker, &turn.thread(), turn.queued.turn, part)
+            .await?;
+        Ok(shown.map_or(LastReply::Empty, LastReply::Showed))
+    }
+
     async fn audience(&self, route: Route) -> Resolved {
         self.turn.bot.audiences.of(&self.turn.incoming, route).await
     }
@@ -162,7 +175,7 @@ impl Outbox for PlatformOutbox<'_> {
             .store()
             .history_anywhere(asker, Timestamp::now() - HISTORY)
             .await?;
-        Ok(history.into_iter().rfind(|asked| !Question::is_command(asked)))
+        Ok(history.into_iter().next_back())
     }
 
     async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent> {

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     access::{Audience, Cleared},
-    answer::{Answer, Answerer},
-    store::Route,
+    answer::{Answer, Answerer, LastReply},
+    store::{Part, Route},
 };
 
 #[derive(Default)]
@@ -72,6 +72,10 @@ impl Outbox for Rehearsal<'_> {
 
     async fn history(&self) -> Result<Vec<String>> {
         Ok(self.history.to_vec())
+    }
+
+    async fn last_reply(&self, _part: Part) -> Result<LastReply> {
+        Ok(LastReply::Unrecorded)
     }
 
     async fn audience(&self, route: Route) -> Resolved {

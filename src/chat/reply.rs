@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{Card, Phrase, RoomCard, audience::Resolved};
 use crate::{
     access::Cleared,
-    answer::{Answer, Answerer, Overloaded, Progress, Question, WrongLanguage},
+    answer::{Answer, Answerer, Caveats, Overloaded, Progress, Question, Shown},
 };
 
 /// Past this, which includes finding the audience, the asker is told of an outage.
@@ -41,7 +41,8 @@ pub struct Reply {
     pub question: Option<Question>,
     /// Comes before an answer that nobody has just asked for.
     pub lead: Option<Phrase>,
-    pub wrong_language: Option<WrongLanguage>,
+    pub caveats: Caveats,
+    pub shown: Option<Shown>,
     /// For the audit.
     pub reasons: Vec<String>,
     pub cleared_at: Instant,
@@ -54,7 +55,8 @@ impl Reply {
             resolved: None,
             question: None,
             lead: None,
-            wrong_language: None,
+            caveats: Caveats::default(),
+            shown: None,
             reasons: vec![],
             cleared_at: Instant::now(),
         }
@@ -79,7 +81,8 @@ impl Reply {
         let cleared_at = Instant::now();
         let asked = timeout_at(deadline, Box::pin(answerer.ask(question, &resolved.audience, progress))).await;
         let asked = asked.map_err(anyhow::Error::from).flatten();
-        let wrong_language = asked.as_ref().ok().and_then(|finding| finding.wrong_language);
+        let caveats = asked.as_ref().map(|finding| finding.caveats).unwrap_or_default();
+        let shown = asked.as_ref().ok().and_then(|finding| finding.shown.clone());
         let (body, reason) = match asked.map(|finding| finding.answer) {
             Ok(Some(answer)) if answer.is_sure() || !resolved.is_degraded => {
                 (Body::Answer(answer), "everyone who could see it may read every source")
@@ -99,7 +102,8 @@ impl Reply {
             resolved: Some(resolved),
             question: Some(question.clone()),
             lead: None,
-            wrong_language,
+            caveats,
+            shown,
             reasons,
             cleared_at,
         }

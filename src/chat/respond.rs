@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     access::{Cleared, decide},
-    answer::{Answer, Answerer, Question},
+    answer::{Answer, Answerer, LastReply, Question},
     config::Desk,
     id::DocumentId,
-    store::Route,
+    store::{Part, Route},
 };
 
 /// Takes a turn's replies: to a chat platform, or into a rehearsal.
@@ -31,6 +31,9 @@ pub trait Outbox {
 
     /// The asker's earlier questions there, oldest first.
     async fn history(&self) -> Result<Vec<String>>;
+
+    /// What the last reply of this part showed the asker there.
+    async fn last_reply(&self, part: Part) -> Result<LastReply>;
 
     /// Who would see a message that took this route.
     async fn audience(&self, route: Route) -> Resolved;
@@ -82,6 +85,7 @@ pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbo
     let question = Question::new(&message.text, outbox.history().await?)
         .quoting(message.quoted.clone())
         .within(outbox.sources());
+    let question = after_last_reply(question, Part::Reply, outbox).await?;
     let route = outbox.route();
     let (progress, written) = watch::channel(None);
     let prepare = async {
@@ -93,11 +97,25 @@ pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbo
     let sent = outbox.reply(&mut reply).await?;
     if route == Route::Room
         && !matches!(reply.body, Body::Busy)
-        && let Some(aside) = aside(&question, &reply, &sent, answerer, outbox).await
+        && let Some(aside) = aside(
+            &after_last_reply(question, Part::Aside, outbox).await?,
+            &reply,
+            &sent,
+            answerer,
+            outbox,
+        )
+        .await
     {
         outbox.aside(aside).await?;
     }
     Ok(())
+}
+
+async fn after_last_reply(mut question: Question, part: Part, outbox: &impl Outbox) -> Result<Question> {
+    if question.may_refer_to_a_reply() {
+        question.last_reply = outbox.last_reply(part).await?;
+    }
+    Ok(question)
 }
 
 async fn offer_expert(desks: &[Desk], outbox: &impl Outbox) -> Result<()> {
@@ -152,6 +170,9 @@ async fn aside(
             Some(aside)
         }
         Body::Outage | Body::Busy if !room_has_answer && !matches!(in_room.body, Body::Outage) => Some(aside),
+        Body::Nothing if aside.caveats.is_incomplete && !in_room.caveats.is_incomplete && !room_has_answer => {
+            Some(aside)
+        }
         _ => None,
     }
 }

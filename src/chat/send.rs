@@ -4,26 +4,29 @@ use std::{sync::atomic::Ordering, time::Duration};
 
 use anyhow::{Result, ensure};
 use backon::Retryable;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::{
-    Address, Body, Envelope, Framing, LiveMessage, Phrase, SendError,
+    Address, Body, Envelope, Event, Framing, LiveMessage, Phrase, SendError,
     recall::Posted,
     reply::Reply,
+    repost::renewed,
     respond::Sent,
     turn::{GIVE_UP_AFTER, Turn},
 };
 use crate::{
+    answer::Question,
     http,
-    store::{AudienceRecord, EntryId, NewEntry, NewSend, Outcome, Part, Route, Store, TurnStatus},
+    store::{AudienceRecord, EntryId, NewEntry, NewHistory, NewSend, Outcome, Part, Route, Store, TurnStatus},
 };
 
 /// A send whose outcome is unknown is repeated once, so a message may appear twice and never more often.
 const MAX_UNCONFIRMED_SENDS: usize = 2;
 /// A private answer that was cleared longer ago than this is cleared again.
 const CLEARANCE_HOLDS: Duration = Duration::from_millis(500);
-/// If the outcome of a send can't be stored, it counts as unknown. So storing it is tried this many more times.
+/// A failed send that can't be taken off the record counts as unknown. So that is tried this many more times.
 const STORE_RETRIES: usize = 8;
+const LONGEST_STORE_PAUSE: Duration = Duration::from_secs(5);
 
 /// Leaves in `reply` what was said in the end.
 pub async fn send(
@@ -54,8 +57,9 @@ pub async fn send(
         turn.unless_stopping(platform.wait_to_post(address.conversation()))
             .await?;
         // A room is looked at again each time, since someone may have joined a moment ago.
-        if route == Route::Room || reply.cleared_at.elapsed() > CLEARANCE_HOLDS {
-            Box::pin(clear_again(turn, reply, route)).await;
+        let is_due = route == Route::Room || reply.cleared_at.elapsed() > CLEARANCE_HOLDS;
+        if is_due && !Box::pin(clear_again(turn, reply, route)).await? {
+            return Ok(Sent::Refused);
         }
         let config = turn.bot.library().config();
         let framing = Framing {
@@ -75,7 +79,7 @@ pub async fn send(
                 .collect(),
         );
         ensure!(is_still_ours(turn).await?, "another replica has taken the turn over");
-        let retract = || store.retract_send(&send.entry);
+        let retract = || store.retract_send(&send);
         match store.record_send(&send).await {
             Ok(is_new) => ensure!(is_new, "this send is already on record"),
             // The record may have been written all the same, and would then count as a send.
@@ -153,9 +157,17 @@ async fn room_may_have_changed(turn: &Turn<'_>, reply: &Reply, route: Route) -> 
 }
 
 /// Checks an answer against its audience and documents as they are now, and asks afresh if it no longer passes.
-async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) {
+/// False if there is no question to ask, and so nothing to send.
+async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) -> Result<bool> {
     let Body::Answer(answer) = &reply.body else {
-        return;
+        return Ok(true);
+    };
+    let Some(question) = reply.question.clone() else {
+        let Some(now) = renewed(answer, turn, route).await? else {
+            return Ok(false);
+        };
+        (reply.body, reply.resolved, reply.cleared_at) = (now.body, now.resolved, now.cleared_at);
+        return Ok(true);
     };
     let answerer = &turn.bot.answerer;
     let resolved = turn.bot.audiences.of(&turn.incoming, route).await;
@@ -163,11 +175,10 @@ async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) {
         reply.body = Body::Answer(answer);
         reply.resolved = Some(resolved);
         reply.cleared_at = Instant::now();
-    } else if let Some(question) = reply.question.clone() {
-        *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route), None).await;
     } else {
-        *reply = Reply::phrase(Phrase::Recalled);
+        *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route), None).await;
     }
+    Ok(true)
 }
 
 fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route) -> Framing<'a> {
@@ -177,7 +188,7 @@ fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route) -
     Framing {
         locale: turn.incoming.locale,
         lead: reply.lead,
-        wrong_language: reply.wrong_language,
+        caveats: reply.caveats,
         asked_elsewhere: question.filter(|_| !is_where_asked),
         // A button posts its text for all to see, and "more" needs the conversation that has the question.
         buttons_for: question.filter(|_| is_where_asked && route != Route::Targeted),
@@ -190,7 +201,7 @@ fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, repl
     let in_room = address.route() == Route::Room;
     let outcome = match &reply.body {
         Body::Card(_) | Body::RoomCard(_) => Outcome::Expert,
-        Body::Answer(_) if reply.question.is_none() => Outcome::Expert,
+        Body::Answer(_) if matches!(turn.incoming.event, Event::News(_)) => Outcome::Expert,
         Body::Answer(answer) if !answer.is_sure() => Outcome::Closest,
         Body::Answer(_) if in_room => Outcome::Room,
         Body::Answer(_) => Outcome::Private,
@@ -209,7 +220,7 @@ fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, repl
         id: EntryId::new(turn.queued.turn, part, attempt),
         took: turn.began.elapsed(),
         question: reply.question.as_ref().map(|question| question.text.clone()),
-        activity: Some(turn.incoming.id.clone()),
+        activity: Some(turn.incoming.id.clone()).filter(|_| !matches!(turn.incoming.event, Event::Repost(_))),
         conversation: Some(address.conversation().to_owned()),
         audience: in_room.then(audience),
         ..NewEntry::new(turn.bot.platform.front(), outcome, turn.incoming.sender.id)
@@ -220,14 +231,27 @@ fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, repl
     if let Body::Answer(answer) = &reply.body {
         entry.record.documents = answer.records();
         if in_room {
-            posted = Some(Posted::new(&turn.incoming, answer).to_store()?);
+            let shows_passages = turn.bot.library().config().teams.card_citations;
+            posted = Some(Posted::new(&turn.incoming, answer, shows_passages).to_store(answer)?);
         }
     }
     Ok(NewSend {
         turn: turn.queued.turn,
         part,
         entry,
-        thread: turn.thread(),
+        history: NewHistory {
+            thread: turn.thread(),
+            is_question: reply
+                .question
+                .as_ref()
+                .is_some_and(|question| !Question::is_command(&question.text)),
+            shown: reply
+                .shown
+                .as_ref()
+                .filter(|_| matches!(reply.body, Body::Answer(_)))
+                .map(serde_json::to_string)
+                .transpose()?,
+        },
         posted,
     })
 }
@@ -236,15 +260,24 @@ async fn confirm(turn: &Turn<'_>, send: &NewSend, message: &str) -> Result<()> {
     let store = turn.bot.store();
     let entry = &send.entry;
     let ends = turn.ends_with_its_reply().then_some(turn.queued);
-    (|| store.confirm_send(send, message, ends))
-        .retry(http::backoff(STORE_RETRIES))
+    // Without its id the message can never be recalled, so this is tried for as long as the process runs.
+    let mut pauses = http::pauses();
+    while let Err(error) = store.confirm_send(send, message, ends).await {
+        tracing::error!(error = format!("{error:#}"), entry = %entry.id, message_id = message, "a posted message can't be recorded yet");
+        store.note_failure();
+        store.spend_reserve().await;
+        turn.unless_stopping(sleep(
+            pauses.next().unwrap_or(LONGEST_STORE_PAUSE).min(LONGEST_STORE_PAUSE),
+        ))
         .await?;
+    }
     turn.is_dequeued.store(ends.is_some(), Ordering::Relaxed);
     if let Some(audience) = entry.audience.as_ref().filter(|audience| !audience.people.is_empty()) {
         let conversation = &turn.incoming.conversation;
-        store
-            .review_if_changed(conversation.membership(), conversation.room(), audience)
-            .await?;
+        let noted = store.review_if_changed(conversation.membership(), conversation.room(), audience);
+        if let Err(error) = noted.await {
+            tracing::warn!(error = format!("{error:#}"), "a room's members can't be noted");
+        }
     }
     let took = turn.began.elapsed();
     metrics::counter!("citewell_turns_total", "outcome" => entry.outcome.to_string()).increment(1);

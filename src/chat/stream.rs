@@ -66,6 +66,7 @@ pub async fn stream(
 /// Streamed text stays on screen even if no final message follows, so it has an audit entry of its own.
 async fn record(turn: &Turn<'_>, answer: &Answer, message: &str) -> bool {
     let mut entry = NewEntry::new(turn.bot.platform.front(), Outcome::Streamed, turn.incoming.sender.id);
+    entry.took = turn.began.elapsed();
     entry.conversation = Some(turn.incoming.conversation.id.clone());
     entry.message = Some(String::new());
     entry.reply = Some(Writer::plain(&Phrases::of(turn.incoming.locale)).phrased(answer));

@@ -4,13 +4,13 @@ use itertools::Itertools;
 
 use super::{Phrase, Words};
 use crate::{
-    answer::{Answer, Note, Quotation, Voice},
+    answer::{Answer, Note, Quotation, Reference, Voice},
     text,
 };
 
 pub struct Suggestion {
     pub title: String,
-    /// What pressing it says in the asker's name.
+    /// What pressing it says in the asker's name. That is recorded as their question, so it has nothing from a document.
     pub message: String,
 }
 
@@ -30,15 +30,17 @@ pub fn suggestions(answer: &Answer, question: &str, words: &Words) -> Vec<Sugges
     match (answer.voice, answer.note) {
         (_, Some(Note::Variants | Note::SomeVariants)) => {
             let quotations = answer.quotations().collect_vec();
-            let names = quotations
-                .iter()
-                .filter_map(|quotation| telling_name(quotation, &quotations))
-                .unique();
-            names
-                .map(|name| Suggestion {
-                    message: format!("{name}: {question}"),
-                    title: name,
+            let question = Reference::removed_from(question);
+            let choice = |quotation| {
+                Some(Suggestion {
+                    title: telling_name(quotation, &quotations)?,
+                    message: format!("{question} {}", Reference::to_passage(quotation)),
                 })
+            };
+            quotations
+                .iter()
+                .filter_map(choice)
+                .unique_by(|choice| choice.title.clone())
                 .collect()
         }
         (_, Some(Note::SectionGoesOn)) => vec![saying(Phrase::More)],
@@ -49,7 +51,7 @@ pub fn suggestions(answer: &Answer, question: &str, words: &Words) -> Vec<Sugges
             let message = answer
                 .sources
                 .first()
-                .map(|source| words.naming(Phrase::Summarise, &source.title));
+                .map(|source| words.naming(Phrase::Summarise, &Reference::to_document(source.document).to_string()));
             message
                 .map(|message| Suggestion {
                     title: words.say(Phrase::ShowOutline),

@@ -10,12 +10,12 @@ use super::{Address, Bot, ConversationKind, Event, Incoming};
 use crate::store::{Queued, Replica, Route};
 
 pub const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
-/// A private message holds up the other questions in a room for no longer than this.
+/// A private message or a repost holds up the other questions in a room for no longer than this.
 const ROOMS_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The turn should leave its room's queue, and go on by itself after this long.
 #[derive(Debug, thiserror::Error)]
-#[error("a private message has to wait")]
+#[error("a message has to wait")]
 pub struct Postponed(pub Duration);
 
 /// The process is stopping, and the turn stays in the inbox.
@@ -74,7 +74,8 @@ impl Turn<'_> {
         let conversation = &self.incoming.conversation;
         let is_in_rooms_queue =
             conversation.kind != ConversationKind::Personal && self.queued.conversation == conversation.id;
-        if route != Route::Room && is_in_rooms_queue && self.began.elapsed() + wait > ROOMS_PATIENCE {
+        let is_asked_for = route == Route::Room && !matches!(self.incoming.event, Event::Repost(_));
+        if !is_asked_for && is_in_rooms_queue && self.began.elapsed() + wait > ROOMS_PATIENCE {
             bail!(Postponed(wait));
         }
         Ok(self.unless_stopping(sleep(wait)).await?)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Locale, Phrase, Phrases, Words};
 use crate::{
-    answer::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, WrongLanguage, without_markers},
+    answer::{Answer, Caveats, Citation, CitedDocument, Line, Note, Quotation, Voice, WrongLanguage, without_markers},
     config::Identity,
     document::{Kind, Status, Validity},
 };
@@ -17,7 +17,7 @@ pub struct Writer<'a> {
     /// Makes a document's text safe for the front end.
     escape: fn(&str) -> String,
     bot: Identity<'a>,
-    wrong_language: Option<WrongLanguage>,
+    caveats: Caveats,
     offers_expert: bool,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Writer<'a> {
             words,
             escape,
             bot: Identity::default(),
-            wrong_language: None,
+            caveats: Caveats::default(),
             offers_expert: false,
         }
     }
@@ -41,8 +41,8 @@ impl<'a> Writer<'a> {
         Self { bot, ..self }
     }
 
-    pub fn noting(self, wrong_language: Option<WrongLanguage>) -> Self {
-        Self { wrong_language, ..self }
+    pub fn noting(self, caveats: Caveats) -> Self {
+        Self { caveats, ..self }
     }
 
     pub fn offering_expert(self, offers_expert: bool) -> Self {
@@ -81,7 +81,11 @@ impl<'a> Writer<'a> {
 
     /// `notice` says that there is no answer.
     pub fn nothing(&self, notice: Phrase) -> String {
-        [self.words.say(notice)].into_iter().chain(self.referral()).join(" ")
+        [self.words.say(notice)]
+            .into_iter()
+            .chain(self.still_reading())
+            .chain(self.referral())
+            .join(" ")
     }
 
     pub fn reply(&self, answer: &Answer) -> String {
@@ -100,6 +104,7 @@ impl<'a> Writer<'a> {
                     .map(|quotation| self.quotation(&quotation, answer.voice)),
             );
         }
+        paragraphs.extend(self.still_reading());
         paragraphs.extend(self.closing(answer));
         paragraphs.join("\n\n")
     }
@@ -160,13 +165,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn still_reading(&self) -> Option<String> {
+        self.caveats.is_incomplete.then(|| self.words.say(Phrase::StillReading))
+    }
+
     fn referral(&self) -> Option<String> {
         let contact = self.bot.contact.map(|contact| {
             self.words
                 .naming(Phrase::Contact, &(self.escape)(contact.trim_end_matches('.')))
         });
         let expert = self.offers_expert.then(|| self.words.say(Phrase::ExpertOffer));
-        let advice = self.wrong_language.map(|wrong| self.language_advice(wrong));
+        let advice = self.caveats.wrong_language.map(|wrong| self.language_advice(wrong));
         Some(advice.into_iter().chain(expert).chain(contact).join(" ")).filter(|referral| !referral.is_empty())
     }
 

@@ -65,7 +65,7 @@ impl Ask {
             Some(phrase) => anyhow::Ok((None, writer().phrase(phrase), writer())),
             None => {
                 let finding = asker.ask(case).await?;
-                let writer = writer().noting(finding.wrong_language);
+                let writer = writer().noting(finding.caveats);
                 Ok((finding.answer, writer.nothing(Phrase::NoAnswer), writer))
             }
         };

@@ -43,7 +43,7 @@ impl Audit {
     pub async fn run(self, library: &Library) -> Result<()> {
         let store = &library.store;
         if self.follow {
-            return super::follow::run(store, self.after, self.position_file.as_deref()).await;
+            return super::follow::run(store, &library.config(), self.after, self.position_file.as_deref()).await;
         }
         let (mut filter, documents) = self.query.resolve(library, |_| true).await?;
         if documents

@@ -1,8 +1,8 @@
 //! `citewell audit --follow`
 
 use std::{
-    fs,
-    io::{ErrorKind, Write},
+    fs::{self, File},
+    io::{ErrorKind, Seek, Write},
     path::Path,
     time::Duration,
 };
@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use crate::{
-    config::ConfigError,
+    config::{Config, ConfigError},
     server,
     store::{AuditEntry, FeedItem, Store},
 };
@@ -29,31 +29,53 @@ struct EntryLine<'a> {
 }
 
 /// Returns on SIGTERM or Ctrl-C, with the position of the last line saved.
-pub async fn run(store: &Store, after: Option<u32>, file: Option<&Path>) -> Result<()> {
+pub async fn run(store: &Store, config: &Config, after: Option<u32>, file: Option<&Path>) -> Result<()> {
     let stop = server::stop_signal()?;
+    let database = database_file(config);
     let mut position = file.map_or(Ok(after.unwrap_or(0).into()), saved_position)?;
     let last = store.last_feed_position().await?;
     ensure!(
-        position <= last,
+        position <= last || file.is_some(),
         ConfigError(format!(
             "the audit ends at position {last}, before {position}: if it was restored from a backup, start again from 0"
         ))
     );
     // A file that can't be written must fail before any line is printed.
-    file.map(|file| save_position(file, position)).transpose()?;
+    let mut saved = file.map(|file| PositionFile::open(file, position)).transpose()?;
     let what = format!("began to follow the audit after position {position}");
     crate::operator::record(store, what).await?;
     while !stop.is_cancelled() {
+        ensure!(
+            database_file(config) == database,
+            "the database was replaced, as by a restore: run this command again, and it goes on from its position file"
+        );
+        if store.last_feed_position().await? < position {
+            eprintln!(
+                "warning: the audit was restored from a backup, so some entries may come again under new positions"
+            );
+            store.continue_feed_after(position).await?;
+        }
         let items = store.feed_after(position).await?;
-        let Some(last) = items.last() else {
+        for item in &items {
+            print(item)?;
+            position = item.position;
+            saved.as_mut().map(|saved| saved.write(position)).transpose()?;
+        }
+        if items.is_empty() {
             stop.run_until_cancelled(sleep(POLL)).await;
-            continue;
-        };
-        items.iter().try_for_each(print)?;
-        position = last.position;
-        file.map(|file| save_position(file, position)).transpose()?;
+        }
     }
     Ok(())
+}
+
+/// Tells an SQLite file from another that has taken its place. Only on Unix can that happen to an open one.
+fn database_file(config: &Config) -> Option<u64> {
+    let metadata = fs::metadata(Store::sqlite_file(&config.state_dir)).ok();
+    #[cfg(unix)]
+    let inode = metadata.map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata));
+    #[cfg(not(unix))]
+    let inode = metadata.map(|_| 0);
+    inode.filter(|_| config.cluster.is_none())
 }
 
 fn print(
@@ -97,13 +119,30 @@ fn saved_position(file: &Path) -> Result<i64> {
     })?)
 }
 
-fn save_position(file: &Path, position: i64) -> Result<()> {
-    let save = || {
-        let mut draft =
-            tempfile::NamedTempFile::new_in(std::path::absolute(file)?.parent().context("it has no folder")?)?;
-        writeln!(draft, "{position}")?;
-        draft.as_file().sync_all()?;
-        anyhow::Ok(draft.persist(file).map(drop)?)
-    };
-    save().with_context(|| format!("can't write {}", file.display()))
+/// It is written in place after each line, so a kill repeats at most one. Positions only rise, so none is shorter than the last.
+struct PositionFile<'a> {
+    path: &'a Path,
+    file: File,
+}
+
+impl<'a> PositionFile<'a> {
+    fn open(path: &'a Path, position: i64) -> Result<Self> {
+        let create = || {
+            let mut draft =
+                tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().context("it has no folder")?)?;
+            writeln!(draft, "{position}")?;
+            draft.as_file().sync_all()?;
+            anyhow::Ok(draft.persist(path)?)
+        };
+        let file = create().with_context(|| format!("can't write {}", path.display()))?;
+        Ok(Self { path, file })
+    }
+
+    fn write(&mut self, position: i64) -> Result<()> {
+        let written = self
+            .file
+            .rewind()
+            .and_then(|()| self.file.write_all(format!("{position}\n").as_bytes()));
+        written.with_context(|| format!("can't write {}", self.path.display()))
+    }
 }

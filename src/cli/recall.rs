@@ -3,12 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, bail, ensure};
+use futures_util::future::join_all;
 use itertools::Itertools;
-use tokio::time::{Instant, sleep};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep},
+};
 
 use crate::{
     answer::Answerer,
-    chat,
+    chat::{self, Inbox},
     config::{Config, ConfigError},
     id::DocumentId,
     ingest::{Indexer, StateLock},
@@ -77,7 +81,7 @@ impl Recall {
         }
         operator::record(store, format!("demanded the recall of {}", self.document)).await?;
         for &document in &documents {
-            chat::demand_recall(store, document).await?;
+            store.demand_recall(document).await?;
         }
         // With no `serve` to make the edits, they are made from here.
         let indexer = lock.map(|lock| Indexer::new(library.clone(), lock));
@@ -86,11 +90,14 @@ impl Recall {
         while !left.is_empty() && Instant::now() < deadline {
             if let Some(indexer) = &indexer {
                 for bot in server::bots(&Arc::new(Answerer::new(library.clone())))? {
-                    let on_its_platform = left.iter().filter(|due| due.is_on(bot.front()));
+                    let ids = left
+                        .iter()
+                        .filter(|due| due.is_on(bot.front()))
+                        .map(|due| due.id())
+                        .collect_vec();
+                    let inbox = Inbox::new(bot, watch::channel(false).1);
                     indexer
-                        .as_leader(futures_util::future::join_all(
-                            on_its_platform.map(|due| bot.review(due)),
-                        ))
+                        .as_leader(join_all(ids.iter().map(|id| inbox.review(id))))
                         .await?;
                 }
             }

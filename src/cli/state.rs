@@ -61,10 +61,12 @@ pub async fn push_token(config: &Config, name: &str) -> Result<()> {
 }
 
 pub async fn backup(config: &Config, file: &Path) -> Result<()> {
+    ensure!(
+        config.cluster.is_none(),
+        "the state is in PostgreSQL: back it up with pg_dump"
+    );
     require_state(config)?;
-    Store::open(config)
-        .await?
-        .backup(file)
+    Store::backup(&config.state_dir, file)
         .await
         .with_context(|| format!("can't back up to {}", file.display()))?;
     Ok(say!(
@@ -82,7 +84,10 @@ pub async fn migrate(config: &Config) -> Result<()> {
     ensure!(file.exists(), "there is no database to move at {}", file.display());
     let _lock =
         StateLock::on_folder(&config.state_dir)?.context("Citewell is running on this `state_dir`: stop it first")?;
-    let from = Store::sqlite(&config.state_dir).await?;
+    // Opening it may bring it to the latest format, so a copy is opened.
+    let copy = tempfile::tempdir_in(&config.state_dir)?;
+    Store::backup(&config.state_dir, &Store::sqlite_file(copy.path())).await?;
+    let from = Store::sqlite(copy.path()).await?;
     let to = Store::postgres(cluster.postgres.get_ref()).await?;
     for (table, rows) in from.copy_into(&to).await? {
         say!("{rows:>10}  {table}");

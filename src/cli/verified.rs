@@ -9,7 +9,7 @@ use crate::{
     id::VerifiedId,
     library::Library,
     operator,
-    store::Owner,
+    store::VerifiedAnswer,
     text::shorten,
     verified::{self, Draft, Invalid},
 };
@@ -56,7 +56,7 @@ pub struct Fields {
     /// The last day on which it is used, such as 2027-03-31 [default: in 90 days]
     #[arg(long, value_name = "DATE")]
     review_by: Option<String>,
-    /// A document's path. If that document changes, the answer isn't used until it is confirmed
+    /// A document's path, or `none`. If that document changes, the answer isn't used until it is confirmed
     #[arg(long, value_name = "PATH")]
     rests_on: Vec<String>,
 }
@@ -74,12 +74,12 @@ impl Verified {
             Self::List { json } => return list(library, json).await,
             Self::Add(fields) => {
                 let id = VerifiedId(uuid::Uuid::new_v4());
-                fields.save(library, id, Draft::default(), Owner::default()).await?;
+                fields.save(library, id, None).await?;
                 (id, "added")
             }
             Self::Edit { id, fields } => {
                 let before = store.verified_answer(id).await?.with_context(|| missing(id))?;
-                fields.save(library, id, Draft::of(&before), before.owner).await?;
+                fields.save(library, id, Some(before)).await?;
                 (id, "confirmed")
             }
             Self::Remove { id } => {
@@ -94,7 +94,10 @@ impl Verified {
 }
 
 impl Fields {
-    async fn save(self, library: &Library, id: VerifiedId, mut draft: Draft, mut owner: Owner) -> Result<()> {
+    async fn save(self, library: &Library, id: VerifiedId, before: Option<VerifiedAnswer>) -> Result<()> {
+        let mut draft = before.as_ref().map(Draft::of).unwrap_or_default();
+        let read_as = before.as_ref().map(|before| before.revision);
+        let mut owner = before.map(|before| before.owner).unwrap_or_default();
         draft.question = self.question.unwrap_or(draft.question);
         draft.answer = self.answer.unwrap_or(draft.answer);
         draft.review_by = self.review_by.unwrap_or(draft.review_by);
@@ -104,7 +107,9 @@ impl Fields {
         if let Some(name) = self.label {
             draft.label = (name != "none").then(|| operator::label(library, &name)).transpose()?;
         }
-        if !self.rests_on.is_empty() {
+        if self.rests_on == ["none"] {
+            draft.rests_on.clear();
+        } else if !self.rests_on.is_empty() {
             draft.rests_on = operator::present_documents(&library.store, &self.rests_on, |_| true).await?;
         }
         if let Some(name) = self.owner {
@@ -114,28 +119,36 @@ impl Fields {
             }
         }
         let answer = match draft.verify(library, id, owner).await {
+            Err(error) if error.downcast_ref() == Some(&Invalid::DocumentGone) => {
+                bail!(ConfigError(format!(
+                    "{error}: name its documents with --rests-on PATH, or give --rests-on none"
+                )))
+            }
             Err(error) if error.is::<Invalid>() => bail!(ConfigError(error.to_string())),
             answer => answer?,
         };
         if answer.review_by < crate::store::today() {
             eprintln!("warning: its review date has passed, so it isn't used");
         }
-        library.store.save_verified(&answer).await
+        library.store.save_verified(&answer, read_as).await
     }
 }
 
 async fn list(library: &Library, as_json: bool) -> Result<()> {
     let snapshot = library.snapshot();
     let mut all = Vec::new();
-    for answer in library.store.verified_answers().await? {
-        let doubt = library.store.doubt_about(&answer).await?;
+    let answers = library.store.verified_answers().await?;
+    let departed = verified::departed_owners(library, &answers).await.unwrap_or_default();
+    for answer in answers {
+        let doubt = library.doubt_about(&answer).await?;
+        let has_left = answer.owner.id.is_some_and(|owner| departed.contains(&owner));
         let label = answer.label.and_then(|id| snapshot.policy.catalog.get(id));
         if as_json {
             all.push(json!({
                 "id": answer.id, "question": answer.question, "answer": answer.answer, "owner": answer.owner,
                 "readers": answer.readers, "label": answer.label.map(|id| json!({ "id": id, "name": label.map(|label| &label.name) })),
                 "verified_on": answer.verified_on, "review_by": answer.review_by, "rests_on": answer.rests_on,
-                "not_used_because": doubt,
+                "not_used_because": doubt, "owner_has_left": has_left,
             }));
             continue;
         }
@@ -145,8 +158,13 @@ async fn list(library: &Library, as_json: bool) -> Result<()> {
         );
         say!("{}  {}", answer.id, shorten(&answer.question, 80));
         say!(
-            "    {state}; by {}; for {}; {}",
+            "    {state}; by {}{}; for {}; {}",
             answer.owner.name.as_deref().unwrap_or("an expert"),
+            if has_left {
+                ", who has left: name another with --owner"
+            } else {
+                ""
+            },
             answer.readers.iter().join(", "),
             label.map_or("no label", |label| &label.name)
         );

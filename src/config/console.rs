@@ -41,6 +41,17 @@ impl Console {
             .flat_map(|(role, groups)| groups.iter().map(move |group| (role, *group)))
     }
 
+    /// Takes away the roles that `other` doesn't give too.
+    pub(super) fn limit_to(&mut self, other: &Self) {
+        for (own, others) in [
+            (&mut self.operators, &other.operators),
+            (&mut self.auditors, &other.auditors),
+            (&mut self.editors, &other.editors),
+        ] {
+            own.retain(|group| others.contains(group) || other.operators.contains(group));
+        }
+    }
+
     pub fn redirect_url(&self) -> String {
         self.url.with("/sign-in/done")
     }

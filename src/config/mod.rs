@@ -9,6 +9,7 @@ mod reload;
 mod room;
 mod source;
 mod values;
+mod waiting;
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -31,6 +32,7 @@ pub use self::{
     room::{Room, RoomId},
     source::{Folder, Glob, Location, Push, Rule, Site, Source},
     values::SecureUrl,
+    waiting::Changes,
 };
 use crate::{
     id::ClientId,

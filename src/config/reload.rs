@@ -21,7 +21,7 @@ const NEED_A_RESTART: [&str; 8] = [
 const OF_ONE_MACHINE: [&str; 4] = ["state_dir", "listen", "admin_listen", "teams"];
 
 impl Config {
-    fn as_written(&self) -> Table {
+    pub(super) fn as_written(&self) -> Table {
         self.text.parse().unwrap_or_default()
     }
 

@@ -13,7 +13,10 @@ use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::{LabelName, SecureUrl};
-use crate::{access::Reader, document::Status};
+use crate::{
+    access::Reader,
+    document::{Root, Status},
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "WrittenSource")]
@@ -77,6 +80,19 @@ impl Source {
             exclude: vec![],
             sync_every: Duration::from_secs(30),
         }
+    }
+
+    pub fn root(&self) -> Root {
+        match &self.location {
+            Location::Folder(folder) => Root::Folder(folder.path.display().to_string()),
+            Location::SharePoint(site) => Root::Site(Url::clone(&site.url)),
+            Location::Push(_) | Location::Verified => Root::Store,
+        }
+    }
+
+    /// Whether only SharePoint can say that its site has no restricted access policy.
+    pub fn may_be_restricted(&self) -> bool {
+        matches!(&self.location, Location::SharePoint(site) if site.readers.is_none())
     }
 
     /// Whether listing it is quick, since that takes no call to another service.

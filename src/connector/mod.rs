@@ -4,7 +4,6 @@ mod folder;
 mod paths;
 mod push;
 mod sharepoint;
-mod verified;
 mod watch;
 
 use std::{
@@ -13,11 +12,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use async_trait::async_trait;
 use jiff::Timestamp;
 
-pub use self::{sharepoint::overlap, watch::Watch};
+pub use self::{
+    sharepoint::{overlap, site_contains},
+    watch::Watch,
+};
 use crate::{
     config::{Config, Location, Source},
     document::{Document, Format, Hold, Item},
@@ -87,7 +89,7 @@ impl Connectors {
         Ok(match &source.location {
             Location::Folder(folder) => Arc::new(folder::FolderConnector::new(config, source, folder)),
             Location::Push(_) => Arc::new(push::PushedItems::new(source, store)),
-            Location::Verified => Arc::new(verified::VerifiedAnswers(store.clone())),
+            Location::Verified => bail!("verified answers rest on other documents, so the library has their connector"),
             Location::SharePoint(site) => {
                 let tenant = tenant()?;
                 let client = self
@@ -109,6 +111,7 @@ pub struct ChangesRequest<'a> {
 
 #[derive(Default)]
 pub struct Changes {
+    /// Their answers are recalled, so each needs proof: the source has said that it is gone, or the operator has left it out.
     pub removed: Vec<Document>,
     /// With their new paths.
     pub moved: Vec<Document>,
@@ -119,6 +122,8 @@ pub struct Changes {
     pub bookmark: Option<String>,
     /// Why no file may be read and the source must be withheld. The removals hold all the same.
     pub refusal: Option<anyhow::Error>,
+    /// SharePoint has just said that the site has no restricted access policy.
+    pub is_unrestricted: bool,
 }
 
 /// A file that is new, or whose content or permissions may have changed. If it is listed with any difference while it is
@@ -180,7 +185,7 @@ pub struct Attempt {
 }
 
 /// A stamp starts with the version of the file's extractor, so that a better extractor has that format read again.
-fn stamp(name: &str, of_content: &str) -> String {
+pub fn stamp(name: &str, of_content: &str) -> String {
     format!("{} {of_content}", extract::version(Format::of_name(name)))
 }
 

@@ -22,7 +22,6 @@ use super::{
 };
 use crate::{
     access::{Audience, Person, Reader},
-    chat,
     document::{Document, Placement},
     id::DocumentId,
     library::{Explanation, Snapshot},
@@ -130,7 +129,7 @@ pub async fn recall(session: Session, Path(id): Path<DocumentId>) -> Page {
         .context("There is no such document.")?
         .document;
     session.record(format!("demanded the recall of {path}")).await?;
-    chat::demand_recall(store, id).await?;
+    store.demand_recall(id).await?;
     let deadline = Instant::now() + RECALL_TIME;
     while Instant::now() < deadline
         && store

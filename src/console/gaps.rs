@@ -1,5 +1,7 @@
 //! What people ask and don't find, what they say is wrong, and what can be done about each.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use axum::{
     Form,
@@ -16,11 +18,12 @@ use super::{
     session::Session,
 };
 use crate::{
-    chat::{HISTORY, Ticket},
+    chat::Ticket,
+    config::Role,
     eval::Case,
-    gaps::{LATEST_QUESTIONS, open_gaps},
-    id::TicketId,
-    store::{Feedback, FeedbackKind, Front},
+    gaps::{self, Gap, LATEST_QUESTIONS},
+    id::{DocumentId, TicketId},
+    store::{Feedback, FeedbackKind, Front, SourceRecord},
     text,
     verified::{Draft, Invalid},
 };
@@ -35,7 +38,7 @@ pub struct Chosen {
 impl Chosen {
     /// The ids of all of its records, and its question.
     async fn find(&self, session: &Session) -> Result<(Vec<String>, String)> {
-        let mut gaps = open_gaps(session.store()).await?.into_iter();
+        let mut gaps = open_gaps(session).await?.into_iter();
         if let Some(gap) = gaps.find(|gap| gap.0.iter().any(|asked| asked.entry == self.gap)) {
             let question = gap.wordings().first().map(|asked| asked.question.clone());
             return Ok((
@@ -61,15 +64,68 @@ impl Chosen {
     }
 }
 
-/// Those about documents that this person may read. A comment may quote its document.
+/// Tells which exchanges a person may see. A question or a comment may repeat what a reply showed.
+struct Clearance<'a> {
+    session: &'a Session,
+    readable: HashMap<DocumentId, bool>,
+}
+
+impl<'a> Clearance<'a> {
+    fn of(session: &'a Session) -> Self {
+        Self {
+            session,
+            readable: HashMap::new(),
+        }
+    }
+
+    /// Whether they may read `cited`, all that the exchange rested on, and all that the one which it follows up did.
+    async fn covers(&mut self, entry: &str, question: Option<&str>, cited: &[SourceRecord]) -> Result<bool> {
+        if self.session.has(Role::Operator) {
+            return Ok(true);
+        }
+        let store = self.session.store();
+        let mut documents = store.documents_of_exchange(entry).await?;
+        documents.extend(cited.iter().map(|source| source.document));
+        if let Some(question) = question
+            && let Some(earlier) = gaps::antecedent(store, entry, question).await?
+        {
+            documents.extend(store.documents_of_exchange(&earlier.entry).await?);
+        }
+        for document in documents {
+            let is_readable = match self.readable.get(&document) {
+                Some(known) => *known,
+                None => self.session.may_read_now(document, None).await,
+            };
+            self.readable.insert(document, is_readable);
+            if !is_readable {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+async fn open_gaps(session: &Session) -> Result<Vec<Gap>> {
+    let mut clearance = Clearance::of(session);
+    let mut visible = Vec::new();
+    for asked in session.store().unanswered(LATEST_QUESTIONS).await? {
+        if clearance.covers(&asked.entry, Some(&asked.question), &[]).await? {
+            visible.push(asked);
+        }
+    }
+    gaps::grouped(visible).await
+}
+
 async fn complaints(session: &Session) -> Result<Vec<Feedback>> {
+    let mut clearance = Clearance::of(session);
     let mut visible = Vec::new();
     for complaint in session.store().complaints(0, LATEST_QUESTIONS).await? {
-        let mut is_readable = true;
-        for source in &complaint.sources {
-            is_readable = is_readable && session.may_read_now(source.document, None).await;
+        if clearance
+            .covers(&complaint.subject, complaint.question.as_deref(), &complaint.sources)
+            .await?
+        {
+            visible.push(complaint);
         }
-        visible.extend(is_readable.then_some(complaint));
     }
     Ok(visible)
 }
@@ -90,10 +146,9 @@ fn actions(id: &str, has_question: bool, has_desk: bool) -> Markup {
 }
 
 pub async fn show(session: Session, Query(paging): Query<Paging>) -> Page {
-    let store = session.store();
     let snapshot = session.library().snapshot();
     let has_desk = !snapshot.config.desks.is_empty();
-    let gaps = open_gaps(store).await?;
+    let gaps = open_gaps(&session).await?;
     let skip = usize::try_from(paging.skip())?;
     let complaints = complaints(&session).await?;
     let gap_rows = gaps.iter().skip(skip).take(ROWS).map(|gap| html! {
@@ -204,18 +259,18 @@ pub async fn send(session: Session, Form(form): Form<ForDesk>) -> Page {
         &uuid::Uuid::nil(),
         format!("{} {question}", form.gap).as_bytes(),
     ));
-    Ticket::new(id, &desk.name, &question)
+    Ticket::new(id, desk, &question)
         .open(&library.store, Front::Teams, Front::Console, session.person.id())
         .await?;
     Chosen { gap: form.gap }.close(&session).await?;
     Ok(Redirect::to("/verified").into_response())
 }
 
-/// Every wording, with the questions that led up to it. A reply that got a thumb down is one not to give again.
+/// Every wording. A reply that got a thumb down is one not to give again.
 pub async fn export(session: Session) -> Page {
     let store = session.store();
     let mut asked = Vec::new();
-    for gap in open_gaps(store).await? {
+    for gap in open_gaps(&session).await? {
         asked.extend(
             gap.wordings()
                 .into_iter()
@@ -233,7 +288,11 @@ pub async fn export(session: Session) -> Page {
     }
     let mut lines = Vec::new();
     for (entry, question, wrong_sources) in asked {
-        let history = store.asked_before(&entry, HISTORY).await?;
+        // An operator can read every question in the audit. To an editor, an earlier one is the asker's private matter.
+        let earlier = gaps::antecedent(store, &entry, &question)
+            .await?
+            .filter(|_| session.has(Role::Operator));
+        let history = earlier.into_iter().map(|earlier| earlier.question).collect();
         lines.push(
             serde_json::to_string(&Case {
                 question,

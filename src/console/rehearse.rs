@@ -217,7 +217,7 @@ fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<M
     let writer = Writer::plain(&words)
         .speaking_as(config.bot.identity("en"))
         .offering_expert(!config.desks.is_empty())
-        .noting(reply.wrong_language);
+        .noting(reply.caveats);
     let said = |text: String| Ok(html! { p.said { (text) } });
     let answer = match &reply.body {
         Body::Answer(answer) => answer,

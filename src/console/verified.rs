@@ -18,8 +18,9 @@ use super::{
     session::Session,
 };
 use crate::{
+    access::Reader,
     chat::{Ticket, TicketState},
-    config::Role,
+    config::{Config, Desk, Role},
     id::{DocumentId, VerifiedId},
     operator,
     store::{DocumentState, VerifiedAnswer},
@@ -27,11 +28,16 @@ use crate::{
     verified::{self, Draft},
 };
 
+/// Among these are those that an editor is shown.
+const LATEST_TICKETS: i64 = 2000;
+
 /// What is in the form, as it was typed.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Fields {
     gap: String,
+    /// Of the answer as it was when the form was opened. Empty for a new one.
+    revision: String,
     question: String,
     answer: String,
     owner: String,
@@ -39,21 +45,31 @@ pub struct Fields {
     label: String,
     review_by: String,
     rests_on: String,
+    has_gone_document: bool,
+    drops_gone_documents: bool,
 }
 
 pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
     let library = session.library();
     let snapshot = library.snapshot();
     let catalog = &snapshot.policy.catalog;
-    let mut answers = library.store.verified_answers().await?;
-    answers.retain(|answer| may_read(&session, answer));
+    let mut answers = Vec::new();
+    for answer in library.store.verified_answers().await? {
+        if may_read(&session, &answer).await? {
+            answers.push(answer);
+        }
+    }
     let skip = usize::try_from(paging.skip())?;
+    let departed = verified::departed_owners(library, &answers).await.unwrap_or_default();
     let mut rows = Vec::new();
     for answer in answers.iter().skip(skip).take(ROWS) {
-        let doubt = library.store.doubt_about(answer).await?;
+        let doubt = library.doubt_about(answer).await?;
         rows.push(html! {
             td { a href={ "/verified/" (answer.id) } { (answer.question) } div.muted { (text::shorten(&answer.answer, 200)) } }
-            td { (answer.owner.name.as_deref().unwrap_or("Erased")) }
+            td {
+                (answer.owner.name.as_deref().unwrap_or("Erased"))
+                @if answer.owner.id.is_some_and(|owner| departed.contains(&owner)) { div { span.state.warn { "Has left" } } }
+            }
             td { (page::label(answer.label.and_then(|id| catalog.get(id)), catalog)) }
             td {
                 @match doubt {
@@ -63,13 +79,16 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
             }
         });
     }
-    let tickets: Vec<_> = library
+    let mut tickets: Vec<_> = library
         .store
-        .latest_tickets(ROWS as i64)
+        .latest_tickets(LATEST_TICKETS)
         .await?
         .into_iter()
         .map(Ticket::read)
         .try_collect()?;
+    let is_expert = |desk: &Desk| Reader::Group(desk.experts).admits(&session.person);
+    tickets.retain(|ticket| session.has(Role::Operator) || ticket.desk(&snapshot.config).is_some_and(is_expert));
+    tickets.truncate(ROWS);
     let content = html! {
         (card("Verified answers", html! {
             (table(&["Question", "Owner", "Label", "State"], rows, "Nobody has verified an answer yet."))
@@ -77,7 +96,7 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
             p { a.button href="/verified/new" { "Add an answer" } }
         }))
         @if !(tickets.is_empty() && snapshot.config.desks.is_empty()) {
-            (card("Latest tickets", table(&["Opened", "Question", "Desk", "State"], tickets.iter().map(ticket_row), "Nobody has asked an expert yet.")))
+            (card("Latest tickets", table(&["Opened", "Question", "Desk", "State"], tickets.iter().map(|ticket| ticket_row(ticket, &snapshot.config)), "Nobody has asked a desk that you are in.")))
         }
     };
     page(
@@ -89,27 +108,40 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
     )
 }
 
-fn may_read(session: &Session, answer: &VerifiedAnswer) -> bool {
+async fn may_read(session: &Session, answer: &VerifiedAnswer) -> Result<bool> {
     let is_own = answer.owner.id.is_some() && answer.owner.id == session.person.id();
-    session.has(Role::Operator) || is_own || answer.readers.iter().any(|reader| reader.admits(&session.person))
+    Ok(session.has(Role::Operator) || is_own || session.library().readers_of(answer).await?.admit(&session.person))
 }
 
-/// The paths of the documents that this person may read, and the ids of the others.
-async fn bases(session: &Session, answer: &VerifiedAnswer) -> Result<(Vec<String>, Vec<DocumentId>)> {
-    let (mut paths, mut hidden) = (Vec::new(), Vec::new());
+/// The answer, if this person may read it.
+async fn readable(session: &Session, id: VerifiedId) -> Result<Option<VerifiedAnswer>> {
+    Ok(match session.store().verified_answer(id).await? {
+        Some(answer) if may_read(session, &answer).await? => Some(answer),
+        _ => None,
+    })
+}
+
+/// The documents that an answer rests on, as one person sees them.
+#[derive(Default)]
+struct Bases {
+    paths: Vec<String>,
+    /// Those that are gone, or that the person may not read.
+    unlisted: Vec<DocumentId>,
+    is_any_gone: bool,
+}
+
+async fn bases(session: &Session, answer: &VerifiedAnswer) -> Result<Bases> {
+    let mut bases = Bases::default();
     for basis in &answer.rests_on {
-        match session
-            .store()
-            .document(basis.document)
-            .await?
-            .filter(|stored| stored.state != DocumentState::Gone)
-        {
-            Some(stored) if session.may_read(&stored.document) => paths.push(stored.document.path),
-            Some(_) => hidden.push(basis.document),
-            None => {}
+        let stored = session.store().document(basis.document).await?;
+        let stored = stored.filter(|stored| stored.state != DocumentState::Gone);
+        bases.is_any_gone |= stored.is_none();
+        match stored {
+            Some(stored) if session.may_read(&stored.document) => bases.paths.push(stored.document.path),
+            _ => bases.unlisted.push(basis.document),
         }
     }
-    Ok((paths, hidden))
+    Ok(bases)
 }
 
 fn no_such_answer() -> Page {
@@ -120,7 +152,7 @@ fn no_such_answer() -> Page {
     ))
 }
 
-fn ticket_row(ticket: &Ticket) -> Markup {
+fn ticket_row(ticket: &Ticket, config: &Config) -> Markup {
     let progress = &ticket.progress;
     let obstacle = progress.obstacle.as_ref().filter(|_| !progress.state.is_closed());
     let (tone, state) = match progress.state {
@@ -136,7 +168,7 @@ fn ticket_row(ticket: &Ticket) -> Markup {
     html! {
         td { (page::time(ticket.stored.opened_at)) }
         td { (ticket.stored.question.as_deref().unwrap_or("Erased")) }
-        td { (progress.desk) }
+        td { (ticket.desk_name(config)) }
         td { span class={ "state " (tone) } { (state) } @if let Some(obstacle) = obstacle { div.muted { "Because " (obstacle) "." } } }
     }
 }
@@ -154,23 +186,20 @@ pub async fn new(session: Session, Query(chosen): Query<Chosen>) -> Page {
 }
 
 pub async fn show(session: Session, Path(id): Path<VerifiedId>) -> Page {
-    let Some(answer) = session
-        .store()
-        .verified_answer(id)
-        .await?
-        .filter(|answer| may_read(&session, answer))
-    else {
+    let Some(answer) = readable(&session, id).await? else {
         return no_such_answer();
     };
     let draft = Draft::of(&answer);
-    let (paths, _) = bases(&session, &answer).await?;
+    let bases = bases(&session, &answer).await?;
     let fields = Fields {
+        revision: answer.revision.to_string(),
         question: draft.question,
         answer: draft.answer,
         readers: draft.readers.iter().join(", "),
         label: draft.label.iter().join(""),
         review_by: draft.review_by,
-        rests_on: paths.join("\n"),
+        rests_on: bases.paths.join("\n"),
+        has_gone_document: bases.is_any_gone,
         ..Fields::default()
     };
     form(&session, id, Some(&answer), &fields, html! {})
@@ -191,6 +220,7 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
         section.card {
             form.stack method="post" action={ "/verified/" (id) } {
                 input type="hidden" name="gap" value=(fields.gap);
+                input type="hidden" name="revision" value=(fields.revision);
                 (field("Question", "question", "text", &fields.question))
                 (text_area("Answer", "answer", &fields.answer))
                 (field(&owner, "owner", "text", &fields.owner))
@@ -204,6 +234,13 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
                 }
                 (field("Use it until", "review_by", "date", &fields.review_by))
                 (text_area("Stop using it if one of these documents changes (a path on each line)", "rests_on", &fields.rests_on))
+                @if fields.has_gone_document {
+                    input type="hidden" name="has_gone_document" value="true";
+                    label {
+                        input type="checkbox" name="drops_gone_documents" value="true" required checked[fields.drops_gone_documents];
+                        "A document that it rested on is gone, or was renamed and changed. Let it rest only on those above."
+                    }
+                }
                 button.primary { @if stored.is_some() { "Save and confirm" } @else { "Keep this answer" } }
             }
         }
@@ -247,9 +284,10 @@ impl Fields {
             review_by: self.review_by.clone(),
             rests_on: operator::present_documents(&library.store, &paths, |document| session.may_read(document))
                 .await?,
+            drops_gone_documents: self.drops_gone_documents,
         };
         if let Some(stored) = stored {
-            draft.rests_on.extend(bases(session, stored).await?.1);
+            draft.rests_on.extend(bases(session, stored).await?.unlisted);
         }
         let owner = match stored {
             Some(stored) if self.owner.trim().is_empty() => stored.owner.clone(),
@@ -262,14 +300,18 @@ impl Fields {
 pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Form<Fields>) -> Page {
     let library = session.library();
     let stored = library.store.verified_answer(id).await?;
-    if stored.as_ref().is_some_and(|stored| !may_read(&session, stored)) {
+    if let Some(stored) = &stored
+        && !may_read(&session, stored).await?
+    {
         return no_such_answer();
     }
-    let answer = match fields.verify(&session, id, stored.as_ref()).await {
-        Ok(answer) => answer,
-        Err(error) => return form(&session, id, stored.as_ref(), &fields, page::problem(&error)),
+    let save = async {
+        let answer = fields.verify(&session, id, stored.as_ref()).await?;
+        library.store.save_verified(&answer, fields.revision.parse().ok()).await
     };
-    library.store.save_verified(&answer).await?;
+    if let Err(error) = save.await {
+        return form(&session, id, stored.as_ref(), &fields, page::problem(&error));
+    }
     Chosen { gap: fields.gap }.close(&session).await?;
     let what = if stored.is_some() { "confirmed" } else { "added" };
     session.record(format!("{what} the verified answer {id}")).await?;
@@ -277,12 +319,7 @@ pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Fo
 }
 
 pub async fn remove(session: Session, Path(id): Path<VerifiedId>) -> Page {
-    let store = session.store();
-    let is_visible = store
-        .verified_answer(id)
-        .await?
-        .is_some_and(|answer| may_read(&session, &answer));
-    if is_visible && store.remove_verified(id).await? {
+    if readable(&session, id).await?.is_some() && session.store().remove_verified(id).await? {
         session.record(format!("removed the verified answer {id}")).await?;
     }
     Ok(Redirect::to("/verified").into_response())

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{Copilot, caller::Caller, results};
 use crate::{
     access::{Audience, decide},
-    answer::{CitedDocument, Question},
+    answer::{CitedDocument, Finding, Question},
     store::{Front, NewEntry, Outcome},
     text,
 };
@@ -168,20 +168,20 @@ impl Copilot {
         let began = Instant::now();
         let audience = self.audience(caller).await?;
         let question = Question::new(text, vec![]);
-        let answer = match action {
+        let Finding { answer, caveats, .. } = match action {
             Action::Search => {
                 self.answerer
                     .search(&question, &audience, results::MAX_PASSAGES)
                     .await?
             }
-            _ => self.answerer.ask(&question, &audience, None).await?.answer,
+            _ => self.answerer.ask(&question, &audience, None).await?,
         };
         let outcome = match &answer {
             Some(answer) if answer.is_sure() => Outcome::Private,
             Some(_) => Outcome::Closest,
             None => Outcome::NoAnswer,
         };
-        let reply = results::render(answer.as_ref(), action == Action::Ask);
+        let reply = results::render(answer.as_ref(), caveats, action == Action::Ask);
         let mut entry = NewEntry {
             took: began.elapsed(),
             question: Some(question.text),

@@ -5,8 +5,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     access::Cleared,
-    answer::{Answer, Citation, CitedDocument},
-    chat::{Phrases, Writer},
+    answer::{Answer, Caveats, Citation, CitedDocument},
+    chat::{Phrase, Phrases, Writer},
     text::{shorten, utf16_len},
 };
 
@@ -18,12 +18,22 @@ const NOT_SURE: &str =
 
 /// With `as_answer`, the text with its markers comes first, and each result is the sentence that it cites.
 /// Closest passages come as results with no `answer`, and a `note` that says what they are.
-pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
+pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: bool) -> Value {
+    let words = Phrases::english();
+    let still_reading = caveats.is_incomplete.then(|| words.say(Phrase::StillReading));
     let Some(answer) = answer else {
-        return json!({ "outcome": "no_answer", "results": [] });
+        return present([
+            ("outcome", json!("no_answer")),
+            ("note", json!(still_reading)),
+            ("results", json!([])),
+        ]);
     };
     let as_answer = as_answer && answer.is_sure();
-    let words = Phrases::english();
+    let notes = (!answer.is_sure())
+        .then(|| NOT_SURE.to_owned())
+        .into_iter()
+        .chain(still_reading)
+        .join(" ");
     let writer = Writer::plain(&words);
     let text = writer.reply(answer);
     let within = |limit: usize| {
@@ -67,7 +77,7 @@ pub fn render(answer: Option<&Cleared<Answer>>, as_answer: bool) -> Value {
                 "outcome",
                 json!(if answer.is_sure() { "answered" } else { "no_answer" }),
             ),
-            ("note", json!((!answer.is_sure()).then_some(NOT_SURE))),
+            ("note", json!(Some(&notes).filter(|notes| !notes.is_empty()))),
             ("answer", json!(as_answer.then(|| shorten(&text, MAX_CHARACTERS / 2)))),
             ("labelId", json!(answer.label().map(|label| label.id))),
             ("labelName", json!(answer.label().map(|label| &label.name))),
@@ -115,7 +125,7 @@ pub fn schema() -> Value {
     json!({ "type": "object", "required": ["outcome"], "properties": {
         "outcome": { "type": "string", "enum": ["answered", "no_answer", "reported"] },
         "answer": text("The answer, with markers such as [1] for its sources."),
-        "note": text("With no_answer: the results are the closest passages, and may not answer the question."),
+        "note": text("That the results are only the closest passages, or that some documents are still being read."),
         "labelId": label_id, "labelName": label_name,
         "results": { "type": "array", "items": { "type": "object", "required": ["document", "title", "text"], "properties": result } },
     } })

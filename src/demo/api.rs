@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::{Demo, cloud, files, organisation::PERSONAL, playground, state, transcript::Turn};
 use crate::{
-    config::{Config, Glob, LabelName, Rule},
+    config::{Changes, Config, Glob, LabelName, Rule},
     console,
     id::{DocumentId, LabelId, UserId},
     store::Front,
@@ -253,7 +253,7 @@ async fn relabel(State(demo): Shared, Json(Relabel { document, label }): Json<Re
         status: None,
         optional: true,
     });
-    Ok(library.reconfigure(config).await?)
+    Ok(library.reconfigure(&Changes::none(config)).await?)
 }
 
 #[derive(Deserialize)]

@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 
 use super::Demo;
 use crate::{
-    config::{Config, Engine},
+    config::{Changes, Config, Engine},
     operator,
     text::counted,
 };
@@ -51,7 +51,7 @@ impl Demo {
         if self.service.warm_up().await.is_err() {
             let mut config = Config::clone(&library.config());
             config.answers.engine = Engine::Keyword;
-            library.reconfigure(config).await?;
+            library.reconfigure(&Changes::none(config)).await?;
             self.notify("The local models can't be fetched, so the demo answers by keyword. `citewell models fetch` shows the cause.".into());
         }
         self.introduce_rooms().await?;

@@ -183,6 +183,20 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
             ),
         );
     }
+    let verified = library.store.verified_answers().await.unwrap_or_default();
+    let departed = crate::verified::departed_owners(library, &verified)
+        .await
+        .unwrap_or_default();
+    for answer in verified
+        .iter()
+        .filter(|answer| answer.owner.id.is_some_and(|owner| departed.contains(&owner)))
+    {
+        let fix = format!(
+            "Its owner has left, so nobody will review it: run `citewell verified edit {} --owner USER`",
+            answer.id
+        );
+        exam.note("Verified answer", fix);
+    }
     examine_models(library, exam).await;
     let answers = &library.config().answers;
     if let Some(settings) = answers.llm.as_ref().filter(|_| answers.engine == Engine::Llm) {

@@ -26,6 +26,9 @@ use crate::{
 pub struct Document {
     pub id: DocumentId,
     pub source: String,
+    /// Absent only until the first start after an upgrade from format 3.
+    #[serde(default)]
+    pub root: Option<Root>,
     /// What the source knows it by: its path, or its drive and item ids.
     pub key: String,
     /// Relative to the source, with `/` between names.
@@ -43,6 +46,7 @@ impl Document {
         Self {
             id: DocumentId(uuid::Uuid::new_v4()),
             source: source.to_owned(),
+            root: None,
             key: key.to_owned(),
             path: key.to_owned(),
             stamp: String::new(),
@@ -65,6 +69,16 @@ impl Document {
     }
 }
 
+/// Where a document's source pointed when it was read. By this the document follows its file to whichever source has it now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Root {
+    Folder(String),
+    Site(url::Url),
+    /// Pushed items and verified answers.
+    Store,
+}
+
 /// A path's folders, and its file name without the extension.
 pub fn split_path(path: &str) -> (&str, &str) {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
@@ -76,7 +90,7 @@ pub fn split_path(path: &str) -> (&str, &str) {
 pub enum Presence {
     Present,
     Deleted,
-    /// Its source is no longer configured, which says nothing about the file.
+    /// No source has its place any more, which says nothing about the file.
     Retired,
 }
 
@@ -122,6 +136,9 @@ pub struct Item {
     pub labels: Vec<FileLabel>,
     /// Absent until they have been read, which admits nobody.
     pub grants: Option<Grants>,
+    /// A reader must pass each of these too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further_grants: Vec<Grants>,
     #[serde(default)]
     pub edition: Edition,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -137,24 +154,20 @@ pub struct Verification {
 }
 
 impl Item {
-    pub fn for_nobody() -> Self {
-        Self {
-            grants: Some(Grants::default()),
-            ..Self::default()
-        }
+    /// A reader must pass every one.
+    pub fn all_grants(&self) -> Vec<Grants> {
+        let own = self.grants.clone().unwrap_or_default();
+        [own].into_iter().chain(self.further_grants.iter().cloned()).collect()
     }
 
     /// Under both its own permissions and newer ones. Stored text must not get readers or a lower label that were meant for
     /// a later version.
     pub fn restrict_by(&mut self, newer: &Self) {
-        self.grants = match (self.grants.take(), &newer.grants) {
-            (Some(own), Some(newer)) => Some(Grants {
-                readers: &own.readers & &newer.readers,
-                site_groups: &own.site_groups & &newer.site_groups,
-                ..own
-            }),
-            (own, _) => own,
-        };
+        for grants in newer.all_grants() {
+            if !self.all_grants().contains(&grants) {
+                self.further_grants.push(grants);
+            }
+        }
         for label in &newer.labels {
             if !self.labels.contains(label) {
                 self.labels.push(*label);
@@ -204,6 +217,7 @@ pub enum Reason {
     NoText,
     TooLarge,
     NeedsReview,
+    Expired,
 }
 
 impl Reason {
@@ -231,6 +245,7 @@ impl Reason {
             }
             Self::TooLarge => "Split it into smaller files.",
             Self::NeedsReview => "Confirm or remove it, in the console or with `citewell verified`.",
+            Self::Expired => "Send it again, or delete it.",
         }
     }
 }

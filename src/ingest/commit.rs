@@ -114,7 +114,7 @@ pub async fn commit_text(library: &Library, edit: Edit) -> Result<()> {
     update_index(library, &lock).await
 }
 
-fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
+pub fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
     let placement = policy.place(&document);
     if let Placement::Held(hold) = &placement
         && hold.reason == Reason::UnknownLabel
@@ -133,38 +133,6 @@ fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
         placement,
         passages,
     }
-}
-
-/// Places every document again if the policy has changed, and rebuilds or updates the index. Reads no files.
-pub async fn apply_policy(library: &Library) -> Result<()> {
-    let lock = library.lock_changes().await;
-    let policy = library.snapshot().policy.clone();
-    let store = &library.store;
-    if store.setting("policy").await?.as_deref() != Some(policy.fingerprint.as_str()) {
-        let mut seen = Revision::default();
-        while let page = store.changes_after(seen).await?
-            && let Some(last) = page.last()
-        {
-            seen = last.revision;
-            let changes: Vec<_> = page
-                .into_iter()
-                .filter_map(|stored| placed_again(&policy, stored))
-                .collect();
-            store.save(&changes).await?;
-        }
-        for name in store
-            .sources()
-            .await?
-            .keys()
-            .filter(|name| library.config().source(name).is_none())
-        {
-            store.forget_source(name).await?;
-        }
-        store.review_everything().await?;
-        store.set("policy", policy.fingerprint.as_str()).await?;
-        library.has_new_text.notify_one();
-    }
-    update_index(library, &lock).await
 }
 
 /// Gives the index every change that it lacks.
@@ -194,6 +162,7 @@ pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()
         }
         if updates.is_empty() {
             library.store.set_rebuilding(false).await?;
+            library.store.set_indexed_revision(position).await?;
             return library.refresh_locked(lock).await;
         }
         library.index.apply(updates, position).await?;
@@ -236,19 +205,4 @@ async fn contents(library: &Library, stored: &StoredDocument) -> Result<Option<C
         tags: profile.tags(),
         entries,
     }))
-}
-
-/// The change that a new policy makes to a document, if any.
-fn placed_again(policy: &Policy, stored: StoredDocument) -> Option<Change> {
-    match policy.place(&stored.document) {
-        placement if stored.is_placed(&placement) => None,
-        Placement::Gone => Some(placed(policy, Edit::removal(stored.document, Presence::Retired))),
-        _ => Some(placed(
-            policy,
-            Edit {
-                document: stored.document,
-                passages: None,
-            },
-        )),
-    }
 }

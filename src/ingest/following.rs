@@ -12,7 +12,7 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    commit::apply_policy,
+    placement::apply_policy,
     sync::{RoundEnd, SourceSync},
 };
 use crate::{
@@ -36,10 +36,16 @@ pub async fn follow_settings(library: Arc<Library>, workers: Arc<Workers>, first
     let mut first_round = Some(first_round);
     let mut running = HashMap::<String, Following>::new();
     loop {
+        // No task is stopped in the middle of a commit, and none starts before the documents are in their new sources.
+        let lock = library.lock_changes().await;
         let config = library.config();
-        stop_outdated(&mut running, &config, &library).await;
-        if let Err(error) = apply_policy(&library).await {
+        stop_outdated(&mut running, &config).await;
+        let applied = apply_policy(&library, &lock).await;
+        drop(lock);
+        if let Err(error) = applied {
             tracing::error!(error = format!("{error:#}"), "the policy can't be applied");
+            sleep(AFTER_AN_ERROR).await;
+            continue;
         }
         for source in config.all_sources() {
             running.entry(source.name.clone()).or_insert_with(|| {
@@ -66,9 +72,7 @@ fn settings(source: &Source, config: &Config) -> Value {
 }
 
 /// Also clears away a task that has panicked, so that it is started again.
-async fn stop_outdated(running: &mut HashMap<String, Following>, config: &Config, library: &Library) {
-    // No task is stopped in the middle of a commit.
-    let _lock = library.lock_changes().await;
+async fn stop_outdated(running: &mut HashMap<String, Following>, config: &Config) {
     let is_outdated = |name: &String, following: &mut Following| {
         following.task.is_finished()
             || config
@@ -90,10 +94,7 @@ pub async fn open(
 ) -> Result<SourceSync> {
     let opened = SourceSync::new(library.clone(), source, workers.clone(), progress);
     if let Err(error) = &opened {
-        library
-            .store
-            .set_error(&source.name, Some(&format!("{error:#}")))
-            .await?;
+        library.store.set_error(&source.name, &format!("{error:#}")).await?;
         library.refresh().await?;
     }
     opened

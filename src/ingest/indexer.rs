@@ -14,9 +14,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     StateLock,
-    commit::apply_policy,
     embedding::embed_missing,
     following::{self, AFTER_AN_ERROR, HOUSEKEEPING, open},
+    placement::apply_policy,
     scans,
     sync::RoundEnd,
 };
@@ -99,7 +99,7 @@ impl Indexer {
 
     /// Applies the configuration to what is stored, and brings the index up to it.
     pub async fn prepare(&self) -> Result<()> {
-        apply_policy(&self.library).await
+        apply_policy(&self.library, &self.library.lock_changes().await).await
     }
 
     /// Syncs once, and returns when the vectors are complete.

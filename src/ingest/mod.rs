@@ -5,6 +5,7 @@ mod embedding;
 mod following;
 mod indexer;
 mod lock;
+mod placement;
 mod read;
 mod scans;
 mod sync;

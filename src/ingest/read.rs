@@ -13,8 +13,9 @@ use tokio::{
 
 use super::commit::Edit;
 use crate::{
+    config::Source,
     connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
-    document::{Document, Edition, Format, Reason},
+    document::{Document, Edition, Format, Presence, Reason},
     extract::{Extraction, Killed, Workers},
     http,
     id::Fingerprint,
@@ -27,7 +28,7 @@ const PERMISSION_CHECKS_AT_ONCE: usize = 4;
 
 pub struct FileLoader {
     store: Store,
-    source: String,
+    source: Source,
     /// How long permissions are trusted without being read again.
     permissions_lifetime: Duration,
     connector: Arc<dyn Connector>,
@@ -69,7 +70,7 @@ pub enum Difference {
 impl FileLoader {
     pub fn new(
         library: &Library,
-        source: &str,
+        source: &Source,
         connector: Arc<dyn Connector>,
         workers: Arc<Workers>,
         updates: mpsc::Sender<ReadUpdate>,
@@ -77,7 +78,7 @@ impl FileLoader {
         Self {
             store: library.store.clone(),
             permissions_lifetime: library.config().microsoft.directory_cache(),
-            source: source.to_owned(),
+            source: source.clone(),
             connector,
             workers,
             updates,
@@ -113,13 +114,16 @@ impl FileLoader {
         let began = Timestamp::now();
         let before = self
             .store
-            .document_by_key(&self.source, &file.key)
+            .document_by_key(&self.source.name, &file.key)
             .await?
             .map(|stored| stored.document);
         let mut document = listed_as(
             file,
-            before.clone().unwrap_or_else(|| Document::new(&self.source, &file.key)),
+            before
+                .clone()
+                .unwrap_or_else(|| Document::new(&self.source.name, &file.key)),
         );
+        document.root = Some(self.source.root());
         let unopened = file.hold.clone().map(|hold| Extraction::held(&file.path, hold));
         if let Some(extraction) = unopened.or_else(|| Extraction::unopened(&file.path, file.size)) {
             // Answers may have been posted from an earlier version, and recall goes by the permissions.
@@ -222,6 +226,7 @@ impl FileLoader {
         let (version, bytes) = spawn_blocking(move || (Fingerprint::of(&bytes), bytes)).await?;
         let has_this_text = |before: &Document| {
             before.content.version == version
+                && before.presence == Presence::Present
                 && connector::is_extracted_as_now(before)
                 && has_same_format(before, &document)
         };
@@ -271,7 +276,11 @@ fn has_same_content(a: &Document, b: &Document) -> bool {
 fn restricted(stored: &Document, now: &Document) -> Option<Document> {
     let mut restricted = stored.clone();
     restricted.item.as_mut()?.restrict_by(now.item.as_ref()?);
-    (restricted != *stored).then_some(restricted)
+    // With no stamp it is read again, even if the file goes back to what it was.
+    (restricted != *stored).then_some(Document {
+        stamp: String::new(),
+        ..restricted
+    })
 }
 
 fn finished(before: Option<&Document>, edit: Edit, began: Timestamp, error: Option<anyhow::Error>) -> Step {

@@ -39,7 +39,7 @@ pub async fn keep_recognising(library: Arc<Library>) {
 }
 
 /// Does nothing without Tesseract. A document that fails is left for the next time.
-pub async fn recognise_waiting(library: &Library, progress: &ProgressBar) -> Result<()> {
+pub async fn recognise_waiting(library: &Arc<Library>, progress: &ProgressBar) -> Result<()> {
     let waiting = library.store.waiting_for_ocr().await?;
     if waiting.is_empty() {
         return Ok(());
@@ -64,7 +64,7 @@ pub async fn recognise_waiting(library: &Library, progress: &ProgressBar) -> Res
 }
 
 async fn recognise(
-    library: &Library,
+    library: &Arc<Library>,
     document: Document,
     tesseract: &Tesseract,
     workers: &Workers,

@@ -25,7 +25,7 @@ use super::{
 use crate::{
     config::Source,
     connector::{Attempt, ChangedFile, ChangesRequest, Connector},
-    document::{Document, Placement, Presence},
+    document::{Document, Placement, Presence, Root},
     extract::Workers,
     id::DocumentId,
     library::Library,
@@ -47,8 +47,9 @@ pub struct SourceSync {
     unsaved: Unsaved,
     /// As in the last listing.
     missing: HashMap<String, DocumentId>,
-    /// The documents of sources that are no longer configured, by key and content. This source may be one, renamed.
-    retired: HashMap<(String, String), DocumentId>,
+    /// The documents that no source has any more, by key. A new file with that key is one of them.
+    retired: HashMap<String, DocumentId>,
+    root: Root,
     /// Set for a sync that runs once, and so can't wait to try a file again.
     progress: Option<ProgressBar>,
     /// Since when there have been files to read, and how many of them have been.
@@ -91,13 +92,7 @@ impl SourceSync {
         let connector = library.connector(source)?;
         let (sender, updates) = mpsc::channel(16);
         Ok(Self {
-            loader: Arc::new(FileLoader::new(
-                &library,
-                &source.name,
-                connector.clone(),
-                workers,
-                sender,
-            )),
+            loader: Arc::new(FileLoader::new(&library, source, connector.clone(), workers, sender)),
             connector,
             library,
             source: source.name.clone(),
@@ -106,6 +101,7 @@ impl SourceSync {
             unsaved: Unsaved::default(),
             missing: HashMap::new(),
             retired: HashMap::new(),
+            root: source.root(),
             progress,
             backlog: (Instant::now(), 0),
             indexed: 0,
@@ -122,7 +118,7 @@ impl SourceSync {
                 self.reading.clear();
                 self.library
                     .store
-                    .set_error(&self.source, Some(&format!("{error:#}")))
+                    .set_error(&self.source, &format!("{error:#}"))
                     .await?;
             }
         }
@@ -193,7 +189,8 @@ impl SourceSync {
         if let Some(bookmark) = &changes.bookmark {
             library.store.set_bookmark(&self.source, bookmark).await?;
         }
-        library.store.set_error(&self.source, None).await?;
+        let unrestricted = changes.is_unrestricted.then_some(&self.root);
+        library.store.note_listed(&self.source, unrestricted).await?;
         library.refresh().await?;
         self.missing = changes.missing;
         if changes.files.iter().any(|file| !file.is_known) {
@@ -248,12 +245,6 @@ impl SourceSync {
             permissions_read_at,
         } = match step? {
             Step::Restricted(document) => {
-                // It now has only the readers that it had both before and after. Recall must ask for the real ones,
-                // or it would take back answers that may stay.
-                self.library
-                    .store
-                    .expire_grants(&self.source, vec![file.key.clone()])
-                    .await?;
                 self.unsaved.batch.add(Edit {
                     document,
                     passages: None,
@@ -267,11 +258,8 @@ impl SourceSync {
         match change {
             Difference::New(mut edit) => {
                 let version = edit.document.content.version.as_str();
-                let earlier = self
-                    .retired
-                    .remove(&(file.key.clone(), version.to_owned()))
-                    .or_else(|| self.missing.remove(version));
-                if let Some(renamed) = earlier.filter(|_| edit.has_content()) {
+                let renamed = edit.has_content().then(|| self.missing.remove(version)).flatten();
+                if let Some(renamed) = renamed.or_else(|| self.retired.remove(&file.key)) {
                     edit.document.id = renamed;
                     self.removed.remove(&renamed);
                 }

@@ -18,6 +18,16 @@ pub struct FileLabel {
     pub label_id: LabelId,
 }
 
+impl FileLabel {
+    /// For a label that names no tenant.
+    pub fn ours(label_id: LabelId) -> Self {
+        Self {
+            tenant_id: None,
+            label_id,
+        }
+    }
+}
+
 /// A label of the catalogue. Greater is more sensitive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {

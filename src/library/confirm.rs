@@ -1,16 +1,48 @@
 //! The check of a search hit against the store, and against its source if the stored permissions are old.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
+use moka::future::Cache;
 
-use super::Library;
+use super::{Certainty, Library};
 use crate::{
     access::{Audience, Protection, decide},
+    config::Location,
     connector::Purpose,
     document::{Document, Edition, Item, Placement, Reason},
     id::{DocumentId, Fingerprint},
     label::Ceiling,
 };
+
+/// So that the recall of many answers from one document asks once.
+const SHARED_READ: Duration = Duration::from_secs(1);
+
+/// Why a document's permissions are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recheck {
+    Citation,
+    Review,
+    /// Nothing that is remembered will do.
+    BeforeRecall,
+}
+
+/// What a source last said of a document, by its id and by what the store had then.
+pub(super) struct PermissionCache {
+    lasting: Cache<(DocumentId, Fingerprint), Option<Item>>,
+    brief: Cache<(DocumentId, Fingerprint), Option<Item>>,
+}
+
+impl PermissionCache {
+    pub fn new(lifetime: Duration) -> Self {
+        let cache = |lifetime| Cache::builder().time_to_live(lifetime).max_capacity(10_000).build();
+        Self {
+            lasting: cache(lifetime),
+            brief: cache(SHARED_READ),
+        }
+    }
+}
 
 /// A document as it is now, with who may read it.
 #[derive(Clone)]
@@ -40,7 +72,7 @@ impl Library {
                 .filter(|found| decide(found, audience).is_ok())
         };
         // What is stored is asked first, so that files which are hidden cost no call and can cause no outage.
-        if !is_label_settled || snapshot.withheld.contains(&document.source) || cleared(&document).is_none() {
+        if !is_label_settled || snapshot.is_withheld(&document.source) || cleared(&document).is_none() {
             return Ok(None);
         }
         self.refresh_permissions(&mut document, stored.grants_at).await?;
@@ -66,7 +98,7 @@ impl Library {
             return Ok(None);
         }
         anyhow::ensure!(
-            !snapshot.withheld.contains(&document.source),
+            !snapshot.is_withheld(&document.source),
             "source `{}` is withheld",
             document.source
         );
@@ -77,22 +109,31 @@ impl Library {
         })
     }
 
-    /// Asks the source if the stored permissions are older than the directory's cache. Callers share the answer.
-    pub async fn current_permissions(&self, document: &Document, read_at: Timestamp) -> Result<Option<Item>> {
-        let age = Timestamp::now().duration_since(read_at).unsigned_abs();
-        if document.item.is_none() || age <= self.config().microsoft.directory_cache() {
-            return Ok(document.item.clone());
-        }
+    /// Another service is asked if the stored permissions are older than the directory's cache. Callers share its answer.
+    pub async fn current_permissions(
+        &self,
+        document: &Document,
+        read_at: Timestamp,
+        why: Recheck,
+    ) -> Result<Option<Item>> {
+        let config = self.config();
+        let source = config.source(&document.source).context("its source is gone")?;
+        let is_recent = Timestamp::now().duration_since(read_at).unsigned_abs() <= config.microsoft.directory_cache();
+        let cache = match (&source.location, why) {
+            (Location::Folder(_), _) => return Ok(None),
+            (Location::Push(_), _) => return self.ask_source(document).await,
+            (Location::Verified, _) => return Box::pin(self.verified_item(document, Some(why))).await.map(Some),
+            (Location::SharePoint(_), Recheck::BeforeRecall) => &self.permissions.brief,
+            (Location::SharePoint(_), _) if is_recent => return Ok(document.item.clone()),
+            (Location::SharePoint(_), _) => &self.permissions.lasting,
+        };
         let key = (document.id, Fingerprint::of(serde_json::to_vec(&document.item)?));
-        let current = self
-            .permissions
-            .try_get_with(key, Box::pin(self.read_permissions(document)))
-            .await;
+        let current = cache.try_get_with(key, Box::pin(self.read_permissions(document))).await;
         current.map_err(|error| anyhow!("a document's permissions can't be read: {error:#}"))
     }
 
     async fn refresh_permissions(&self, document: &mut Document, read_at: Timestamp) -> Result<()> {
-        let current = self.current_permissions(document, read_at).await?;
+        let current = self.current_permissions(document, read_at, Recheck::Citation).await?;
         if let (Some(stored), Some(current)) = (&mut document.item, current) {
             ensure!(
                 stored.edition == current.edition,
@@ -106,13 +147,8 @@ impl Library {
     /// If they have changed, they are marked as old. The sync then reads and saves them at its next round.
     async fn read_permissions(&self, stored: &Document) -> Result<Option<Item>> {
         let began = Timestamp::now();
-        let connector = self.connector(self.config().source(&stored.source).context("its source is gone")?)?;
-        let mut document = stored.clone();
-        connector
-            .permissions(&mut document, Purpose::Citation)
-            .await
-            .map_err(|failed| failed.error)?;
-        let at = if document.item == stored.item {
+        let item = self.ask_source(stored).await?;
+        let at = if item == stored.item {
             began
         } else {
             Timestamp::UNIX_EPOCH
@@ -120,6 +156,26 @@ impl Library {
         self.store
             .set_grants_read_at(&stored.source, &[(stored.key.clone(), at)])
             .await?;
+        Ok(item)
+    }
+
+    async fn ask_source(&self, stored: &Document) -> Result<Option<Item>> {
+        let connector =
+            self.configured_connector(self.config().source(&stored.source).context("its source is gone")?)?;
+        let mut document = stored.clone();
+        connector
+            .permissions(&mut document, Purpose::Citation)
+            .await
+            .map_err(|failed| failed.error)?;
         Ok(document.item)
+    }
+}
+
+impl Recheck {
+    pub fn certainty(self) -> Certainty {
+        match self {
+            Self::Citation => Certainty::Possible,
+            Self::Review | Self::BeforeRecall => Certainty::Proven,
+        }
     }
 }

@@ -2,11 +2,15 @@
 
 mod catalog;
 mod confirm;
+mod home;
+mod indexing;
 mod models;
 mod policy;
 mod snapshot;
 mod vectors;
+mod verified;
 mod versions;
+mod wording;
 
 use std::{
     collections::BTreeMap,
@@ -14,25 +18,23 @@ use std::{
 };
 
 use anyhow::Result;
-use moka::future::Cache;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard, Notify, watch};
 
-use self::{catalog::current_catalog, models::LoadedModels};
+use self::{catalog::current_catalog, confirm::PermissionCache, models::LoadedModels, policy::Waiting};
 pub use self::{
     catalog::load_catalog,
-    confirm::Confirmed,
+    confirm::{Confirmed, Recheck},
+    indexing::CatchUp,
     models::{JudgeStatus, judge_size, missing_judge},
-    policy::{Explanation, Origin, Policy, today},
-    snapshot::{Class, Scope, Snapshot},
+    policy::{Certainty, Explanation, Origin, Policy, today},
+    snapshot::{Class, Coverage, Scope, Snapshot},
     vectors::{embedding_input, vector_key},
     versions::{Version, Versions},
 };
 use crate::{
-    config::{CatalogSource, Config, Source},
+    config::{CatalogSource, Changes, Config, Location, Source},
     connector::{Connector, Connectors},
-    document::Item,
-    id::{DocumentId, Fingerprint},
     index::{Embedded, Index, OpenSearch},
     label::Catalog,
     microsoft::Tenant,
@@ -49,8 +51,8 @@ pub struct Library {
     snapshot: RwLock<Arc<Snapshot>>,
     loaded: LoadedModels,
     connectors: Connectors,
-    /// What a source last said of a document, by its id and by what the store had then.
-    permissions: Cache<(DocumentId, Fingerprint), Option<Item>>,
+    permissions: PermissionCache,
+    wordings: wording::WordingCache,
     changing: Mutex<()>,
     reconfigured: watch::Sender<()>,
 }
@@ -86,10 +88,7 @@ impl Library {
             None => Box::new(Embedded::open(&config.state_dir.join("index"), identity).await?),
         };
         Ok(Arc::new(Self {
-            permissions: Cache::builder()
-                .time_to_live(config.microsoft.directory_cache())
-                .max_capacity(10_000)
-                .build(),
+            permissions: PermissionCache::new(config.microsoft.directory_cache()),
             snapshot: RwLock::new(Arc::new(Snapshot::load(&store, Arc::new(config), policy).await?)),
             store,
             index,
@@ -97,6 +96,7 @@ impl Library {
             tenant,
             loaded: LoadedModels::none(announce),
             connectors: Connectors::default(),
+            wordings: wording::WordingCache::default(),
             changing: Mutex::default(),
             reconfigured: watch::Sender::default(),
         }))
@@ -106,7 +106,14 @@ impl Library {
         tenant_in(&self.tenant, &self.config())
     }
 
-    pub fn connector(&self, source: &Source) -> Result<Arc<dyn Connector>> {
+    pub fn connector(self: &Arc<Self>, source: &Source) -> Result<Arc<dyn Connector>> {
+        match source.location {
+            Location::Verified => Ok(Arc::new(verified::VerifiedAnswers(self.clone()))),
+            _ => self.configured_connector(source),
+        }
+    }
+
+    fn configured_connector(&self, source: &Source) -> Result<Arc<dyn Connector>> {
         self.connectors
             .open(&self.config(), source, &self.store, || self.tenant())
     }
@@ -140,24 +147,36 @@ impl Library {
     }
 
     /// Swaps in these settings as a whole. After an error the old ones stay.
-    pub async fn reconfigure(&self, config: Config) -> Result<()> {
+    pub async fn reconfigure(&self, changes: &Changes) -> Result<()> {
+        let mut waiting = Vec::new();
+        for (config, is_whole) in changes.waiting() {
+            let policy = Arc::new(self.policy_for(config).await?);
+            waiting.push(Waiting { policy, is_whole });
+        }
+        let config = changes.in_force();
+        let policy = self.policy_for(&config).await?.narrowed_by(waiting);
+        self.swap(Arc::new(config), policy, &self.lock_changes().await).await
+    }
+
+    async fn policy_for(&self, config: &Config) -> Result<Policy> {
         let present = self.snapshot();
         // A change of rules must not wait for Graph.
-        let catalog = if [&config, &present.config]
+        let catalog = if [config, &present.config]
             .iter()
             .all(|config| config.labels.catalog == Some(CatalogSource::Graph))
         {
             present.policy.catalog.clone()
         } else {
-            self.settled_catalog(&config).await?
+            self.settled_catalog(config).await?
         };
-        let policy = Policy::new(&config, catalog)?;
-        self.swap(Arc::new(config), policy, &self.lock_changes().await).await
+        Ok(Policy::new(config, catalog)?)
     }
 
     pub async fn reload_catalog(&self) -> Result<()> {
-        let config = self.config();
-        let policy = Policy::new(&config, self.settled_catalog(&config).await?)?;
+        let before = self.snapshot();
+        let config = before.config.clone();
+        let policy =
+            Policy::new(&config, self.settled_catalog(&config).await?)?.narrowed_by(before.policy.waiting.clone());
         let lock = self.lock_changes().await;
         let present = self.snapshot();
         if policy.fingerprint != present.policy.fingerprint && Arc::ptr_eq(&config, &present.config) {

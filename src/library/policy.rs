@@ -1,6 +1,6 @@
 //! Applies the configuration and the catalogue to a document's facts: who may read it, and which label it has.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashMap, fmt, sync::Arc};
 
 use itertools::Itertools;
 
@@ -8,24 +8,49 @@ use crate::{
     access::{Protection, Reader, Readers},
     config::{Config, ConfigError, Engine, Rule, Source},
     connector,
-    document::{Document, Format, Hold, Markers, PartialDate, Placement, Presence, Reason},
+    document::{Document, Format, Grants, Hold, Item, Markers, PartialDate, Placement, Presence, Reason},
     http::segment,
     id::{Fingerprint, TenantId},
     label::{Catalog, Ceiling, FileLabel, Label},
     version::{Evidence, Profile},
 };
 
+/// Only a glob for every name matches this.
+const ANY_NAME: &str = "\0\0";
+
 pub struct Policy {
     pub catalog: Catalog,
     pub room_ceiling: Ceiling,
+    /// See [`Certainty::Proven`].
+    pub proven_room_ceiling: Ceiling,
     pub llm_ceiling: Ceiling,
     /// Changes with anything that could place a document differently.
     pub fingerprint: Fingerprint,
     tenant: Option<TenantId>,
     /// Text may leave the machine, so with no tenant to go by, every label counts as ours.
     is_strict: bool,
+    /// In the configuration's order.
+    pub(super) sources: Vec<Source>,
     /// For each source, its own layer first.
     layers: HashMap<String, Vec<Layer>>,
+    pub(super) waiting: Vec<Waiting>,
+}
+
+/// The policy of a change to the configuration that doesn't yet hold in full. Until then a document must pass both.
+#[derive(Clone)]
+pub struct Waiting {
+    pub policy: Arc<Policy>,
+    /// False if its file may be half written.
+    pub is_whole: bool,
+}
+
+/// Which of the waiting changes count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Certainty {
+    /// All of them, as for anything that is shown.
+    Possible,
+    /// Only what they surely narrow, as for a recall, which can't be undone.
+    Proven,
 }
 
 /// One source's say over a document. A folder inside another source's folder is bound by both.
@@ -45,6 +70,8 @@ pub enum Origin<'a> {
     System(&'static str),
     Source(&'a str),
     Rule(&'a Rule),
+    /// A change to the configuration that leaves the document out.
+    WaitingChange,
 }
 
 impl fmt::Display for Origin<'_> {
@@ -54,6 +81,7 @@ impl fmt::Display for Origin<'_> {
             Self::System(name) => out.write_str(name),
             Self::Source(name) => write!(out, "the source \"{name}\""),
             Self::Rule(rule) => write!(out, "the rule \"{}\"", rule.glob.written),
+            Self::WaitingChange => out.write_str("the latest change to the configuration"),
         }
     }
 }
@@ -66,8 +94,13 @@ pub struct Explanation<'a> {
 
 /// A file in two overlapping sites is two documents, and one of them would escape the other source's rules.
 fn refuse_overlapping_sites(config: &Config) -> Result<(), ConfigError> {
-    let narrows =
-        |source: &Source| source.readers().is_some() || !source.rules.is_empty() || source.default_label.is_some();
+    let narrows = |source: &Source| {
+        source
+            .readers()
+            .is_some_and(|readers| !readers.contains(&Reader::Anyone))
+            || !source.rules.is_empty()
+            || source.default_label.is_some()
+    };
     for (a, b) in config
         .sources
         .iter()
@@ -118,11 +151,16 @@ impl Policy {
                     .iter()
                     .map(|rule| label("label", &rule.label))
                     .try_collect()?;
+                let mut source = source.clone();
+                // To leave a whole folder out of one source, and make it another, is to split it off.
+                source
+                    .exclude
+                    .retain(|glob| prefix.is_empty() || !glob.covers(&format!("{prefix}{ANY_NAME}")));
                 Ok(Layer {
-                    source: source.clone(),
                     prefix,
                     default_label: label("default_label", &source.default_label)?,
                     rule_labels,
+                    source,
                 })
             };
             let own_first = [(source, String::new())].into_iter().chain(enclosing);
@@ -133,20 +171,46 @@ impl Policy {
         }
         refuse_overlapping_sites(config)?;
         let tenant = config.microsoft.tenant_id;
+        let room_ceiling = label("room_ceiling", &config.labels.room_ceiling)?
+            .map_or_else(|| catalog.default_ceiling(), Ceiling::UpTo);
         Ok(Self {
-            room_ceiling: label("room_ceiling", &config.labels.room_ceiling)?
-                .map_or_else(|| catalog.default_ceiling(), Ceiling::UpTo),
+            proven_room_ceiling: room_ceiling.clone(),
+            room_ceiling,
             llm_ceiling: label("ceiling", &config.answers.llm.as_ref().map(|llm| llm.ceiling.clone()))?
                 .map_or(Ceiling::Unlimited, Ceiling::UpTo),
             fingerprint: fingerprint(config, &catalog),
             is_strict: config.answers.engine == Engine::Llm,
             catalog,
             tenant,
+            sources: config.all_sources().cloned().collect(),
             layers,
+            waiting: vec![],
         })
     }
 
-    fn source(&self, name: &str) -> Option<&Source> {
+    pub fn narrowed_by(mut self, waiting: Vec<Waiting>) -> Self {
+        for Waiting { policy, is_whole } in &waiting {
+            let lower = |own: &mut Ceiling, other: &Ceiling| {
+                let mut labels = self.catalog.labels().iter();
+                if labels.any(|label| own.allows(Some(label)) && !other.allows(Some(label))) {
+                    *own = other.clone();
+                }
+            };
+            lower(&mut self.room_ceiling, &policy.room_ceiling);
+            lower(&mut self.llm_ceiling, &policy.llm_ceiling);
+            if *is_whole {
+                lower(&mut self.proven_room_ceiling, &policy.room_ceiling);
+            }
+            self.fingerprint = Fingerprint::of(
+                [&self.fingerprint, &policy.fingerprint]
+                    .map(Fingerprint::as_str)
+                    .concat(),
+            );
+        }
+        Self { waiting, ..self }
+    }
+
+    pub(super) fn source(&self, name: &str) -> Option<&Source> {
         Some(&self.layers.get(name)?.first()?.source)
     }
 
@@ -182,7 +246,7 @@ impl Policy {
     }
 
     pub fn place(&self, document: &Document) -> Placement {
-        if document.presence != Presence::Present || !self.layers.contains_key(&document.source) {
+        if document.presence != Presence::Present || !self.has_under_its_name(document) {
             return Placement::Gone;
         }
         match (&document.content.hold, self.protection(document)) {
@@ -193,7 +257,11 @@ impl Policy {
 
     /// Its readers and label, whether or not it has text to index.
     pub fn protection(&self, document: &Document) -> Result<Protection, Hold> {
-        let Explanation { label, lists } = self.explain(document);
+        self.protection_as(Certainty::Possible, document)
+    }
+
+    pub fn protection_as(&self, certainty: Certainty, document: &Document) -> Result<Protection, Hold> {
+        let Explanation { label, lists } = self.explain_as(certainty, document);
         let mut lists = lists.into_iter().map(|(list, _)| list);
         let first = Readers::new(lists.next().unwrap_or_default());
         Ok(Protection {
@@ -203,23 +271,52 @@ impl Policy {
     }
 
     pub fn explain<'a>(&'a self, document: &Document) -> Explanation<'a> {
+        self.explain_as(Certainty::Possible, document)
+    }
+
+    fn explain_as<'a>(&'a self, certainty: Certainty, document: &Document) -> Explanation<'a> {
+        let mut all = self.explain_settled(document);
+        let counts = |waiting: &&Waiting| waiting.is_whole || certainty == Certainty::Possible;
+        for Waiting { policy, .. } in self.waiting.iter().filter(counts) {
+            let there = policy
+                .at_home(document)
+                .filter(|there| !policy.excludes(&there.source, &there.path));
+            match there.map(|there| policy.explain_settled(&there)) {
+                Some(Explanation {
+                    label: Ok(label),
+                    lists,
+                }) => {
+                    let added = lists
+                        .into_iter()
+                        .filter(|(list, _)| all.lists.iter().all(|(own, _)| own != list));
+                    all.lists.extend(added.collect_vec());
+                    all.label = all
+                        .label
+                        .map(|own| label.into_iter().chain(own).max_by_key(|(label, _)| *label));
+                }
+                _ if certainty == Certainty::Possible => all.lists.push((vec![], Origin::WaitingChange)),
+                _ => {}
+            }
+        }
+        all
+    }
+
+    fn explain_settled<'a>(&'a self, document: &Document) -> Explanation<'a> {
         let mut lists = Vec::new();
         let mut raised = Vec::new();
         let mut defaults = Vec::new();
         for layer in self.layers.get(&document.source).into_iter().flatten() {
             let origin = Origin::Source(&layer.source.name);
             if let Some(system) = layer.source.permission_system() {
-                let grants = document.item.iter().flat_map(|item| &item.grants);
-                let groups = grants.clone().flat_map(|grants| &grants.site_groups);
-                let members = groups.filter_map(|group| layer.source.members_of(group)).flatten();
-                lists.push((
-                    grants
-                        .flat_map(|grants| &grants.readers)
-                        .chain(members)
-                        .copied()
-                        .collect(),
-                    Origin::System(system),
-                ));
+                let item = document.item.as_ref();
+                for grants in item.map_or_else(|| vec![Grants::default()], Item::all_grants) {
+                    let members = grants
+                        .site_groups
+                        .iter()
+                        .filter_map(|group| layer.source.members_of(group));
+                    let readers = grants.readers.iter().chain(members.flatten()).copied().collect();
+                    lists.push((readers, Origin::System(system)));
+                }
             }
             lists.extend(layer.source.readers().map(|readers| (readers.to_vec(), origin)));
             let path = format!("{}{}", layer.prefix, document.path);

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Policy;
@@ -13,11 +14,10 @@ use crate::{
     access::{Audience, Protection, Reader, Readers, decide},
     config::{Config, Source},
     document::ClassId,
-    id::GroupId,
     index::Classes,
     microsoft::Detail,
     models::Pair,
-    store::{ClassSize, Revision, Store},
+    store::{ClassSize, Revision, SourceState, Store},
     text,
     text::Language,
 };
@@ -34,16 +34,38 @@ pub struct Snapshot {
     /// What must be known about people to apply these classes.
     pub detail: Detail,
     pub(super) revision: Revision,
-    pub(super) withheld: HashSet<String>,
-    /// The configured readers of each source that may have documents which the store lacks.
-    incomplete: Vec<(String, Readers)>,
+    /// The last revision that the search index had.
+    pub(super) indexed: Revision,
+    withheld: HashSet<String>,
+    incomplete: Vec<IncompleteSource>,
     /// Of documents that will be read again, with when each failed.
     retried: Vec<(Protection, Timestamp)>,
     is_rebuilding: bool,
-    /// Every group that some class names.
-    pub groups: BTreeSet<GroupId>,
+    /// Each different one that decides what an audience is told.
+    pub readers: Vec<Readers>,
     /// Absent while there are no documents to judge by.
     pub(super) fitting_pair: Option<Pair>,
+}
+
+/// A source that may have documents which the store lacks.
+struct IncompleteSource {
+    name: String,
+    /// As configured.
+    readers: Readers,
+    coverage: Coverage,
+}
+
+/// Whether all that an audience may read can be searched. The later ones are worse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coverage {
+    #[default]
+    Whole,
+    /// A source is being read for the first time.
+    BeingRead,
+    /// A source that has never been read is failing.
+    NeverRead,
+    /// Documents that have answered before are out of reach.
+    Interrupted,
 }
 
 pub struct Class {
@@ -64,35 +86,52 @@ pub struct Scope {
     pub verified: Classes,
     pub passages: u64,
     pub languages: BTreeSet<Language>,
-    /// Something that it may read can't be searched just now, so finding nothing proves nothing.
-    pub is_partial: bool,
+    pub coverage: Coverage,
+}
+
+/// A site with no `readers` answers only once SharePoint has said that this very site has no restricted access policy.
+fn is_closed(source: &Source, state: &SourceState) -> bool {
+    state.error.is_some() || (source.may_be_restricted() && state.unrestricted != Some(source.root()))
+}
+
+impl IncompleteSource {
+    fn of(source: &Source, state: &SourceState) -> Option<Self> {
+        let coverage = match (state.synced_at, &state.error) {
+            (None, None) => Coverage::BeingRead,
+            (None, Some(_)) => Coverage::NeverRead,
+            (Some(_), _) if is_closed(source, state) => Coverage::Interrupted,
+            (Some(_), _) => return None,
+        };
+        Some(Self {
+            name: source.name.clone(),
+            readers: Readers::new(source.readers().unwrap_or(&[Reader::Anyone]).iter().copied()),
+            coverage,
+        })
+    }
 }
 
 impl Snapshot {
     pub(super) async fn load(store: &Store, config: Arc<Config>, policy: Arc<Policy>) -> Result<Self> {
         let revision = store.revision().await?;
         let sources = store.sources().await?;
-        let has_failed = |name: &str| sources.get(name).is_some_and(|state| state.error.is_some());
-        let withheld = sources
-            .keys()
-            .filter(|name| policy.governing(name).any(has_failed))
-            .cloned()
+        let indexed = store.indexed_revision().await?;
+        let state = |source: &Source| sources.get(&source.name).cloned().unwrap_or_default();
+        let is_closed = |name: &str| {
+            config
+                .source(name)
+                .is_some_and(|source| is_closed(source, &state(source)))
+        };
+        let withheld = config
+            .all_sources()
+            .map(|source| source.name.clone())
+            .filter(|name| policy.governing(name).any(is_closed))
             .collect();
         let is_configured = |name: &str| policy.governing(name).next().is_some();
-        let is_complete = |source: &&Source| {
-            sources
-                .get(&source.name)
-                .is_some_and(|state| state.synced_at.is_some() && state.error.is_none())
-        };
-        let incomplete = config.sources.iter().filter(|source| !is_complete(source));
-        let incomplete: Vec<_> = incomplete
-            .map(|source| {
-                (
-                    source.name.clone(),
-                    Readers::new(source.readers().unwrap_or(&[Reader::Anyone]).iter().copied()),
-                )
-            })
-            .collect();
+        let incomplete = config
+            .sources
+            .iter()
+            .filter_map(|source| IncompleteSource::of(source, &state(source)));
+        let incomplete: Vec<_> = incomplete.collect();
         let retried = store
             .to_be_retried(Timestamp::now() - RETRIES_ARE_AN_OUTAGE)
             .await?
@@ -146,35 +185,37 @@ impl Snapshot {
         } else {
             Pair::English
         });
-        let groups = classes
+        let readers = classes
             .values()
-            .flat_map(|class| class.protection.readers.groups())
-            .collect();
-        let detail = Detail::for_readers(
-            classes
-                .values()
-                .map(|class| &class.protection.readers)
-                .chain(incomplete.iter().map(|(_, readers)| readers))
-                .chain(retried.iter().map(|(protection, _)| &protection.readers)),
-        );
+            .map(|class| &class.protection.readers)
+            .chain(incomplete.iter().map(|source| &source.readers))
+            .chain(retried.iter().map(|(protection, _)| &protection.readers));
+        let readers = readers.unique().cloned().collect_vec();
         Ok(Self {
             config,
             policy,
             classes: classes.into_values().collect(),
-            detail,
+            detail: Detail::for_readers(readers.iter()),
             revision,
+            indexed,
             withheld,
             incomplete,
             retried,
             is_rebuilding: store.is_rebuilding().await?,
-            groups,
+            readers,
             fitting_pair,
         })
     }
 
-    /// Whether a source answers nothing, since its sync or that of a folder around it has failed.
+    /// Whether a source answers nothing: its sync or that of a folder around it has failed, or its site may be restricted.
     pub fn is_withheld(&self, source: &str) -> bool {
         self.withheld.contains(source)
+    }
+
+    /// Whether a source has yet to be read to its end.
+    pub(super) fn is_new(&self, source: &str) -> bool {
+        let mut incomplete = self.incomplete.iter();
+        incomplete.any(|known| known.name == source && known.coverage < Coverage::Interrupted)
     }
 
     pub(super) fn has_english(&self) -> bool {
@@ -209,7 +250,7 @@ impl Snapshot {
                 .chain(&scope.languages)
                 .copied()
                 .collect(),
-            is_partial: scope.is_partial,
+            coverage: scope.coverage,
         }
     }
 
@@ -234,18 +275,18 @@ impl Snapshot {
     /// `sources` narrows it.
     pub fn scope_within(&self, audience: &Audience, sources: Option<&BTreeSet<String>>) -> Scope {
         let is_included = |source: &String| sources.is_none_or(|sources| sources.contains(source));
+        let incomplete = self.incomplete.iter().filter(|source| {
+            is_included(&source.name) && audience.people().iter().all(|person| source.readers.admit(person))
+        });
         let mut scope = Scope {
-            is_partial: self.is_rebuilding
-                || self.incomplete.iter().any(|(source, readers)| {
-                    is_included(source) && audience.people().iter().all(|person| readers.admit(person))
-                }),
+            coverage: incomplete.map(|source| source.coverage).max().unwrap_or_default(),
             ..Scope::default()
         };
         let since = Timestamp::now() - RETRIES_ARE_AN_OUTAGE;
-        scope.is_partial |= self
-            .retried
-            .iter()
-            .any(|(protection, at)| *at > since && decide(protection, audience).is_ok());
+        let mut retried = self.retried.iter();
+        if self.is_rebuilding || retried.any(|(protection, at)| *at > since && decide(protection, audience).is_ok()) {
+            scope.coverage = Coverage::Interrupted;
+        }
         let mut ids = HashSet::new();
         let mut verified = HashSet::new();
         for class in self
@@ -254,7 +295,12 @@ impl Snapshot {
             .filter(|class| is_included(&class.source) && decide(&class.protection, audience).is_ok())
         {
             if self.withheld.contains(&class.source) {
-                scope.is_partial = true;
+                let coverage = if self.is_new(&class.source) {
+                    Coverage::BeingRead
+                } else {
+                    Coverage::Interrupted
+                };
+                scope.coverage = scope.coverage.max(coverage);
             } else if class.source == Source::VERIFIED {
                 verified.insert(class.id);
             } else {

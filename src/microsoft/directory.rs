@@ -28,6 +28,8 @@ const IDS_PER_FILTER: usize = 15;
 const BATCHES_AT_ONCE: usize = 4;
 /// From this many people, accounts are listed many to a request.
 const LARGE_ROOM: usize = 100;
+/// As many as one batch has room for.
+const SAMPLE: usize = REQUESTS_PER_BATCH / 2;
 /// Listing a group's members is taken to cost as much as asking for the groups of this many people.
 const PEOPLE_PER_GROUP: usize = 20;
 const ACCOUNT_FIELDS: &str = "id,userType,accountEnabled,userPrincipalName";
@@ -73,16 +75,21 @@ impl Directory {
         }
     }
 
-    /// In the order given. If there are many, they may come with no groups but those in `groups`.
-    pub async fn people(
-        &self,
-        ids: &[UserId],
-        detail: Detail,
-        groups: &BTreeSet<GroupId>,
-    ) -> Result<Vec<Person>, GraphError> {
-        let lists_groups = detail == Detail::Groups && ids.len() >= LARGE_ROOM.max(groups.len() * PEOPLE_PER_GROUP);
+    /// In the order given. If there are many, they may come with only the groups that decide whether one of `readers` admits them all.
+    pub async fn people(&self, ids: &[UserId], detail: Detail, readers: &[Readers]) -> Result<Vec<Person>, GraphError> {
+        if detail < Detail::Groups || ids.len() < LARGE_ROOM {
+            return self.look_up(ids, detail).await;
+        }
+        // A few people rule out most documents, and so the groups that only those name.
+        let few = ids.iter().step_by(ids.len().div_ceil(SAMPLE)).copied().collect_vec();
+        let few = self.look_up(&few, detail).await?;
+        let possible = readers
+            .iter()
+            .filter(|readers| few.iter().all(|person| readers.admit(person)));
+        let groups: BTreeSet<_> = possible.flat_map(Readers::groups).collect();
+        let lists_groups = ids.len() >= groups.len() * PEOPLE_PER_GROUP;
         // A group may hide its members, and still be named among a person's groups.
-        if lists_groups && let Ok(members) = self.members_of(groups).await {
+        if lists_groups && let Ok(members) = self.members_of(&groups).await {
             let mut people = self.look_up(ids, Detail::Account).await?;
             for person in &mut people {
                 if let Person::Account { id, groups, .. } = person {
@@ -105,6 +112,11 @@ impl Directory {
             .await?
             .pop()
             .unwrap_or(Person::Unknown(Some(id))))
+    }
+
+    /// As the directory has them now, whatever is remembered. It takes one batch of people.
+    pub async fn afresh(&self, ids: &[UserId], detail: Detail) -> Result<Vec<Person>, GraphError> {
+        self.fetch(ids, detail, false).await
     }
 
     pub fn has_answered_since(&self, time: Instant) -> bool {

@@ -104,6 +104,9 @@ pub async fn settings_notices(store: &Store, own: Option<&Config>) -> Result<Vec
     let mut notices = refusals
         .map(|why| format!("The changed configuration is refused, and the last good one stays in force. {why}"))
         .collect_vec();
+    if running.iter().any(|status| status.is_waiting) {
+        notices.push("The configuration has changed. What it narrows is in force, and the rest follows once the file has stood unchanged for 30 seconds".into());
+    }
     let waiting = running
         .iter()
         .flat_map(|status| &status.need_restart)

@@ -93,10 +93,7 @@ pub fn read(id: &str, body: &[u8], tenant: Option<TenantId>) -> Result<PushedIte
     );
     let readers = sent.acl.iter().map(|entry| entry.reader(tenant)).try_collect()?;
     let (ending, content) = sent.content.bytes()?;
-    let label = |label: Label| FileLabel {
-        tenant_id: None,
-        label_id: label.sensitivity_label_id,
-    };
+    let label = |label: Label| FileLabel::ours(label.sensitivity_label_id);
     let title = sent
         .properties
         .title

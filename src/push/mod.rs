@@ -2,11 +2,11 @@
 
 mod item;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     Extension, Json, Router,
-    body::Bytes,
+    body::{Bytes, HttpBody},
     extract::{
         DefaultBodyLimit, Path, Query, Request, State,
         rejection::{BytesRejection, QueryRejection},
@@ -18,6 +18,7 @@ use axum::{
 };
 use futures_util::StreamExt;
 use governor::DefaultKeyedRateLimiter;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
@@ -28,13 +29,16 @@ const OPENAPI: &str = include_str!("openapi.json");
 const MAX_BODY_MEGABYTES: usize = 40;
 const REQUESTS_PER_SECOND: f64 = 100.0;
 const BURST: u32 = 500;
-/// Bounds the bodies in memory.
-const AT_ONCE: usize = 8;
+/// These bound the bodies that one source has in memory. Small requests have their own, so that none waits for a slow upload.
+const LARGE_AT_ONCE: usize = 8;
+const SMALL_AT_ONCE: usize = 64;
+const SMALL_BODY_BYTES: u64 = 1 << 20;
 
 struct Api {
     library: Arc<Library>,
     sources: DefaultKeyedRateLimiter<String>,
-    requests: Semaphore,
+    /// By source, and by whether the body is large.
+    requests: Mutex<HashMap<(String, bool), Arc<Semaphore>>>,
 }
 
 /// The source whose token a request has. Only [`authorise`] makes one.
@@ -75,7 +79,7 @@ pub fn routes(library: Arc<Library>) -> Router {
     let api = Arc::new(Api {
         library,
         sources: DefaultKeyedRateLimiter::keyed(quota(REQUESTS_PER_SECOND, BURST)),
-        requests: Semaphore::new(AT_ONCE),
+        requests: Mutex::default(),
     });
     Router::new()
         .route("/api/v1/sources/{source}/items/{id}", put(put_item).delete(delete_item))
@@ -137,7 +141,19 @@ async fn authorise(
             format!("a source may send {REQUESTS_PER_SECOND} requests a second"),
         ));
     }
-    let _permit = api.requests.acquire().await;
+    let is_large = request
+        .body()
+        .size_hint()
+        .upper()
+        .is_none_or(|bytes| bytes > SMALL_BODY_BYTES);
+    let at_once = || Arc::new(Semaphore::new(if is_large { LARGE_AT_ONCE } else { SMALL_AT_ONCE }));
+    let queue = api
+        .requests
+        .lock()
+        .entry((source.clone(), is_large))
+        .or_insert_with(at_once)
+        .clone();
+    let _permit = queue.acquire().await;
     request.extensions_mut().insert(Sender { source, lifetime });
     Ok(next.run(request).await)
 }
@@ -164,10 +180,12 @@ async fn put_item(
             format!("{problem:#}. If this item was stored before, it is unchanged, until it expires or a full upload ends without it"),
         )
     })?;
-    api.library
-        .store
-        .put_item(&sender.source, &item, sender.lifetime)
-        .await?;
+    let store = &api.library.store;
+    if api.library.snapshot().policy.excludes(&sender.source, &item.path) {
+        store.discard_item(&sender.source, &item.id).await?;
+        return Ok(Json(json!({ "id": item.id, "path": item.path, "excluded": true })));
+    }
+    store.put_item(&sender.source, &item, sender.lifetime).await?;
     Ok(Json(json!({ "id": item.id, "path": item.path })))
 }
 

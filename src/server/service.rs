@@ -176,6 +176,7 @@ impl Service {
     }
 
     async fn check_store(self: Arc<Self>) {
+        self.library().store.keep_reserve().await.ok();
         self.repeat(
             || 15,
             "the database can't be written",
@@ -228,7 +229,7 @@ impl Service {
         let mut tasks = JoinSet::new();
         for inbox in self.inboxes.iter().cloned() {
             tasks.spawn(inbox.clone().keep_desks());
-            tasks.spawn(async move { inbox.bot.keep_recalling().await });
+            tasks.spawn(inbox.keep_recalling());
         }
         tasks.spawn(gaps::keep_closing(self.answerer.clone(), self.readiness()));
         let stop_waiting = async {

@@ -71,9 +71,10 @@ impl AudienceRecord {
     pub(super) async fn save(&self, connection: &mut AnyConnection) -> Result<String> {
         let record = json(self)?;
         let id = Fingerprint::of(&record).as_str().to_owned();
-        let insert = sqlx::query("INSERT INTO audience VALUES ($1, $2) ON CONFLICT DO NOTHING")
+        let insert = sqlx::query("INSERT INTO audience VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
             .bind(&id)
-            .bind(record);
+            .bind(&record)
+            .bind(i64::try_from(record.len())?);
         if insert.execute(&mut *connection).await?.rows_affected() == 1 {
             let everyone = self.all_members.then(|| "*".to_owned());
             for person in self.people.iter().map(UserId::to_string).chain(everyone) {

@@ -10,12 +10,16 @@ use serde::Serialize;
 use sqlx::{AnyConnection, AssertSqlSafe, FromRow};
 
 use super::{
-    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, Write, json, now,
-    parsed, time,
+    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, Write, erasure,
+    json, now, parsed, time,
 };
 use crate::id::{DocumentId, LabelId, TurnId, UserId};
 
 const PAGE: usize = 1000;
+/// A page ends early when its audiences take this many bytes, which is about 25,000 people.
+const PAGE_BYTES: i64 = 1 << 20;
+/// The bytes of the audiences of the audit entry `d`.
+pub(super) const AUDIENCE_BYTES: &str = "COALESCE((SELECT bytes FROM audience WHERE id = d.audience), 0) + COALESCE((SELECT bytes FROM audience WHERE id = d.joiners), 0)";
 
 /// With more entries than this, walking back through the audit finds a page sooner than collecting them all.
 const COMMON_PERSON: usize = 3000;
@@ -180,7 +184,8 @@ pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry) -> 
 #[async_trait]
 impl Write for NewEntry {
     async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
-        insert(connection, self).await.map(|()| true)
+        let entry = erasure::applied_to(connection, self).await?;
+        insert(connection, &entry).await.map(|()| true)
     }
 }
 
@@ -204,30 +209,36 @@ impl Store {
 
     /// Newest first.
     pub async fn audit(&self, filter: &AuditFilter, limit: usize) -> Result<Vec<AuditEntry>> {
+        let mut filter = filter.clone();
+        let mut found = Vec::new();
+        while found.len() < limit
+            && let Some(page) = self.page_of(&mut filter, limit - found.len()).await?
+        {
+            found.extend(page);
+        }
+        Ok(found)
+    }
+
+    /// The next page of a whole listing, or none at its end. Moves `filter` on.
+    pub async fn audit_page(&self, filter: &mut AuditFilter) -> Result<Option<Vec<AuditEntry>>> {
+        self.page_of(filter, PAGE).await
+    }
+
+    async fn page_of(&self, filter: &mut AuditFilter, limit: usize) -> Result<Option<Vec<AuditEntry>>> {
         let conditions = self.conditions(filter).await?.join(" AND ");
         let bound = |time: Timestamp| TurnId::first_at(time).to_string();
-        let start = bound(filter.since.unwrap_or_default());
         let end = bound(filter.until.unwrap_or(Timestamp::MAX));
-        let mut end = filter.before.clone().map_or(end.clone(), |before| before.min(end));
-        let mut found = Vec::new();
-        loop {
-            let wanted = limit - found.len();
-            let page = self
-                .entries(
-                    &format!("{conditions} ORDER BY d.id DESC LIMIT {wanted}"),
-                    vec![start.clone(), end],
-                )
-                .await?;
-            let next = page
-                .last()
-                .filter(|_| page.len() == wanted)
-                .map(|last| last.id.to_string());
-            found.extend(page.into_iter().filter(|entry| filter.admits(entry)));
-            match next.filter(|_| found.len() < limit) {
-                Some(next) => end = next,
-                None => return Ok(found),
-            }
-        }
+        let select =
+            format!("SELECT d.id, {AUDIENCE_BYTES} FROM audit d WHERE {conditions} ORDER BY d.id DESC LIMIT {limit}");
+        let select = sqlx::query_as::<_, (String, i64)>(AssertSqlSafe(select))
+            .bind(bound(filter.since.unwrap_or_default()))
+            .bind(filter.before.clone().map_or(end.clone(), |before| before.min(end)));
+        let ids = within_a_page(select.fetch_all(&self.reader).await?);
+        let Some(last) = ids.last() else { return Ok(None) };
+        filter.before = Some(last.clone());
+        let mut page = self.entries(&ids).await?;
+        page.retain(|entry| filter.admits(entry));
+        Ok(Some(page))
     }
 
     /// Only GUIDs and the names of outcomes are written into them. `$1` and `$2` bound the ids.
@@ -280,19 +291,18 @@ impl Store {
         Ok(probe.fetch_optional(&self.reader).await?.is_some())
     }
 
-    /// `selection` follows WHERE, and calls the audit `d`.
-    pub(super) async fn entries(&self, selection: &str, arguments: Vec<String>) -> Result<Vec<AuditEntry>> {
+    /// Newest first.
+    pub(super) async fn entries(&self, ids: &[String]) -> Result<Vec<AuditEntry>> {
         let select = format!(
-            "SELECT d.id, sent_at, outcome, asker, question, reply, conversation, d.message, failure,
+            "SELECT d.id, sent_at, outcome, d.asker, question, reply, conversation, d.message, failure,
                  first.record AS first_audience, later.record AS later_audience, d.record
              FROM audit d LEFT JOIN audience first ON first.id = d.audience LEFT JOIN audience later ON later.id = d.joiners
                  LEFT JOIN posted_answer posted ON posted.id = d.id
-             WHERE {selection}"
+             WHERE d.id IN (${}) ORDER BY d.id DESC",
+            (1..=ids.len()).join(", $")
         );
         let query = sqlx::query_as::<_, EntryRow>(AssertSqlSafe(select));
-        let query = arguments
-            .into_iter()
-            .fold(query, |query, argument| query.bind(argument));
+        let query = ids.iter().fold(query, |query, id| query.bind(id));
         let mut entries: Vec<_> = query
             .fetch_all(&self.reader)
             .await?
@@ -341,20 +351,22 @@ impl Store {
             .await
     }
 
-    /// The next page of a whole listing, or none at its end. Moves `filter` on.
-    pub async fn audit_page(&self, filter: &mut AuditFilter) -> Result<Option<Vec<AuditEntry>>> {
-        let page = self.audit(filter, PAGE).await?;
-        let Some(last) = page.last() else { return Ok(None) };
-        filter.before = Some(last.id.to_string());
-        Ok(Some(page))
-    }
-
     /// Every document that has this path now, or once had it.
     pub async fn documents_ever_at(&self, path: &str) -> Result<Vec<DocumentId>> {
         let select = "SELECT document FROM document_path WHERE path = $1";
         let ids: Vec<String> = sqlx::query_scalar(select).bind(path).fetch_all(&self.reader).await?;
         ids.iter().map(|id| Ok(id.parse()?)).collect()
     }
+}
+
+/// Takes rows with the bytes of their audiences, and keeps the first of them that fit in a page.
+pub(super) fn within_a_page<T>(rows: Vec<(T, i64)>) -> Vec<T> {
+    let mut total = 0;
+    let fitting = rows.into_iter().take_while_inclusive(|(_, bytes)| {
+        total += bytes;
+        total < PAGE_BYTES
+    });
+    fitting.map(|(row, _)| row).collect()
 }
 
 fn entry(row: EntryRow) -> Result<AuditEntry> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Store, advance, from_now, now};
+use super::{Cause, Store, advance, from_now, now, reviews};
 
 /// One run of one process.
 #[derive(Clone, Debug)]
@@ -51,8 +51,7 @@ impl Store {
     pub async fn note_room_change(&self, room: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
         advance(&mut transaction, &format!("room {room}"), 1).await?;
-        let review = sqlx::query("UPDATE posted_answer SET review_at = $1 WHERE room = $2");
-        review.bind(now()).bind(room).execute(&mut *transaction).await?;
+        reviews::make_due(&mut transaction, Cause::RoomChanged, "room = $1", &[room]).await?;
         // An outsider may have joined a desk's channel. A ticket is due only until its card shows no question.
         let tickets =
             "UPDATE ticket SET due_at = $1, revision = revision + 1 WHERE due_at IS NOT NULL AND record LIKE $2";

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use futures_util::TryStreamExt;
 use itertools::Itertools;
-use sqlx::{AnyConnection, AssertSqlSafe, FromRow, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, FromRow, Row, SqliteConnection};
 
-use super::{Store, set_mode};
+use super::{Store, set_mode, sqlite_url};
 
 /// These belong to one database or to the processes that run on it. Every other table is copied.
 const NOT_COPIED: [&str; 5] = ["format", "_sqlx_migrations", "lease", "replica", "console_token"];
@@ -20,19 +20,20 @@ struct Column {
 }
 
 impl Store {
-    /// Writes a consistent copy to a new SQLite file, while others go on using the store.
-    pub async fn backup(&self, file: &Path) -> Result<()> {
-        ensure!(!self.is_shared(), "the state is in PostgreSQL: back it up with pg_dump");
+    /// Writes a consistent copy of an SQLite store to a new file. The store is only read, in whatever format it has.
+    pub async fn backup(state_dir: &Path, file: &Path) -> Result<()> {
         ensure!(!file.exists(), "{} exists already: choose another name", file.display());
         let folder = file
             .parent()
             .filter(|folder| !folder.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
         let draft = tempfile::NamedTempFile::new_in(folder)?;
+        let mut live = SqliteConnection::connect(&sqlite_url(&Self::sqlite_file(state_dir), "ro")).await?;
         sqlx::query("VACUUM INTO $1")
             .bind(draft.path().to_string_lossy().into_owned())
-            .execute(&self.reader)
+            .execute(&mut live)
             .await?;
+        live.close().await?;
         draft.persist_noclobber(file)?.sync_all()?;
         Ok(set_mode(file, 0o600)?)
     }

@@ -11,7 +11,7 @@ use sqlx::{AnyConnection, FromRow};
 use super::{Store, advance, json, now, parsed, time};
 use crate::{
     access::Readers,
-    document::{ClassId, Document, Passage, Placement, Reason},
+    document::{ClassId, Document, Passage, Placement, Presence, Reason},
     id::{DocumentId, Fingerprint, LabelId},
     text::Language,
 };
@@ -226,6 +226,17 @@ impl Store {
         Ok(stored_documents(row.into_iter().collect())?.pop())
     }
 
+    pub async fn documents_with_id_prefix(&self, prefix: &str) -> Result<Vec<StoredDocument>> {
+        let bound = |digit: &str| {
+            let rest = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+                .get(prefix.len()..)
+                .unwrap_or_default();
+            format!("{prefix}{}", rest.replace('x', digit))
+        };
+        let query = select_documents!("WHERE id BETWEEN $1 AND $2 AND class IS NOT NULL ORDER BY id");
+        stored_documents(query.bind(bound("0")).bind(bound("f")).fetch_all(&self.reader).await?)
+    }
+
     /// In every source.
     pub async fn documents_at(&self, path: &str) -> Result<Vec<StoredDocument>> {
         stored_documents(
@@ -237,7 +248,7 @@ impl Store {
     }
 
     pub async fn document_by_key(&self, source: &str, key: &str) -> Result<Option<StoredDocument>> {
-        let query = select_documents!("WHERE source = $1 AND source_key = $2 ORDER BY revision");
+        let query = select_documents!("WHERE source = $1 AND source_key = $2 ORDER BY state <> 'gone', revision");
         Ok(stored_documents(query.bind(source).bind(key).fetch_all(&self.reader).await?)?.pop())
     }
 
@@ -265,7 +276,7 @@ impl Store {
         stored_documents(query.fetch_all(&self.reader).await?)
     }
 
-    /// Oldest change first.
+    /// Those that are gone first, and otherwise the oldest change first.
     pub async fn known(&self, source: &str) -> Result<Vec<KnownDocument>> {
         #[derive(FromRow)]
         struct KnownRow {
@@ -275,7 +286,7 @@ impl Store {
             version: String,
             state: String,
         }
-        let select = "SELECT id, source_key, stamp, version, state FROM document WHERE source = $1 ORDER BY revision";
+        let select = "SELECT id, source_key, stamp, version, state FROM document WHERE source = $1 ORDER BY state <> 'gone', revision";
         let known = sqlx::query_as(select).bind(source).fetch(&self.reader).map(|row| {
             let KnownRow {
                 id,
@@ -295,13 +306,39 @@ impl Store {
         known.try_collect().await
     }
 
-    /// The documents of sources that have been forgotten, by key and version.
-    pub async fn retired(&self) -> Result<HashMap<(String, String), DocumentId>> {
-        let select = "SELECT source_key, version, id FROM document WHERE state = 'gone' AND source NOT IN (SELECT name FROM source)";
-        let rows: Vec<(String, String, String)> = sqlx::query_as(select).fetch_all(&self.reader).await?;
-        rows.into_iter()
-            .map(|(key, version, id)| Ok(((key, version), id.parse()?)))
-            .collect()
+    /// The documents that no source has any more, by key.
+    pub async fn retired(&self) -> Result<HashMap<String, DocumentId>> {
+        let select = sqlx::query_as("SELECT source_key, id FROM document WHERE is_retired = 1 ORDER BY revision");
+        let rows: Vec<(String, String)> = select.fetch_all(&self.reader).await?;
+        rows.into_iter().map(|(key, id)| Ok((key, id.parse()?))).collect()
+    }
+
+    /// The latest of the indexed documents that have a later revision, and have changed since `since`.
+    pub async fn indexed_after(&self, revision: Revision, since: Timestamp) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!(
+            "WHERE revision > CAST($1 AS BIGINT) AND changed_at + 0 > $2 AND class IS NOT NULL ORDER BY revision DESC LIMIT 500"
+        );
+        stored_documents(
+            query
+                .bind(revision.0)
+                .bind(since.as_millisecond())
+                .fetch_all(&self.reader)
+                .await?,
+        )
+    }
+
+    /// The first of the indexed documents that changed between these times.
+    pub async fn changed_between(&self, from: Timestamp, to: Timestamp) -> Result<Vec<StoredDocument>> {
+        let query = select_documents!(
+            "WHERE changed_at > $1 AND changed_at < $2 AND class IS NOT NULL ORDER BY changed_at LIMIT 200"
+        );
+        stored_documents(
+            query
+                .bind(from.as_millisecond())
+                .bind(to.as_millisecond())
+                .fetch_all(&self.reader)
+                .await?,
+        )
     }
 
     /// The documents that have exactly this content, and have changed since `since`.
@@ -428,7 +465,7 @@ impl Store {
     }
 }
 
-async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64) -> Result<()> {
+pub(super) async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64) -> Result<()> {
     let Change {
         document,
         placement,
@@ -446,11 +483,12 @@ async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64
     }
     let grants = document.item.as_ref().and_then(|item| item.grants.as_ref());
     let upsert = "INSERT INTO document (id, source, source_key, path, folder, search_text, stamp, version, state, class, label,
-            language, passages, unresolved, embedded_by, revision, changed_at, grants_at, record)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17)
+            language, passages, unresolved, embedded_by, revision, changed_at, grants_at, record, is_retired)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17, $19)
         ON CONFLICT (id) DO UPDATE SET source = $2, source_key = $3, path = $4, folder = $5, search_text = $6, stamp = $7, version = $8,
             state = $9, class = $10, label = $11, language = $12, passages = $13, unresolved = $14, revision = $15,
-            changed_at = $16, record = $17, embedded_by = CASE WHEN $18 = 1 THEN '' ELSE document.embedded_by END";
+            changed_at = $16, record = $17, is_retired = $19,
+            embedded_by = CASE WHEN $18 = 1 THEN '' ELSE document.embedded_by END";
     sqlx::query(upsert)
         .bind(&id)
         .bind(&document.source)
@@ -472,6 +510,7 @@ async fn save_one(connection: &mut AnyConnection, change: &Change, revision: i64
         .bind(now())
         .bind(json(document)?)
         .bind(i64::from(passages.is_some()))
+        .bind(i64::from(document.presence == Presence::Retired))
         .execute(&mut *connection)
         .await?;
     let insert = sqlx::query("INSERT INTO document_path VALUES ($1, $2) ON CONFLICT DO NOTHING");

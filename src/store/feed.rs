@@ -4,8 +4,13 @@
 
 use anyhow::Result;
 use itertools::Itertools;
+use sqlx::AssertSqlSafe;
 
-use super::{AuditEntry, Store, advance, now};
+use super::{
+    AuditEntry, Store, advance,
+    audit::{AUDIENCE_BYTES, within_a_page},
+    now,
+};
 
 const AT_ONCE: i64 = 500;
 /// By then a send has been confirmed or taken out, or will never be.
@@ -22,16 +27,22 @@ pub struct FeedItem {
 impl Store {
     pub async fn feed_after(&self, position: i64) -> Result<Vec<FeedItem>> {
         self.extend_feed().await?;
-        let select = sqlx::query_as(
-            "SELECT position, entry, is_change FROM audit_feed WHERE position > $1 ORDER BY position LIMIT $2",
+        let select = format!(
+            "SELECT position, entry, is_change, {AUDIENCE_BYTES} FROM audit_feed LEFT JOIN audit d ON d.id = entry
+             WHERE position > $1 ORDER BY position LIMIT $2"
         );
-        let rows: Vec<(i64, String, i64)> = select.bind(position).bind(AT_ONCE).fetch_all(&self.reader).await?;
+        let select = sqlx::query_as(AssertSqlSafe(select)).bind(position).bind(AT_ONCE);
+        let rows: Vec<(i64, String, i64, i64)> = select.fetch_all(&self.reader).await?;
+        let rows = within_a_page(
+            rows.into_iter()
+                .map(|(position, id, is_change, bytes)| ((position, id, is_change), bytes))
+                .collect(),
+        );
         if rows.is_empty() {
             return Ok(vec![]);
         }
-        let selection = format!("d.id IN (${})", (1..=rows.len()).join(", $"));
         let entries = self
-            .entries(&selection, rows.iter().map(|(_, id, _)| id.clone()).collect())
+            .entries(&rows.iter().map(|(_, id, _)| id.clone()).collect_vec())
             .await?;
         let item = |(position, id, is_change): (i64, String, i64)| FeedItem {
             position,
@@ -43,6 +54,13 @@ impl Store {
 
     pub async fn last_feed_position(&self) -> Result<i64> {
         self.counter("feed").await
+    }
+
+    /// Has later entries come after this position, which a reader reached before the database was restored.
+    pub async fn continue_feed_after(&self, position: i64) -> Result<()> {
+        let upsert = "INSERT INTO counter VALUES ('feed', $1) ON CONFLICT (name) DO UPDATE SET value = $1 WHERE counter.value < $1";
+        sqlx::query(upsert).bind(position).execute(&self.writer).await?;
+        Ok(())
     }
 
     async fn extend_feed(&self) -> Result<()> {

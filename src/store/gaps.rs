@@ -4,8 +4,8 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sqlx::FromRow;
 
-use super::{Store, now, time};
-use crate::id::UserId;
+use super::{Record, Store, now, parsed, time};
+use crate::id::{DocumentId, UserId};
 
 #[derive(Clone)]
 pub struct UnansweredQuestion {
@@ -14,6 +14,12 @@ pub struct UnansweredQuestion {
     pub at: Timestamp,
     pub question: String,
     pub asker: Option<UserId>,
+}
+
+pub struct EarlierQuestion {
+    /// Of one of its audit entries.
+    pub entry: String,
+    pub question: String,
 }
 
 impl Store {
@@ -43,13 +49,37 @@ impl Store {
     }
 
     /// What the asker of an audit entry had asked in that conversation within `span` before it, oldest first.
-    pub async fn asked_before(&self, entry: &str, span: SignedDuration) -> Result<Vec<String>> {
-        let select = "SELECT MIN(earlier.question) FROM audit own JOIN audit earlier
+    pub async fn asked_before(&self, entry: &str, span: SignedDuration) -> Result<Vec<EarlierQuestion>> {
+        let select = "SELECT MIN(earlier.id), MIN(earlier.question) FROM audit own JOIN audit earlier
                 ON earlier.asker = own.asker AND earlier.id < SUBSTR(own.id, 1, 32) AND earlier.conversation = own.conversation
             WHERE own.id = $1 AND earlier.sent_at > own.sent_at - $2 AND earlier.question IS NOT NULL
             GROUP BY SUBSTR(earlier.id, 1, 32) ORDER BY SUBSTR(earlier.id, 1, 32)";
-        let query = sqlx::query_scalar(select).bind(entry).bind(span.as_secs() * 1000);
-        Ok(query.fetch_all(&self.reader).await?)
+        let query = sqlx::query_as(select).bind(entry).bind(span.as_secs() * 1000);
+        let rows = query.fetch_all(&self.reader).await?.into_iter();
+        Ok(rows
+            .map(|(entry, question)| EarlierQuestion { entry, question })
+            .collect())
+    }
+
+    /// The documents behind every reply to the question of an audit entry.
+    pub async fn documents_of_exchange(&self, entry: &str) -> Result<Vec<DocumentId>> {
+        let turn: String = entry.chars().take(32).collect();
+        let select = sqlx::query_scalar::<_, String>("SELECT record FROM audit WHERE id > $1 AND id < $2");
+        let mut documents = Vec::new();
+        for record in select
+            .bind(&turn)
+            .bind(format!("{turn}z"))
+            .fetch_all(&self.reader)
+            .await?
+        {
+            documents.extend(
+                parsed::<Record>(&record)?
+                    .documents
+                    .iter()
+                    .map(|source| source.document),
+            );
+        }
+        Ok(documents)
     }
 
     /// Takes the ids of audit entries, or the subjects of complaints.

@@ -8,6 +8,7 @@ use super::{Store, now};
 
 /// After a failure, the store counts as down for this many milliseconds.
 const DOWN_FOR: i64 = 30_000;
+const RESERVE_BYTES: usize = 1 << 20;
 pub(super) const RESTORE: &str =
     "Restore it from a backup. To start afresh without the audit, move the whole `state_dir` away";
 
@@ -62,7 +63,33 @@ impl Store {
         now() - self.failed_at.load(Ordering::Relaxed) > DOWN_FOR
     }
 
+    /// Sets some of the disk aside, unless that has been done.
+    pub async fn keep_reserve(&self) -> Result<()> {
+        if let Some(file) = &self.reserve
+            && !tokio::fs::metadata(file)
+                .await
+                .is_ok_and(|found| found.len() == RESERVE_BYTES as u64)
+        {
+            let mut bytes = vec![0; RESERVE_BYTES];
+            // A file system may store zeros in no room at all.
+            aws_lc_rs::rand::fill(&mut bytes)?;
+            if let Err(error) = tokio::fs::write(file, bytes).await {
+                self.spend_reserve().await;
+                return Err(error.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes room on a full disk, for a write that must not be lost.
+    pub async fn spend_reserve(&self) {
+        if let Some(file) = &self.reserve {
+            tokio::fs::remove_file(file).await.ok();
+        }
+    }
+
     pub async fn check_writing(&self) -> Result<()> {
+        self.keep_reserve().await.inspect_err(|_| self.note_failure())?;
         self.set("examined", &now().to_string())
             .await
             .inspect_err(|_| self.note_failure())

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use sqlx::{AnyConnection, FromRow};
 
 use super::{Front, Replica, Store, Write, now};
-use crate::id::{Fingerprint, TurnId};
+use crate::id::{Fingerprint, TurnId, UserId};
 
 #[derive(Clone, Debug)]
 pub struct Queued {
@@ -39,9 +39,16 @@ pub enum TurnStatus {
 
 impl Store {
     /// Returns once it is on disk, with `false` if it had been delivered before.
-    pub async fn enqueue(&self, queued: &Queued, platform: Front, owner: &Replica) -> Result<bool> {
+    pub async fn enqueue(
+        &self,
+        queued: &Queued,
+        sender: Option<UserId>,
+        platform: Front,
+        owner: &Replica,
+    ) -> Result<bool> {
         self.write(Enqueue {
             queued: queued.clone(),
+            sender,
             platform,
             owner: owner.clone(),
         })
@@ -133,6 +140,7 @@ impl Store {
 
 struct Enqueue {
     queued: Queued,
+    sender: Option<UserId>,
     platform: Front,
     owner: Replica,
 }
@@ -140,15 +148,16 @@ struct Enqueue {
 #[async_trait]
 impl Write for Enqueue {
     async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
-        let insert = "INSERT INTO inbox (activity, turn, conversation, owner, payload, platform)
-                      VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+        let insert = "INSERT INTO inbox (activity, turn, conversation, owner, payload, platform, sender)
+                      VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING";
         let insert = sqlx::query(insert)
             .bind(&self.queued.activity)
             .bind(self.queued.turn.to_string())
             .bind(&self.queued.conversation)
             .bind(&self.owner.0)
             .bind(&self.queued.payload)
-            .bind(self.platform.as_ref());
+            .bind(self.platform.as_ref())
+            .bind(self.sender.map(|sender| sender.to_string()));
         Ok(insert.execute(connection).await?.rows_affected() == 1)
     }
 }

@@ -9,6 +9,7 @@ mod console_tokens;
 mod coordination;
 mod copy;
 mod documents;
+mod erasure;
 mod export;
 mod feed;
 mod feedback;
@@ -26,6 +27,7 @@ mod record;
 mod replicas;
 mod reports;
 mod retention;
+mod reviews;
 mod rooms;
 mod sends;
 mod sources;
@@ -35,7 +37,7 @@ mod verified;
 
 use std::{
     fs,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, atomic::AtomicI64},
     time::Duration,
 };
@@ -56,19 +58,21 @@ pub use self::{
     documents::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
     feed::FeedItem,
     feedback::{Feedback, FeedbackKind},
-    gaps::UnansweredQuestion,
+    gaps::{EarlierQuestion, UnansweredQuestion},
+    history::NewHistory,
     inbox::{Queued, TurnStatus},
     names::Names,
     posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
-    pushed::{ListedItem, PushRefusal, PushedItem},
+    pushed::{ListedItem, PushRefusal, PushedItem, SentContent},
     record::{Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord},
     replicas::SettingsStatus,
     reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},
+    reviews::{Cause, Setbacks},
     rooms::StoredRoom,
     sends::{EarlierSend, NewSend},
     sources::{SourceState, SyncProgress},
     tickets::StoredTicket,
-    verified::{Basis, Doubt, Owner, VerifiedAnswer},
+    verified::{Basis, Doubt, Overtaken, Owner, VerifiedAnswer},
 };
 use crate::{config::Config, http::is_loopback};
 
@@ -83,6 +87,8 @@ pub struct Store {
     reader: AnyPool,
     /// Absent on PostgreSQL, which commits transactions concurrently.
     group_commit: Option<GroupCommit>,
+    /// A file whose room on the disk can be given up. Absent on PostgreSQL.
+    reserve: Option<Arc<Path>>,
     /// When a write last failed, in milliseconds.
     failed_at: Arc<AtomicI64>,
     /// Names and rooms as they were lately stored, which saves a query for each message.
@@ -97,7 +103,7 @@ impl Store {
         }
     }
 
-    pub fn sqlite_file(state_dir: &Path) -> std::path::PathBuf {
+    pub fn sqlite_file(state_dir: &Path) -> PathBuf {
         state_dir.join("citewell.db")
     }
 
@@ -107,10 +113,7 @@ impl Store {
             health::refuse_if_lost(state_dir)?;
             fs::create_dir_all(state_dir)?;
             set_mode(state_dir, 0o700)?;
-            let path =
-                percent_encoding::utf8_percent_encode(&file.to_string_lossy(), percent_encoding::NON_ALPHANUMERIC)
-                    .to_string();
-            let url = format!("sqlite:{path}?mode=rwc");
+            let url = sqlite_url(&file, "rwc");
             // A pool would only try again until its time is up, and never say why.
             let mut first = <sqlx::SqliteConnection as sqlx::Connection>::connect(&url).await?;
             match sqlx::raw_sql("SELECT COUNT(*) FROM sqlite_schema")
@@ -134,6 +137,7 @@ impl Store {
                 group_commit: Some(GroupCommit::start(writer.clone())),
                 writer,
                 reader: connect(4)?,
+                reserve: Some(state_dir.join("reserve").into()),
                 failed_at: Arc::default(),
                 noted: noted(),
             }
@@ -155,6 +159,7 @@ impl Store {
                 writer: pool.clone(),
                 reader: pool,
                 group_commit: None,
+                reserve: None,
                 failed_at: Arc::default(),
                 noted: noted(),
             }
@@ -198,6 +203,12 @@ impl Store {
         let query = sqlx::query_scalar("SELECT value FROM counter WHERE name = $1").bind(name);
         Ok(query.fetch_optional(&self.reader).await?.unwrap_or(0))
     }
+}
+
+fn sqlite_url(file: &Path, mode: &str) -> String {
+    let path = file.to_string_lossy();
+    let path = percent_encoding::utf8_percent_encode(&path, percent_encoding::NON_ALPHANUMERIC);
+    format!("sqlite:{path}?mode={mode}")
 }
 
 fn noted() -> Cache<String, String> {

@@ -1,4 +1,4 @@
-//! Room answers that can still be recalled, and when each is next to be reviewed.
+//! Room answers that can still be recalled.
 
 use std::time::Duration;
 
@@ -7,10 +7,9 @@ use jiff::Timestamp;
 use sqlx::{AnyConnection, FromRow};
 
 use super::{
-    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, Join, NewEntry, Record, Revision, Store, from_now, json,
-    now, parsed,
+    Amendment, AmendmentKind, AudienceRecord, EntryId, Front, Join, NewEntry, Record, Store, from_now, json, parsed,
 };
-use crate::id::{DocumentId, Fingerprint};
+use crate::id::{DocumentId, UserId};
 
 /// A room can change after its answer was cleared and before the answer is recorded. The first review finds that.
 const FIRST_REVIEW: Duration = Duration::from_secs(30);
@@ -19,18 +18,26 @@ const FIRST_REVIEW: Duration = Duration::from_secs(30);
 pub struct NewPostedAnswer {
     /// The chat or team, as named to [`Store::note_room_change`].
     pub room: String,
-    /// What it takes to edit the message later, as JSON.
+    /// What it takes to judge and edit the message later, as JSON. It holds no text.
     pub record: String,
+    /// What it takes to post it again, as JSON.
+    pub answer: String,
 }
 
 #[derive(FromRow)]
 pub struct PostedAnswer {
-    id: String,
+    pub(super) id: String,
     platform: String,
     /// Its id on the platform. Absent while the send is under way, and when its outcome is unknown.
     pub message: Option<String>,
     record: String,
-    review_at: i64,
+    /// Absent after erasure or retention.
+    answer: Option<String>,
+    asker: Option<String>,
+    is_demanded: i64,
+    pub(super) causes: i64,
+    #[sqlx(flatten)]
+    pub setbacks: super::Setbacks,
     /// Why the last attempt to recall it failed.
     pub failure: Option<String>,
 }
@@ -47,22 +54,43 @@ impl PostedAnswer {
     pub fn read<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         parsed(&self.record)
     }
+
+    pub fn answer<T: serde::de::DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.answer.as_deref().map(parsed).transpose()
+    }
+
+    pub fn asker(&self) -> Option<UserId> {
+        self.asker.as_ref()?.parse().ok()
+    }
+
+    /// The operator has asked for it to be taken back.
+    pub fn is_demanded(&self) -> bool {
+        self.is_demanded == 1
+    }
 }
 
 pub(super) async fn insert(connection: &mut AnyConnection, entry: &NewEntry, answer: &NewPostedAnswer) -> Result<()> {
-    sqlx::query("INSERT INTO posted_answer (id, platform, room, review_at, record) VALUES ($1, $2, $3, $4, $5)")
+    let insert = "INSERT INTO posted_answer (id, platform, room, review_at, record, answer, asker) VALUES ($1, $2, $3, $4, $5, $6, $7)";
+    sqlx::query(insert)
         .bind(&entry.id.0)
         .bind(entry.record.front.as_ref())
         .bind(&answer.room)
         .bind(from_now(FIRST_REVIEW))
         .bind(&answer.record)
+        .bind(entry.reply.as_ref().map(|_| answer.answer.as_str()))
+        .bind(entry.asker.map(|asker| asker.to_string()))
         .execute(&mut *connection)
         .await?;
-    for source in &entry.record.documents {
+    let documents = entry.record.documents.iter().map(|source| source.document);
+    add_sources(connection, &entry.id.0, &Vec::from_iter(documents)).await
+}
+
+async fn add_sources(connection: &mut AnyConnection, answer: &str, documents: &[DocumentId]) -> Result<()> {
+    for document in documents {
         let insert = sqlx::query("INSERT INTO posted_source (document, answer) VALUES ($1, $2) ON CONFLICT DO NOTHING");
         insert
-            .bind(source.document.to_string())
-            .bind(&entry.id.0)
+            .bind(document.to_string())
+            .bind(answer)
             .execute(&mut *connection)
             .await?;
     }
@@ -80,59 +108,9 @@ pub(super) async fn delete(connection: &mut AnyConnection, id: &EntryId) -> Resu
 }
 
 impl Store {
-    /// Makes due every posted answer whose documents have changed since the last call.
-    pub async fn schedule_reviews(&self) -> Result<()> {
-        let seen = self.counter("reviewed").await?;
-        let latest = self.revision().await?;
-        if Revision(seen) >= latest {
-            return Ok(());
-        }
-        let mut transaction = self.begin().await?;
-        let update = "UPDATE posted_answer SET review_at = $1 WHERE id IN (
-            SELECT answer FROM posted_source WHERE document IN (SELECT id FROM document WHERE revision > $2))";
-        sqlx::query(update)
-            .bind(now())
-            .bind(seen)
-            .execute(&mut *transaction)
-            .await?;
-        let upsert = "INSERT INTO counter VALUES ('reviewed', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
-        sqlx::query(upsert).bind(latest.0).execute(&mut *transaction).await?;
-        Ok(transaction.commit().await?)
-    }
-
-    /// For a change, such as a new ceiling, that may bear on any answer.
-    pub async fn review_everything(&self) -> Result<()> {
-        sqlx::query("UPDATE posted_answer SET review_at = $1")
-            .bind(now())
-            .execute(&self.writer)
-            .await?;
-        Ok(())
-    }
-
-    /// Notes the audience that a send found in a chat or channel. If it differs from last time, `room` is reviewed.
-    pub async fn review_if_changed(&self, room: &str, channel: &str, audience: &AudienceRecord) -> Result<()> {
-        let name = format!("listeners {channel}");
-        let seen = Fingerprint::of(json(audience)?);
-        let before = self.setting(&name).await?;
-        if before.as_deref() == Some(seen.as_str()) {
-            return Ok(());
-        }
-        if before.is_some() {
-            let update = sqlx::query("UPDATE posted_answer SET review_at = $1 WHERE room = $2");
-            update.bind(now()).bind(room).execute(&self.writer).await?;
-        }
-        self.set(&name, seen.as_str()).await
-    }
-
-    /// Latest first, so that a new cause doesn't wait behind routine reviews.
-    pub async fn due_for_review(&self, platform: Front) -> Result<Vec<PostedAnswer>> {
-        let select =
-            "SELECT * FROM posted_answer WHERE review_at <= $1 AND platform = $2 ORDER BY review_at DESC LIMIT 200";
-        Ok(sqlx::query_as(select)
-            .bind(now())
-            .bind(platform.as_ref())
-            .fetch_all(&self.reader)
-            .await?)
+    pub async fn posted_answer(&self, id: &EntryId) -> Result<Option<PostedAnswer>> {
+        let select = sqlx::query_as("SELECT * FROM posted_answer WHERE id = $1");
+        Ok(select.bind(&id.0).fetch_optional(&self.reader).await?)
     }
 
     pub async fn answers_posted_from(&self, document: DocumentId) -> Result<Vec<PostedAnswer>> {
@@ -148,28 +126,21 @@ impl Store {
         Ok(select.bind(document.to_string()).fetch_one(&self.reader).await?)
     }
 
-    /// Does nothing if a new cause came up during the review.
-    pub async fn review_again(&self, answer: &PostedAnswer, after: Duration) -> Result<()> {
-        let update = sqlx::query("UPDATE posted_answer SET review_at = $1 WHERE id = $2 AND review_at = $3");
-        update
-            .bind(from_now(after))
-            .bind(&answer.id)
-            .bind(answer.review_at)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
-    }
-
-    /// Replaces its record, and makes it due.
-    pub async fn review_now(&self, answer: &PostedAnswer, record: &str) -> Result<()> {
-        let update = sqlx::query("UPDATE posted_answer SET record = $1, review_at = $2 WHERE id = $3");
-        update
+    /// `documents` are those that the new record names.
+    pub async fn update_posted(&self, answer: &PostedAnswer, record: &str, documents: &[DocumentId]) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let update = sqlx::query("UPDATE posted_answer SET record = $1 WHERE id = $2");
+        if update
             .bind(record)
-            .bind(now())
             .bind(&answer.id)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected()
+            == 1
+        {
+            add_sources(&mut transaction, &answer.id, documents).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     /// Adds to the audit. `next` says what becomes of the posted answer.

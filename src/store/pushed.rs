@@ -3,14 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use jiff::Timestamp;
-use sqlx::{AnyConnection, FromRow};
+use jiff::{SignedDuration, Timestamp};
+use sqlx::AnyConnection;
 
 use super::{Store, advance, from_now, json, now, parsed};
 use crate::{
     document::Item,
     id::{self, Fingerprint},
 };
+
+/// An expired item is listed as such for this long, and then counts as deleted.
+const EXPIRED_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub struct PushedItem {
     pub id: String,
@@ -21,16 +24,22 @@ pub struct PushedItem {
     pub content: Vec<u8>,
 }
 
-#[derive(FromRow)]
 pub struct ListedItem {
     pub id: String,
     pub path: String,
     pub stamp: String,
+    pub is_expired: bool,
+}
+
+pub struct SentContent {
+    pub item: Item,
+    pub stamp: String,
+    pub content: Vec<u8>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum PushRefusal {
-    #[error("version {0} is stored already, and this one isn't later")]
+    #[error("version {0} is stored already, and this write has no higher `version`")]
     Outdated(i64),
     #[error("that upload isn't the latest one: begin another")]
     NoSuchUpload,
@@ -72,11 +81,11 @@ impl Store {
         let mut transaction = self.begin().await?;
         let upload = lock_source(&mut transaction, source).await?;
         let stored = stored(&mut transaction, source, &pushed.id).await?;
-        if let Some(later) = stored.version.filter(|stored_version| {
-            pushed
-                .version
-                .is_some_and(|own| own < *stored_version || (own == *stored_version && stored.is_deleted))
-        }) {
+        let is_outdated = |later: &i64| match pushed.version {
+            Some(own) => own < *later || (own == *later && stored.is_deleted),
+            None => stored.is_deleted,
+        };
+        if let Some(later) = stored.version.filter(is_outdated) {
             // The item was listed all the same, so a full upload must not remove it.
             let update = sqlx::query("UPDATE pushed_item SET upload = $1 WHERE source = $2 AND id = $3");
             update
@@ -141,6 +150,23 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
+    /// Keeps nothing of an item that the configuration excludes.
+    pub async fn discard_item(&self, source: &str, id: &str) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        for delete in [
+            "DELETE FROM pushed_item WHERE source = $1 AND id = $2 AND stamp IS NOT NULL",
+            "DELETE FROM pushed_content WHERE source = $1 AND id = $2",
+        ] {
+            sqlx::query(delete)
+                .bind(source)
+                .bind(id)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        advance(&mut transaction, Self::CONTENT_COUNTER, 1).await?;
+        Ok(transaction.commit().await?)
+    }
+
     /// Gives its id. An earlier upload can no longer be finished.
     pub async fn begin_upload(&self, source: &str) -> Result<String> {
         let upload = uuid::Uuid::new_v4().to_string();
@@ -179,21 +205,32 @@ impl Store {
         Ok(removed)
     }
 
+    /// Of an item that has expired, only its id, path and version are kept.
     pub async fn delete_items_expired_by(&self, time: Timestamp) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let delete = sqlx::query("DELETE FROM pushed_item WHERE expires_at < $1").bind(time.as_millisecond());
-        if delete.execute(&mut *transaction).await?.rows_affected() > 0 {
-            delete_unused_content(&mut transaction).await?;
-        }
+        let delete =
+            sqlx::query("DELETE FROM pushed_item WHERE expires_at < $1").bind((time - EXPIRED_FOR).as_millisecond());
+        delete.execute(&mut *transaction).await?;
+        let update = sqlx::query("UPDATE pushed_item SET record = '' WHERE expires_at < $1 AND record <> ''");
+        update.bind(time.as_millisecond()).execute(&mut *transaction).await?;
+        delete_unused_content(&mut transaction).await?;
         Ok(transaction.commit().await?)
     }
 
-    /// Those that are neither deleted nor expired.
+    /// Those that aren't deleted.
     pub async fn pushed_items(&self, source: &str) -> Result<Vec<ListedItem>> {
         let select = sqlx::query_as(
-            "SELECT id, path, stamp FROM pushed_item WHERE source = $1 AND stamp IS NOT NULL AND expires_at > $2",
+            "SELECT id, path, stamp, expires_at FROM pushed_item WHERE source = $1 AND stamp IS NOT NULL",
         );
-        Ok(select.bind(source).bind(now()).fetch_all(&self.reader).await?)
+        let rows: Vec<(String, String, String, i64)> = select.bind(source).fetch_all(&self.reader).await?;
+        let now = now();
+        let listed = |(id, path, stamp, expires_at)| ListedItem {
+            id,
+            path,
+            stamp,
+            is_expired: expires_at <= now,
+        };
+        Ok(rows.into_iter().map(listed).collect())
     }
 
     pub async fn pushed_item(&self, source: &str, id: &str) -> Result<Option<Item>> {
@@ -211,15 +248,21 @@ impl Store {
             .transpose()
     }
 
-    /// With the item that it belongs to.
-    pub async fn pushed_content(&self, source: &str, id: &str) -> Result<Option<(Item, Vec<u8>)>> {
-        let select = "SELECT record, content FROM pushed_item JOIN pushed_content USING (source, id) WHERE source = $1 AND id = $2";
-        let row: Option<(String, Vec<u8>)> = sqlx::query_as(select)
+    pub async fn pushed_content(&self, source: &str, id: &str) -> Result<Option<SentContent>> {
+        let select = "SELECT record, stamp, content FROM pushed_item JOIN pushed_content USING (source, id) WHERE source = $1 AND id = $2";
+        let row: Option<(String, String, Vec<u8>)> = sqlx::query_as(select)
             .bind(source)
             .bind(id)
             .fetch_optional(&self.reader)
             .await?;
-        row.map(|(record, content)| Ok((parsed(&record)?, content))).transpose()
+        row.map(|(record, stamp, content)| {
+            Ok(SentContent {
+                item: parsed(&record)?,
+                stamp,
+                content,
+            })
+        })
+        .transpose()
     }
 }
 
@@ -250,7 +293,7 @@ async fn lock_source(connection: &mut AnyConnection, source: &str) -> Result<Str
 
 async fn delete_unused_content(connection: &mut AnyConnection) -> Result<()> {
     let delete = "DELETE FROM pushed_content WHERE NOT EXISTS (
-        SELECT 1 FROM pushed_item WHERE source = pushed_content.source AND id = pushed_content.id)";
+        SELECT 1 FROM pushed_item WHERE source = pushed_content.source AND id = pushed_content.id AND record <> '')";
     sqlx::query(delete).execute(connection).await?;
     Ok(())
 }

@@ -14,6 +14,9 @@ pub struct SettingsStatus {
     /// Why the file as it is now isn't in force.
     pub refusal: Option<String>,
     pub need_restart: Vec<String>,
+    /// The file has lately changed, and only what it narrows is in force.
+    #[serde(default)]
+    pub is_waiting: bool,
 }
 
 impl SettingsStatus {

@@ -194,7 +194,7 @@ impl Store {
                     WHEN outcome = 'none' THEN 0 WHEN outcome = 'closest' THEN 1 WHEN outcome = 'outage' THEN 2
                     WHEN message IS NULL AND activity IS NOT NULL THEN 3 WHEN outcome = 'private' THEN 4 ELSE 5 END) AS ending
                 FROM audit WHERE sent_at >= $1 AND sent_at < $2 AND outcome IN ('none', 'closest', 'outage', 'private', 'room')
-                    AND (asker IS NOT NULL OR activity IS NOT NULL)
+                    AND (activity IS NOT NULL OR (asker IS NOT NULL AND audience IS NULL))
                 GROUP BY SUBSTR(id, 1, 32)) turns
             GROUP BY ending";
         let mut counts = Vec::new();

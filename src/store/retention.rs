@@ -1,10 +1,10 @@
-//! Deleting: what has expired, and what a person asks to have erased.
+//! Deleting what has expired.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Store, verified};
-use crate::id::{TurnId, UserId};
+use super::Store;
+use crate::id::TurnId;
 
 /// The time that retention goes by moves on by at most this much at each step, whatever the clock says.
 const LONGEST_STEP: SignedDuration = SignedDuration::from_hours(6);
@@ -28,6 +28,7 @@ impl Store {
             "DELETE FROM inbox WHERE payload IS NULL AND turn < $1",
             "DELETE FROM send WHERE turn < $1 AND turn NOT IN (SELECT turn FROM inbox WHERE payload IS NOT NULL)",
             "DELETE FROM history WHERE turn < $1",
+            "DELETE FROM erasure WHERE turn < $1",
         ] {
             sqlx::query(delete)
                 .bind(TurnId::first_at(yesterday).to_string())
@@ -50,9 +51,19 @@ impl Store {
 
     async fn delete_audit_before(&self, time: Timestamp) -> Result<()> {
         let mut transaction = self.begin().await?;
+        for update in [
+            "UPDATE posted_answer SET answer = NULL, asker = NULL WHERE id < $1 AND answer IS NOT NULL",
+            "UPDATE inbox SET payload = NULL, sender = NULL WHERE turn < $1",
+        ] {
+            sqlx::query(update)
+                .bind(TurnId::first_at(time).to_string())
+                .execute(&mut *transaction)
+                .await?;
+        }
         for delete in [
             "DELETE FROM feedback WHERE given_at < $1",
             "DELETE FROM ticket WHERE opened_at < $1 AND due_at IS NULL",
+            "UPDATE ticket SET asker = NULL, question = NULL, due_at = 0, revision = revision + 1 WHERE opened_at < $1 AND question IS NOT NULL",
         ] {
             sqlx::query(delete)
                 .bind(time.as_millisecond())
@@ -83,55 +94,6 @@ impl Store {
             .bind(time.as_millisecond())
             .execute(&mut *transaction)
             .await?;
-        Ok(transaction.commit().await?)
-    }
-
-    /// Erases what a person wrote, and returns how many questions that was. Who could see what stays on record.
-    pub async fn erase(&self, person: UserId) -> Result<u64> {
-        let mut transaction = self.begin().await?;
-        for statement in [
-            "DELETE FROM feedback WHERE person = $1",
-            "UPDATE feedback SET question = NULL, asker = NULL WHERE asker = $1",
-            "DELETE FROM history WHERE asker = $1",
-            "DELETE FROM name WHERE id = $1",
-            "UPDATE audit SET reply = NULL WHERE asker = $1",
-            "UPDATE ticket SET asker = NULL, question = NULL, due_at = 0, revision = revision + 1 WHERE asker = $1",
-        ] {
-            sqlx::query(statement)
-                .bind(person.to_string())
-                .execute(&mut *transaction)
-                .await?;
-        }
-        verified::erase(&mut transaction, person).await?;
-        let update = sqlx::query("UPDATE audit SET question = NULL WHERE asker = $1 AND question IS NOT NULL");
-        let questions = update
-            .bind(person.to_string())
-            .execute(&mut *transaction)
-            .await?
-            .rows_affected();
-        transaction.commit().await?;
-        if !self.is_shared() {
-            sqlx::raw_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                .execute(&self.writer)
-                .await?;
-        }
-        Ok(questions)
-    }
-
-    /// Drops the text of a question that its author deleted.
-    pub async fn forget_question(&self, asker: UserId, activity: &str) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        for statement in [
-            "UPDATE feedback SET question = NULL WHERE subject IN (SELECT id FROM audit WHERE asker = $1 AND activity = $2)",
-            "UPDATE audit SET question = NULL WHERE asker = $1 AND activity = $2",
-            "DELETE FROM history WHERE asker = $1 AND activity = $2",
-        ] {
-            sqlx::query(statement)
-                .bind(asker.to_string())
-                .bind(activity)
-                .execute(&mut *transaction)
-                .await?;
-        }
         Ok(transaction.commit().await?)
     }
 }

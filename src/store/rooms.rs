@@ -3,7 +3,7 @@
 use anyhow::Result;
 use sqlx::FromRow;
 
-use super::{Front, Store};
+use super::{Cause, Front, Store, reviews};
 
 #[derive(FromRow)]
 pub struct StoredRoom {
@@ -35,10 +35,18 @@ impl Store {
 
     /// The bot was removed from a chat or a team.
     pub async fn forget_rooms(&self, membership: &str) -> Result<()> {
-        sqlx::query("DELETE FROM room WHERE membership = $1")
-            .bind(membership)
-            .execute(&self.writer)
-            .await?;
+        let mut transaction = self.begin().await?;
+        for statement in [
+            "DELETE FROM room WHERE membership = $1",
+            "INSERT INTO left_room VALUES ($1) ON CONFLICT DO NOTHING",
+        ] {
+            sqlx::query(statement)
+                .bind(membership)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        reviews::make_due(&mut transaction, Cause::RoomChanged, "room = $1", &[membership]).await?;
+        transaction.commit().await?;
         self.noted.invalidate_all();
         Ok(())
     }

@@ -5,8 +5,8 @@ use async_trait::async_trait;
 use sqlx::{AnyConnection, FromRow};
 
 use super::{
-    EntryId, NewEntry, NewPostedAnswer, Part, Queued, Record, Store, Write, audit, history, inbox::Dequeue, parsed,
-    posted,
+    Cause, EntryId, NewEntry, NewHistory, NewPostedAnswer, Part, Queued, Record, Store, Write, audit, erasure, history,
+    inbox::Dequeue, parsed, posted, reviews,
 };
 use crate::id::{DocumentId, TurnId};
 
@@ -15,8 +15,7 @@ pub struct NewSend {
     pub turn: TurnId,
     pub part: Part,
     pub entry: NewEntry,
-    /// The thread in which a later question may follow this one up.
-    pub thread: String,
+    pub history: NewHistory,
     /// For an answer in a room.
     pub posted: Option<NewPostedAnswer>,
 }
@@ -40,14 +39,15 @@ impl Store {
         let confirmation = Confirmation {
             id: send.entry.id.clone(),
             message: message.to_owned(),
-            is_posted_answer: send.posted.is_some(),
+            room: send.posted.as_ref().map(|posted| posted.room.clone()),
             dequeue: ends.map(Dequeue::of),
         };
         self.write(confirmation).await.map(drop)
     }
 
     /// The send is known to have posted nothing.
-    pub async fn retract_send(&self, entry: &NewEntry) -> Result<()> {
+    pub async fn retract_send(&self, send: &NewSend) -> Result<()> {
+        let entry = &send.entry;
         let mut transaction = self.begin().await?;
         for delete in ["DELETE FROM send WHERE id = $1", "DELETE FROM audit WHERE id = $1"] {
             sqlx::query(delete).bind(&entry.id.0).execute(&mut *transaction).await?;
@@ -61,6 +61,7 @@ impl Store {
                 .await?;
         }
         posted::delete(&mut transaction, &entry.id).await?;
+        history::retract(&mut transaction, send).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -105,10 +106,11 @@ impl Write for NewSend {
         if insert.execute(&mut *connection).await?.rows_affected() == 0 {
             return Ok(false);
         }
-        audit::insert(connection, &self.entry).await?;
-        history::insert(connection, self).await?;
+        let entry = erasure::applied_to(connection, &self.entry).await?;
+        audit::insert(connection, &entry).await?;
+        history::insert(connection, self, &entry).await?;
         if let Some(answer) = &self.posted {
-            posted::insert(connection, &self.entry, answer).await?;
+            posted::insert(connection, &entry, answer).await?;
         }
         Ok(true)
     }
@@ -117,7 +119,8 @@ impl Write for NewSend {
 struct Confirmation {
     id: EntryId,
     message: String,
-    is_posted_answer: bool,
+    /// For an answer in a room.
+    room: Option<String>,
     dequeue: Option<Dequeue>,
 }
 
@@ -130,10 +133,13 @@ impl Write for Confirmation {
         note_message("UPDATE audit SET message = $1 WHERE id = $2")
             .execute(&mut *connection)
             .await?;
-        if self.is_posted_answer {
+        if let Some(room) = &self.room {
             note_message("UPDATE posted_answer SET message = $1 WHERE id = $2")
                 .execute(&mut *connection)
                 .await?;
+            // A review that came before the message had an id could do nothing.
+            reviews::make_due(connection, Cause::RoomChanged, "id = $1 AND waits > 0", &[&self.id.0]).await?;
+            reviews::resume(connection, room).await?;
         }
         if let Some(dequeue) = &self.dequeue {
             dequeue.apply(connection).await?;

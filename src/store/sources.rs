@@ -6,8 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, advance, json, now, parsed, time};
-use crate::text::counted;
+use super::{Revision, Store, advance, json, now, parsed, time};
+use crate::{document::Root, id::Fingerprint, text::counted};
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceState {
@@ -15,6 +15,8 @@ pub struct SourceState {
     pub error: Option<String>,
     pub synced_at: Option<Timestamp>,
     pub progress: Option<SyncProgress>,
+    /// The site of which SharePoint said, at the last listing, that it has no restricted access policy.
+    pub unrestricted: Option<Root>,
 }
 
 /// How far a sync is that has files left to read.
@@ -46,8 +48,9 @@ impl Store {
             error: Option<String>,
             synced_at: Option<i64>,
             progress: Option<String>,
+            unrestricted: Option<String>,
         }
-        let rows: Vec<SourceRow> = sqlx::query_as("SELECT name, error, synced_at, progress FROM source")
+        let rows: Vec<SourceRow> = sqlx::query_as("SELECT name, error, synced_at, progress, unrestricted FROM source")
             .fetch_all(&self.reader)
             .await?;
         let state = |row: SourceRow| {
@@ -57,28 +60,37 @@ impl Store {
                     error: row.error,
                     synced_at: row.synced_at.map(time),
                     progress: row.progress.and_then(|progress| parsed(&progress).ok()),
+                    unrestricted: row.unrestricted.and_then(|root| parsed(&root).ok()),
                 },
             )
         };
         Ok(rows.into_iter().map(state).collect())
     }
 
-    /// Withholds a source, or with no error gives it back.
-    pub async fn set_error(&self, source: &str, error: Option<&str>) -> Result<()> {
-        if self
-            .sources()
-            .await?
-            .get(source)
-            .is_some_and(|state| state.error.as_deref() == error)
-        {
+    /// Withholds a source.
+    pub async fn set_error(&self, source: &str, error: &str) -> Result<()> {
+        self.set_standing(source, Some(error), None).await
+    }
+
+    /// A source has been listed, and is no longer withheld for an error.
+    pub async fn note_listed(&self, source: &str, unrestricted: Option<&Root>) -> Result<()> {
+        self.set_standing(source, None, unrestricted).await
+    }
+
+    async fn set_standing(&self, source: &str, error: Option<&str>, unrestricted: Option<&Root>) -> Result<()> {
+        let is_so =
+            |state: &SourceState| state.error.as_deref() == error && state.unrestricted.as_ref() == unrestricted;
+        if self.sources().await?.get(source).is_some_and(is_so) {
             return Ok(());
         }
         let mut transaction = self.begin().await?;
         advance(&mut transaction, "revision", 1).await?;
-        let upsert = "INSERT INTO source (name, error) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET error = $2";
+        let upsert = "INSERT INTO source (name, error, unrestricted) VALUES ($1, $2, $3)
+                      ON CONFLICT (name) DO UPDATE SET error = $2, unrestricted = $3";
         sqlx::query(upsert)
             .bind(source)
             .bind(error)
+            .bind(unrestricted.map(json).transpose()?)
             .execute(&mut *transaction)
             .await?;
         Ok(transaction.commit().await?)
@@ -111,17 +123,38 @@ impl Store {
     }
 
     pub async fn set_rebuilding(&self, is_rebuilding: bool) -> Result<()> {
-        if self.is_rebuilding().await? == is_rebuilding {
+        self.set_for_snapshots("rebuilding", is_rebuilding.into()).await
+    }
+
+    /// The last revision that the search index has.
+    pub async fn indexed_revision(&self) -> Result<Revision> {
+        self.counter("indexed").await.map(Revision)
+    }
+
+    pub async fn set_indexed_revision(&self, revision: Revision) -> Result<()> {
+        self.set_for_snapshots("indexed", revision.0).await
+    }
+
+    /// A change gets a revision, so that every replica takes it up.
+    async fn set_for_snapshots(&self, counter: &str, value: i64) -> Result<()> {
+        if self.counter(counter).await? == value {
             return Ok(());
         }
         let mut transaction = self.begin().await?;
         advance(&mut transaction, "revision", 1).await?;
-        let upsert = "INSERT INTO counter VALUES ('rebuilding', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
-        sqlx::query(upsert)
-            .bind(i64::from(is_rebuilding))
-            .execute(&mut *transaction)
-            .await?;
+        let upsert = sqlx::query("INSERT INTO counter VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2");
+        upsert.bind(counter).bind(value).execute(&mut *transaction).await?;
         Ok(transaction.commit().await?)
+    }
+
+    /// Of the policy by which the documents are placed.
+    pub async fn applied_policy(&self) -> Result<Fingerprint> {
+        let stored = self.setting("policy").await?;
+        Ok(stored.and_then(|stored| parsed(&stored).ok()).unwrap_or_default())
+    }
+
+    pub async fn set_applied_policy(&self, policy: &Fingerprint) -> Result<()> {
+        self.set("policy", &json(policy)?).await
     }
 
     pub async fn bookmark(&self, source: &str) -> Result<Option<String>> {

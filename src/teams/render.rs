@@ -174,7 +174,7 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
 fn writer<'a>(words: &'a Words, framing: Framing<'a>) -> Writer<'a> {
     Writer::new(words, escape)
         .speaking_as(framing.bot)
-        .noting(framing.wrong_language)
+        .noting(framing.caveats)
         .offering_expert(framing.offers_expert)
 }
 

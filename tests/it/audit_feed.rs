@@ -207,3 +207,86 @@ async fn the_feed_gives_each_entry_once_across_restarts_and_then_each_change(mut
         .await
         .fails(2, &["start again from 0"]);
 }
+
+#[tokio::test]
+async fn the_feed_ends_when_its_database_is_replaced_and_then_goes_on_from_its_position() {
+    let mut stage = Stage::serving().await;
+    stage.run(&["backup", "copy.db"]).await.ok();
+    for _ in 0..5 {
+        stage.ask(ENGINEER, PERSONAL, WIFI.question).await;
+    }
+    let follow = |stage: &Stage| {
+        let mut command = stage.command(&["audit", "--follow", "--json", "--position-file", "position"]);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let follower = follow(&stage);
+    let position = || std::fs::read_to_string(stage.path("position")).unwrap_or_default();
+    stage.until("six lines", async || position() == "6\n").await;
+    stage.kill().await;
+    std::fs::rename(stage.path("state"), stage.path("old state")).unwrap();
+    stage.write("state/citewell.db", std::fs::read(stage.path("copy.db")).unwrap());
+    assert_has(
+        &String::from_utf8_lossy(&follower.wait_with_output().await.unwrap().stderr),
+        &["was replaced"],
+        &[],
+    );
+
+    stage.serve().await;
+    stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await;
+    let mut follower = follow(&stage);
+    let line = BufReader::new(follower.stdout.take().unwrap())
+        .lines()
+        .next_line()
+        .await
+        .unwrap()
+        .unwrap();
+    let line: Value = serde_json::from_str(&line).unwrap();
+    assert_eq!(
+        [&line["position"], &line["question"]],
+        [&json!(7), &json!(TRAVEL.question)]
+    );
+}
+
+#[tokio::test]
+async fn erasure_reaches_a_question_that_is_waiting_and_a_deleted_message_stays_on_record() {
+    let stage = Stage::serving().await;
+    let mut deleted = stage.activity(ACCOUNTANT, PERSONAL, WIFI.question);
+    stage.send(&deleted).await;
+    deleted["type"] = "messageDelete".into();
+    stage.send(&deleted).await;
+
+    stage.world().fail(1, Call::is_message, Mishap::Throttled(3));
+    stage
+        .deliver(&stage.activity(ENGINEER, PERSONAL, "Is my tonsil surgery covered?"))
+        .await;
+    stage
+        .until("a try", async || stage.log().contains("a send failed"))
+        .await;
+    stage.run(&["erase", "--user", "3@example.com"]).await.ok();
+    stage.run(&["backup", "early.db"]).await.ok();
+    stage.until("the reply", async || stage.messages().len() == 2).await;
+    stage.run(&["backup", "late.db"]).await.ok();
+    for copy in ["early.db", "late.db"] {
+        assert_has(
+            &String::from_utf8_lossy(&std::fs::read(stage.path(copy)).unwrap()),
+            &[],
+            &["tonsil"],
+        );
+    }
+    assert_eq!(
+        stage.audit(&["--user", "1@example.com"]).await[0]["question"],
+        WIFI.question
+    );
+}
+
+#[tokio::test]
+async fn a_page_of_the_audit_holds_only_a_few_entries_from_large_rooms() {
+    let stage = Stage::serving().await;
+    let room = stage.room(Kind::Chat, &Vec::from_iter(100..3100));
+    for asker in 100..112 {
+        stage.ask(asker, room, WIFI.question).await;
+    }
+    let store = citewell::store::Store::open(&stage.config()).await.unwrap();
+    assert!(store.audit_page(&mut Default::default()).await.unwrap().unwrap().len() < 12);
+    assert_eq!(stage.audit(&[]).await.len(), 12);
+}

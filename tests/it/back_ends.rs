@@ -169,7 +169,7 @@ async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
     store.heartbeat(&first, term).await.unwrap();
     let redelivered = Queued::new(&Fingerprint::of("early"), "chat", "{}".into());
     for (queued, is_new) in [(&early, true), (&redelivered, false), (&late, true)] {
-        assert_eq!(store.enqueue(queued, Front::Teams, &first).await.unwrap(), is_new);
+        assert_eq!(store.enqueue(queued, None, Front::Teams, &first).await.unwrap(), is_new);
     }
     for (queued, replica, claim) in [
         (&early, &first, TurnStatus::Due),
@@ -197,7 +197,11 @@ async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
         turn: late.turn,
         part: citewell::store::Part::Reply,
         entry,
-        thread: "chat".into(),
+        history: citewell::store::NewHistory {
+            thread: "chat".into(),
+            is_question: true,
+            shown: None,
+        },
         posted: None,
     };
     assert!(store.record_send(&send).await.unwrap() && !store.record_send(&send).await.unwrap());

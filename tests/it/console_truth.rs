@@ -105,7 +105,11 @@ async fn gaps_keep_different_questions_apart_and_export_rows_that_eval_can_judge
 
     let export = operator.result_of("/gaps/export", &[]).await;
     let rows: Vec<Value> = export.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!((rows.len(), rows[7]["history"].as_array().unwrap().len()), (8, 7));
+    assert_eq!(rows.len(), 8);
+    assert_eq!(
+        [&rows[0]["history"], &rows[7]["history"]],
+        [&json!([german[0]]), &json!([])]
+    );
     stage.write("gaps.jsonl", export);
     assert_has(
         &stage.run(&["eval", "gaps.jsonl"]).await.ok(),

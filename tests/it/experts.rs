@@ -381,4 +381,92 @@ async fn the_owner_is_told_when_a_document_changes_and_confirms_the_answer() {
     let form = press(&stage, ACCOUNTANT, PERSONAL, &reminder.activity, "Review it", json!({})).await;
     press(&stage, ACCOUNTANT, PERSONAL, &form, "Keep this answer", json!({})).await;
     stage.until("its use", is_used).await;
+
+    std::fs::remove_file(stage.path(TRAVEL.path)).unwrap();
+    stage.until("its end", async || !is_used().await).await;
+    let id = stage.run(&["verified", "list", "--json"]).await.json()[0]["id"].clone();
+    let refused = stage.run(&["verified", "edit", id.as_str().unwrap()]).await;
+    assert!(
+        refused.code == 2 && refused.err.contains("--rests-on none"),
+        "{}",
+        refused.err
+    );
+    let page = stage
+        .operator()
+        .await
+        .read(&format!("/verified/{}", id.as_str().unwrap()))
+        .await;
+    assert_has(&page, &["Let it rest only on those above"], &[]);
+    let mut form = press(&stage, ACCOUNTANT, PERSONAL, &reminder.activity, "Review it", json!({})).await;
+    for _ in 0..2 {
+        form = press(&stage, ACCOUNTANT, PERSONAL, &form, "Keep this answer", json!({})).await;
+        assert_has(&form.to_string(), &["rests on is gone"], &[]);
+    }
+    press(
+        &stage,
+        ACCOUNTANT,
+        PERSONAL,
+        &form,
+        "Keep this answer",
+        json!({ "rests_on": "none" }),
+    )
+    .await;
+    stage.until("its use", is_used).await;
+}
+
+#[tokio::test]
+async fn an_open_form_sends_nothing_to_a_desk_that_has_taken_the_chosen_ones_name() {
+    let mut stage = Stage::new().await;
+    let other = format!("[[desk]]\nname = 'Money'\nchannel = '19:9'\nexperts = '{FINANCE_GROUP}'\n[labels]");
+    stage.configure("[labels]", &other);
+    open_desk(&mut stage, &[ACCOUNTANT]).await;
+    let form = only(stage.ask(ENGINEER, PERSONAL, "I'd like to talk to a person").await).activity;
+    let typed = json!({ "question": "Any bonus?", "desk": "Money" });
+    let send = async |stage: &Stage, form| {
+        press(stage, ENGINEER, PERSONAL, form, "Send", typed.clone())
+            .await
+            .to_string()
+    };
+    assert_has(&send(&stage, &form).await, &["Sent to Money"], &[]);
+    stage.kill().await;
+    stage.configure("'Money'", "'Payroll'");
+    stage.configure("'People'", "'Money'");
+    stage.serve().await;
+    assert_has(&send(&stage, &form).await, &["Payroll"], &["Sent to"]);
+}
+
+#[tokio::test]
+async fn a_renamed_desk_keeps_its_questions() {
+    let mut stage = with_desk().await;
+    send_question(&stage).await;
+    let ticket = post_with(&stage, "Take it").await.activity;
+    stage.kill().await;
+    stage.configure("name = 'People'", "name = 'Personnel'");
+    stage.serve().await;
+    press(&stage, CONTROLLER, DESK, &ticket, "Decline", json!({})).await;
+    assert!(post_with(&stage, "Personnel").await.is_private);
+}
+
+#[tokio::test]
+async fn the_desk_and_the_operator_hear_that_an_owner_has_left() {
+    let mut stage = with_desk().await;
+    let add = [
+        "verified",
+        "add",
+        "--question",
+        "Any bonus?",
+        "--answer",
+        "No.",
+        "--owner",
+        "5@example.com",
+        "--readers",
+        "members",
+    ];
+    stage.run(&add).await.ok();
+    stage.kill().await;
+    stage.serve().await;
+    assert_eq!(post_with(&stage, "has left").await.conversation, format!("19:{DESK}"));
+    for command in [&["verified", "list"][..], &["doctor"]] {
+        assert_has(&stage.run(command).await.out, &["has left"], &[]);
+    }
 }

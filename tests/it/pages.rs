@@ -36,7 +36,7 @@ async fn site() -> Stage {
     let stage = Stage::new().await;
     stage.configure(
         "[[source]]",
-        &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\nsync_seconds = 1\n# pages\n[[source]]"),
+        &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\nreaders = ['anyone']\nsync_seconds = 1\n# pages\n[[source]]"),
     );
     publish(&stage, "Canteen.aspx", ("published", "1.0"), "The canteen opens at 7.");
     stage
@@ -153,4 +153,22 @@ async fn throttling_and_a_kill_lose_no_page_and_the_setting_turns_them_off() {
     );
     stage.configure("# pages", "pages = false");
     assert_has(&synced_reply(&stage, QUESTION).await, &["no answer"], &[]);
+}
+
+#[tokio::test]
+async fn a_refused_listing_of_the_pages_removes_none() {
+    let stage = site().await;
+    stage.index().await;
+    for refused in ["/drives/pages/root/delta", "/sites/hr/drives"] {
+        // The libraries are looked for again.
+        stage
+            .sql(r#"UPDATE source SET bookmark = REPLACE(bookmark, '"resolved_at":"20', '"resolved_at":"19')"#)
+            .await;
+        let is_for_pages = move |call: &crate::cloud::Call| {
+            call.path.ends_with(refused) && (refused.contains("pages") || call.parameters.contains_key("$select"))
+        };
+        stage.world().fail(1, is_for_pages, crate::cloud::Mishap::Status(403));
+        assert_eq!(stage.index().await["removed"], 0, "{refused}");
+        assert_has(&stage.reply("When does the canteen open?").await, &["at 7"], &[]);
+    }
 }

@@ -251,12 +251,12 @@ async fn items_tokens_and_verified_answers_move_to_a_cluster() {
 }
 
 #[tokio::test]
-async fn the_manuals_script_brings_in_a_wiki_and_removes_what_has_left_it() {
+async fn the_manuals_script_brings_in_a_wiki_and_removes_what_has_left_it_only_when_told_to() {
     let sender = Sender::on(Stage::new().await).await;
     let stage = &sender.stage;
     stage.write("wiki/vpn guide.html", "<p>The VPN uses the gateway Oslo.</p>");
     stage.write("wiki/kites.html", "<p>Kites fly on Mondays.</p>");
-    let run = async || {
+    let run = async |options: &[&str]| {
         let mut python = tokio::process::Command::new("python3");
         python.args([
             concat!(env!("CARGO_MANIFEST_DIR"), "/docs/push-wiki.py"),
@@ -264,6 +264,7 @@ async fn the_manuals_script_brings_in_a_wiki_and_removes_what_has_left_it() {
             "wiki",
         ]);
         let output = python
+            .args(options)
             .env("PUSH_TOKEN", &sender.token)
             .env("no_proxy", "*")
             .current_dir(stage.folder.path())
@@ -271,10 +272,96 @@ async fn the_manuals_script_brings_in_a_wiki_and_removes_what_has_left_it() {
             .await
             .unwrap();
         assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
     };
-    run().await;
+    run(&[]).await;
     sender.until_cited(QUESTION, Some("vpn guide.html")).await;
     std::fs::remove_file(stage.path("wiki/vpn guide.html")).unwrap();
-    run().await;
+    assert_eq!(run(&[]).await.trim(), "1 sent, 0 removed");
+    assert_eq!(run(&["--replace"]).await.trim(), "1 sent, 1 removed");
     sender.until_cited(QUESTION, None).await;
+}
+
+#[tokio::test]
+async fn a_write_with_no_version_revives_no_deleted_item_and_an_excluded_one_is_not_kept() {
+    let stage = Stage::new().await;
+    let sender = Sender::on(stage).await;
+    sender.put("vpn", json!({ "version": 5 })).await;
+    sender.call(Method::DELETE, "items/vpn?version=6", &json!({})).await;
+    assert_eq!(
+        [
+            sender.put("vpn", json!({})).await,
+            sender.put("vpn", json!({ "version": 7 })).await
+        ],
+        [409, 200]
+    );
+
+    sender.put("old-hr", text("Quince is the earlier word.")).await;
+    let Sender { mut stage, token } = sender;
+    stage.kill().await;
+    stage.configure("push = true", "push = true\nexclude = ['*hr*']");
+    stage.serve().await;
+    let sender = Sender { stage, token };
+    let (_, reply) = sender
+        .call(Method::PUT, "items/new-hr", &item(text("Medlar is the later word.")))
+        .await;
+    assert_eq!(reply["excluded"], true);
+    sender.stage.run(&["backup", "copy.db"]).await.ok();
+    let copy = std::fs::read(sender.stage.path("copy.db")).unwrap();
+    assert_has(&String::from_utf8_lossy(&copy), &["gateway"], &["Quince", "Medlar"]);
+}
+
+#[tokio::test]
+async fn an_item_that_is_being_read_again_still_answers_and_ends_as_it_was_last_sent() {
+    let sender = Sender::on(Stage::new().await).await;
+    let filler: String = (0..3000)
+        .map(|bay| format!("Bay {bay} is swept each morning.\n\n"))
+        .collect();
+    let people = [ENGINEER, ACCOUNTANT]
+        .map(|person| json!({ "type": "user", "value": object_id(person), "accessType": "grant" }));
+    let version = |name: &str, readers: usize| {
+        amended(
+            text(&format!("The VPN uses the gateway {name}.\n\n{filler}")),
+            json!({ "acl": people[..readers] }),
+        )
+    };
+    sender.put("vpn", version("Oslo", 1)).await;
+    sender.until_cited(QUESTION, Some("vpn.txt")).await;
+    let reply = async || {
+        only(sender.stage.ask(ENGINEER, crate::stage::PERSONAL, QUESTION).await)
+            .text()
+            .to_owned()
+    };
+    for (name, readers) in [("Bergen", 2), ("Oslo", 1), ("Bergen", 1), ("Oslo", 2)] {
+        sender.put("vpn", version(name, readers)).await;
+        for _ in 0..4 {
+            assert_has(&reply().await, &["uses the gateway"], &[]);
+            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+        }
+    }
+    sender
+        .stage
+        .until("the last text", async || reply().await.contains("Oslo"))
+        .await;
+}
+
+#[tokio::test]
+async fn slow_uploads_hold_up_no_deletion() {
+    use tokio::io::AsyncWriteExt;
+    let sender = Sender::on(Stage::new().await).await;
+    let mut uploads = Vec::new();
+    for number in 0..12 {
+        let address = sender.stage.server().url.trim_start_matches("http://");
+        let mut upload = tokio::net::TcpStream::connect(address).await.unwrap();
+        let head = format!(
+            "PUT /api/v1/sources/kb/items/{number} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {}\r\nContent-Length: 30000000\r\n\r\n{{",
+            sender.token
+        );
+        upload.write_all(head.as_bytes()).await.unwrap();
+        uploads.push(upload);
+    }
+    assert_eq!(sender.put("vpn", json!({})).await, 200);
+    assert_eq!(sender.call(Method::DELETE, "items/vpn", &json!({})).await.0, 204);
+    // The uploads are still open, so none was waited for.
+    assert!(uploads.iter().all(|upload| upload.try_read(&mut [0]).is_err()));
 }

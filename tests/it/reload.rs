@@ -122,3 +122,12 @@ async fn replicas_whose_configurations_differ_say_so() {
         })
         .await;
 }
+
+#[tokio::test]
+async fn of_one_change_the_narrowing_holds_at_once_and_the_widening_waits() {
+    let stage = Stage::serving().await;
+    stage.configure("glob = \"finance\"", "glob = 'travel*'");
+    until_said(&stage, TRAVEL.question, |text| !text.contains(TRAVEL.marker)).await;
+    assert!(!only(stage.ask(ENGINEER, PERSONAL, FORECAST.question).await).shows(FORECAST));
+    assert_has(&stage.run(&["doctor"]).await.out, &["unchanged for 30 seconds"], &[]);
+}

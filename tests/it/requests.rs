@@ -111,3 +111,62 @@ async fn of_two_unread_files_that_fit_equally_it_names_the_one_with_the_longer_w
         &["Parking"],
     );
 }
+
+#[tokio::test]
+async fn more_goes_on_to_the_end_of_a_long_list_and_repeats_nothing() {
+    let stage = Stage::new().await;
+    let items = (0..70).map(|number| {
+        format!(
+            "- Check valve V{number:03} {}.\n",
+            "and then note what it shows in the log ".repeat(4)
+        )
+    });
+    stage.write(
+        "staff/boiler.md",
+        format!(
+            "# Boiler\n\nThe boiler checks are these:\n\n{}",
+            items.collect::<String>()
+        ),
+    );
+    let mut stage = stage;
+    stage.serve().await;
+    let mut all = only(stage.ask(ENGINEER, PERSONAL, "What are the boiler checks?").await)
+        .text()
+        .to_owned();
+    let mut mores = 0;
+    while !all.contains("V069") && mores < 55 {
+        all.push_str(only(stage.ask(ENGINEER, PERSONAL, "More").await).text());
+        mores += 1;
+    }
+    assert!(
+        mores > 25 && (0..70).all(|number| all.matches(&format!("V{number:03}")).count() == 1),
+        "{mores}: {all}"
+    );
+}
+
+#[tokio::test]
+async fn the_outline_button_names_its_document_by_an_id_that_means_nothing_to_others() {
+    let mut stage = Stage::new().await;
+    stage.write(
+        "staff/finance/Osprey plan.md",
+        "# Osprey plan\n\n## Price\n\nIt is high.\n\n## Date\n\nIt is soon.",
+    );
+    stage.serve().await;
+    let found = only(
+        stage
+            .ask(ACCOUNTANT, PERSONAL, "Where is the Osprey plan document?")
+            .await,
+    );
+    let button = found.activity["suggestedActions"]["actions"][0]["value"]
+        .as_str()
+        .unwrap();
+    assert_has(button, &["Summarise #"], &["Osprey"]);
+    stage.ask(ACCOUNTANT, PERSONAL, TRAVEL.question).await;
+    assert_has(
+        only(stage.ask(ACCOUNTANT, PERSONAL, button).await).text(),
+        &["- Price\n- Date"],
+        &[],
+    );
+    let [hidden, made_up] = [button, "Summarise #0123abcd"].map(|text| stage.ask(ENGINEER, PERSONAL, text));
+    assert_eq!(only(hidden.await).text(), only(made_up.await).text());
+}

@@ -248,3 +248,43 @@ async fn an_auditor_and_an_editor_see_nothing_of_what_they_may_not_read() {
         &[],
     );
 }
+
+#[tokio::test]
+async fn an_editor_sees_no_exchange_that_rested_on_a_hidden_document_and_no_other_desks_question() {
+    let stage = with_roles().await;
+    let questions = [
+        WIFI.question,
+        "Does the revenue forecast depend on the Hoopoe contract or Quillwort leases?",
+        "Is it leaked?",
+        "Are sabbaticals possible in winter?",
+    ];
+    for question in questions {
+        stage.ask(ACCOUNTANT, PERSONAL, question).await;
+    }
+    assert_has(
+        &sign_in(&stage, OPERATOR).await.read("/gaps").await,
+        &["Hoopoe", "leaked", "sabbaticals"],
+        &[],
+    );
+    let editor = sign_in(&stage, EDITOR).await;
+    for shown in [editor.read("/gaps").await, editor.result_of("/gaps/export", &[]).await] {
+        assert_has(&shown, &["sabbaticals"], &["Hoopoe", "leaked", "wifi"]);
+    }
+
+    let desk = |name, experts| format!("[[desk]]\nname = '{name}'\nchannel = '19:{name}'\nexperts = '{experts}'\n");
+    stage.configure(
+        "[labels]",
+        &format!("{}{}[labels]", desk("1", group(EDITOR)), desk("2", FINANCE_GROUP)),
+    );
+    stage
+        .until("the desks", async || {
+            editor.read("/gaps").await.contains("Send to a desk")
+        })
+        .await;
+    for (desk, question) in [("1", "Where is the bike shed?"), ("2", "Is my pay rise secret?")] {
+        editor
+            .submit("/gaps/send", &[("desk", desk), ("question", question)])
+            .await;
+    }
+    assert_has(&editor.read("/verified").await, &["bike shed"], &["pay rise"]);
+}

@@ -222,3 +222,24 @@ async fn the_audit_says_referred_only_if_the_private_answer_was_sent() {
         .await;
     assert_eq!(stage.audit(&[]).await[0]["outcome"], "none");
 }
+
+#[tokio::test]
+async fn the_groups_of_a_document_that_a_large_room_may_not_read_are_not_looked_up() {
+    let mut stage = Stage::new().await;
+    let groups: Vec<_> = (0..300)
+        .map(|number| format!("group:{}", uuid::Uuid::from_u128(0x77 << 120 | number)))
+        .collect();
+    stage.configure(
+        "[[source.rule]]",
+        &format!("[[source.rule]]\nglob = 'merger*'\nreaders = {groups:?}\n[[source.rule]]"),
+    );
+    stage.serve().await;
+    let room = stage.room(Kind::Chat, &Vec::from_iter(100..1100));
+    assert!(stage.ask(100, room, TRAVEL.question).await[0].shows(TRAVEL));
+    let world = stage.world();
+    assert!(
+        world.batched < 100 && world.count("/transitiveMembers") == 0,
+        "{}",
+        world.batched
+    );
+}

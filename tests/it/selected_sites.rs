@@ -17,7 +17,7 @@ async fn site(grant: Grant) -> Stage {
     let stage = Stage::new().await;
     stage.configure(
         "[[source]]",
-        &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\nsync_seconds = 1\n[[source]]"),
+        &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\nreaders = ['anyone']\nsync_seconds = 1\n[[source]]"),
     );
     let mut world = stage.world();
     let site = &mut world.sharepoint;

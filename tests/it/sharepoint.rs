@@ -17,12 +17,14 @@ use crate::{
 on_both_back_ends!(a_folders_grants_reach_its_files_without_another_download);
 
 const QUESTION: &str = "When is payroll run?";
+/// The site has no restricted access policy.
+const OPEN: &str = "readers = ['anyone'] # of the site";
 
 /// A site with `payroll.md` in the folder `pay`.
 fn add_site(stage: &Stage, settings: &str) {
     stage.configure(
         "[[source]]",
-        &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\nsync_seconds = 1\n{settings}\n[[source]]"),
+        &format!("[[source]]\nname = 'hr'\nsharepoint = '{SITE}'\n{OPEN}\nsync_seconds = 1\n{settings}\n[[source]]"),
     );
     let site = &mut stage.world().sharepoint;
     site.change("pay", |_| {});
@@ -427,19 +429,22 @@ async fn a_known_label_outlasts_every_failure_to_read_it() {
 
 #[tokio::test]
 async fn a_site_with_a_restricted_access_policy_needs_readers() {
-    let stage = site("# readers").await;
-    assert!(
-        stage
-            .run(&["doctor"])
-            .await
-            .out
-            .contains("can't tell whether this site has a restricted access policy")
-    );
+    let stage = site("").await;
+    stage.configure(OPEN, "# readers");
+    let lines = ["readers = [\"anyone\"]", "readers = [\"group:"];
+    assert_has(&stage.run(&["doctor"]).await.out, &lines, &[]);
+    stage.run(&["index"]).await.fails(1, &lines);
+    assert_eq!(stage.world().count("/delta"), 0);
     stage.write("app.pem", credentials::certificate_file());
     stage.configure(
         "[microsoft]",
         "[microsoft]\ncredential = 'certificate'\ncertificate = 'app.pem'",
     );
+    stage
+        .world()
+        .fail(1, |call| call.path.ends_with("/_api/site"), Mishap::Status(403));
+    stage.run(&["index"]).await.fails(1, &lines);
+    assert_eq!(readers(&stage).await, [ACCOUNTANT, CONTROLLER, ENGINEER]);
     stage.world().sharepoint.is_restricted = true;
     stage
         .run(&["index"])
@@ -451,6 +456,56 @@ async fn a_site_with_a_restricted_access_policy_needs_readers() {
     stage.run(&["index"]).await.fails(1, &["settings can't be read"]);
     stage.configure("# readers", &format!("readers = ['group:{FINANCE_GROUP}']"));
     assert_eq!(readers(&stage).await, [ACCOUNTANT, CONTROLLER]);
+    stage.configure(&format!("readers = ['group:{FINANCE_GROUP}']"), "");
+    stage
+        .run(&["ask", "--as=3@example.com", QUESTION])
+        .await
+        .fails(1, &["withheld"]);
+}
+
+#[tokio::test]
+async fn a_source_that_points_at_another_site_keeps_nothing_of_the_first() {
+    let stage = site("").await;
+    stage.configure(OPEN, &format!("readers = ['user:{}']", object_id(ACCOUNTANT)));
+    assert_eq!(readers(&stage).await, [ACCOUNTANT]);
+    stage.configure(
+        &format!("/hr'\nreaders = ['user:{}']", object_id(ACCOUNTANT)),
+        "/sales'\nreaders = ['anyone']",
+    );
+    stage
+        .world()
+        .fail(usize::MAX, |call| call.path.contains("/sales"), Mishap::Status(503));
+    let reply = stage.run(&["ask", "--as=3@example.com", QUESTION]).await;
+    assert_has(&reply.out, &[], &["25th"]);
+}
+
+#[tokio::test]
+async fn readers_that_were_meant_for_a_later_text_do_not_open_the_stored_one() {
+    let stage = site("").await;
+    grant(&stage, "payroll.md", vec![user(ACCOUNTANT)]);
+    assert_eq!(readers(&stage).await, [ACCOUNTANT]);
+    // The listing has the old text. The secret is cut and the file shared before its permissions are read.
+    stage.world().sharepoint.change("payroll.md", |_| {});
+    stage.world().fail(
+        1,
+        |call| call.path.ends_with("/delta"),
+        Mishap::Stall(std::time::Duration::from_secs(2)),
+    );
+    let listings = stage.world().count("/delta");
+    let change = async {
+        stage
+            .until("the listing", async || stage.world().count("/delta") > listings)
+            .await;
+        stage.world().sharepoint.change_unreported("payroll.md", |item| {
+            (item.content, item.permissions) = (Some(b"Payroll is run monthly.".into()), Some(vec![members()]));
+        });
+    };
+    tokio::join!(stage.index(), change);
+    assert_has(
+        &stage.answer(Some(ENGINEER), QUESTION).await.to_string(),
+        &["monthly"],
+        &["25th"],
+    );
 }
 
 #[tokio::test]
@@ -481,23 +536,30 @@ async fn a_throttled_download_is_tried_again_after_the_pause() {
 }
 
 #[tokio::test]
-async fn a_first_import_is_an_outage_for_those_who_may_read_the_source() {
-    let mut stage = site("readers = ['members']").await;
+async fn a_first_import_is_mentioned_to_those_who_may_read_the_source() {
+    let mut stage = site("").await;
+    stage.configure(OPEN, "readers = ['members']");
     stage.world().fail(
         1,
         |call| call.path.starts_with("/download/"),
         Mishap::Stall(std::time::Duration::from_secs(600)),
     );
     stage.serve().await;
-    assert!(
-        stage.ask(ENGINEER, PERSONAL, QUESTION).await[0]
-            .text()
-            .contains("unavailable")
+    let note = "still being read";
+    assert_has(
+        stage.ask(ENGINEER, PERSONAL, QUESTION).await[0].text(),
+        &[note],
+        &["unavailable"],
     );
-    assert!(
-        !stage.ask(GUEST, PERSONAL, QUESTION).await[0]
-            .text()
-            .contains("unavailable")
+    assert_has(stage.ask(GUEST, PERSONAL, QUESTION).await[0].text(), &[], &[note]);
+    let unsure = stage
+        .ask(ENGINEER, PERSONAL, "Are train tickets refundable abroad?")
+        .await;
+    assert_has(unsure[0].text(), &["not sure", "tickets", note], &[]);
+    assert_has(
+        stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await[0].text(),
+        &[TRAVEL.marker],
+        &[note],
     );
 }
 

@@ -204,3 +204,79 @@ async fn the_same_words_in_another_question_get_no_verified_answer_and_a_correct
     keep("May I work from home?", "Only on Fridays.").await;
     assert_has(&stage.reply("May I work from home?").await, &["Fridays"], &["always"]);
 }
+
+#[tokio::test]
+async fn it_takes_its_documents_label_and_stops_when_that_is_restricted() {
+    let mut stage = Stage::new().await;
+    stage.index().await;
+    let question = "Is rail travel arranged for us?";
+    add(
+        &stage,
+        question,
+        CORRECTION,
+        &["--readers", "members", "--rests-on", "travel policy.md"],
+    )
+    .await;
+    stage.serve().await;
+    let post = only(stage.ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER]), question).await);
+    assert!(
+        post.text().contains("Sandpiper") && post.label() == Some(GENERAL),
+        "{post:?}"
+    );
+    std::fs::rename(stage.path(TRAVEL.path), stage.path("staff/finance/travel.md")).unwrap();
+    stage.until("the recall", async || stage.messages()[0].edits == 1).await;
+    assert_has(
+        only(stage.ask(ENGINEER, PERSONAL, question).await).text(),
+        &[],
+        &["Sandpiper"],
+    );
+    assert_has(
+        &stage.run(&["verified", "list"]).await.ok(),
+        &["has been restricted"],
+        &[],
+    );
+}
+
+#[tokio::test]
+async fn a_form_that_was_opened_earlier_undoes_neither_a_change_nor_a_removal() {
+    let stage = Stage::serving().await;
+    let id = add(&stage, "Any bonus?", "No.", &["--readers", "members"]).await;
+    let operator = stage.operator().await;
+    let page = format!("/verified/{id}");
+    assert_has(&operator.read(&page).await, &[r#"name="revision" value="0""#], &[]);
+    let form = [
+        ("revision", "0"),
+        ("question", "Any bonus?"),
+        ("answer", "None."),
+        ("readers", "members"),
+        ("owner", "1@example.com"),
+    ];
+    stage
+        .run(&["verified", "edit", &id, "--label", "Confidential"])
+        .await
+        .ok();
+    assert_has(
+        &operator.result_of(&page, &form).await,
+        &["nothing was saved", "None."],
+        &[],
+    );
+    assert_has(&stage.run(&["verified", "list"]).await.ok(), &["Confidential"], &[]);
+    stage.run(&["verified", "remove", &id]).await.ok();
+    assert_has(&operator.result_of(&page, &form).await, &["nothing was saved"], &[]);
+    assert_eq!(stage.run(&["verified", "list"]).await.ok(), "");
+}
+
+#[tokio::test]
+async fn more_adds_nothing_to_it_and_turning_it_down_brings_the_document() {
+    let mut stage = Stage::new().await;
+    add(&stage, TRAVEL.question, CORRECTION, &["--readers", "members"]).await;
+    stage.serve().await;
+    let reply = async |text| only(stage.ask(ENGINEER, PERSONAL, text).await).text().to_owned();
+    assert_has(&reply(TRAVEL.question).await, &["Sandpiper"], &[]);
+    assert_has(&reply("More").await, &[], &["team lead", TRAVEL.marker]);
+    assert_has(
+        &reply("That's not what I meant").await,
+        &[TRAVEL.marker],
+        &["Sandpiper"],
+    );
+}

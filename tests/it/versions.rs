@@ -116,6 +116,7 @@ async fn variants_are_each_given_with_a_button_and_a_named_one_alone() {
     );
     let button = &all.activity["suggestedActions"]["actions"][2];
     assert_eq!([&button["type"], &button["title"]], ["imBack", "Poland"]);
+    assert_has(button["value"].as_str().unwrap(), &["How many days"], &["Poland"]);
     let chosen = only(stage.ask(ENGINEER, PERSONAL, button["value"].as_str().unwrap()).await);
     assert_eq!(
         chosen.text(),

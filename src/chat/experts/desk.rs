@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use super::{
     News, forms,
-    review::remind_owners,
+    review::{remind_owners, report_departed_owners},
     ticket::{PostedCard, Ticket, TicketState},
 };
 use crate::{
@@ -31,6 +31,8 @@ const CHECK_EVERY: Duration = Duration::from_secs(60);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(10);
 const TICK: Duration = Duration::from_millis(500);
 const OWNERS_EVERY: Duration = Duration::from_secs(10);
+/// In lifetimes of the directory's cache.
+const LEAVERS_EVERY: u32 = 10;
 /// A card that can't be edited is tried for this long after its ticket would have lapsed.
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MAX_UNCONFIRMED_POSTS: usize = 2;
@@ -57,6 +59,18 @@ impl Inbox {
                 sleep(TICK).await;
             }
         };
+        let leavers = async {
+            loop {
+                let pause = match report_departed_owners(&self).await {
+                    Ok(()) => self.bot.library().config().microsoft.directory_cache() * LEAVERS_EVERY,
+                    Err(error) => {
+                        tracing::warn!(error = format!("{error:#}"), "the owners of answers can't be looked up");
+                        CHECK_EVERY
+                    }
+                };
+                sleep(pause.max(OWNERS_EVERY)).await;
+            }
+        };
         let owners = async {
             loop {
                 if let Err(error) = remind_owners(&self).await {
@@ -65,7 +79,7 @@ impl Inbox {
                 sleep(OWNERS_EVERY).await;
             }
         };
-        tokio::join!(tickets, owners);
+        tokio::join!(tickets, owners, leavers);
     }
 
     async fn keep(self: &Arc<Self>, mut stored: StoredTicket) {
@@ -172,7 +186,7 @@ impl Bot {
     /// Posts or edits the ticket's card, if it isn't as it should be.
     async fn show(&self, ticket: &mut Ticket) -> Result<()> {
         let config = self.library().config();
-        let desk = config.desk(&ticket.progress.desk);
+        let desk = ticket.desk(&config);
         let locale = desk.map(|desk| Locale::of(&desk.language)).unwrap_or_default();
         let words = Phrases::of(locale);
         let expert = match ticket.progress.state {
@@ -202,7 +216,7 @@ impl Bot {
             return self.put_card(ticket, &channel, clear(bare, &anyone)?).await;
         }
         let roster = self.audiences.roster(&channel).await?;
-        let people = self.audiences.people(&roster, Detail::Account, &[].into()).await?;
+        let people = self.audiences.people(&roster, Detail::Account, &[]).await?;
         let audience = Audience::room(channel.room(), people, crate::label::Ceiling::Unlimited);
         let Ok(card) = clear(
             RoomCard::new(forms::full_ticket(ticket, &names, &words), Reader::Members),

@@ -1,5 +1,7 @@
 //! The cards and forms that askers and experts see.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::ticket::{Ticket, TicketState};
 use crate::{
     chat::{Action, Button, Card, CardPart, FieldName, Input, Phrase, Press, Words},
@@ -48,6 +50,15 @@ pub fn button(words: &Words, title: Phrase, action: Action) -> Button {
     }
 }
 
+/// A form stays open while desks are renamed, and its question must not go to another channel than the asker chose.
+pub fn checksum(desks: &[Desk]) -> u32 {
+    let mut hasher = DefaultHasher::new();
+    for desk in desks {
+        (&desk.name, desk.channel.as_str()).hash(&mut hasher);
+    }
+    hasher.finish() as u32
+}
+
 /// Says what will be sent and to whom. `desk` is the one that is chosen.
 pub fn ask_form(desks: &[Desk], desk: &str, question: &str, words: &Words) -> Card {
     let mut parts = vec![
@@ -77,7 +88,14 @@ pub fn ask_form(desks: &[Desk], desk: &str, question: &str, words: &Words) -> Ca
     let form = uuid::Uuid::new_v4();
     Card {
         parts,
-        buttons: vec![button(words, Phrase::SendQuestion, Action::Ask { form })],
+        buttons: vec![button(
+            words,
+            Phrase::SendQuestion,
+            Action::Ask {
+                form,
+                desks: checksum(desks),
+            },
+        )],
     }
 }
 

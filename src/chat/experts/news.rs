@@ -40,7 +40,7 @@ pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> 
     let card = match *news {
         News::Offer(ref question) => ask_form(&turn.bot.library().config().desks, "", question, &words),
         News::ReviewDue(id) => match store.verified_answer(id).await? {
-            Some(answer) => reminder(&answer, store.doubt_about(&answer).await?, &words),
+            Some(answer) => reminder(&answer, turn.bot.library().doubt_about(&answer).await?, &words),
             None => return Ok(()),
         },
         News::Delayed(id) | News::Closed(id) => {
@@ -59,7 +59,10 @@ pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> 
                 }
                 _ => return Ok(()),
             };
-            about_question(words.naming(phrase, &ticket.progress.desk), &question)
+            about_question(
+                words.naming(phrase, ticket.desk_name(&turn.bot.library().config())),
+                &question,
+            )
         }
     };
     outbox.tell_privately(&mut Reply::card(card)).await.map(drop)

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     access::{Audience, Person, Reader, decide},
-    answer::Question,
+    answer::{Finding, Question},
     chat::{
         Action, Bot, Card, CardPart, Conversation, ConversationKind, FieldName, Locale, Phrase, Phrases, Press,
         PressResponse, Sender,
@@ -68,13 +68,13 @@ impl Bot {
             locale,
         };
         let response = match press.action {
-            Action::Ask { form } => pressed.ask(form, conversation, sender).await,
+            Action::Ask { form, desks } => pressed.ask(form, desks, conversation, sender).await,
             Action::Take { ticket } => pressed.take(ticket).await,
             Action::Decline { ticket } => pressed.decline(ticket).await,
             Action::OpenAnswer { ticket } => pressed.open_answer(ticket).await,
             Action::Answer { ticket } => pressed.answer(ticket).await,
             Action::OpenReview { verified } => pressed.open_review(verified).await,
-            Action::Confirm { verified } => pressed.confirm(verified).await,
+            Action::Confirm { verified, revision } => pressed.confirm(verified, revision).await,
             Action::Remove { verified } => pressed.remove(verified).await,
         };
         response.unwrap_or_else(|error| {
@@ -90,6 +90,9 @@ impl Bot {
     }
 }
 
+/// The choice that leaves an answer's documents as they are.
+const AS_BEFORE: &str = "unchanged";
+
 impl Pressed<'_> {
     /// Closing a dialog would lose its text, so a refusal comes with the form as it was filled in.
     fn keeping_what_was_typed(&self, problem: Phrase) -> PressResponse {
@@ -102,12 +105,12 @@ impl Pressed<'_> {
             return PressResponse::Say(problem);
         }
         let words = Phrases::of(self.locale);
-        let form = AnswerForm::filled_in(self.press);
-        let chosen = form
-            .rests_on
-            .parse::<DocumentId>()
-            .ok()
-            .map(|id| (id.to_string(), words.say(Phrase::ChosenDocument)));
+        let mut form = AnswerForm::filled_in(self.press);
+        if problem == Phrase::DocumentGone {
+            form.rests_on = AS_BEFORE.into();
+        }
+        let has_document = form.rests_on == AS_BEFORE || form.rests_on.parse::<DocumentId>().is_ok();
+        let chosen = has_document.then(|| (form.rests_on.clone(), words.say(Phrase::ChosenDocument)));
         let mut parts = vec![CardPart::Problem(words.say(problem))];
         parts.extend(form.fields(
             offered,
@@ -119,7 +122,13 @@ impl Pressed<'_> {
         PressResponse::Dialog(Card { parts, buttons }, Phrase::YourAnswer)
     }
 
-    async fn ask(&self, form: uuid::Uuid, conversation: &Conversation, sender: &Sender) -> Result<PressResponse> {
+    async fn ask(
+        &self,
+        form: uuid::Uuid,
+        offered: u32,
+        conversation: &Conversation,
+        sender: &Sender,
+    ) -> Result<PressResponse> {
         let config = self.bot.library().config();
         let words = Phrases::of(self.locale);
         if config.desks.is_empty() || conversation.kind != ConversationKind::Personal {
@@ -133,13 +142,16 @@ impl Pressed<'_> {
             Ok(PressResponse::Replace(card, problem))
         };
         let question = text::tidy(typed);
-        let desk: &Desk = match (config.desks.as_slice(), config.desk(chosen)) {
+        let named = config
+            .desk(chosen)
+            .filter(|_| offered == forms::checksum(&config.desks));
+        let desk: &Desk = match (config.desks.as_slice(), named) {
             _ if !Draft::has_text(&question) => return again(Phrase::InvalidQuestion),
             (_, Some(desk)) | ([desk], None) => desk,
             (_, None) => return again(Phrase::ChooseDesk),
         };
         let id = TicketId(uuid::Uuid::new_v5(&self.person.0, form.as_bytes()));
-        let mut ticket = Ticket::new(id, &desk.name, &question);
+        let mut ticket = Ticket::new(id, desk, &question);
         ticket.stored.asker = Some(self.person);
         ticket.progress.asked_in = Some(Contact {
             conversation: conversation.clone(),
@@ -153,7 +165,7 @@ impl Pressed<'_> {
         let Some(sent) = Ticket::find(self.bot.store(), id).await? else {
             bail!("a ticket wasn't stored")
         };
-        let line = words.naming(Phrase::SentToDesk, &sent.progress.desk);
+        let line = words.naming(Phrase::SentToDesk, sent.desk_name(&config));
         Ok(PressResponse::Replace(
             forms::about_question(line, &sent.stored.question.unwrap_or_default()),
             Phrase::QuestionSent,
@@ -175,12 +187,7 @@ impl Pressed<'_> {
             bail!(Refused(Phrase::NotAnExpert))
         };
         let expert = self.account().await?;
-        let experts = self
-            .bot
-            .library()
-            .config()
-            .desk(&ticket.progress.desk)
-            .map(|desk| desk.experts);
+        let experts = ticket.desk(&self.bot.library().config()).map(|desk| desk.experts);
         let Some(experts) =
             experts.filter(|group| Reader::Group(*group).admits(&expert) && Reader::Members.admits(&expert))
         else {
@@ -253,7 +260,10 @@ impl Pressed<'_> {
     async fn related_documents(&self, ticket: &Ticket, expert: &Audience) -> Result<Vec<(String, String)>> {
         let question = Question::new(ticket.stored.question.as_deref().unwrap_or_default(), vec![]);
         let search = Box::pin(self.bot.answerer.search(&question, expert, DOCUMENTS_SUGGESTED));
-        let Ok(Ok(Some(found))) = timeout(SEARCH_TIME, search).await else {
+        let Ok(Ok(Finding {
+            answer: Some(found), ..
+        })) = timeout(SEARCH_TIME, search).await
+        else {
             return Ok(vec![]);
         };
         let mut entry = ticket.entry(
@@ -348,6 +358,7 @@ impl Pressed<'_> {
                 Some(Invalid::Answer) => Refused(Phrase::InvalidAnswer).into(),
                 Some(Invalid::Readers | Invalid::Label) => Refused(Phrase::InvalidChoice).into(),
                 Some(Invalid::Date | Invalid::PastDate) => Refused(Phrase::InvalidDate).into(),
+                Some(Invalid::DocumentGone) => Refused(Phrase::DocumentGone).into(),
                 None => error,
             })
     }

@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use jiff::ToSpan;
+use serde_json::json;
 
 use super::{
-    News,
-    forms::{AnswerForm, Sharing, button},
+    News, Ticket,
+    forms::{AnswerForm, NONE, Sharing, button},
     press::{Pressed, Refused},
 };
 use crate::{
     access::Reader,
     chat::{Action, Card, CardPart, Event, Inbox, Incoming, Locale, Phrase, Phrases, PressResponse, Sender, Words},
-    id::{Fingerprint, VerifiedId},
-    store::{Doubt, NewEntry, Outcome, VerifiedAnswer},
-    verified::Draft,
+    id::{Fingerprint, TicketId, VerifiedId},
+    store::{Doubt, NewEntry, Outcome, Overtaken, VerifiedAnswer},
+    verified::{self, Draft},
 };
 
 const DAYS_OF_NOTICE: i8 = 7;
@@ -25,12 +26,18 @@ pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
     let store = inbox.bot.store();
     let soon = crate::store::today().saturating_add(DAYS_OF_NOTICE.days());
     for answer in store.verified_answers().await? {
-        let has_changed = store.doubt_about(&answer).await? == Some(Doubt::DocumentChanged);
+        let doubt = inbox.bot.library().doubt_about(&answer).await?;
+        let has_changed = doubt.is_some_and(|doubt| doubt != Doubt::PastReview);
         let Some(owner) = answer.owner.id.filter(|_| has_changed || answer.review_by <= soon) else {
             continue;
         };
         let setting = format!("reminder {}", answer.id);
-        let cause = Fingerprint::of(serde_json::to_vec(&(answer.review_by, &answer.rests_on, has_changed))?);
+        let versions = answer
+            .rests_on
+            .iter()
+            .map(|basis| json!({ "document": basis.document, "version": basis.version }));
+        let versions: Vec<_> = versions.collect();
+        let cause = Fingerprint::of(serde_json::to_vec(&(answer.review_by, versions, has_changed))?);
         if store.setting(&setting).await?.as_deref() == Some(cause.as_str()) {
             continue;
         }
@@ -53,10 +60,49 @@ pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
     Ok(())
 }
 
+/// Tells a desk, once for each owner who has left: the one that the answer came from, or else the first.
+pub(super) async fn report_departed_owners(inbox: &Arc<Inbox>) -> Result<()> {
+    let library = inbox.bot.library();
+    let (config, store) = (library.config(), &library.store);
+    let Some(first_desk) = config.desks.first() else {
+        return Ok(());
+    };
+    let answers = store.verified_answers().await?;
+    let departed = verified::departed_owners(library, &answers).await?;
+    for answer in answers {
+        let Some(owner) = answer.owner.id.filter(|owner| departed.contains(owner)) else {
+            continue;
+        };
+        let ticket = Ticket::find(store, TicketId(answer.id.0)).await?;
+        let desk = ticket.and_then(|ticket| ticket.desk(&config)).unwrap_or(first_desk);
+        let setting = format!(
+            "owner left {}",
+            Fingerprint::of(format!("{owner} {}", desk.channel.as_str())).as_str()
+        );
+        if store.setting(&setting).await?.is_none()
+            && let Some(conversation) = inbox.bot.channel(desk.channel.as_str()).await?
+        {
+            let incoming = Incoming {
+                id: setting.clone(),
+                conversation,
+                sender: Sender::nobody(),
+                locale: Locale::of(&desk.language),
+                event: Event::Declined {
+                    phrase: Phrase::OwnerLeft,
+                    is_targeted: false,
+                },
+            };
+            inbox.enqueue(incoming).await?;
+            store.set(&setting, "").await?;
+        }
+    }
+    Ok(())
+}
+
 /// It has nothing of the answer, since a card can carry no label.
 pub(super) fn reminder(answer: &VerifiedAnswer, doubt: Option<Doubt>, words: &Words) -> Card {
     let line = match doubt {
-        Some(Doubt::DocumentChanged) => words.say(Phrase::ReviewChanged),
+        Some(Doubt::DocumentChanged | Doubt::DocumentRestricted) => words.say(Phrase::ReviewChanged),
         Some(Doubt::PastReview) | None => words.naming(Phrase::ReviewDue, &answer.review_by.to_string()),
     };
     Card {
@@ -92,30 +138,42 @@ impl Pressed<'_> {
     }
 
     pub(super) async fn open_review(&self, id: VerifiedId) -> Result<PressResponse> {
-        let form = AnswerForm::of(&Draft::of(&self.owned(id).await?), Sharing::Unchanged);
+        let answer = self.owned(id).await?;
+        let form = AnswerForm::of(&Draft::of(&answer), Sharing::Unchanged);
         self.record("opened", id).await?;
         let words = Phrases::of(self.locale);
         let catalog = &self.bot.library().snapshot().policy.catalog;
         let card = Card {
             parts: form.fields(&[Sharing::Unchanged, Sharing::Members], catalog, vec![], &words),
             buttons: vec![
-                button(&words, Phrase::KeepAnswer, Action::Confirm { verified: id }),
+                button(
+                    &words,
+                    Phrase::KeepAnswer,
+                    Action::Confirm {
+                        verified: id,
+                        revision: answer.revision,
+                    },
+                ),
                 button(&words, Phrase::RemoveAnswer, Action::Remove { verified: id }),
             ],
         };
         Ok(PressResponse::Dialog(card, Phrase::Review))
     }
 
-    pub(super) async fn confirm(&self, id: VerifiedId) -> Result<PressResponse> {
+    pub(super) async fn confirm(&self, id: VerifiedId, revision: u32) -> Result<PressResponse> {
         let before = self.owned(id).await?;
         let mut draft = Draft::of(&before);
         let form = AnswerForm::filled_in(self.press);
         draft
             .readers
             .extend((form.sharing == Some(Sharing::Members)).then_some(Reader::Members));
+        draft.drops_gone_documents = form.rests_on == NONE;
         let answer = self.verify(form, draft, id).await?;
-        if answer != before {
-            self.bot.store().save_verified(&answer).await?;
+        if answer != (VerifiedAnswer { revision: 0, ..before }) {
+            match self.bot.store().save_verified(&answer, Some(revision)).await {
+                Err(error) if error.is::<Overtaken>() => bail!(Refused(Phrase::AnswerOvertaken)),
+                saved => saved?,
+            }
             self.record("confirmed", id).await?;
         }
         Ok(PressResponse::Say(Phrase::AnswerConfirmed))

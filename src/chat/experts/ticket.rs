@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     chat::{Conversation, Locale},
+    config::{Config, Desk},
     id::{Fingerprint, TicketId, UserId, VerifiedId},
     store::{Front, NewEntry, Outcome, Store, StoredTicket, VerifiedAnswer},
 };
@@ -19,7 +20,10 @@ pub struct Ticket {
 /// This is a stored format.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Progress {
-    pub desk: String,
+    /// Its desk's name and channel when it was opened. A ticket from format 3 has no channel.
+    desk: String,
+    #[serde(default)]
+    channel: Option<String>,
     pub state: TicketState,
     /// Absent for a ticket from the console.
     pub(super) asked_in: Option<Contact>,
@@ -76,7 +80,7 @@ impl TicketState {
 }
 
 impl Ticket {
-    pub fn new(id: TicketId, desk: &str, question: &str) -> Self {
+    pub fn new(id: TicketId, desk: &Desk, question: &str) -> Self {
         Self {
             stored: StoredTicket {
                 id,
@@ -87,10 +91,29 @@ impl Ticket {
                 record: String::new(),
             },
             progress: Progress {
-                desk: desk.to_owned(),
+                desk: desk.name.clone(),
+                channel: Some(desk.channel.as_str().to_owned()),
                 ..Progress::default()
             },
         }
+    }
+
+    /// Its desk, which may have been renamed or have moved to another channel. The channel counts first.
+    pub fn desk<'a>(&self, config: &'a Config) -> Option<&'a Desk> {
+        let Progress {
+            desk: name,
+            channel,
+            card,
+            ..
+        } = &self.progress;
+        let channel = channel.as_deref().or(card.as_ref().map(|card| card.thread.room()));
+        let matches = |desk: &Desk| (Some(desk.channel.as_str()) == channel, desk.name == *name);
+        let best = config.desks.iter().rev().max_by_key(|desk| matches(desk));
+        best.filter(|desk| matches(desk) != (false, false))
+    }
+
+    pub fn desk_name<'a>(&'a self, config: &'a Config) -> &'a str {
+        self.desk(config).map_or(&self.progress.desk, |desk| &desk.name)
     }
 
     pub fn read(stored: StoredTicket) -> Result<Self> {

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     config::Source,
-    document::{Document, Item},
-    store::{ListedItem, Store},
+    document::{Document, Item, Reason},
+    store::{ListedItem, SentContent, Store},
     text::counted,
 };
 
@@ -40,8 +40,18 @@ impl Connector for PushedItems {
         if !items.is_empty() {
             changes.refusal = check_rules(&self.source.rules, items.iter().map(|item| item.path.as_str())).err();
         }
-        for ListedItem { id, path, stamp: own } in items.into_iter().filter(|item| !(request.excludes)(&item.path)) {
-            let stamp = stamp(&path, &own);
+        for ListedItem {
+            id,
+            path,
+            stamp: own,
+            is_expired,
+        } in items
+        {
+            if (request.excludes)(&path) {
+                self.store.discard_item(&self.source.name, &id).await?;
+                continue;
+            }
+            let stamp = stamp(&path, if is_expired { "expired" } else { &own });
             let stored = known.remove(&id);
             if stored.as_ref().is_none_or(|stored| stored.stamp != stamp) {
                 changes.files.push(ChangedFile {
@@ -49,15 +59,13 @@ impl Connector for PushedItems {
                     path,
                     stamp,
                     is_known: stored.is_some(),
+                    // Nobody has said that it is gone, so its answers stay.
+                    hold: is_expired.then(|| Reason::Expired.because("it wasn't sent again within `expire_hours`")),
                     item: Some(Item::default()),
                     ..ChangedFile::default()
                 });
             }
         }
-        // Until its turn comes, a changed item has its readers read before it is cited.
-        let changed = changes.files.iter().filter(|file| file.is_known);
-        let unconfirmed = changed.map(|file| file.key.clone()).collect();
-        self.store.expire_grants(&self.source.name, unconfirmed).await?;
         for removed in known.into_values().filter(|known| !known.is_gone()) {
             changes
                 .removed
@@ -72,18 +80,19 @@ impl Connector for PushedItems {
             error,
             blocks_content: true,
         })?;
-        document.item = Some(item.unwrap_or_else(Item::for_nobody));
+        document.item = Some(item.unwrap_or_default());
         Ok(())
     }
 
     async fn content(&self, _file: &ChangedFile, document: &Document) -> Result<Fetched> {
-        // Content that has come since the readers were read may be meant for others.
-        Ok(
-            match self.store.pushed_content(&self.source.name, &document.key).await? {
-                Some((item, content)) if document.item.as_ref() == Some(&item) => Fetched::Bytes(content),
-                _ => Fetched::Changing,
-            },
-        )
+        // Content that has come since the listing has another stamp, and may be meant for other readers.
+        let is_as_listed = |sent: &SentContent| {
+            stamp(&document.path, &sent.stamp) == document.stamp && document.item.as_ref() == Some(&sent.item)
+        };
+        let sent = self.store.pushed_content(&self.source.name, &document.key).await?;
+        Ok(sent
+            .filter(is_as_listed)
+            .map_or(Fetched::Changing, |sent| Fetched::Bytes(sent.content)))
     }
 
     async fn check(&self) -> Result<Checked> {

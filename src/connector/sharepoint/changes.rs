@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{
     SharePoint, address,
@@ -16,6 +16,7 @@ use crate::{
     connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
     document::{Document, Format, Item, Markers, Status},
     extract,
+    microsoft::GraphError,
     store::{Store, StoredDocument},
     version::Profile,
 };
@@ -66,38 +67,23 @@ impl SharePoint {
         if Timestamp::now().duration_since(bookmark.resolved_at) > LOOK_FOR_LIBRARIES_EVERY
             || bookmark.has_pages != saved.has_pages
         {
-            let known = |target| {
-                saved
-                    .drives
-                    .iter()
-                    .find(|drive| drive.target == target)
-                    .cloned()
-                    .unwrap_or_else(|| Drive::new(target))
-            };
-            bookmark.drives = self.libraries().await?.into_iter().map(known).collect();
-            if let Some(drive) = bookmark.drives.first() {
-                self.check_restriction(&drive.target.drive).await?;
-            }
+            bookmark.drives = self.drives(&saved.drives).await?;
             bookmark.resolved_at = Timestamp::now();
+        }
+        let mut restriction = None;
+        if let Some(drive) = bookmark.drives.first() {
+            restriction = self.restriction(&drive.target.drive).await?;
+        }
+        // A site that has been listed is followed for its removals, even while it is withheld.
+        if let Some(restriction) = restriction.take_if(|_| saved.drives.is_empty()) {
+            return Err(restriction);
         }
         let mut deltas = Vec::new();
         for mut drive in std::mem::take(&mut bookmark.drives) {
-            match drive.advance(&self.client, &self.patient_graph).await {
-                // It is looked for again with the libraries.
-                Err(error) if drive.target.holds_pages() && !self.is_passing(&error) => {
-                    tracing::warn!(
-                        source = self.source.name,
-                        error = format!("{error:#}"),
-                        "the pages can't be listed: see `citewell doctor`"
-                    );
-                    continue;
-                }
-                delta => deltas.push(delta?),
+            match self.advance(&mut drive).await? {
+                Some(delta) => deltas.push(delta),
+                None => continue,
             }
-            ensure!(
-                drive.has_its_folder(),
-                "the folder in `sharepoint` doesn't exist: copy its address from the browser again"
-            );
             bookmark.drives.push(drive);
         }
         let is_quiet = bookmark.resolved_at == saved.resolved_at
@@ -112,10 +98,71 @@ impl SharePoint {
         self.recheck_old_permissions(store, &mut bookmark.drives, &changes.removed)
             .await?;
         changes.files = self.pending_files(request, &bookmark.drives).await?;
+        changes.is_unrestricted =
+            self.source.may_be_restricted() && restriction.is_none() && !bookmark.drives.is_empty();
+        changes.refusal = restriction.or(changes.refusal);
         changes.bookmark = (bookmark != saved)
             .then(|| serde_json::to_string(&bookmark))
             .transpose()?;
         Ok(changes)
+    }
+
+    /// The site's libraries, each where its sync stands. One that Graph no longer lists is kept, since that proves nothing.
+    async fn drives(&self, known: &[Drive]) -> Result<Vec<Drive>> {
+        let resumed = |target: Target| {
+            let same = known.iter().find(|drive| drive.target == target);
+            same.cloned().unwrap_or_else(|| Drive::new(target))
+        };
+        let mut drives: Vec<_> = self.libraries().await?.into_iter().map(resumed).collect();
+        for drive in known
+            .iter()
+            .filter(|drive| self.site.pages || !drive.target.holds_pages())
+        {
+            let is_listed = drives.iter().any(|listed| listed.target.drive == drive.target.drive);
+            if !is_listed {
+                drives.push(drive.clone());
+            }
+        }
+        Ok(drives)
+    }
+
+    /// Nothing if the library has been deleted: Graph no longer lists it, and finds neither it nor its changes.
+    async fn advance(&self, drive: &mut Drive) -> Result<Option<Delta>> {
+        let error = match drive.advance(&self.client, &self.patient_graph).await {
+            Ok(delta) => {
+                let problem = "the folder in `sharepoint` doesn't exist: copy its address from the browser again";
+                ensure!(drive.has_its_folder(), problem);
+                return Ok(Some(delta));
+            }
+            Err(error) if self.is_passing(&error) => return Err(error),
+            Err(error) => error,
+        };
+        let target = &drive.target;
+        let is_missing = error.downcast_ref().and_then(GraphError::status) == Some(404);
+        if is_missing || !target.holds_pages() {
+            let is_listed = self
+                .libraries()
+                .await?
+                .iter()
+                .any(|listed| listed.drive == target.drive);
+            if is_listed && !target.holds_pages() {
+                return Err(error);
+            }
+            let found = self
+                .patient_graph
+                .get::<IgnoredAny>(&format!("/drives/{}", target.drive))
+                .await;
+            if is_missing && !is_listed && found.is_err_and(|error| error.status() == Some(404)) {
+                return Ok(None);
+            }
+        }
+        // Some tenants never let the pages be listed, which must not withhold the files. Each document is checked before it is cited.
+        tracing::warn!(
+            source = self.source.name,
+            error = format!("{error:#}"),
+            "a library can't be listed: see `citewell doctor`"
+        );
+        Ok(Some(Delta::default()))
     }
 
     async fn libraries(&self) -> Result<Vec<Target>> {
@@ -146,6 +193,10 @@ impl SharePoint {
                 changes.removed.push(document);
                 continue;
             };
+            if !drive.has_been_listed() {
+                paths.push(document.path);
+                continue;
+            }
             let file = drive.pending.get(id).cloned().unwrap_or_else(|| as_pending(&document));
             let is_listed = !delta.deleted.contains(id) && delta.everything.as_ref().is_none_or(|all| all.contains(id));
             let Some(path) = drive

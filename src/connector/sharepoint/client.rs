@@ -56,6 +56,10 @@ pub struct Client {
     pub pages: PageCache,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the site's settings can't be read")]
+pub struct SettingsUnreachable;
+
 impl Client {
     pub fn new(tenant: &Tenant, settings: &Microsoft) -> Self {
         Self {
@@ -299,10 +303,7 @@ impl Client {
 
     /// Whether a library's site has a restricted access policy, if SharePoint says. It never says whom the policy admits.
     pub async fn is_restricted(&self, graph: &Graph, drive: &str) -> Result<Option<bool>> {
-        let site = self
-            .ask_site(graph, drive, "site")
-            .await
-            .context("the site's settings can't be read")?;
+        let site = self.ask_site(graph, drive, "site").await.context(SettingsUnreachable)?;
         Ok(site.and_then(|site| site.get("IsRestrictedAccessControlPolicyEnforcedOnSite")?.as_bool()))
     }
 

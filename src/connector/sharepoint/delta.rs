@@ -90,6 +90,10 @@ impl Drive {
         }
     }
 
+    pub fn has_been_listed(&self) -> bool {
+        !self.folders.is_empty()
+    }
+
     /// Moves the position on, and notes the changed files as pending.
     pub async fn advance(&mut self, client: &Client, graph: &Graph) -> Result<Delta> {
         let mut delta = Delta::default();
@@ -214,10 +218,7 @@ impl Drive {
                 delta.touched.extend(self.folders.remove(&id).map(|_| id.clone()));
                 delta.deleted.insert(id);
             } else if has("file") {
-                let content_tag = text("/file/hashes/quickXorHash")
-                    .or(text("/cTag"))
-                    .or(text("/eTag"))
-                    .unwrap_or_default();
+                let content_tag = content_tag(&item).or(text("/eTag")).unwrap_or_default();
                 let size = item.get("size").and_then(Value::as_u64).unwrap_or(0);
                 self.pending.insert(
                     id,
@@ -305,6 +306,13 @@ impl Drive {
     pub fn has_its_folder(&self) -> bool {
         self.folders.keys().any(|id| self.path(id, "x").is_some())
     }
+}
+
+/// Changes with a file's bytes.
+pub fn content_tag(item: &Value) -> Option<String> {
+    let mut tags = ["/file/hashes/quickXorHash", "/cTag"].into_iter();
+    tags.find_map(|pointer| item.pointer(pointer)?.as_str())
+        .map(String::from)
 }
 
 /// Microsoft documents `PREFER` for apps with full control. If a new listing is refused with it, it is tried without.

@@ -1,10 +1,12 @@
 //! Which version of a file its readers see. Graph gives an app the latest, even a draft that is hidden from them.
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::Client;
+use super::{Client, delta::content_tag};
 use crate::{
-    document::Edition,
+    connector,
+    document::{Document, Edition},
     microsoft::{Graph, GraphError},
 };
 
@@ -14,6 +16,21 @@ struct Versioned {
     id: String,
     /// Absent where a library keeps no drafts.
     publication: Option<Publication>,
+    #[serde(flatten)]
+    rest: Value,
+}
+
+/// A file as it is now.
+pub struct Version {
+    pub edition: Edition,
+    content_tag: Option<String>,
+}
+
+impl Version {
+    /// The stamp that a listing would give the document now, if Graph has said.
+    pub fn stamp_of(&self, document: &Document) -> Option<String> {
+        Some(connector::stamp(&document.path, self.content_tag.as_ref()?))
+    }
 }
 
 #[derive(Deserialize)]
@@ -36,33 +53,46 @@ fn is_major(version: &str) -> bool {
 }
 
 impl Client {
-    pub async fn edition(&self, graph: &Graph, drive: &str, item: &str, is_page: bool) -> Result<Edition, GraphError> {
+    pub async fn version(&self, graph: &Graph, drive: &str, item: &str, is_page: bool) -> Result<Version, GraphError> {
+        let address = format!("/drives/{drive}/items/{item}");
         let file: Versioned = graph
-            .get(&format!("/drives/{drive}/items/{item}?$select=id,publication"))
+            .get(&format!("{address}?$select=id,publication,file,cTag"))
             .await?;
-        let draft = match file.publication {
-            Some(draft) if !draft.is_published() => draft,
-            Some(Publication {
-                version_id: Some(id), ..
-            }) if is_page => return Ok(Edition::Published(id)),
-            _ => return Ok(Edition::Latest),
-        };
-        let newest_first: Vec<Versioned> = graph.list(&format!("/drives/{drive}/items/{item}/versions")).await?;
-        let draft = draft
-            .version_id
-            .or_else(|| newest_first.first().map(|version| version.id.clone()));
-        let is_published = |version: &Versioned| {
-            Some(&version.id) != draft.as_ref()
-                && is_major(&version.id)
-                && version.publication.as_ref().is_none_or(Publication::is_published)
-        };
-        let published = newest_first.into_iter().find(is_published);
-        Ok(published.map_or(Edition::Unpublished, |version| {
-            if is_page {
-                Edition::Published(version.id)
-            } else {
-                Edition::Earlier(version.id)
-            }
-        }))
+        Ok(Version {
+            content_tag: content_tag(&file.rest),
+            edition: edition(graph, &address, file.publication, is_page).await?,
+        })
     }
+}
+
+async fn edition(
+    graph: &Graph,
+    address: &str,
+    latest: Option<Publication>,
+    is_page: bool,
+) -> Result<Edition, GraphError> {
+    let draft = match latest {
+        Some(draft) if !draft.is_published() => draft,
+        Some(Publication {
+            version_id: Some(id), ..
+        }) if is_page => return Ok(Edition::Published(id)),
+        _ => return Ok(Edition::Latest),
+    };
+    let newest_first: Vec<Versioned> = graph.list(&format!("{address}/versions")).await?;
+    let draft = draft
+        .version_id
+        .or_else(|| newest_first.first().map(|version| version.id.clone()));
+    let is_published = |version: &Versioned| {
+        Some(&version.id) != draft.as_ref()
+            && is_major(&version.id)
+            && version.publication.as_ref().is_none_or(Publication::is_published)
+    };
+    let published = newest_first.into_iter().find(is_published);
+    Ok(published.map_or(Edition::Unpublished, |version| {
+        if is_page {
+            Edition::Published(version.id)
+        } else {
+            Edition::Earlier(version.id)
+        }
+    }))
 }

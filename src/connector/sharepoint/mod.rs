@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
 
 use self::budget::Cost;
-pub use self::client::Client;
+pub use self::{address::contains as site_contains, client::Client};
 use super::{Attempt, ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose};
 use crate::{
     config::{Location, Site, Source},
@@ -118,9 +118,12 @@ impl Connector for SharePoint {
             .await?;
         let now = self
             .client
-            .edition(self.graph_for(Purpose::Sync, Cost::Item).await, drive, id, false)
+            .version(self.graph_for(Purpose::Sync, Cost::Item).await, drive, id, false)
             .await?;
-        ensure!(now == *edition, "it changed while it was read");
+        ensure!(now.edition == *edition, "it changed while it was read");
+        if now.stamp_of(document).is_some_and(|stamp| stamp != document.stamp) {
+            return Ok(Fetched::Changing);
+        }
         Ok(bytes.map_or_else(|| Fetched::Held(limits::file_too_large()), Fetched::Bytes))
     }
 
@@ -133,6 +136,6 @@ impl Connector for SharePoint {
     }
 
     fn is_passing(&self, error: &anyhow::Error) -> bool {
-        error.downcast_ref().is_some_and(GraphError::is_passing)
+        error.is::<client::SettingsUnreachable>() || error.downcast_ref().is_some_and(GraphError::is_passing)
     }
 }

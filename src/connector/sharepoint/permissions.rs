@@ -8,12 +8,29 @@ use crate::{
     document::{Document, Grants},
 };
 
+const MAX_READS: usize = 3;
+
 impl SharePoint {
+    /// For the sync, the document ends up with the stamp of the content that these permissions were read for.
     pub(super) async fn read_permissions(
         &self,
         document: &mut Document,
         purpose: Purpose,
     ) -> Result<(), PermissionsError> {
+        for _ in 0..MAX_READS {
+            let stamp = document.stamp.clone();
+            self.read_once(document, purpose).await?;
+            if document.stamp == stamp || purpose == Purpose::Citation {
+                return Ok(());
+            }
+        }
+        Err(PermissionsError {
+            error: anyhow!("it changes while its permissions are read"),
+            blocks_content: true,
+        })
+    }
+
+    async fn read_once(&self, document: &mut Document, purpose: Purpose) -> Result<(), PermissionsError> {
         let (drive, id) = split_key(&document.key);
         let grants = self
             .client
@@ -22,7 +39,7 @@ impl SharePoint {
         if grants.is_ok() || purpose == Purpose::Sync {
             let rest = async {
                 self.read_labels(document, purpose).await?;
-                self.read_edition(document, purpose).await
+                self.read_version(document, purpose).await
             };
             let rest = rest.await;
             return note(document, grants, rest);
@@ -53,8 +70,12 @@ impl SharePoint {
             }
             None => read(id).await,
         };
-        let edition = self.read_edition(document, Purpose::Sync).await;
-        note(document, grants, edition)
+        let listed = document.stamp.clone();
+        let version = self.read_version(document, Purpose::Sync).await;
+        if document.stamp != listed {
+            return self.read_permissions(document, Purpose::Sync).await;
+        }
+        note(document, grants, version)
     }
 
     pub(super) fn has_our_label(&self, document: &Document) -> bool {
@@ -82,14 +103,18 @@ impl SharePoint {
         Ok(())
     }
 
-    async fn read_edition(&self, document: &mut Document, purpose: Purpose) -> Result<()> {
+    async fn read_version(&self, document: &mut Document, purpose: Purpose) -> Result<()> {
         let (drive, id) = split_key(&document.key);
         let is_page = self.site_of_page(document).await?.is_some();
-        let edition = self
+        let version = self
             .client
-            .edition(self.graph_for(purpose, Cost::Item).await, drive, id, is_page)
+            .version(self.graph_for(purpose, Cost::Item).await, drive, id, is_page)
             .await;
-        document.item.get_or_insert_default().edition = edition.context("its versions can't be read")?;
+        let version = version.context("its versions can't be read")?;
+        if let Some(stamp) = version.stamp_of(document) {
+            document.stamp = stamp;
+        }
+        document.item.get_or_insert_default().edition = version.edition;
         Ok(())
     }
 }
@@ -97,7 +122,7 @@ impl SharePoint {
 /// After a failure the old grants only pick whom to tell of an outage: a citation needs them read afresh.
 fn note(document: &mut Document, grants: Result<Grants>, rest: Result<()>) -> Result<(), PermissionsError> {
     let item = document.item.get_or_insert_default();
-    let noted = grants.map(|grants| item.grants = Some(grants));
+    let noted = grants.map(|grants| (item.grants, item.further_grants) = (Some(grants), vec![]));
     rest.map_err(|error| PermissionsError {
         error,
         blocks_content: true,

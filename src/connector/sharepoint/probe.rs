@@ -1,6 +1,6 @@
 //! Finds out what a site allows, since tenants differ. `doctor` makes each kind of call that a sync needs.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -11,21 +11,24 @@ use super::{
 };
 use crate::{connector::Checked, document::Grants, microsoft::GraphError, text::counted};
 
-const NAME_ITS_GROUPS: &str =
-    "give the source `readers = [\"group:<object id>\"]` with the groups that the policy admits";
+const NAME_ITS_GROUPS: &str = "`readers = [\"group:<object id>\"]` with the groups that the policy admits";
 
 impl SharePoint {
-    /// Fails if the site shuts out people whom its files admit, and the source doesn't. Gives nothing if that is unknown.
-    pub(super) async fn check_restriction(&self, drive: &str) -> Result<Option<()>> {
-        if self.site.readers.is_some() {
-            return Ok(Some(()));
+    /// Why the source must be withheld, if its site may shut out people whom the files admit and the source doesn't.
+    pub(super) async fn restriction(&self, drive: &str) -> Result<Option<anyhow::Error>> {
+        if !self.source.may_be_restricted() {
+            return Ok(None);
         }
-        let is_restricted = self.client.is_restricted(&self.graph, drive).await?;
-        ensure!(
-            is_restricted != Some(true),
-            "the site has a restricted access policy: {NAME_ITS_GROUPS}"
-        );
-        Ok(is_restricted.map(drop))
+        Ok(match self.client.is_restricted(&self.graph, drive).await? {
+            Some(false) => None,
+            Some(true) => Some(anyhow!(
+                "the site has a restricted access policy: give the source {NAME_ITS_GROUPS}"
+            )),
+            None => Some(anyhow!(
+                "Citewell can't see whether the site has a restricted access policy. If it has none, give the source \
+                 `readers = [\"anyone\"]`, which leaves each file's own permissions in force. If it has one, give it {NAME_ITS_GROUPS}"
+            )),
+        })
     }
 
     pub(super) async fn probe(&self) -> Result<Checked> {
@@ -119,10 +122,8 @@ impl SharePoint {
         let Some(library) = libraries.first() else {
             return Ok(checked);
         };
-        if self.check_restriction(&library.drive).await?.is_none() {
-            checked.notes.push(format!(
-                "Citewell can't tell whether this site has a restricted access policy. If it has, {NAME_ITS_GROUPS}"
-            ));
+        if let Some(restriction) = self.restriction(&library.drive).await? {
+            return Err(restriction);
         }
         let sample = delta::sample(&library.drive, &self.graph)
             .await

@@ -1,13 +1,14 @@
 //! Which declaration counts for each property of an element.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hash::Hash, rc::Rc};
 
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
 use super::{
-    declaration::{Declaration, Property, Value},
+    declaration::{self, Declaration, Declared, Property, Setting, Value},
     sheet::{self, Rule, Sheets},
+    variables::Variables,
 };
 
 /// Of two declarations the greater counts, and of equal ones the later.
@@ -19,18 +20,14 @@ struct Precedence {
     specificity: u32,
 }
 
-#[derive(Clone, Default)]
-pub struct Style(HashMap<Property, (Precedence, Value)>);
+/// The declarations that count for one element.
+#[derive(Default)]
+struct Winners {
+    properties: HashMap<Property, (Precedence, Declared)>,
+    variables: HashMap<Rc<str>, (Precedence, Rc<str>)>,
+}
 
-impl Style {
-    pub fn get(&self, property: Property) -> Option<Value> {
-        self.0.get(&property).map(|(_, value)| *value)
-    }
-
-    pub fn hides(&self, property: Property) -> bool {
-        self.get(property) == Some(Value::Hides)
-    }
-
+impl Winners {
     fn add(&mut self, declarations: &[Declaration], origin: Precedence) {
         for declaration in declarations {
             let precedence = Precedence {
@@ -43,16 +40,56 @@ impl Style {
                 },
                 ..origin
             };
-            let known = self.0.get(&declaration.property);
-            if known.is_none_or(|(known, _)| *known <= precedence) {
-                self.0.insert(declaration.property, (precedence, declaration.value));
+            match &declaration.setting {
+                Setting::Property(property, value) => keep_winner(&mut self.properties, property, value, precedence),
+                Setting::Variable(name, text) => keep_winner(&mut self.variables, name, text, precedence),
             }
         }
     }
 }
 
+fn keep_winner<K: Clone + Eq + Hash, V: Clone>(
+    winners: &mut HashMap<K, (Precedence, V)>,
+    key: &K,
+    value: &V,
+    precedence: Precedence,
+) {
+    if winners.get(key).is_none_or(|(known, _)| *known <= precedence) {
+        winners.insert(key.clone(), (precedence, value.clone()));
+    }
+}
+
+pub struct Style {
+    values: HashMap<Property, Value>,
+    pub variables: Variables,
+}
+
+impl Style {
+    pub fn get(&self, property: Property) -> Option<Value> {
+        self.values.get(&property).copied()
+    }
+
+    pub fn hides(&self, property: Property) -> bool {
+        self.get(property) == Some(Value::Hides)
+    }
+}
+
+/// A variable that isn't known leaves the value as it was read without it.
+fn computed(property: Property, declared: &Declared, variables: &Variables) -> Value {
+    let text = declared
+        .with_variables
+        .as_ref()
+        .and_then(|text| variables.substitute(text));
+    let mut declarations = text.iter().flat_map(|text| declaration::read(text));
+    let found = declarations.find_map(|declaration| match declaration.setting {
+        Setting::Property(own, declared) if own == property => Some(declared.value),
+        _ => None,
+    });
+    found.unwrap_or(declared.value)
+}
+
 /// What the page's style sheets give each element.
-pub struct Cascade(HashMap<NodeId, Style>);
+pub struct Cascade(HashMap<NodeId, Winners>);
 
 impl Cascade {
     pub fn of(html: &Html) -> Self {
@@ -68,7 +105,7 @@ impl Cascade {
                 by_name.entry(name).or_default().push(*element);
             }
         }
-        let mut styles = HashMap::<NodeId, Style>::new();
+        let mut styles = HashMap::<NodeId, Winners>::new();
         for rule in &sheets.rules {
             let candidates = match &rule.required_name {
                 Some(name) => by_name.get(name.as_str()).map_or(&[][..], Vec::as_slice),
@@ -82,8 +119,9 @@ impl Cascade {
         Self(styles)
     }
 
-    pub fn style(&self, element: ElementRef) -> Style {
-        let mut style = self.0.get(&element.id()).cloned().unwrap_or_default();
+    /// Each element's can be taken once.
+    pub fn take_style(&mut self, element: ElementRef, inherited: &Variables) -> Style {
+        let mut style = self.0.remove(&element.id()).unwrap_or_default();
         for (attribute, property) in [("color", "color"), ("bgcolor", "background-color")] {
             if let Some(value) = element.attr(attribute) {
                 style.add(
@@ -99,7 +137,21 @@ impl Cascade {
             };
             style.add(&sheet::declarations(inline), origin);
         }
-        style
+        let variables = inherited.with(
+            style
+                .variables
+                .into_iter()
+                .map(|(name, (_, text))| (name, text))
+                .collect(),
+        );
+        let values = style
+            .properties
+            .iter()
+            .map(|(property, (_, declared))| (*property, computed(*property, declared, &variables)));
+        Style {
+            values: values.collect(),
+            variables,
+        }
     }
 }
 

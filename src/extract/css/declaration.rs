@@ -1,5 +1,7 @@
 //! The properties that can hide text, and whether a value of one does.
 
+use std::rc::Rc;
+
 use cssparser::{
     ParseError, Parser, Token,
     color::{clamp_floor_256_f32, parse_hash_color, parse_named_color},
@@ -46,9 +48,21 @@ pub enum Value {
 }
 
 pub struct Declaration {
-    pub property: Property,
-    pub value: Value,
+    pub setting: Setting,
     pub is_important: bool,
+}
+
+pub enum Setting {
+    Property(Property, Declared),
+    /// A custom property's name, and its text.
+    Variable(Rc<str>, Rc<str>),
+}
+
+#[derive(Clone)]
+pub struct Declared {
+    pub value: Value,
+    /// The whole declaration, if it has a `var()`. It is read again for each element.
+    pub with_variables: Option<Rc<str>>,
 }
 
 /// One word, number or function of a value.
@@ -66,21 +80,40 @@ enum Term {
 /// Takes `name: value`. A shorthand gives several.
 pub fn read(text: &str) -> Vec<Declaration> {
     let mut parser = Parser::new(text);
-    let Ok(name) = parser.expect_ident().map(|name| name.to_lowercase()) else {
+    let Ok(name) = parser.expect_ident_cloned() else {
         return vec![];
     };
     if parser.expect_colon().is_err() {
         return vec![];
     }
+    let start = parser.position();
     let mut terms = terms(&mut parser);
     let is_important = terms.pop_if(|last| is_among(last, &["important"])).is_some();
+    if name.starts_with("--") {
+        let value = parser.slice_from(start);
+        let value = value
+            .rsplit_once('!')
+            .filter(|_| is_important)
+            .map_or(value, |(value, _)| value);
+        let setting = Setting::Variable(name.as_ref().into(), value.into());
+        return vec![Declaration { setting, is_important }];
+    }
+    let with_variables = text.to_lowercase().contains("var(").then(|| Rc::from(text));
     let inherits = terms.iter().any(|term| is_among(term, &["inherit", "currentcolor"]));
     let declaration = |(property, value)| Declaration {
-        property,
-        value: if inherits { Value::Inherits } else { value },
+        setting: Setting::Property(
+            property,
+            Declared {
+                value: if inherits { Value::Inherits } else { value },
+                with_variables: with_variables.clone(),
+            },
+        ),
         is_important,
     };
-    values(&name, &terms).into_iter().map(declaration).collect()
+    values(&name.to_lowercase(), &terms)
+        .into_iter()
+        .map(declaration)
+        .collect()
 }
 
 fn values(name: &str, terms: &[Term]) -> Vec<(Property, Value)> {

@@ -3,6 +3,7 @@
 mod cascade;
 mod declaration;
 mod sheet;
+mod variables;
 
 use std::collections::HashSet;
 
@@ -12,6 +13,7 @@ use scraper::{ElementRef, Html};
 use self::{
     cascade::{Cascade, Style},
     declaration::{Property, Value},
+    variables::Variables,
 };
 use super::colour::Colour;
 
@@ -36,7 +38,7 @@ struct Inherited {
 
 /// By the page's own style sheets and attributes. An element that `unfolds` counts as shown.
 pub fn apply(html: &Html, unfolds: impl Fn(&ElementRef) -> bool) -> Styled {
-    let cascade = Cascade::of(html);
+    let mut cascade = Cascade::of(html);
     let is_linked_sheet = |element: ElementRef| {
         element
             .attr("rel")
@@ -51,9 +53,9 @@ pub fn apply(html: &Html, unfolds: impl Fn(&ElementRef) -> bool) -> Styled {
         backdrop: has_all_sheets.then_some(Colour::WHITE),
     };
     let mut styled = Styled::default();
-    let mut waiting = vec![(html.root_element(), page)];
-    while let Some((element, parent)) = waiting.pop() {
-        let style = cascade.style(element);
+    let mut waiting = vec![(html.root_element(), page, Variables::default())];
+    while let Some((element, parent, variables)) = waiting.pop() {
+        let style = cascade.take_style(element, &variables);
         let mut own = parent.under(&style, element);
         if style.hides(Property::Decoration) {
             styled.struck.insert(element.id());
@@ -69,7 +71,11 @@ pub fn apply(html: &Html, unfolds: impl Fn(&ElementRef) -> bool) -> Styled {
             styled.invisible_text.extend(words.map(|text| text.id()));
         }
         own.has_no_size &= has_all_sheets;
-        waiting.extend(element.child_elements().map(|child| (child, own)));
+        waiting.extend(
+            element
+                .child_elements()
+                .map(|child| (child, own, style.variables.clone())),
+        );
     }
     styled
 }

@@ -1,5 +1,7 @@
 //! Brings a database to the latest format.
 
+mod format_4;
+
 use anyhow::{Result, ensure};
 use sqlx::{
     SqlSafeStr,
@@ -9,7 +11,12 @@ use sqlx::{
 use super::Store;
 
 /// The position in this list, from 1, is the format. A migration that has been released is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("1.sql"),
+    include_str!("2.sql"),
+    include_str!("3.sql"),
+    include_str!("4.sql"),
+];
 
 impl Store {
     pub(super) async fn migrated(self) -> Result<Self> {
@@ -31,6 +38,13 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
+        // Another process may have migrated it while this one waited.
+        let select = sqlx::query_scalar::<_, i64>("SELECT COALESCE(MAX(version), 0) FROM format");
+        let found = if found == 0 {
+            0
+        } else {
+            select.fetch_one(&mut *transaction).await?
+        };
         let migration = |(version, sql): (i64, &&'static str)| {
             Migration::new(
                 version,
@@ -45,6 +59,9 @@ impl Store {
             .set_locking(false)
             .run_direct(None, &mut *transaction, false)
             .await?;
+        if (1..4).contains(&found) {
+            format_4::rewrite(&mut transaction).await?;
+        }
         let identity = sqlx::query("INSERT INTO setting VALUES ('identity', $1) ON CONFLICT DO NOTHING");
         identity
             .bind(uuid::Uuid::new_v4().to_string())

@@ -138,6 +138,9 @@ impl SharePoint {
         if !is_allowed {
             return (403, json!({ "error": { "code": "accessDenied" } }));
         }
+        if matches!(names, ["drives", _, "items", id, ..] if self.items.get(*id).is_some_and(|item| item.is_deleted)) {
+            return (404, json!({ "error": { "code": "itemNotFound" } }));
+        }
         let pages = || self.items.iter().filter(|(_, item)| item.is_page && !item.is_deleted);
         let page = |(id, item): (&String, &Item)| json!({ "id": format!("page-{id}"), "webUrl": format!("{SITE}/SitePages/{}", item.name) });
         let body = match names {
@@ -172,7 +175,9 @@ impl SharePoint {
             ["drives", drive, "root", "delta"] => return self.delta(cloud, drive, call),
             ["drives", _, "items", id] => {
                 let facet = |(level, version)| json!({ "level": level, "versionId": version });
-                json!({ "id": id, "publication": self.items[*id].publication.map(facet) })
+                let item = &self.items[*id];
+                let tag = item.content.as_ref().map(citewell::id::Fingerprint::of);
+                json!({ "id": id, "publication": item.publication.map(facet), "cTag": tag })
             }
             ["drives", _, "items", id, "versions"] => {
                 let Item {

@@ -28,13 +28,14 @@ pub struct Room {
     pub indirect: Vec<Person>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Post {
     pub conversation: String,
     pub is_private: bool,
     pub viewers: Vec<Person>,
     /// As it stands, after any edit.
     pub activity: Value,
+    pub as_sent: Value,
     pub edits: usize,
 }
 
@@ -151,6 +152,7 @@ impl Teams {
             is_private,
             viewers,
             activity: activity.clone(),
+            as_sent: activity.clone(),
             edits: 0,
         };
         self.inspect(&post);

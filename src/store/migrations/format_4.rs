@@ -1,0 +1,55 @@
+//! The part of format 4 that rewrites JSON, for which SQLite and PostgreSQL share no SQL.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use sqlx::AnyConnection;
+
+use crate::id::Fingerprint;
+
+pub async fn rewrite(connection: &mut AnyConnection) -> Result<()> {
+    let mut last = String::new();
+    loop {
+        let select = sqlx::query_as("SELECT id, record FROM posted_answer WHERE id > $1 ORDER BY id LIMIT 500");
+        let page: Vec<(String, String)> = select.bind(&last).fetch_all(&mut *connection).await?;
+        if page.is_empty() {
+            break;
+        }
+        for (id, record) in page {
+            if let Ok(Value::Object(mut record)) = serde_json::from_str(&record) {
+                let answer = record.remove("answer").unwrap_or_default();
+                let is_demanded = record.remove("is_demanded") == Some(json!(true));
+                let sources = answer.get("sources").and_then(Value::as_array).into_iter().flatten();
+                record.insert("sources".into(), sources.map(without_text).collect());
+                sqlx::query("UPDATE posted_answer SET record = $1, answer = $2, is_demanded = $3 WHERE id = $4")
+                    .bind(Value::Object(record).to_string())
+                    .bind(answer.to_string())
+                    .bind(i64::from(is_demanded))
+                    .bind(&id)
+                    .execute(&mut *connection)
+                    .await?;
+            }
+            last = id;
+        }
+    }
+    let select = sqlx::query_as("SELECT activity, payload FROM inbox WHERE payload IS NOT NULL");
+    let waiting: Vec<(String, String)> = select.fetch_all(&mut *connection).await?;
+    for (activity, payload) in waiting {
+        let event: Value = serde_json::from_str(&payload).unwrap_or_default();
+        sqlx::query("UPDATE inbox SET sender = $1 WHERE activity = $2")
+            .bind(event.pointer("/sender/id").and_then(Value::as_str))
+            .bind(activity)
+            .execute(&mut *connection)
+            .await?;
+    }
+    Ok(())
+}
+
+fn without_text(source: &Value) -> Value {
+    json!({
+        "document": source.get("document"),
+        "version": source.get("version"),
+        "protection": source.get("protection"),
+        "is_unread": source.get("is_unread") == Some(&json!(true)),
+        "title": Fingerprint::of(source.get("title").and_then(Value::as_str).unwrap_or_default()),
+    })
+}
