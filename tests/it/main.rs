@@ -60,6 +60,7 @@ mod sample;
 mod scans;
 mod selected_sites;
 mod sharepoint;
+mod simulation;
 mod stage;
 mod tables;
 mod topics;
