@@ -8,6 +8,11 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::{
+    access::{Audience, Person},
+    text,
+    text::Language,
+};
 use itertools::Itertools;
 use jiff::Timestamp;
 use tokio::{
@@ -16,12 +21,10 @@ use tokio::{
 };
 
 use crate::{
-    access::{Audience, Person},
     answer::{Answerer, Question},
     chat::HISTORY,
-    models, operator,
+    operator,
     store::{EarlierQuestion, Revision, Store, UnansweredQuestion},
-    text::{self, Language},
 };
 
 pub const LATEST_QUESTIONS: i64 = 5000;
@@ -155,7 +158,7 @@ async fn close_answered(answerer: &Answerer) -> Result<()> {
     let last_change = store.last_change().await?;
     let open = store.unanswered(LATEST_QUESTIONS).await?;
     for asked in open.into_iter().filter(|asked| asked.at.max(checked) < last_change) {
-        while models::is_answering() {
+        while citewell_models::is_answering() {
             sleep(CHECK_EVERY).await;
         }
         let started = Instant::now();

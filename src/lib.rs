@@ -4,7 +4,6 @@
 //! `docs/architecture.md` has the map. The library exists for the binary, its tests and its benchmarks, and has no
 //! stable interface.
 
-pub mod access;
 pub mod answer;
 pub mod chat;
 pub mod cli;
@@ -14,25 +13,18 @@ pub mod console;
 pub mod copilot;
 pub mod demo;
 pub mod doctor;
-pub mod document;
 pub mod eval;
-pub mod extract;
 pub mod gaps;
 pub mod http;
-pub mod id;
 pub mod index;
 pub mod ingest;
-pub mod label;
 pub mod library;
 pub mod microsoft;
-pub mod models;
 pub mod operator;
 pub mod package;
 pub mod push;
 pub mod server;
 pub mod store;
 pub mod teams;
-pub mod text;
 pub mod verified;
-pub mod version;
 pub mod web;

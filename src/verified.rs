@@ -3,17 +3,19 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Result, ensure};
+use citewell_core::{
+    access::{Person, Reader},
+    id::{DocumentId, LabelId, UserId, VerifiedId},
+    text,
+};
 use itertools::Itertools;
 use jiff::{ToSpan, civil::Date};
 use tokio::time::timeout;
 
 use crate::{
-    access::{Person, Reader},
-    id::{DocumentId, LabelId, UserId, VerifiedId},
     library::Library,
     microsoft::Detail,
     store::{Basis, DocumentState, Owner, VerifiedAnswer},
-    text,
 };
 
 const REVIEW_AFTER_DAYS: i16 = 90;

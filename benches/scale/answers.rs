@@ -11,12 +11,11 @@ use std::{
 
 use anyhow::{Result, ensure};
 use citewell::{
-    access::{Audience, Person},
     answer::{Answerer, Overloaded, Question},
     config::Config,
     library::Library,
-    models,
 };
+use citewell_core::access::{Audience, Person};
 use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
 use itertools::Itertools;
 
@@ -54,7 +53,10 @@ pub async fn run(with_overload: bool) -> Result<()> {
 
     let (began, used) = (Instant::now(), processor_time()?);
     let asked = stream::iter(&questions).map(|question| ask(&answerer, question));
-    asked.buffer_unordered(models::cores() * 2).try_collect::<()>().await?;
+    asked
+        .buffer_unordered(citewell_models::cores() * 2)
+        .try_collect::<()>()
+        .await?;
     let capacity = questions.len() as f32 / began.elapsed().as_secs_f32();
     println!(
         "At capacity: {capacity:.2} a second, {:.2?} of processor time",

@@ -4,15 +4,17 @@ use std::{sync::Arc, time::Instant};
 
 use anyhow::{Result, ensure};
 use citewell::{
-    access::Reader,
     answer::Answerer,
     config::{Endpoints, SecureUrl},
     console,
-    id::{ClientId, TenantId},
     library::Library,
     microsoft::Tenant,
     server,
     store::{Change, ConsoleToken, DocumentFilter, Store},
+};
+use citewell_core::{
+    access::Reader,
+    id::{ClientId, TenantId},
 };
 use sqlx::Connection;
 
@@ -57,7 +59,7 @@ pub async fn audit_of_one_person() -> Result<()> {
         let mut times = Vec::new();
         let mut entries = 0;
         for person in 0..20 {
-            let id = citewell::id::UserId(uuid::Uuid::from_u128(person));
+            let id = citewell_core::id::UserId(uuid::Uuid::from_u128(person));
             let mut filter = citewell::store::AuditFilter {
                 person: Some(citewell::store::AuditPerson { id, is_member: true }),
                 ..Default::default()

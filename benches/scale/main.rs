@@ -11,7 +11,7 @@ mod answers;
 mod console;
 mod files;
 #[allow(dead_code, reason = "shared with the tests")]
-#[path = "../../tests/it/fixtures.rs"]
+#[path = "../../crates/extract/tests/formats/fixtures.rs"]
 mod fixtures;
 mod neighbours;
 mod retrieval;

@@ -5,13 +5,15 @@ use std::{collections::HashSet, sync::Arc, time::Instant};
 use anyhow::Result;
 use citewell::{
     config::Config,
+    index::{Classes, Contents, DEPTH, Embedded, Entry, Index, OpenSearch, Query, Update},
+    store::Revision,
+};
+use citewell_core::{
     document::{ClassId, Document, Kind, Passage, Sentence},
     id::DocumentId,
-    index::{Classes, Contents, DEPTH, Embedded, Entry, Index, OpenSearch, Query, Update},
-    models::{DIMENSIONS, Pair, Vector},
-    store::Revision,
     text::Language,
 };
+use citewell_models::{DIMENSIONS, Pair, Vector};
 use fastrand::Rng;
 use itertools::Itertools;
 use uuid::Uuid;

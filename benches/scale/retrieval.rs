@@ -4,15 +4,18 @@ use std::{path::Path, process::Command, time::Instant};
 
 use anyhow::{Result, ensure};
 use citewell::{
-    access::{Audience, Person},
     answer::{Answerer, Question},
-    id::UserId,
     index::Query,
     ingest::{Indexer, StateLock},
     library::Library,
-    models::Pair,
-    text::{self, Language},
 };
+use citewell_core::{
+    access::{Audience, Person},
+    id::UserId,
+    text,
+    text::Language,
+};
+use citewell_models::Pair;
 use itertools::Itertools;
 
 use crate::{memory, spread, synthetic};

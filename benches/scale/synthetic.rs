@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use citewell::{
+use citewell::{config::Config, library, library::Library, store::Change};
+use citewell_core::{
     access::Reader,
-    config::Config,
     document::{Document, Grants, Item, Kind, Passage, Sentence},
     id::GroupId,
-    library::{self, Library},
-    models::{DIMENSIONS, Pair, Vector},
-    store::Change,
 };
+use citewell_models::{DIMENSIONS, Pair, Vector};
 use fastrand::Rng;
 use itertools::Itertools;
 use uuid::Uuid;

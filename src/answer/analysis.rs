@@ -1,6 +1,12 @@
 //! The first stage: what a question asks, put the way that each later stage needs it.
 
 use anyhow::Result;
+use citewell_core::{
+    document::Status,
+    text,
+    text::Language,
+    version::{is_document_noun, year_in},
+};
 use itertools::Itertools;
 
 use super::{
@@ -11,12 +17,7 @@ use super::{
     spelling,
     tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
 };
-use crate::{
-    document::Status,
-    library::{Library, Scope, today},
-    text::{self, Language},
-    version::{is_document_noun, year_in},
-};
+use crate::library::{Library, Scope, today};
 
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {

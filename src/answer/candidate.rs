@@ -2,6 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
+use citewell_core::{
+    document::Validity,
+    id::DocumentId,
+    text,
+    text::Language,
+    version::{Vocabulary, subject_words},
+};
 use itertools::Itertools;
 
 use super::{
@@ -9,13 +16,7 @@ use super::{
     keywords::{Keywords, Mask},
     tuning::CONTEXT_WEIGHT,
 };
-use crate::{
-    document::Validity,
-    id::DocumentId,
-    index::{Entry, Hit},
-    text::{self, Language},
-    version::{Vocabulary, subject_words},
-};
+use crate::index::{Entry, Hit};
 
 #[derive(Clone, Debug)]
 pub struct Candidate {

@@ -1,5 +1,6 @@
 //! The last stage: makes a reply of the judged passages.
 
+use citewell_core::{document::Kind, text::word_count};
 use itertools::Itertools;
 
 use super::{
@@ -9,11 +10,7 @@ use super::{
     quote::Quote,
     tuning::{CLOSEST_PASSAGES, CLOSEST_WORDS, Length},
 };
-use crate::{
-    document::Kind,
-    library::{Confirmed, Policy},
-    text::word_count,
-};
+use crate::library::{Confirmed, Policy};
 
 /// Teams takes nine citations, and a reader fewer.
 const MAX_VARIANTS: usize = 6;

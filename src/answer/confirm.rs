@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::{
+use citewell_core::{
     access::{Audience, decide},
     id::DocumentId,
+};
+
+use crate::{
     index::Entry,
     library::{Confirmed, Library},
 };

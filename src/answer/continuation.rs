@@ -3,6 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
+use citewell_core::{
+    document::{Passage, Sentence},
+    id::Fingerprint,
+    text::word_count,
+};
 use itertools::Itertools;
 
 use super::{
@@ -16,11 +21,6 @@ use super::{
     section::{Extent, Section},
     shown::ShownPassage,
     tuning::{CLOSEST_PASSAGES, Effort, LIST_WORDS, SHORT},
-};
-use crate::{
-    document::{Passage, Sentence},
-    id::Fingerprint,
-    text::word_count,
 };
 
 enum Continued {

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use citewell_core::text;
 use itertools::Itertools;
 
 use super::{
     keywords::{self, Keyword},
     spelling::replace_word,
 };
-use crate::{index::Index, library::Scope, text};
+use crate::{index::Index, library::Scope};
 
 /// Gives the keywords of either form the stems of both, and puts both forms in the wording.
 pub async fn apply(

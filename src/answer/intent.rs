@@ -1,9 +1,9 @@
 //! What people ask for besides facts, in the four languages that Citewell speaks.
 
+use citewell_core::{text, version::is_document_noun};
 use itertools::Itertools;
 
 use super::{Question, question::words};
-use crate::{text, version::is_document_noun};
 
 /// Folded phrases, separated by commas. These two are whole messages.
 const MORE: &str = "more,more please,tell me more,show more,show me more,go on,continue,the rest,show the rest,\

@@ -3,6 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::{
+    document::{Kind, Sentence},
+    text::Language,
+};
+use citewell_models::{Judge, Models};
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 
@@ -17,12 +22,7 @@ use super::{
     tuning::{self, Effort, Lengths, WORDS},
     variants::are_parallel,
 };
-use crate::{
-    document::{Kind, Sentence},
-    library::Confirmed,
-    models::{Judge, Models},
-    text::Language,
-};
+use crate::library::Confirmed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {

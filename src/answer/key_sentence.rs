@@ -1,5 +1,6 @@
 //! Corrects the choice of the sentence that answers, where the models are known to choose badly.
 
+use citewell_core::document::{Kind, Sentence};
 use itertools::Itertools;
 
 use super::{
@@ -8,7 +9,6 @@ use super::{
     keywords::Mask,
     question::{content_words, words},
 };
-use crate::document::{Kind, Sentence};
 
 /// The place of the sentence with the largest share, and of the earliest among equals.
 pub fn key(shares: &[f32]) -> usize {

@@ -1,13 +1,16 @@
 //! The words of a question that matter, each with its weight among the passages that the audience may read.
 
 use anyhow::Result;
+use citewell_core::{
+    text,
+    text::{Language, Token},
+};
 use itertools::Itertools;
 
 use super::question::words;
 use crate::{
     index::{COMMON, Index},
     library::Scope,
-    text::{self, Language, Token},
 };
 
 /// A set of keywords, with a bit for each place in [`Keywords::list`].

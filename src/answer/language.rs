@@ -1,7 +1,9 @@
 //! Notices a question in a language that none of the documents has, and that the models can't bridge.
 
+use citewell_core::text::Language;
+use citewell_models::Pair;
+
 use super::{Question, pipeline::Pipeline, question::words, reference::Reference};
-use crate::{models::Pair, text::Language};
 
 #[derive(Clone, Copy, Debug)]
 pub struct WrongLanguage {

@@ -3,6 +3,13 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
+use citewell_core::{
+    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
+    id::DocumentId,
+    text,
+    text::word_count,
+    version::subject_words,
+};
 use itertools::Itertools;
 
 use super::{
@@ -16,12 +23,8 @@ use super::{
     tuning::LIST_WORDS,
 };
 use crate::{
-    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
-    id::DocumentId,
     index::{DEPTH, Entry, Hit},
     library::Confirmed,
-    text::{self, word_count},
-    version::subject_words,
 };
 
 const MAX_DOCUMENTS: usize = 3;

@@ -42,6 +42,10 @@ mod verified;
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::{
+    access::{Audience, Cleared, Person, clear},
+    id::DocumentId,
+};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -59,9 +63,7 @@ pub use self::{
 };
 use self::{intent::Intent, pipeline::Pipeline, queue::Queue};
 use crate::{
-    access::{Audience, Cleared, Person, clear},
     config::{Config, Engine},
-    id::DocumentId,
     library::{CatchUp, Confirmed, Library, Snapshot},
 };
 
@@ -102,7 +104,7 @@ impl Answerer {
         Self {
             library,
             llm: Mutex::default(),
-            queue: Queue::new(crate::models::cores() * QUESTIONS_PER_CORE),
+            queue: Queue::new(citewell_models::cores() * QUESTIONS_PER_CORE),
         }
     }
 

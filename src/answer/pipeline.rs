@@ -3,6 +3,12 @@
 use std::{collections::BTreeSet, sync::Arc, time::Instant};
 
 use anyhow::{Result, bail};
+use citewell_core::{
+    access::{Audience, clear},
+    document::Passage,
+    id::DocumentId,
+};
+use citewell_models::Models;
 use itertools::Itertools;
 
 use super::{
@@ -24,12 +30,8 @@ use super::{
     variants, verified,
 };
 use crate::{
-    access::{Audience, clear},
-    document::Passage,
-    id::DocumentId,
     index::{Entry, Hit},
     library::{Confirmed, Coverage, Library, Scope, Snapshot},
-    models::Models,
 };
 
 pub struct Pipeline<'a> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use citewell_core::{text, text::Language};
 use itertools::Itertools;
 
 use super::{LastReply, readings::Readings};
-use crate::text::{self, Language};
 
 /// Words that refer to something said before, in the four languages that Citewell speaks.
 const PRONOUNS: &[&str] = &[

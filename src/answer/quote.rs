@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use citewell_core::{document::Kind, text::word_count};
 use itertools::Itertools;
 
 use super::{
@@ -12,7 +13,6 @@ use super::{
     section::Section,
     tuning::{Length, SHORT_ITEM_WORDS},
 };
-use crate::{document::Kind, text::word_count};
 
 pub struct Quote<'a> {
     pub section: &'a Section,

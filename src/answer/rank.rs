@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::text::Language;
+use citewell_models::{Models, Pair};
 use futures_util::future::try_join_all;
 
 use super::{
@@ -11,10 +13,6 @@ use super::{
     candidate::has_figure,
     keywords::Keywords,
     tuning::{self, WORDS},
-};
-use crate::{
-    models::{Models, Pair},
-    text::Language,
 };
 
 pub enum Scorer {

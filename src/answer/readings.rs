@@ -5,9 +5,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
+use citewell_models::{Judge, Reading};
 use parking_lot::Mutex;
-
-use crate::models::{Judge, Reading};
 
 /// The question as the judge gets it, the passage's context, and its sentences.
 type Input = (String, String, Vec<String>);

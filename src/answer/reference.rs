@@ -3,12 +3,14 @@
 use std::fmt;
 
 use anyhow::Result;
+use citewell_core::{
+    access::{Audience, decide},
+    id::{DocumentId, Fingerprint},
+};
 use itertools::Itertools;
 
 use super::{Question, Quotation, topic::follows_up};
 use crate::{
-    access::{Audience, decide},
-    id::{DocumentId, Fingerprint},
     index::{Entry, Hit},
     library::{Confirmed, Library},
 };

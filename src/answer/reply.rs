@@ -1,14 +1,16 @@
 //! An answer, or the closest passages in the place of one: its sentences, what each cites, and every document that shaped it.
 
+use citewell_core::{
+    access::{Derived, Protection},
+    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity, Verification},
+    id::{DocumentId, Fingerprint},
+    label::Label,
+};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Candidate;
 use crate::{
-    access::{Derived, Protection},
-    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity, Verification},
-    id::{DocumentId, Fingerprint},
-    label::Label,
     library::{Confirmed, Policy},
     store::SourceRecord,
 };

@@ -3,6 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
+use citewell_core::id::DocumentId;
+use citewell_models::{DIMENSIONS, Models, Vector};
 use itertools::Itertools;
 
 use super::{
@@ -11,10 +13,8 @@ use super::{
     tuning::{self, SUBJECT_WEIGHT},
 };
 use crate::{
-    id::DocumentId,
     index::{DEPTH, Hit, Query},
     library::{Library, Scope, Versions},
-    models::{DIMENSIONS, Models, Vector},
 };
 
 /// Best first. It gives more than are ranked, since copies and other versions may take many of the places.

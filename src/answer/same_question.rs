@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::text::Language;
+use citewell_models::{Judge, Models};
 
 use super::{
     analysis::Analysis,
@@ -12,12 +14,7 @@ use super::{
     question::words,
     tuning::{self, VERIFIED},
 };
-use crate::{
-    index::Entry,
-    library::Scope,
-    models::{Judge, Models},
-    text::Language,
-};
+use crate::{index::Entry, library::Scope};
 
 /// Two wordings of one question often differ in these alone.
 const FILLER_WORDS: &str = "allowed permitted possible ok okay may offer offers available option policy rules apply applies \

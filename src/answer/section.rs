@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::document::{Kind, Passage, Sentence};
 
 use super::{
     Candidate,
@@ -10,7 +11,6 @@ use super::{
     key_sentence::{self, fitting_rows, key},
 };
 use crate::{
-    document::{Kind, Passage, Sentence},
     index::{Entry, Hit},
     store::Store,
 };

@@ -2,6 +2,10 @@
 
 use std::collections::HashSet;
 
+use citewell_core::{
+    document::{Format, Status},
+    id::DocumentId,
+};
 use itertools::Itertools;
 
 use super::{
@@ -12,8 +16,6 @@ use super::{
     variants,
 };
 use crate::{
-    document::{Format, Status},
-    id::DocumentId,
     index::{Entry, Hit},
     library::{Version, Versions, today},
 };

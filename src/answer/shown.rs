@@ -1,9 +1,9 @@
 //! What a reply showed, for "more" and "that's not what I meant". It holds no text. This is a stored format.
 
+use citewell_core::id::{DocumentId, Fingerprint};
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Voice};
-use crate::id::{DocumentId, Fingerprint};
 
 #[derive(Clone, Debug, Default)]
 pub enum LastReply {

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
+use citewell_core::text;
 use itertools::Itertools;
 
 use super::keywords::{self, MAX_OWN};
 use crate::{
     index::Index,
     library::{Library, Scope},
-    text,
 };
 
 const MAX_CORRECTIONS: usize = 2;

@@ -1,17 +1,20 @@
 //! Questions, candidates and answers for unit tests, made without an index. Every keyword weighs the same.
 
+use citewell_core::{
+    access::{Protection, Reader, Readers},
+    document::{Kind, Passage, Sentence},
+    id::DocumentId,
+    text::Language,
+};
+
 use super::{
     Answer, Candidate, CitedDocument, Voice,
     analysis::Analysis,
     keywords::{self, Keywords},
 };
 use crate::{
-    access::{Protection, Reader, Readers},
-    document::{Kind, Passage, Sentence},
-    id::DocumentId,
     index::{Entry, Hit},
     library::Scope,
-    text::Language,
 };
 
 pub fn analysis(question: &str, antecedent: Option<&str>) -> Analysis {

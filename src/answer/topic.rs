@@ -1,7 +1,9 @@
 //! A question that names the source to look in: "in handbook: how long is leave?"
 
+use citewell_core::{access::Audience, text};
+
 use super::{Question, question::Dependence};
-use crate::{access::Audience, library::Snapshot, text};
+use crate::library::Snapshot;
 
 const PREPOSITIONS: [&str; 4] = ["in", "en", "dans", "im"];
 

@@ -2,8 +2,9 @@
 //!
 //! Logits and verdicts belong to one model, one prompt and one way of rounding: measure again after changing any.
 
+use citewell_models::{JudgeSize, Pair};
+
 use super::Confidence;
-use crate::models::{JudgeSize, Pair};
 
 /// The weights in the search of the last, the second last and the third last question. Fitted on `mtrag`.
 pub const HISTORY_WEIGHTS: [f32; 3] = [0.25, 0.125, 0.0625];

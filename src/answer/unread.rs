@@ -3,13 +3,13 @@
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use anyhow::Result;
-use itertools::Itertools;
-
-use super::{Answer, Citation, CitedDocument, Question, Voice, pipeline::Pipeline, question::content_words};
-use crate::{
+use citewell_core::{
     document::{Document, Format},
     version::{is_document_noun, subject_words},
 };
+use itertools::Itertools;
+
+use super::{Answer, Citation, CitedDocument, Question, Voice, pipeline::Pipeline, question::content_words};
 
 /// Besides those that Citewell reads, the kinds of file that may answer a question. A picture or an archive seldom does.
 const DOCUMENT_ENDINGS: &[&str] = &[

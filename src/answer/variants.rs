@@ -3,6 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use citewell_core::{
+    document::{HEADING_SEPARATOR, Kind, Sentence},
+    id::DocumentId,
+    text,
+    version::{is_status_folder, likeness, subject_words},
+};
 use itertools::Itertools;
 
 use super::{
@@ -14,13 +20,7 @@ use super::{
     keywords::{Keywords, Mask},
     tuning::{PARALLEL, PARALLEL_IN_ONE_DOCUMENT, RIVALS_JUDGED},
 };
-use crate::{
-    document::{HEADING_SEPARATOR, Kind, Sentence},
-    id::DocumentId,
-    index::Hit,
-    text,
-    version::{is_status_folder, likeness, subject_words},
-};
+use crate::index::Hit;
 
 /// For each document that shares its title with another: the folder, file name or source that only it has.
 /// Only the best `limit` hits are compared.

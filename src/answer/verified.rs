@@ -1,6 +1,7 @@
 //! An expert's answer comes before the documents, but only for the question that it was given for.
 
 use anyhow::Result;
+use citewell_core::document::Kind;
 use itertools::Itertools;
 
 use super::{
@@ -12,10 +13,7 @@ use super::{
     retrieve::retrieve,
     same_question::{Comparer, Likeness},
 };
-use crate::{
-    document::Kind,
-    library::{Confirmed, Library},
-};
+use crate::library::{Confirmed, Library};
 
 /// Of the verified answers that the search finds, this many are compared with the question.
 const COMPARED: usize = 3;

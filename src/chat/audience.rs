@@ -3,17 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
+use citewell_core::access::{Audience, Person, Readers};
 use moka::future::Cache;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
 use super::{Conversation, Event, Incoming, Platform, Roster, Sender};
-use crate::{
-    access::{Audience, Person, Readers},
-    library::Library,
-    microsoft::Detail,
-    store::Route,
-};
+use crate::{library::Library, microsoft::Detail, store::Route};
 
 /// A platform limits each call itself. This also ends a long wait for its rate limit, within the time for an answer.
 const ROSTER_TIME: Duration = Duration::from_secs(45);

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::Phrase;
-use crate::{
+use citewell_core::{
     access::{Derived, Protection, Reader, Readers},
     id::{TicketId, VerifiedId},
 };
+use serde::{Deserialize, Serialize};
+
+use super::Phrase;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Card {

@@ -1,7 +1,9 @@
 //! A message with its address. A platform sends nothing else, and an answer fits only the address that it was cleared for.
 
+use citewell_core::access::Recipient;
+
 use super::{Body, Conversation, Locale, Phrase, Phrases, Writer, room_of};
-use crate::{access::Recipient, answer::Caveats, config::Identity, store::Route};
+use crate::{answer::Caveats, config::Identity, store::Route};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Address {
@@ -134,13 +136,13 @@ impl<'a> Envelope<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::{
+    use citewell_core::{
         access::{Audience, Person, clear},
-        answer::testing,
-        chat::ConversationKind,
         label::Ceiling,
     };
+
+    use super::*;
+    use crate::{answer::testing, chat::ConversationKind};
 
     #[test]
     fn an_answer_fits_only_the_address_that_it_was_cleared_for() {

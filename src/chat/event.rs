@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use citewell_core::id::UserId;
 use serde::{Deserialize, Serialize};
 
 use super::{Locale, Phrase};
-use crate::{answer::Answer, id::UserId};
+use crate::answer::Answer;
 
 /// Something that happened in a conversation. The platform has checked that it is genuine.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::id::Fingerprint;
 use futures_util::FutureExt;
 use governor::DefaultKeyedRateLimiter;
 use parking_lot::Mutex;
@@ -30,7 +31,6 @@ use super::{
 };
 use crate::{
     http::quota,
-    id::Fingerprint,
     store::{Part, Queued, Replica, Route, TurnStatus},
 };
 

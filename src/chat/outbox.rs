@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
+use citewell_core::access::Cleared;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::timeout};
@@ -17,7 +18,6 @@ use super::{
     turn::{GIVE_UP_AFTER, Turn},
 };
 use crate::{
-    access::Cleared,
     answer::{Answer, LastReply},
     http,
     store::{Part, Route},

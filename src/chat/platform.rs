@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::id::UserId;
 
 use super::{Conversation, Envelope};
-use crate::{
-    id::UserId,
-    store::{AudienceRecord, Front, Part, Route},
-};
+use crate::store::{AudienceRecord, Front, Part, Route};
 
 /// A platform's endpoint must also call `Store::note_room_change` whenever a room's members may have changed.
 #[async_trait]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use citewell_core::access::{Audience, Cleared};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -13,7 +14,6 @@ use super::{
     respond::{Outbox, Sent, respond},
 };
 use crate::{
-    access::{Audience, Cleared},
     answer::{Answer, Answerer, LastReply},
     store::{Part, Route},
 };

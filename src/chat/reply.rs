@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
+use citewell_core::access::Cleared;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Card, Phrase, RoomCard, audience::Resolved};
-use crate::{
-    access::Cleared,
-    answer::{Answer, Answerer, Caveats, Overloaded, Progress, Question, Shown},
-};
+use crate::answer::{Answer, Answerer, Caveats, Overloaded, Progress, Question, Shown};
 
 /// Past this, which includes finding the audience, the asker is told of an outage.
 const ANSWER_TIME: Duration = Duration::from_secs(55);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use citewell_core::id::TurnId;
 use jiff::Timestamp;
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
     respond::Outbox,
     turn::{GIVE_UP_AFTER, Postponed, Turn},
 };
-use crate::{answer::Answer, id::TurnId, store::Route};
+use crate::{answer::Answer, store::Route};
 
 const DURING_AN_OUTAGE: Duration = Duration::from_secs(10);
 

@@ -3,6 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use citewell_core::{
+    access::{Cleared, decide},
+    id::DocumentId,
+};
 use tokio::sync::watch;
 
 use super::{
@@ -14,10 +18,8 @@ use super::{
     small_talk::without_name,
 };
 use crate::{
-    access::{Cleared, decide},
     answer::{Answer, Answerer, LastReply, Question},
     config::Desk,
-    id::DocumentId,
     store::{Part, Route},
 };
 

@@ -1,7 +1,8 @@
 //! Messages that get a fixed reply, and no search.
 
+use citewell_core::{text, text::Courtesy};
+
 use super::Phrase;
-use crate::text::{self, Courtesy};
 
 const HELP: &[&str] = &[
     "help",

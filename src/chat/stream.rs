@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use citewell_core::access::Cleared;
 use tokio::{
     sync::watch,
     time::{Instant, sleep_until, timeout},
@@ -9,7 +10,6 @@ use tokio::{
 
 use super::{Body, Envelope, Framing, LiveMessage, Phrase, Phrases, Writer, turn::Turn};
 use crate::{
-    access::Cleared,
     answer::Answer,
     store::{NewEntry, Outcome},
 };

@@ -1,12 +1,10 @@
 //! What the asker may want to say next, for a platform that shows buttons.
 
+use citewell_core::text;
 use itertools::Itertools;
 
 use super::{Phrase, Words};
-use crate::{
-    answer::{Answer, Note, Quotation, Reference, Voice},
-    text,
-};
+use crate::answer::{Answer, Note, Quotation, Reference, Voice};
 
 pub struct Suggestion {
     pub title: String,

@@ -1,12 +1,12 @@
 //! Writes a reply as Markdown: each quotation under its heading and above its source.
 
+use citewell_core::document::{Kind, Status, Validity};
 use itertools::Itertools;
 
 use super::{Locale, Phrase, Phrases, Words};
 use crate::{
     answer::{Answer, Caveats, Citation, CitedDocument, Line, Note, Quotation, Voice, WrongLanguage, without_markers},
     config::Identity,
-    document::{Kind, Status, Validity},
 };
 
 /// More addresses than this would hide the sentence that they are in.
@@ -121,7 +121,7 @@ impl<'a> Writer<'a> {
     pub fn private_lead(&self, question: &str) -> String {
         self.words.naming(
             Phrase::PrivateLead,
-            &(self.escape)(&crate::text::shorten(question, 300)),
+            &(self.escape)(&citewell_core::text::shorten(question, 300)),
         )
     }
 

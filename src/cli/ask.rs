@@ -6,24 +6,26 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use citewell_core::{
+    access::{Audience, Cleared, Person},
+    document::Status,
+    label::Label,
+    text::tidy,
+};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    access::{Audience, Cleared, Person},
     answer::{Answer, Answerer, Citation, CitedDocument, Finding, Question},
     chat::{Phrase, Phrases, Writer, small_talk},
     config::{Config, ConfigError},
-    document::Status,
     eval::{Case, read_cases},
     ingest::{Indexer, Reach, StateLock},
-    label::Label,
     library::Library,
-    models, operator,
+    operator,
     store::{Front, NewEntry, Outcome},
-    text::tidy,
 };
 
 #[derive(clap::Args)]
@@ -69,7 +71,7 @@ impl Ask {
                 Ok((finding.answer, writer.nothing(Phrase::NoAnswer), writer))
             }
         };
-        let mut replies = stream::iter(&cases).map(reply).buffered(models::cores());
+        let mut replies = stream::iter(&cases).map(reply).buffered(citewell_models::cores());
         while let Some((answer, otherwise, writer)) = replies.try_next().await? {
             match answer {
                 _ if self.json || self.batch.is_some() => say!("{}", as_json(answer.as_ref(), &otherwise, &writer)),

@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::text::{shorten, tidy};
 use itertools::Itertools;
 
 use crate::{
     library::Library,
     operator::AuditQuery,
     store::{AudienceRecord, AuditEntry, AuditFilter, Front, NewEntry, Outcome, Store},
-    text::{shorten, tidy},
 };
 
 #[derive(clap::Args)]

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
+use citewell_core::text::counted;
 
 use crate::{
     config::Config,
-    doctor::{self, Check, Severity},
-    text::counted,
+    doctor,
+    doctor::{Check, Severity},
 };
 
 pub async fn run(config: Config) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result, ensure};
+use citewell_core::text;
 use indicatif::ProgressIterator;
 use itertools::Itertools;
 
@@ -13,7 +14,6 @@ use crate::{
     library::Library,
     operator,
     store::{DocumentState, StoredDocument},
-    text,
 };
 
 #[derive(clap::Args)]

@@ -1,16 +1,19 @@
 //! `citewell explain`
 
 use anyhow::{Result, ensure};
+use citewell_core::{
+    access::{Audience, Person, Reader, Readers},
+    document::Placement,
+    text::tidy,
+};
 use itertools::Itertools;
 
 use crate::{
-    access::{Audience, Person, Reader, Readers},
-    document::Placement,
     library::{Explanation, Library},
     microsoft::Detail,
-    operator::{self, ago},
+    operator,
+    operator::ago,
     store::StoredDocument,
-    text::tidy,
 };
 
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use citewell_core::text::tidy;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -10,7 +11,6 @@ use crate::{
     config::Config,
     ingest::{Indexer, Reach, Report, StateLock},
     library::Library,
-    text::tidy,
 };
 
 #[derive(clap::Args)]

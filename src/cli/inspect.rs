@@ -6,14 +6,10 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use citewell_core::{document::Reason, text::tidy};
+use citewell_extract::{Extraction, Recognised, Tesseract, Workers, limits};
 use itertools::Itertools;
 use serde_json::{Value, json};
-
-use crate::{
-    document::Reason,
-    extract::{Extraction, Recognised, Tesseract, Workers, limits},
-    text::tidy,
-};
 
 #[derive(clap::Args)]
 pub struct Inspect {

@@ -1,8 +1,9 @@
 //! `citewell labels`
 
 use anyhow::Result;
+use citewell_core::text::counted;
 
-use crate::{library::Library, operator, store::DocumentCount, text::counted};
+use crate::{library::Library, operator, store::DocumentCount};
 
 pub async fn run(library: &Library) -> Result<()> {
     let snapshot = library.snapshot();

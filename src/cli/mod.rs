@@ -29,7 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     config::{Config, ConfigError},
-    demo, extract,
+    demo,
     library::Library,
     server,
 };
@@ -129,7 +129,7 @@ enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
-    #[command(name = extract::Workers::COMMAND, hide = true)]
+    #[command(name = citewell_extract::Workers::COMMAND, hide = true)]
     ReadFiles,
 }
 
@@ -138,7 +138,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let is_service = matches!(cli.command, Command::Serve);
     let result = match cli.command {
-        Command::ReadFiles => extract::serve_requests().map_err(Into::into),
+        Command::ReadFiles => citewell_extract::serve_requests().map_err(Into::into),
         _ => logging::start(is_service).and_then(|()| block_on(cli.run())),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
@@ -154,7 +154,7 @@ pub fn main() -> ExitCode {
 
 fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
     // Models, searches and readers have threads of their own. What is left is light, and costs least on few threads.
-    let cores = crate::models::cores();
+    let cores = citewell_models::cores();
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
         .worker_threads(cores.div_ceil(4))

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use citewell_models::{Announce, Bundle, Download, JudgeSize, ModelCache, Pair};
 
 use crate::{
     config::{Answers, Config, ModelChoice},
     library::judge_size,
-    models::{Announce, Bundle, Download, JudgeSize, ModelCache, Pair},
 };
 
 #[derive(clap::Subcommand)]
@@ -46,14 +46,16 @@ impl Models {
     pub async fn run(self, config: Option<Config>) -> Result<()> {
         let Self::Fetch { names, to } = self;
         let settings = config.unwrap_or_default().answers;
-        let cache = to.map_or_else(|| ModelCache::new(&settings), ModelCache);
+        let cache = to.map_or_else(|| ModelCache::new(settings.models_dir.as_deref()), ModelCache);
         let bundles = if names.is_empty() {
             configured(&settings)
         } else {
             names.into_iter().map(Name::bundle).collect()
         };
         for bundle in bundles {
-            cache.fetch(bundle, &Download::new(Announce::Terminal)).await?;
+            cache
+                .fetch(bundle, &Download::new(Announce::Terminal, crate::http::client_for))
+                .await?;
             say!("{} has {bundle}.", cache.0.display());
         }
         Ok(())

@@ -3,6 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, bail, ensure};
+use citewell_core::{
+    id::DocumentId,
+    text::{counted, tidy},
+};
 use futures_util::future::join_all;
 use itertools::Itertools;
 use tokio::{
@@ -12,14 +16,13 @@ use tokio::{
 
 use crate::{
     answer::Answerer,
-    chat::{self, Inbox},
+    chat,
+    chat::Inbox,
     config::{Config, ConfigError},
-    id::DocumentId,
     ingest::{Indexer, StateLock},
     library::Library,
     operator, server,
     store::{AmendmentKind, AuditFilter, Store},
-    text::{counted, tidy},
 };
 
 const PATIENCE: Duration = Duration::from_secs(60);

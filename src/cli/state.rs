@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use citewell_core::text::counted;
 
 use crate::{
     config::Config,
@@ -11,7 +12,6 @@ use crate::{
     library::Library,
     operator,
     store::{ConsoleToken, Store},
-    text::counted,
 };
 
 /// Opening would make a new database, and whatever was done to it would seem to have worked.

@@ -1,17 +1,17 @@
 //! `citewell verified`
 
 use anyhow::{Context, Result, bail, ensure};
+use citewell_core::{id::VerifiedId, text::shorten};
 use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
     config::ConfigError,
-    id::VerifiedId,
     library::Library,
     operator,
     store::VerifiedAnswer,
-    text::shorten,
-    verified::{self, Draft, Invalid},
+    verified,
+    verified::{Draft, Invalid},
 };
 
 #[derive(clap::Subcommand)]

@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use citewell_core::text::utf16_len;
 use serde::Deserialize;
-
-use crate::text::utf16_len;
 
 /// These are Teams' limits. One of its twelve commands is `help`.
 const LONGEST_NAME: usize = 30;

@@ -1,9 +1,9 @@
 //! The `[console]` table: signing in with Microsoft Entra, and who has which role.
 
+use citewell_core::id::{ClientId, GroupId};
 use serde::Deserialize;
 
 use super::{Credential, Microsoft, SecureUrl};
-use crate::id::{ClientId, GroupId};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

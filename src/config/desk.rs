@@ -1,9 +1,9 @@
 //! The `[[desk]]` tables: the experts to whom a question can be sent.
 
+use citewell_core::id::GroupId;
 use serde::Deserialize;
 
 use super::RoomId;
-use crate::id::GroupId;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

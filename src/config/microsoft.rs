@@ -2,10 +2,10 @@
 
 use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 
+use citewell_core::id::{ClientId, TenantId};
 use serde::Deserialize;
 
 use super::SecureUrl;
-use crate::id::{ClientId, TenantId};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]

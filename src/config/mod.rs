@@ -19,6 +19,10 @@ use std::{
     str::FromStr,
 };
 
+use citewell_core::{
+    id::ClientId,
+    label::{Catalog, Label},
+};
 use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
@@ -33,10 +37,6 @@ pub use self::{
     source::{Folder, Glob, Location, Push, Rule, Site, Source},
     values::SecureUrl,
     waiting::Changes,
-};
-use crate::{
-    id::ClientId,
-    label::{Catalog, Label},
 };
 
 /// An error in the configuration or on the command line. The process exits with 2.

@@ -1,9 +1,9 @@
 //! What a change to the file can do to a process that is running.
 
+use citewell_core::id::Fingerprint;
 use toml::{Table, Value};
 
 use super::Config;
-use crate::id::Fingerprint;
 
 /// These are used once, at the start.
 const NEED_A_RESTART: [&str; 8] = [

@@ -7,16 +7,16 @@ use std::{
     time::Duration,
 };
 
+use citewell_core::{
+    access::Reader,
+    document::{Root, Status},
+};
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::{LabelName, SecureUrl};
-use crate::{
-    access::Reader,
-    document::{Root, Status},
-};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "WrittenSource")]

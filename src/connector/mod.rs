@@ -14,6 +14,10 @@ use std::{
 
 use anyhow::{Result, bail};
 use async_trait::async_trait;
+use citewell_core::{
+    document::{Document, Format, Hold, Item},
+    id::DocumentId,
+};
 use jiff::Timestamp;
 
 pub use self::{
@@ -22,9 +26,6 @@ pub use self::{
 };
 use crate::{
     config::{Config, Location, Source},
-    document::{Document, Format, Hold, Item},
-    extract,
-    id::DocumentId,
     microsoft::Tenant,
     store::Store,
 };
@@ -167,7 +168,7 @@ pub struct PermissionsError {
 pub enum Fetched {
     Bytes(Vec<u8>),
     /// It is in no file format, and needs no reader.
-    Text(Box<extract::Extraction>),
+    Text(Box<citewell_extract::Extraction>),
     Held(Hold),
     /// It is being written, and will be listed again.
     Changing,
@@ -186,7 +187,7 @@ pub struct Attempt {
 
 /// A stamp starts with the version of the file's extractor, so that a better extractor has that format read again.
 pub fn stamp(name: &str, of_content: &str) -> String {
-    format!("{} {of_content}", extract::version(Format::of_name(name)))
+    format!("{} {of_content}", citewell_extract::version(Format::of_name(name)))
 }
 
 /// Whether the store's text of a document is what today's extractor would give.

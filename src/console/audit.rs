@@ -9,6 +9,11 @@ use axum::{
     extract::Query,
     response::{IntoResponse, Redirect},
 };
+use citewell_core::{
+    id::{DocumentId, UserId},
+    text,
+    text::counted,
+};
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use maud::{Markup, html};
@@ -21,11 +26,8 @@ use super::{
 };
 use crate::{
     config::Role,
-    id::{DocumentId, UserId},
     operator::AuditQuery,
     store::{AudienceRecord, AuditEntry, AuditFilter, Outcome},
-    text,
-    text::counted,
 };
 
 const PEOPLE_LISTED: usize = 200;

@@ -1,8 +1,7 @@
 //! Bar charts, as SVG.
 
+use citewell_core::text::shorten;
 use maud::{Markup, html};
-
-use crate::text::shorten;
 
 const WIDTH: f64 = 540.0;
 const HEIGHT: f64 = 150.0;

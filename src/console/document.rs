@@ -8,6 +8,13 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Redirect},
 };
+use citewell_core::{
+    access::{Audience, Person, Reader},
+    document::{Document, Placement},
+    id::DocumentId,
+    text::counted,
+    version::Profile,
+};
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use maud::{Markup, html};
@@ -21,14 +28,10 @@ use super::{
     session::Session,
 };
 use crate::{
-    access::{Audience, Person, Reader},
-    document::{Document, Placement},
-    id::DocumentId,
     library::{Explanation, Snapshot},
-    operator::{self, ago},
+    operator,
+    operator::ago,
     store::{AuditFilter, Outcome, StoredDocument},
-    text::counted,
-    version::Profile,
 };
 
 const LATEST_ANSWERS: usize = 10;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use axum::extract::Query;
+use citewell_core::document::{ClassId, Document, Placement, Reason};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -10,7 +11,6 @@ use super::{
     session::Session,
 };
 use crate::{
-    document::{ClassId, Document, Placement, Reason},
     library::{Library, Snapshot},
     operator,
     store::{DocumentFilter, LabelFilter},

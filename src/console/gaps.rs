@@ -8,6 +8,10 @@ use axum::{
     extract::Query,
     response::{IntoResponse, Redirect},
 };
+use citewell_core::{
+    id::{DocumentId, TicketId},
+    text,
+};
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -21,10 +25,9 @@ use crate::{
     chat::Ticket,
     config::Role,
     eval::Case,
-    gaps::{self, Gap, LATEST_QUESTIONS},
-    id::{DocumentId, TicketId},
+    gaps,
+    gaps::{Gap, LATEST_QUESTIONS},
     store::{Feedback, FeedbackKind, Front, SourceRecord},
-    text,
     verified::{Draft, Invalid},
 };
 

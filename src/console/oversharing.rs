@@ -1,5 +1,9 @@
 //! Where a document's readers or label look wrong.
 
+use citewell_core::{
+    access::Person,
+    document::{Placement, Reason},
+};
 use itertools::Itertools;
 use maud::html;
 
@@ -8,8 +12,6 @@ use super::{
     session::Session,
 };
 use crate::{
-    access::Person,
-    document::{Placement, Reason},
     library::{Class, Snapshot, UnresolvedReader},
     operator,
     store::DocumentFilter,

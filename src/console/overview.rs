@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use citewell_core::text::counted;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use maud::{Markup, html};
@@ -19,7 +20,6 @@ use crate::{
     operator,
     operator::ago,
     store::{DayCount, DocumentCount, Ending, FeedbackKind, SourceState},
-    text::counted,
 };
 
 const DAYS: i64 = 14;

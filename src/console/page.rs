@@ -5,17 +5,16 @@ use axum::{
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use citewell_core::{
+    document::Passage,
+    id::DocumentId,
+    label::{Catalog, Label},
+};
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
 use super::session::Session;
-use crate::{
-    config::Role,
-    document::Passage,
-    id::DocumentId,
-    label::{Catalog, Label},
-    store::SourceRecord,
-};
+use crate::{config::Role, store::SourceRecord};
 
 pub const ROWS: usize = 50;
 pub const SECTIONS: [(&str, &str, Role); 8] = [

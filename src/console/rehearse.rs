@@ -8,6 +8,11 @@ use axum::{
     extract::Path,
     response::{IntoResponse, Redirect},
 };
+use citewell_core::{
+    access::{Audience, Person, Protection, Refusal, decide},
+    document::Status,
+    text,
+};
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -17,15 +22,14 @@ use super::{
     session::Session,
 };
 use crate::{
-    access::{Audience, Person, Protection, Refusal, decide},
     answer::{Candidate, Confidence, Question},
-    chat::{self, Body, Phrase, Phrases, Rehearsed, Reply, Writer},
-    document::Status,
+    chat,
+    chat::{Body, Phrase, Phrases, Rehearsed, Reply, Writer},
     library::Library,
     microsoft::no_such_person,
     operator,
     store::NewEntry,
-    teams, text,
+    teams,
 };
 
 const MAX_LISTENERS: usize = 50;

@@ -9,6 +9,11 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Redirect},
 };
+use citewell_core::{
+    access::{Audience, Person, Reader, decide},
+    document::Document,
+    id::{DocumentId, Fingerprint},
+};
 use maud::html;
 
 use super::{
@@ -17,10 +22,7 @@ use super::{
     sign_in,
 };
 use crate::{
-    access::{Audience, Person, Reader, decide},
     config::Role,
-    document::Document,
-    id::{DocumentId, Fingerprint},
     library::Library,
     microsoft::Detail,
     store::{Front, NewEntry, Outcome, SignedIn, Store},

@@ -8,6 +8,7 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
+use citewell_core::{id, id::Fingerprint, text};
 use maud::html;
 use serde::Deserialize;
 
@@ -17,10 +18,9 @@ use super::{
     session::Session,
 };
 use crate::{
-    id::{self, Fingerprint},
     microsoft::Attempt,
     store::{ConsoleToken, Front, NewEntry, Outcome, SignedIn, Store},
-    text, web,
+    web,
 };
 
 const ATTEMPT_COOKIE: &str = "citewell_attempt";

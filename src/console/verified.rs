@@ -7,6 +7,11 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Redirect},
 };
+use citewell_core::{
+    access::Reader,
+    id::{DocumentId, VerifiedId},
+    text,
+};
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -18,14 +23,12 @@ use super::{
     session::Session,
 };
 use crate::{
-    access::Reader,
     chat::{Ticket, TicketState},
     config::{Config, Desk, Role},
-    id::{DocumentId, VerifiedId},
     operator,
     store::{DocumentState, VerifiedAnswer},
-    text,
-    verified::{self, Draft},
+    verified,
+    verified::Draft,
 };
 
 /// Among these are those that an editor is shown.

@@ -8,12 +8,12 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use citewell_core::id::{ClientId, TenantId, UserId};
 use serde::Deserialize;
 
 use super::Addresses;
 use crate::{
     config::Config,
-    id::{ClientId, TenantId, UserId},
     microsoft::{KeySet, Tenant, TokenError, bearer},
 };
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::{Json, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state, routing::get};
+use citewell_core::id::UserId;
 use governor::DefaultKeyedRateLimiter;
 use serde_json::json;
 use tokio::sync::watch;
@@ -19,7 +20,7 @@ pub use self::{
     operations::{OPERATIONS, Operation},
     rest::openapi,
 };
-use crate::{answer::Answerer, config::Config, http::quota, id::UserId, microsoft::Tenant};
+use crate::{answer::Answerer, config::Config, http::quota, microsoft::Tenant};
 
 const MAX_BODY_BYTES: usize = 64 * 1024;
 

@@ -2,14 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use citewell_core::{
+    access::{Audience, decide},
+    text,
+};
 use serde_json::{Map, Value, json};
 
 use super::{Copilot, caller::Caller, results};
 use crate::{
-    access::{Audience, decide},
     answer::{CitedDocument, Finding, Question},
     store::{Front, NewEntry, Outcome},
-    text,
 };
 
 /// Copilot gives up after 45 s.

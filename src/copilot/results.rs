@@ -1,13 +1,15 @@
 //! A cleared answer as Copilot takes it: one flat list, within its size limits.
 
+use citewell_core::{
+    access::Cleared,
+    text::{shorten, utf16_len},
+};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    access::Cleared,
     answer::{Answer, Caveats, Citation, CitedDocument},
     chat::{Phrase, Phrases, Writer},
-    text::{shorten, utf16_len},
 };
 
 pub const MAX_PASSAGES: usize = 5;

@@ -10,6 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{any, get, post},
 };
+use citewell_core::id::{DocumentId, LabelId, UserId};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,9 +19,9 @@ use super::{Demo, cloud, files, organisation::PERSONAL, playground, state, trans
 use crate::{
     config::{Changes, Config, Glob, LabelName, Rule},
     console,
-    id::{DocumentId, LabelId, UserId},
     store::Front,
-    teams::{self, Verified},
+    teams,
+    teams::Verified,
     web,
 };
 

@@ -8,17 +8,14 @@ use axum::{
     http::StatusCode,
     routing::{get, post, put},
 };
+use citewell_core::id::{GroupId, UserId};
 use serde_json::{Value, json};
 
 use super::{
     Demo,
     organisation::{PERSONAL, personal_chat},
 };
-use crate::{
-    chat::room_of,
-    id::{GroupId, UserId},
-    store::Route,
-};
+use crate::{chat::room_of, store::Route};
 
 /// Long enough for a personal chat to stream its status.
 const SLOW: Duration = Duration::from_secs(3);

@@ -8,16 +8,16 @@ use axum::{
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use citewell_core::{
+    document::{Document, Format, Kind, Passage, Sentence},
+    text,
+};
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, html};
 use serde::Deserialize;
 
 use super::api::{Reply, Shared};
-use crate::{
-    config::Config,
-    document::{Document, Format, Kind, Passage, Sentence},
-    text,
-};
+use crate::config::Config;
 
 #[derive(Deserialize)]
 pub struct View {

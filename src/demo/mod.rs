@@ -14,17 +14,20 @@ use std::{net::Ipv4Addr, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
 use axum::middleware::from_fn;
+use citewell_core::id;
 use parking_lot::Mutex;
 
 use self::{organisation::Organisation, transcript::Transcript};
 use crate::{
     config::{Engine, SecureUrl},
-    console, id,
+    console,
     ingest::StateLock,
     library::Library,
-    server::{self, Service},
+    server,
+    server::Service,
     store::Front,
-    web::{self, Site},
+    web,
+    web::Site,
 };
 
 #[derive(clap::Args)]

@@ -1,9 +1,8 @@
 //! The sample company's people and rooms, and the activities that Teams would send for them.
 
+use citewell_core::id::{GroupId, UserId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-
-use crate::id::{GroupId, UserId};
 
 /// Stands in the place of a room's id for a person's 1:1 chat.
 pub const PERSONAL: &str = "personal";

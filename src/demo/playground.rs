@@ -8,6 +8,7 @@ use axum::{
     http::{Method, StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
+use citewell_core::id::UserId;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -16,7 +17,7 @@ use super::{
     api::{Reply, Shared},
     organisation::Employee,
 };
-use crate::{config::SecureUrl, http, id::UserId, store::AuditFilter};
+use crate::{config::SecureUrl, http, store::AuditFilter};
 
 /// How far back a vote's answer is looked for.
 const LATEST_ANSWERS: usize = 200;

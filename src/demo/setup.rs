@@ -3,13 +3,15 @@
 use std::{fs, path::Path};
 
 use anyhow::{Result, bail};
+use citewell_core::{
+    id::{ClientId, TenantId},
+    label::Catalog,
+};
 use include_dir::{Dir, include_dir};
 
 use super::Options;
 use crate::{
     config::{Config, ConfigError, Endpoints, Location, SecureUrl},
-    id::{ClientId, TenantId},
-    label::Catalog,
     microsoft::Tenant,
 };
 

@@ -3,6 +3,7 @@
 use std::{pin::pin, time::Duration};
 
 use anyhow::Result;
+use citewell_core::text::counted;
 use itertools::Itertools;
 use tokio::time::{sleep, timeout};
 
@@ -10,7 +11,6 @@ use super::Demo;
 use crate::{
     config::{Changes, Config, Engine},
     operator,
-    text::counted,
 };
 
 const REPORT_EVERY: Duration = Duration::from_secs(2);

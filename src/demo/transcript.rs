@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use citewell_core::id::UserId;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::organisation::PERSONAL;
-use crate::{id::UserId, store::Route};
+use crate::store::Route;
 
 #[derive(Default)]
 pub struct Transcript {

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use citewell_core::{access::Reader, text::counted};
 use serde_json::Value;
 
 use super::Examination;
 use crate::{
-    access::Reader,
     config::Config,
     microsoft::{GraphError, Tenant},
     teams,
-    text::counted,
 };
 
 const APP: &str = "In the Microsoft Entra admin center, open App registrations and your app";
@@ -199,7 +198,7 @@ async fn name_of(tenant: &Tenant, collection: &str, id: uuid::Uuid) -> Result<St
         .get::<Value>(&format!("/{collection}/{id}?$select=id,displayName"))
         .await;
     let found = found.with_context(|| format!("it admits nobody. In the Microsoft Entra admin center, find it among the {collection} and copy its Object ID"))?;
-    Ok(crate::text::tidy(
+    Ok(citewell_core::text::tidy(
         found.get("displayName").and_then(Value::as_str).unwrap_or("found"),
     ))
 }

@@ -5,19 +5,20 @@ mod cloud;
 use std::fmt::Display;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use citewell_core::text::counted;
+use citewell_extract::Tesseract;
+use citewell_models::{Bundle, ModelCache};
 use itertools::Itertools;
 
 use crate::{
     answer::Llm,
     config::{Config, Engine, Source},
     connector::Connectors,
-    extract::Tesseract,
-    library::{self, Library, Policy, UnresolvedReader},
+    library,
+    library::{Library, Policy, UnresolvedReader},
     microsoft::Tenant,
-    models::{Bundle, ModelCache},
     operator,
     store::{Front, Store},
-    text::counted,
 };
 
 pub struct Check {
@@ -219,7 +220,7 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
 
 async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
     let engine = library.config().answers.engine;
-    let cache = ModelCache::new(&library.config().answers);
+    let cache = ModelCache::new(library.config().answers.models_dir.as_deref());
     let pair = Bundle::Pair(library.wanted_pair());
     let found = |bundle: Bundle| Ok(format!("{bundle}, in {}", cache.0.display()));
     match engine {

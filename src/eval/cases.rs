@@ -1,9 +1,10 @@
 //! A file of questions: JSON lines, or a spreadsheet saved as CSV.
 
 use anyhow::{Context, Result, bail, ensure};
+use citewell_core::text;
 use serde::{Deserialize, Serialize};
 
-use crate::{answer::Question, text};
+use crate::answer::Question;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Case {

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use citewell_core::text;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
-use crate::{answer::Answer, operator::stored_path, text};
+use crate::{answer::Answer, operator::stored_path};
 
 /// A longer expected answer is a paraphrase, so most of its words will do.
 const EXACT_WORDS: usize = 10;

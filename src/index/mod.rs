@@ -9,17 +9,17 @@ use std::{collections::HashSet, sync::Arc};
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::{
+    document::{ClassId, Document, Markers, Passage, split_path},
+    id::{DocumentId, Fingerprint},
+    text::Language,
+};
+use citewell_models::{Pair, Vector};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::{embedded::Embedded, opensearch::OpenSearch};
-use crate::{
-    document::{ClassId, Document, Markers, Passage, split_path},
-    id::{DocumentId, Fingerprint},
-    models::{Pair, Vector},
-    store::Revision,
-    text::Language,
-};
+use crate::store::Revision;
 
 /// Raise this when the fields or the analysis change, and every index rebuilds itself.
 const FORMAT: u32 = 3;

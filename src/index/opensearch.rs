@@ -6,18 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
 use backon::Retryable;
 use base64::{Engine, engine::general_purpose::STANDARD};
+use citewell_models::{DIMENSIONS, Pair, Vector};
 use itertools::Itertools;
 use reqwest::{Method, StatusCode, header::CONTENT_TYPE};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
 use super::{COMMON, Classes, DEPTH, Entry, Hit, Index, MAX_TAGGED, Query, Stamp, Update, fusion::fuse, terms::Terms};
-use crate::{
-    config::{self, Cluster},
-    http,
-    models::{DIMENSIONS, Pair, Vector},
-    store::Revision,
-};
+use crate::{config, config::Cluster, http, store::Revision};
 
 const PASSAGES_PER_REQUEST: usize = 1000;
 const NEAR_WORDS: usize = 500;

@@ -1,9 +1,9 @@
 //! What a passage is found by. Both back ends get their terms from here, so they rank alike.
 
+use citewell_core::text;
 use itertools::Itertools;
 
 use super::Entry;
-use crate::text;
 
 /// Shorter words have too many neighbours for a typo to be told from another word.
 const SHORTEST_CORRECTABLE: usize = 4;

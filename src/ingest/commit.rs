@@ -1,14 +1,16 @@
 //! Commits changed documents: the policy places them, the store saves them, and the index follows the store.
 
 use anyhow::Result;
+use citewell_core::{
+    document::{Document, Passage, Placement, Presence, Reason},
+    id::Fingerprint,
+};
+use citewell_extract::Extraction;
+use citewell_models::{Pair, Vector};
 
 use crate::{
-    document::{Document, Passage, Placement, Presence, Reason},
-    extract::Extraction,
-    id::Fingerprint,
     index::{Contents, Entry, Update},
     library::{ChangeLock, Library, Policy, vector_key},
-    models::{Pair, Vector},
     store::{Change, Revision, StoredDocument},
 };
 

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::{
+    document::{Document, Passage},
+    id::Fingerprint,
+};
+use citewell_models::{Models, Vector};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
 
 use super::commit::update_index;
 use crate::{
-    document::{Document, Passage},
-    id::Fingerprint,
     library::{Library, embedding_input, vector_key},
-    models::{self, Models, Vector},
     store::StoredDocument,
 };
 
@@ -52,7 +54,7 @@ async fn embed_document(
             .map(|passage| vector_for(library, models, &stored.document, passage))
             .collect();
         let vectors: Vec<_> = stream::iter(jobs)
-            .buffer_unordered(models::cores())
+            .buffer_unordered(citewell_models::cores())
             .try_collect()
             .await?;
         library.store.add_vectors(stored.document.id, &vectors).await?;

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, future::pending, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use citewell_extract::Workers;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use tokio::{
@@ -17,7 +18,6 @@ use super::{
 };
 use crate::{
     config::{Config, Source},
-    extract::Workers,
     library::Library,
 };
 

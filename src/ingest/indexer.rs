@@ -3,6 +3,8 @@
 use std::{future::pending, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use citewell_core::document::{Document, Hold, Placement};
+use citewell_extract::Workers;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::{SignedDuration, Timestamp};
 use tokio::{
@@ -20,14 +22,7 @@ use super::{
     scans,
     sync::RoundEnd,
 };
-use crate::{
-    config::Source,
-    document::{Document, Hold, Placement},
-    extract::Workers,
-    library::Library,
-    models,
-    store::Replica,
-};
+use crate::{config::Source, library::Library, store::Replica};
 
 const LEASE: Duration = Duration::from_secs(15);
 /// As the lease is stored.
@@ -67,7 +62,7 @@ impl Indexer {
         Self {
             library,
             replica: Replica::start(),
-            workers: Arc::new(Workers::new(models::cores() + 1)),
+            workers: Arc::new(Workers::new(citewell_models::cores() + 1)),
             _lock: lock,
         }
     }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
+use citewell_core::document::{Document, Presence, Reason, Root};
 
 use super::commit::{Edit, placed, update_index};
 use crate::{
-    document::{Document, Presence, Reason, Root},
     library::{ChangeLock, Library, Policy},
     store::{Change, Revision, Store, StoredDocument},
 };

@@ -4,6 +4,11 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow};
 use backon::Retryable;
+use citewell_core::{
+    document::{Document, Edition, Format, Presence, Reason},
+    id::Fingerprint,
+};
+use citewell_extract::{Extraction, Killed, Workers};
 use futures_util::FutureExt;
 use jiff::Timestamp;
 use tokio::{
@@ -14,13 +19,10 @@ use tokio::{
 use super::commit::Edit;
 use crate::{
     config::Source,
-    connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
-    document::{Document, Edition, Format, Presence, Reason},
-    extract::{Extraction, Killed, Workers},
+    connector,
+    connector::{ChangedFile, Connector, Fetched, PermissionsError, Purpose},
     http,
-    id::Fingerprint,
     library::Library,
-    models,
     store::Store,
 };
 
@@ -83,8 +85,8 @@ impl FileLoader {
             workers,
             updates,
             permission_checks: Arc::new(Semaphore::new(PERMISSION_CHECKS_AT_ONCE)),
-            edited_files: Arc::new(Semaphore::new(models::cores() + 1)),
-            new_files: Arc::new(Semaphore::new(models::cores() + 1)),
+            edited_files: Arc::new(Semaphore::new(citewell_models::cores() + 1)),
+            new_files: Arc::new(Semaphore::new(citewell_models::cores() + 1)),
         }
     }
 

@@ -3,6 +3,8 @@
 use std::{collections::btree_map::Entry, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
+use citewell_core::{document::Document, id::Fingerprint};
+use citewell_extract::{Tesseract, Workers};
 use indicatif::ProgressBar;
 use tokio::{
     task::spawn_blocking,
@@ -12,9 +14,6 @@ use tokio::{
 use super::commit::{Edit, commit_text};
 use crate::{
     connector::{ChangedFile, Fetched},
-    document::Document,
-    extract::{Tesseract, Workers},
-    id::Fingerprint,
     library::Library,
 };
 

@@ -10,6 +10,11 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::{
+    document::{Document, Placement, Presence, Root},
+    id::DocumentId,
+};
+use citewell_extract::Workers;
 use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
 use tokio::{
@@ -25,9 +30,6 @@ use super::{
 use crate::{
     config::Source,
     connector::{Attempt, ChangedFile, ChangesRequest, Connector},
-    document::{Document, Placement, Presence, Root},
-    extract::Workers,
-    id::DocumentId,
     library::Library,
     store::SyncProgress,
 };

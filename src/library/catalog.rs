@@ -3,12 +3,12 @@
 use std::{sync::OnceLock, time::Duration};
 
 use anyhow::{Context, Result};
+use citewell_core::label::Catalog;
 use serde_json::Value;
 
 use super::tenant_in;
 use crate::{
     config::{CatalogSource, Config},
-    label::Catalog,
     microsoft::Tenant,
     store::Store,
 };

@@ -3,18 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use jiff::Timestamp;
-use moka::future::Cache;
-
-use super::{Certainty, Library};
-use crate::{
+use citewell_core::{
     access::{Audience, Protection, decide},
-    config::Location,
-    connector::Purpose,
     document::{Document, Edition, Item, Placement, Reason},
     id::{DocumentId, Fingerprint},
     label::Ceiling,
 };
+use jiff::Timestamp;
+use moka::future::Cache;
+
+use super::{Certainty, Library};
+use crate::{config::Location, connector::Purpose};
 
 /// So that the recall of many answers from one document asks once.
 const SHARED_READ: Duration = Duration::from_secs(1);

@@ -2,14 +2,11 @@
 
 use std::path::Path;
 
+use citewell_core::document::{Document, Root};
 use itertools::Itertools;
 
 use super::Policy;
-use crate::{
-    config::Source,
-    connector,
-    document::{Document, Root},
-};
+use crate::{config::Source, connector};
 
 impl Policy {
     /// The document with the source, key and path that its file has under this policy. Nothing if no source has that place.

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use citewell_core::access::{Audience, decide};
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{sleep, timeout};
 
 use super::{Library, Snapshot};
-use crate::access::{Audience, decide};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(100);

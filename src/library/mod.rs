@@ -18,6 +18,8 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::label::Catalog;
+use citewell_models::Announce;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard, Notify, watch};
 
@@ -36,9 +38,7 @@ use crate::{
     config::{CatalogSource, Changes, Config, Location, Source},
     connector::{Connector, Connectors},
     index::{Embedded, Index, OpenSearch},
-    label::Catalog,
     microsoft::Tenant,
-    models::Announce,
     store::Store,
 };
 

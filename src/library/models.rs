@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use citewell_models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Models, Pair};
 use parking_lot::RwLock;
 
 use super::Library;
-use crate::{
-    config::{Engine, JudgeChoice, ModelChoice},
-    models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Models, Pair},
-};
+use crate::config::{Engine, JudgeChoice, ModelChoice};
 
 pub(super) struct LoadedModels {
     pair: RwLock<Option<Arc<Models>>>,
@@ -22,7 +20,7 @@ impl LoadedModels {
         Self {
             pair: RwLock::default(),
             judge: RwLock::default(),
-            download: Download::new(announce),
+            download: Download::new(announce, crate::http::client_for),
         }
     }
 }
@@ -74,7 +72,7 @@ impl Library {
     }
 
     fn model_cache(&self) -> ModelCache {
-        ModelCache::new(&self.config().answers)
+        ModelCache::new(self.config().answers.models_dir.as_deref())
     }
 
     /// The pair that suits the configuration and the documents.

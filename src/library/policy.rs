@@ -2,17 +2,19 @@
 
 use std::{collections::HashMap, fmt, sync::Arc};
 
-use itertools::Itertools;
-
-use crate::{
+use citewell_core::{
     access::{Protection, Reader, Readers},
-    config::{Config, ConfigError, Engine, Rule, Source},
-    connector,
     document::{Document, Format, Grants, Hold, Item, Markers, PartialDate, Placement, Presence, Reason},
-    http::segment,
     id::{Fingerprint, TenantId},
     label::{Catalog, Ceiling, FileLabel, Label},
     version::{Evidence, Profile},
+};
+use itertools::Itertools;
+
+use crate::{
+    config::{Config, ConfigError, Engine, Rule, Source},
+    connector,
+    http::segment,
 };
 
 /// Only a glob for every name matches this.

@@ -6,20 +6,22 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::{
+    access::{Audience, Protection, Reader, Readers, decide},
+    document::ClassId,
+    text,
+    text::Language,
+};
+use citewell_models::Pair;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Policy;
 use crate::{
-    access::{Audience, Protection, Reader, Readers, decide},
     config::{Config, Source},
-    document::ClassId,
     index::Classes,
     microsoft::Detail,
-    models::Pair,
     store::{ClassSize, Revision, SourceState, Store},
-    text,
-    text::Language,
 };
 
 /// From one document in this many not in English, the multilingual models are worth their cost.

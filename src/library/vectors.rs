@@ -1,10 +1,10 @@
 //! What is embedded for a passage, and the key under which its vector is stored.
 
-use crate::{
+use citewell_core::{
     document::{Document, Passage},
     id::Fingerprint,
-    models::Pair,
 };
+use citewell_models::Pair;
 
 /// The file's name is left out, so that renaming it changes nothing.
 pub fn embedding_input(document: &Document, passage: &Passage) -> String {

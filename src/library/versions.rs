@@ -6,16 +6,16 @@ use std::{
 };
 
 use anyhow::Result;
-use itertools::Itertools;
-
-use super::{Library, Scope, policy::today};
-use crate::{
+use citewell_core::{
     access::{Audience, decide},
     document::{Document, Passage, Status},
     id::DocumentId,
-    index::Entry,
     version::{Evidence, Profile, Succession, Vocabulary},
 };
+use itertools::Itertools;
+
+use super::{Library, Scope, policy::today};
+use crate::index::Entry;
 
 /// The share of their words that two versions have in common, at least. Set by hand.
 const ALIKE: f32 = 0.35;

@@ -3,13 +3,13 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow};
-use moka::future::Cache;
-
-use super::Library;
-use crate::{
+use citewell_core::{
     document::{Document, HEADING_SEPARATOR, Passage},
     id::{DocumentId, Fingerprint},
 };
+use moka::future::Cache;
+
+use super::Library;
 
 /// All of a document's answers are reviewed together when it changes.
 pub(super) struct WordingCache(Cache<(DocumentId, Fingerprint), Arc<HashSet<Fingerprint>>>);

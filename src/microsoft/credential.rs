@@ -4,13 +4,14 @@ use std::{env, fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use citewell_core::id::ClientId;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
 use crate::{
-    config::{self, ConfigError, Microsoft, SecureUrl},
-    id::ClientId,
+    config,
+    config::{ConfigError, Microsoft, SecureUrl},
 };
 
 pub enum Credential {

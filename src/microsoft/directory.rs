@@ -7,6 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use citewell_core::{
+    access::{Person, Reader, Readers},
+    id::{GroupId, UserId},
+};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use moka::future::Cache;
@@ -16,11 +20,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{Graph, GraphError};
-use crate::{
-    access::{Person, Reader, Readers},
-    http::segment,
-    id::{GroupId, UserId},
-};
+use crate::http::segment;
 
 const REQUESTS_PER_BATCH: usize = 20;
 /// Graph allows no more in one `in` filter.
@@ -200,7 +200,7 @@ impl Directory {
             ["displayName", "userPrincipalName"]
                 .iter()
                 .find_map(|key| found.get(key)?.as_str())
-                .map(crate::text::tidy)
+                .map(citewell_core::text::tidy)
         };
         Ok(self.object(path).await?.map(|found| name(found).unwrap_or_default()))
     }

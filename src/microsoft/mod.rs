@@ -10,6 +10,7 @@ mod tokens;
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_core::id::{ClientId, TenantId};
 use secrecy::SecretString;
 
 pub use self::{
@@ -20,8 +21,8 @@ pub use self::{
     tokens::Tokens,
 };
 use crate::{
-    config::{self, Config, ConfigError},
-    id::{ClientId, TenantId},
+    config,
+    config::{Config, ConfigError},
 };
 
 /// Citewell's identity and clients in one tenant.

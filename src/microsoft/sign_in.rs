@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use citewell_core::id::{Fingerprint, TenantId, UserId};
 use oauth2::{
     AuthUrl, AuthorizationCode, CsrfToken, EndpointNotSet, EndpointSet, ExtraTokenFields, HttpRequest, HttpResponse,
     PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, StandardRevocableToken,
@@ -16,7 +17,6 @@ use super::{KeySet, Tenant};
 use crate::{
     config::{Console, Microsoft},
     http,
-    id::{Fingerprint, TenantId, UserId},
 };
 
 type Client = oauth2::Client<

@@ -4,17 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use backon::Retryable;
+use citewell_core::id::{ClientId, TenantId};
 use moka::{Expiry, future::Cache};
 use reqwest::{RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use super::credential::{Credential, ManagedIdentity};
-use crate::{
-    config::Microsoft,
-    http,
-    id::{ClientId, TenantId},
-};
+use crate::{config::Microsoft, http};
 
 const RENEW_EARLY: Duration = Duration::from_mins(5);
 

@@ -1,6 +1,7 @@
 //! From filters on the audit as a person writes them to the ids and times that they mean.
 
 use anyhow::{Context, Result, ensure};
+use citewell_core::{document::Document, id::UserId, text};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,8 @@ use strum::VariantArray;
 use super::{label, stored_path, user};
 use crate::{
     config::ConfigError,
-    document::Document,
-    id::UserId,
     library::Library,
     store::{AuditFilter, AuditPerson, Outcome},
-    text,
 };
 
 /// Filters on the audit, as a person writes them. Empty ones match everything.

@@ -5,16 +5,18 @@ mod audit_query;
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result, ensure};
+use citewell_core::{
+    access::{Person, Reader},
+    document::Document,
+    id::{DocumentId, LabelId, UserId},
+};
 use itertools::Itertools;
 use jiff::Timestamp;
 use tokio::time::timeout;
 
 pub use self::audit_query::AuditQuery;
 use crate::{
-    access::{Person, Reader},
     config::{Config, ConfigError},
-    document::Document,
-    id::{DocumentId, LabelId, UserId},
     library::Library,
     microsoft::Detail,
     store::{Front, NewEntry, Outcome, Owner, Store},
@@ -68,7 +70,7 @@ pub async fn present_documents(
 
 /// The person who vouches for an answer. With no tenant to ask, the name is taken as it is written.
 pub async fn owner(library: &Library, name: &str) -> Result<Owner> {
-    let written = crate::text::tidy(name);
+    let written = citewell_core::text::tidy(name);
     ensure!(!written.is_empty(), ConfigError("say who owns the answer".into()));
     let Ok(tenant) = library.tenant() else {
         return Ok(Owner {
@@ -176,7 +178,7 @@ pub async fn unknown_labels(library: &Library) -> Result<BTreeMap<String, usize>
             .unique()
             .filter(|name| snapshot.policy.catalog.find(name).is_err())
         {
-            *found.entry(crate::text::tidy(&name)).or_default() += 1;
+            *found.entry(citewell_core::text::tidy(&name)).or_default() += 1;
         }
     }
     Ok(found)
@@ -190,7 +192,7 @@ pub fn ago(time: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(time).as_secs();
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second")];
     match units.into_iter().find(|(length, _)| seconds >= *length) {
-        Some((length, unit)) => format!("{} ago", crate::text::counted(seconds / length, unit)),
+        Some((length, unit)) => format!("{} ago", citewell_core::text::counted(seconds / length, unit)),
         None => "just now".into(),
     }
 }

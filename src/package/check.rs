@@ -1,12 +1,13 @@
 //! What Microsoft's validator misses, or would refuse with less help.
 
+use citewell_core::text::utf16_len;
 use serde_json::Value;
 
 use super::{
     Files,
     languages::{KEYS, Languages},
 };
-use crate::{copilot::OPERATIONS, text::utf16_len};
+use crate::copilot::OPERATIONS;
 
 /// Every string of a language file, and how long it may be where it is used.
 const LIMITS: [(&str, usize); 6] = [

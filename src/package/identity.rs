@@ -1,16 +1,14 @@
 //! Puts the organisation's own name, icons and examples into the package.
 
 use anyhow::Result;
+use citewell_core::text::{shorten, tidy};
 use serde_json::{Map, Value, json};
 
 use super::{
     asset, check,
     languages::{KEYS, Languages},
 };
-use crate::{
-    config::{Bot, Config},
-    text::{shorten, tidy},
-};
+use crate::config::{Bot, Config};
 
 const PNG_START: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
 

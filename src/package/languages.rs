@@ -3,10 +3,11 @@
 use std::{collections::BTreeMap, fs};
 
 use anyhow::Result;
+use citewell_core::text;
 use serde_json::{Map, Value};
 
 use super::TEMPLATES;
-use crate::{config::Config, text};
+use crate::config::Config;
 
 pub const KEYS: &str = "localizationKeys";
 

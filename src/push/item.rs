@@ -2,18 +2,18 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
-use itertools::Itertools;
-use serde::{Deserialize, de::IgnoredAny};
-use url::Url;
-
-use crate::{
+use citewell_core::{
     access::Reader,
     document::{Format, Grants, Item},
     id::{LabelId, TenantId},
     label::FileLabel,
-    store::PushedItem,
     text,
 };
+use itertools::Itertools;
+use serde::{Deserialize, de::IgnoredAny};
+use url::Url;
+
+use crate::store::PushedItem;
 
 const LONGEST_ID: usize = 200;
 const LONGEST_TITLE: usize = 500;

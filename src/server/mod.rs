@@ -13,6 +13,7 @@ use axum::{
     routing::get,
     serve::{Listener, ListenerExt},
 };
+use citewell_models::Announce;
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -26,8 +27,7 @@ use tower_http::{catch_panic::CatchPanicLayer, timeout::TimeoutLayer};
 
 pub use self::service::{Service, bots};
 use crate::{
-    config::Config, console, copilot, ingest::StateLock, library::Library, microsoft::Tenant, models::Announce, push,
-    store::Front, teams,
+    config::Config, console, copilot, ingest::StateLock, library::Library, microsoft::Tenant, push, store::Front, teams,
 };
 
 /// Longer than any handler's own deadline, so that it ends only a client that never finishes its request.

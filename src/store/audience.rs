@@ -3,14 +3,14 @@
 use std::{collections::BTreeSet, fmt};
 
 use anyhow::Result;
+use citewell_core::{
+    access::{Audience, Person},
+    id::{Fingerprint, UserId},
+};
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
 use super::json;
-use crate::{
-    access::{Audience, Person},
-    id::{Fingerprint, UserId},
-};
 
 /// Everyone who could see a message.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
+use citewell_core::id::{DocumentId, LabelId, TurnId, UserId};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -13,7 +14,6 @@ use super::{
     Amendment, AmendmentKind, AudienceRecord, EntryId, Front, NewEntry, Outcome, Part, Record, Store, Write, erasure,
     json, now, parsed, time,
 };
-use crate::id::{DocumentId, LabelId, TurnId, UserId};
 
 const PAGE: usize = 1000;
 /// A page ends early when its audiences take this many bytes, which is about 25,000 people.

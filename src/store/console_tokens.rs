@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use strum::AsRefStr;
-
-use super::{NewEntry, Store, audit, from_now, now};
-use crate::{
+use citewell_core::{
     id,
     id::{Fingerprint, UserId},
 };
+use strum::AsRefStr;
+
+use super::{NewEntry, Store, audit, from_now, now};
 
 /// A secret that opens the console. Only its fingerprint is stored.
 #[derive(Clone, Copy, AsRefStr)]

@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
+use citewell_core::{
+    access::Readers,
+    document::{ClassId, Document, Passage, Placement, Presence, Reason},
+    id::{DocumentId, Fingerprint, LabelId},
+    text::Language,
+};
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, FromRow};
 
 use super::{Store, advance, json, now, parsed, time};
-use crate::{
-    access::Readers,
-    document::{ClassId, Document, Passage, Placement, Presence, Reason},
-    id::{DocumentId, Fingerprint, LabelId},
-    text::Language,
-};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Revision(pub i64);
@@ -495,7 +495,11 @@ pub(super) async fn save_one(connection: &mut AnyConnection, change: &Change, re
         .bind(&document.key)
         .bind(&document.path)
         .bind(document.path.rsplit_once('/').unwrap_or_default().0)
-        .bind(crate::text::fold(&format!("{} {}", document.path, document.title())))
+        .bind(citewell_core::text::fold(&format!(
+            "{} {}",
+            document.path,
+            document.title()
+        )))
         .bind(&document.stamp)
         .bind(document.content.version.as_str())
         .bind(DocumentState::of(placement).name())

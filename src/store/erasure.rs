@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use citewell_core::id::{TurnId, UserId};
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 
 use super::{NewEntry, Store, verified};
-use crate::id::{TurnId, UserId};
 
 /// The entry without its question and reply, if its asker was erased after they asked.
 pub(super) async fn applied_to<'a>(connection: &mut AnyConnection, entry: &'a NewEntry) -> Result<Cow<'a, NewEntry>> {

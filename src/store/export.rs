@@ -1,10 +1,10 @@
 //! The audit as CSV that is safe to open in a spreadsheet.
 
 use anyhow::Result;
+use citewell_core::id::UserId;
 use itertools::Itertools;
 
 use super::{AudienceRecord, AuditEntry, Record};
-use crate::id::UserId;
 
 impl AuditEntry {
     const CSV_HEADER: [&str; 19] = [
@@ -28,13 +28,6 @@ impl AuditEntry {
         "joins",
         "reply",
     ];
-
-    pub fn is_export(csv: &str) -> bool {
-        csv.split([',', ';'])
-            .map(|cell| cell.trim_matches('"'))
-            .take(6)
-            .eq(Self::CSV_HEADER.into_iter().take(6))
-    }
 
     fn labels(&self) -> String {
         self.record

@@ -1,13 +1,13 @@
 //! Votes on answers, and reports of problems in documents.
 
 use anyhow::{Context, Result};
+use citewell_core::id::{TurnId, UserId};
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::FromRow;
 use strum::{AsRefStr, EnumString};
 
 use super::{Record, SourceRecord, Store, json, now, parsed, time};
-use crate::id::{TurnId, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString)]
 #[serde(rename_all = "lowercase")]

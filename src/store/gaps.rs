@@ -1,11 +1,11 @@
 //! The questions that got no answer, until they are dealt with.
 
 use anyhow::Result;
+use citewell_core::id::{DocumentId, UserId};
 use jiff::{SignedDuration, Timestamp};
 use sqlx::FromRow;
 
 use super::{Record, Store, now, parsed, time};
-use crate::id::{DocumentId, UserId};
 
 #[derive(Clone)]
 pub struct UnansweredQuestion {

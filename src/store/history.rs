@@ -1,13 +1,13 @@
 //! The questions that a later one may follow up.
 
 use anyhow::Result;
+use citewell_core::id::{TurnId, UserId};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use sqlx::AnyConnection;
 
 use super::{NewEntry, NewSend, Part, Store, parsed};
-use crate::id::{TurnId, UserId};
 
 const LONGEST: i64 = 24;
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::id::{Fingerprint, TurnId, UserId};
 use sqlx::{AnyConnection, FromRow};
 
 use super::{Front, Replica, Store, Write, now};
-use crate::id::{Fingerprint, TurnId, UserId};
 
 #[derive(Clone, Debug)]
 pub struct Queued {

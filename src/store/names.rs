@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::text;
 use itertools::Itertools;
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 
 use super::{Store, Write, now};
-use crate::text;
 
 const LONGEST_NAME: usize = 256;
 const IDS_PER_QUERY: usize = 500;

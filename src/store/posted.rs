@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use citewell_core::id::{DocumentId, UserId};
 use jiff::Timestamp;
 use sqlx::{AnyConnection, FromRow};
 
 use super::{
     Amendment, AmendmentKind, AudienceRecord, EntryId, Front, Join, NewEntry, Record, Store, from_now, json, parsed,
 };
-use crate::id::{DocumentId, UserId};
 
 /// A room can change after its answer was cleared and before the answer is recorded. The first review finds that.
 const FIRST_REVIEW: Duration = Duration::from_secs(30);

@@ -3,14 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use citewell_core::{document::Item, id, id::Fingerprint};
 use jiff::{SignedDuration, Timestamp};
 use sqlx::AnyConnection;
 
 use super::{Store, advance, from_now, json, now, parsed};
-use crate::{
-    document::Item,
-    id::{self, Fingerprint},
-};
 
 /// An expired item is listed as such for this long, and then counts as deleted.
 const EXPIRED_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);

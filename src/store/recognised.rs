@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use citewell_core::id::Fingerprint;
 
 use super::{
     Store, StoredDocument,
     documents::{select_documents, stored_documents},
 };
-use crate::id::Fingerprint;
 
 impl Store {
     /// The documents that have scanned pages which OCR has yet to look at.

@@ -2,12 +2,12 @@
 
 use std::{fmt, time::Duration};
 
+use citewell_core::id::{DocumentId, Fingerprint, LabelId, TurnId, UserId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, Display, EnumString};
 
 use super::AudienceRecord;
-use crate::id::{DocumentId, Fingerprint, LabelId, TurnId, UserId};
 
 /// A turn sends a reply where it was asked, and perhaps an aside to the asker alone.
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr)]

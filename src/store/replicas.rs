@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use citewell_core::id::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::{Replica, Store, from_now, json, now, parsed};
-use crate::id::Fingerprint;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SettingsStatus {

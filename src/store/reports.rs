@@ -1,6 +1,11 @@
 //! Counts and listings for the operator.
 
 use anyhow::{Context, Result};
+use citewell_core::{
+    document::ClassId,
+    id::{DocumentId, LabelId},
+    text,
+};
 use itertools::Itertools;
 use jiff::Timestamp;
 use sqlx::FromRow;
@@ -10,11 +15,6 @@ use super::{
     DocumentState, Store, StoredDocument,
     documents::{select_documents, stored_documents},
     time,
-};
-use crate::{
-    document::ClassId,
-    id::{DocumentId, LabelId},
-    text,
 };
 
 const DAY: i64 = 86_400_000;

@@ -1,10 +1,10 @@
 //! Deleting what has expired.
 
 use anyhow::Result;
+use citewell_core::id::TurnId;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Store;
-use crate::id::TurnId;
 
 /// The time that retention goes by moves on by at most this much at each step, whatever the clock says.
 const LONGEST_STEP: SignedDuration = SignedDuration::from_hours(6);

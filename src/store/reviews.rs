@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::id::{DocumentId, Fingerprint};
 use itertools::Itertools;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use super::{AudienceRecord, EntryId, Front, PostedAnswer, Revision, Store, Write, from_now, json, now};
-use crate::id::{DocumentId, Fingerprint};
 
 /// So that a room whose edits are paced can't take every place.
 const DUE_PER_ROOM: i64 = 32;

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::id::{DocumentId, TurnId};
 use sqlx::{AnyConnection, FromRow};
 
 use super::{
     Cause, EntryId, NewEntry, NewHistory, NewPostedAnswer, Part, Queued, Record, Store, Write, audit, erasure, history,
     inbox::Dequeue, parsed, posted, reviews,
 };
-use crate::id::{DocumentId, TurnId};
 
 #[derive(Clone)]
 pub struct NewSend {

@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, fmt};
 
 use anyhow::Result;
+use citewell_core::{document::Root, id::Fingerprint, text::counted};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Revision, Store, advance, json, now, parsed, time};
-use crate::{document::Root, id::Fingerprint, text::counted};
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceState {

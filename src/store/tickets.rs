@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use citewell_core::id::{TicketId, UserId};
 use jiff::Timestamp;
 use sqlx::FromRow;
 
 use super::{Front, NewEntry, Store, VerifiedAnswer, audit, from_now, now, time, verified};
-use crate::id::{TicketId, UserId};
 
 #[derive(Clone)]
 pub struct StoredTicket {

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use citewell_core::id::{DocumentId, Fingerprint};
 
 use super::{
     Store, StoredDocument, advance,
     documents::{select_documents, stored_documents},
 };
-use crate::id::{DocumentId, Fingerprint};
 
 impl Store {
     /// Some of the documents that still lack vectors from `model`.

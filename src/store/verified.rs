@@ -3,6 +3,11 @@
 use std::fmt;
 
 use anyhow::{Result, ensure};
+use citewell_core::{
+    access::{Reader, Readers},
+    document::{Item, Placement, Presence},
+    id::{DocumentId, Fingerprint, LabelId, UserId, VerifiedId},
+};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
@@ -12,12 +17,7 @@ use super::{
     documents::{save_one, select_documents, stored_documents},
     json, parsed,
 };
-use crate::{
-    access::{Reader, Readers},
-    config::Source,
-    document::{Item, Placement, Presence},
-    id::{DocumentId, Fingerprint, LabelId, UserId, VerifiedId},
-};
+use crate::config::Source;
 
 /// This is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

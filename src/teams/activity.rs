@@ -1,5 +1,6 @@
 //! An activity as Teams sends it. Whatever isn't understood is ignored.
 
+use citewell_core::{id::UserId, text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -11,8 +12,6 @@ use crate::{
     chat::{Conversation, ConversationKind, Event, Locale, Message, Press, Sender},
     config::SecureUrl,
     http::is_loopback,
-    id::UserId,
-    text,
 };
 
 /// An activity that is known to come from Teams, for this tenant.

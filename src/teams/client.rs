@@ -9,6 +9,7 @@ use std::{
 };
 
 use backon::Retryable;
+use citewell_core::id::TenantId;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -17,8 +18,8 @@ use super::rate_limit::RateLimit;
 use crate::{
     chat::{Address, Conversation, SendError},
     config::{Config, SecureUrl},
-    http::{self, segment},
-    id::TenantId,
+    http,
+    http::segment,
     microsoft::{Tenant, Tokens},
 };
 

@@ -1,6 +1,8 @@
 //! Makes any text safe to put in a Markdown message: it shows as written, and does nothing.
 
-use crate::{answer::without_markers, text};
+use citewell_core::text;
+
+use crate::answer::without_markers;
 
 /// For fields that Teams shows as they are, such as a citation's name.
 pub fn plain(text: &str) -> String {
@@ -36,8 +38,6 @@ mod tests {
     use super::*;
 
     proptest! {
-            #![proptest_config(text::seeded())]
-
             #[test]
             fn escaped_text_renders_as_itself(text in r"([\[\]()!*_`~|<>&#\\\-+=.:; \n\t1a]|<at>|http|\u{202e}){1,24}") {
     let escaped = escape(&text);

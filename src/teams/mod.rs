@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::access::Cleared;
 use serde_json::{Value, json};
 
 pub use self::{
@@ -29,7 +30,6 @@ use self::{
     stream::Stream,
 };
 use crate::{
-    access::Cleared,
     answer::Answer,
     chat::{Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
     config::Cloud,

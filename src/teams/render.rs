@@ -1,5 +1,11 @@
 //! A cleared answer as a Teams message: text, the AI badge, citations and labels in one entity.
 
+use citewell_core::{
+    access::Cleared,
+    document::Format,
+    label::Label,
+    text::{shorten, utf16_len},
+};
 use serde_json::{Value, json};
 
 use super::{
@@ -7,12 +13,8 @@ use super::{
     markdown::{escape, plain},
 };
 use crate::{
-    access::Cleared,
     answer::{Answer, Citation, CitedDocument},
     chat::{Address, Body, Envelope, Framing, Phrase, Phrases, Suggestion, Words, Writer, suggestions},
-    document::Format,
-    label::Label,
-    text::{shorten, utf16_len},
 };
 
 pub const ADAPTIVE_CARD: &str = "application/vnd.microsoft.card.adaptive";

@@ -1,6 +1,7 @@
 //! The members of a chat or a channel, from Teams and Graph.
 
 use anyhow::{Context, Result, bail, ensure};
+use citewell_core::id::{GroupId, UserId};
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -8,7 +9,6 @@ use super::{Teams, client::BOT};
 use crate::{
     chat::{Conversation, ConversationKind, Roster},
     http::segment,
-    id::{GroupId, UserId},
 };
 
 const MAX_PAGES: usize = 1000;

@@ -3,14 +3,16 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use citewell::{
-    document::{ClassId, Kind, Passage, Sentence},
-    id::{DocumentId, Fingerprint},
     index::{Classes, Contents, Entry, Index, Query, Update},
     library::Library,
-    models::{DIMENSIONS, Pair, Vector},
     store::{ConsoleToken, Front, NewEntry, Outcome, Queued, Replica, Revision, Store, TurnStatus},
+};
+use citewell_core::{
+    document::{ClassId, Kind, Passage, Sentence},
+    id::{DocumentId, Fingerprint},
     text::Language,
 };
+use citewell_models::{DIMENSIONS, Pair, Vector};
 use uuid::Uuid;
 
 use crate::stage::Stage;

@@ -19,7 +19,7 @@ async fn init_leads_to_a_first_answer_with_no_account() {
     stage.run(&["init", "staff", "--readers", "members"]).await.ok();
     assert_eq!(
         stage.config().sources[0].readers().unwrap(),
-        [citewell::access::Reader::Members]
+        [citewell_core::access::Reader::Members]
     );
     std::fs::remove_file(stage.path("citewell.toml")).unwrap();
     assert!(

@@ -4,7 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::{fixtures, sample::*, stage::Stage};
+use crate::{
+    fixtures,
+    fixtures::{paragraph, word},
+    sample::*,
+    stage::Stage,
+};
 
 on_both_back_ends!(index_counts_what_changed, serve_follows_additions_edits_and_deletions);
 
@@ -199,4 +204,25 @@ async fn killing_index_at_any_moment_leaves_it_able_to_finish() {
     }
     assert_eq!(counts(&stage.index().await).iter().sum::<u64>(), 204);
     assert_eq!(stage.answer(None, "R-199").await["citations"][0]["path"], "199.docx");
+}
+
+#[tokio::test]
+async fn parts_that_were_not_read_are_listed() {
+    let stage = Stage::new().await;
+    stage.write(
+        "staff/plan.docx",
+        word(
+            &(paragraph("The plan follows.") + "<w:p><w:r><w:OLEObject/></w:r></w:p>"),
+            &[],
+        ),
+    );
+    let unread = json!(["an embedded object (page 1)"]);
+    assert_eq!(
+        stage.index().await["partly_read"],
+        json!([{ "source": "staff", "path": "plan.docx", "unread": unread }])
+    );
+    assert_eq!(
+        stage.run(&["inspect", "--json", "staff/plan.docx"]).await.json()["unread"],
+        unread
+    );
 }

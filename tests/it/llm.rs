@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use citewell::{answer::is_supported, text::Language};
+use citewell::answer::is_supported;
+use citewell_core::text::Language;
 use itertools::Itertools;
 use serde_json::Value;
 

@@ -38,14 +38,14 @@ mod damage;
 mod delivery;
 mod demo;
 mod experts;
+#[allow(dead_code, reason = "shared with the format tests")]
+#[path = "../../crates/extract/tests/formats/fixtures.rs"]
 mod fixtures;
 mod folders;
-mod formats;
 mod identity;
 mod llm;
 mod migration;
 mod models;
-mod open_formats;
 mod pages;
 mod push;
 mod quality;
@@ -62,8 +62,6 @@ mod selected_sites;
 mod sharepoint;
 mod simulation;
 mod stage;
-mod tables;
 mod topics;
 mod verified;
 mod versions;
-mod visible;

@@ -51,9 +51,9 @@ async fn format_one_opens_with_its_audit_votes_history_waiting_questions_and_rec
     assert_eq!(entry["amendments"][0]["action"], "relabelled");
     let store = Store::open(&stage.config()).await.unwrap();
     assert_eq!(store.complaints(0, 9).await.unwrap()[0].comment, "Outdated.");
-    let asker = citewell::id::UserId(object_id(ENGINEER));
+    let asker = citewell_core::id::UserId(object_id(ENGINEER));
     let history = store
-        .history(asker, "19:1", Timestamp::UNIX_EPOCH, citewell::id::TurnId::now())
+        .history(asker, "19:1", Timestamp::UNIX_EPOCH, citewell_core::id::TurnId::now())
         .await
         .unwrap();
     assert_eq!(history, [TRAVEL.question]);

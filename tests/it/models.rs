@@ -8,7 +8,7 @@ use axum::{
     http::{HeaderMap, StatusCode},
     routing::get,
 };
-use citewell::models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Pair};
+use citewell_models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Pair};
 use parking_lot::Mutex;
 
 use crate::{
@@ -18,8 +18,11 @@ use crate::{
 
 /// The user's own cache, which has the bundle on return.
 async fn cache_with(bundle: Bundle) -> ModelCache {
-    let cache = ModelCache::new(&Default::default());
-    cache.fetch(bundle, &Download::new(Announce::Log)).await.unwrap();
+    let cache = ModelCache::new(None);
+    cache
+        .fetch(bundle, &Download::new(Announce::Log, citewell::http::client_for))
+        .await
+        .unwrap();
     cache
 }
 

@@ -2,7 +2,8 @@
 
 use uuid::{Uuid, uuid};
 
-pub const TENANT: Uuid = uuid!("7e000000-0000-4000-8000-000000000001");
+pub use crate::fixtures::TENANT;
+
 pub const OTHER_TENANT: Uuid = uuid!("7e000000-0000-4000-8000-000000000002");
 pub const CLIENT: Uuid = uuid!("c1000000-0000-4000-8000-000000000001");
 pub const SECRET: &str = "s3cret-for-the-fake-cloud";

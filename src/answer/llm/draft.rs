@@ -1,6 +1,6 @@
 //! Splits what the model wrote into sentences, each with the passages that it claims to rest on.
 
-use crate::{document::Kind, text};
+use citewell_core::{document::Kind, text};
 
 /// While the text is split into sentences, marker `n` is the private-use character this far above the first.
 const MARK: u32 = 0xe000;

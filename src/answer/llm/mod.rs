@@ -5,6 +5,13 @@ mod draft;
 mod verify;
 
 use anyhow::Result;
+use citewell_core::{
+    access::clear,
+    document::Status,
+    text,
+    text::{Language, word_count},
+};
+use citewell_models::Pair;
 use itertools::Itertools;
 
 pub use self::{client::Llm, verify::is_supported};
@@ -13,13 +20,7 @@ use super::{
     Answer, Candidate, Citation, CitedDocument, Progress, Question, Voice, pipeline::Pipeline, question::Dependence,
     reply::Line,
 };
-use crate::{
-    access::clear,
-    document::Status,
-    library::Confirmed,
-    models::Pair,
-    text::{self, Language, word_count},
-};
+use crate::library::Confirmed;
 
 const MAX_PASSAGES: usize = 4;
 pub const SUMMARISED_PASSAGES: usize = 8;

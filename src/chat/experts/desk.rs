@@ -3,6 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
+use citewell_core::{
+    access::{Audience, Cleared, Person, Reader, clear},
+    id::Fingerprint,
+};
 use futures_util::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::sleep;
@@ -13,13 +17,11 @@ use super::{
     ticket::{PostedCard, Ticket, TicketState},
 };
 use crate::{
-    access::{Audience, Cleared, Person, Reader, clear},
     chat::{
         Address, Body, Bot, Conversation, Envelope, Event, Framing, Inbox, Incoming, Locale, Phrase, Phrases, RoomCard,
         SendError, Sender,
     },
     config::Source,
-    id::Fingerprint,
     microsoft::Detail,
     store::{AudienceRecord, NewEntry, Route, StoredTicket},
 };
@@ -210,14 +212,14 @@ impl Bot {
         let anyone = Audience::room(
             channel.room(),
             vec![Person::Unknown(None)],
-            crate::label::Ceiling::Unlimited,
+            citewell_core::label::Ceiling::Unlimited,
         );
         if ticket.progress.state.is_closed() {
             return self.put_card(ticket, &channel, clear(bare, &anyone)?).await;
         }
         let roster = self.audiences.roster(&channel).await?;
         let people = self.audiences.people(&roster, Detail::Account, &[]).await?;
-        let audience = Audience::room(channel.room(), people, crate::label::Ceiling::Unlimited);
+        let audience = Audience::room(channel.room(), people, citewell_core::label::Ceiling::Unlimited);
         let Ok(card) = clear(
             RoomCard::new(forms::full_ticket(ticket, &names, &words), Reader::Members),
             &audience,

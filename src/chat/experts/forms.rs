@@ -2,11 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use citewell_core::label::Catalog;
+
 use super::ticket::{Ticket, TicketState};
 use crate::{
     chat::{Action, Button, Card, CardPart, FieldName, Input, Phrase, Press, Words},
     config::Desk,
-    label::Catalog,
     store::Names,
     verified::Draft,
 };

@@ -10,12 +10,13 @@ mod press;
 mod review;
 mod ticket;
 
+use citewell_core::text;
+
 pub(super) use self::{forms::ask_form, news::tell};
 pub use self::{
     news::News,
     ticket::{Ticket, TicketState},
 };
-use crate::text;
 
 /// Folded words. A message must end with one of these, and have little else.
 const REQUESTS: &[&str] = &[

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use citewell_core::id::{TicketId, VerifiedId};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -19,7 +20,6 @@ use crate::{
         turn::{Postponed, Turn},
     },
     config::Source,
-    id::{TicketId, VerifiedId},
     store::Route,
 };
 

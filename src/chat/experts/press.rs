@@ -3,6 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use citewell_core::{
+    access::{Audience, Person, Reader, decide},
+    id::{DocumentId, GroupId, TicketId, UserId, VerifiedId},
+    text,
+};
 use itertools::Itertools;
 use tokio::time::timeout;
 
@@ -11,17 +16,14 @@ use super::{
     ticket::{Contact, Ticket, TicketState},
 };
 use crate::{
-    access::{Audience, Person, Reader, decide},
     answer::{Finding, Question},
     chat::{
         Action, Bot, Card, CardPart, Conversation, ConversationKind, FieldName, Locale, Phrase, Phrases, Press,
         PressResponse, Sender,
     },
     config::Desk,
-    id::{DocumentId, GroupId, TicketId, UserId, VerifiedId},
     microsoft::Detail,
     store::{Owner, VerifiedAnswer},
-    text,
     verified::{Draft, Invalid},
 };
 

@@ -3,6 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use citewell_core::{
+    access::Reader,
+    id::{Fingerprint, TicketId, VerifiedId},
+};
 use jiff::ToSpan;
 use serde_json::json;
 
@@ -12,11 +16,10 @@ use super::{
     press::{Pressed, Refused},
 };
 use crate::{
-    access::Reader,
     chat::{Action, Card, CardPart, Event, Inbox, Incoming, Locale, Phrase, Phrases, PressResponse, Sender, Words},
-    id::{Fingerprint, TicketId, VerifiedId},
     store::{Doubt, NewEntry, Outcome, Overtaken, VerifiedAnswer},
-    verified::{self, Draft},
+    verified,
+    verified::Draft,
 };
 
 const DAYS_OF_NOTICE: i8 = 7;

@@ -1,13 +1,13 @@
 //! A question that was sent to a desk, and how far it has come.
 
 use anyhow::{Context, Result};
+use citewell_core::id::{Fingerprint, TicketId, UserId, VerifiedId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     chat::{Conversation, Locale},
     config::{Config, Desk},
-    id::{Fingerprint, TicketId, UserId, VerifiedId},
     store::{Front, NewEntry, Outcome, Store, StoredTicket, VerifiedAnswer},
 };
 

@@ -6,14 +6,16 @@ use std::{
 };
 
 use anyhow::Result;
+use citewell_core::{
+    access::Protection,
+    id::{DocumentId, Fingerprint},
+};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    access::Protection,
     answer::Answer,
     chat::{Conversation, Incoming, Locale},
-    id::{DocumentId, Fingerprint},
     store::{NewPostedAnswer, PostedAnswer},
 };
 

@@ -3,6 +3,11 @@
 use std::collections::{HashMap, hash_map::Entry};
 
 use anyhow::Result;
+use citewell_core::{
+    access::Protection,
+    document::Presence,
+    id::{DocumentId, Fingerprint},
+};
 use itertools::Itertools;
 
 use super::{
@@ -10,9 +15,6 @@ use super::{
     source::known_protection,
 };
 use crate::{
-    access::Protection,
-    document::Presence,
-    id::{DocumentId, Fingerprint},
     library::{Library, Policy},
     store::{Cause, DocumentState, Store, StoredDocument},
 };

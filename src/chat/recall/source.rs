@@ -3,16 +3,18 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use citewell_core::{
+    access::Protection,
+    document::{Document, Edition, Placement, Presence, Reason, Root},
+    id::Fingerprint,
+    label::Ceiling,
+};
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::timeout;
 
 use super::posted::PostedSource;
 use crate::{
-    access::Protection,
     config::Source,
-    document::{Document, Edition, Placement, Presence, Reason, Root},
-    id::Fingerprint,
-    label::Ceiling,
     library::{Certainty, Library, Policy, Recheck},
     store::StoredDocument,
 };

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+use citewell_core::access::{Audience, Person, Readers, Refusal};
 use itertools::Itertools;
 use tokio::time::timeout;
 
@@ -11,7 +12,6 @@ use super::{
     source::{Inquiry, Standing},
 };
 use crate::{
-    access::{Audience, Person, Readers, Refusal},
     chat::Bot,
     library::Recheck,
     microsoft::Detail,
@@ -156,7 +156,11 @@ impl Review<'_> {
             .audiences
             .people(&roster, Detail::for_readers(readers.iter()), readers)
             .await?;
-        let audience = Audience::room(posted.conversation.room(), people, crate::label::Ceiling::Unlimited);
+        let audience = Audience::room(
+            posted.conversation.room(),
+            people,
+            citewell_core::label::Ceiling::Unlimited,
+        );
         bot.store().note_joiners(due, &AudienceRecord::of(&audience)).await?;
         Ok(audience.people().to_vec())
     }

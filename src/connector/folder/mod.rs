@@ -12,16 +12,18 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use async_trait::async_trait;
+use citewell_core::{
+    document::{Document, Reason},
+    text::counted,
+};
+use citewell_extract::limits;
 use tokio::task::spawn_blocking;
 
 use self::scan::{Scan, Scanner};
 use super::{ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, Watch};
 use crate::{
     config::{Config, Folder, Source},
-    document::{Document, Reason},
-    extract::limits,
     store::KnownDocument,
-    text::counted,
 };
 
 pub struct FolderConnector {

@@ -7,16 +7,17 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use citewell_core::document::Reason;
 use itertools::Itertools;
 use walkdir::WalkDir;
 
 use crate::{
     config::{Config, Folder, OwnFiles, Rule, Source},
+    connector,
     connector::{
-        self, ChangedFile,
+        ChangedFile,
         paths::{check_rules, is_litter},
     },
-    document::Reason,
 };
 
 /// File systems keep times coarsely, so a file this fresh could change again and keep its stamp.

@@ -4,6 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::{
+    document::{Document, Item, Reason},
+    text::counted,
+};
 
 use super::{
     ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose, Watch,
@@ -11,9 +15,7 @@ use super::{
 };
 use crate::{
     config::Source,
-    document::{Document, Item, Reason},
     store::{ListedItem, SentContent, Store},
-    text::counted,
 };
 
 pub struct PushedItems {

@@ -3,6 +3,10 @@
 use std::{cmp::Reverse, collections::HashSet};
 
 use anyhow::{Result, ensure};
+use citewell_core::{
+    document::{Document, Format, Item, Markers, Status},
+    version::Profile,
+};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
@@ -13,12 +17,10 @@ use super::{
     split_key,
 };
 use crate::{
-    connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
-    document::{Document, Format, Item, Markers, Status},
-    extract,
+    connector,
+    connector::{Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
     microsoft::GraphError,
     store::{Store, StoredDocument},
-    version::Profile,
 };
 
 const LOOK_FOR_LIBRARIES_EVERY: SignedDuration = SignedDuration::from_hours(1);
@@ -60,7 +62,7 @@ impl SharePoint {
         let store = request.store;
         let saved = self.bookmark(store).await?;
         let mut bookmark = Bookmark {
-            extractors: extract::versions(),
+            extractors: citewell_extract::versions(),
             has_pages: self.site.pages,
             ..saved.clone()
         };

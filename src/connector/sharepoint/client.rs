@@ -4,6 +4,13 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use backon::Retryable;
+use citewell_core::{
+    access::Reader,
+    document::{Format, Grants},
+    id::{GroupId, TenantId},
+    label::FileLabel,
+};
+use citewell_extract::limits;
 use moka::future::Cache;
 use reqwest::{Method, Response, header::LOCATION};
 use serde::Deserialize;
@@ -15,13 +22,8 @@ use super::{
     pages::PageCache,
 };
 use crate::{
-    access::Reader,
     config::{Microsoft, SecureUrl},
-    document::{Format, Grants},
-    extract::limits,
     http,
-    id::{GroupId, TenantId},
-    label::FileLabel,
     microsoft::{Graph, GraphError, Tenant, Tokens},
 };
 
@@ -236,7 +238,7 @@ impl Client {
     async fn expand(&self, graph: &Graph, drive: &str, principal: &Principal) -> Result<Option<Arc<Vec<Principal>>>> {
         #[derive(Deserialize)]
         struct Account {
-            id: crate::id::UserId,
+            id: citewell_core::id::UserId,
         }
         let accounts = match principal {
             Principal::OwnersOf(GroupId(group)) => graph.list(&format!("/groups/{group}/owners?$select=id")).await,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
+use citewell_core::id::Fingerprint;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
@@ -16,7 +17,6 @@ use super::{
 };
 use crate::{
     connector::paths::is_litter,
-    id::Fingerprint,
     microsoft::{Graph, GraphError, Page},
 };
 

@@ -1,12 +1,12 @@
 //! Which version of a file its readers see. Graph gives an app the latest, even a draft that is hidden from them.
 
+use citewell_core::document::{Document, Edition};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Client, delta::content_tag};
 use crate::{
     connector,
-    document::{Document, Edition},
     microsoft::{Graph, GraphError},
 };
 

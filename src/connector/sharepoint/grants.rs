@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use jiff::Timestamp;
-use serde::Deserialize;
-
-use crate::{
+use citewell_core::{
     access::Reader,
     id::{GroupId, TenantId},
 };
+use jiff::Timestamp;
+use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -15,14 +15,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
+use citewell_core::document::{Document, Edition, Reason};
+use citewell_extract::limits;
 
 use self::budget::Cost;
 pub use self::{address::contains as site_contains, client::Client};
 use super::{Attempt, ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose};
 use crate::{
     config::{Location, Site, Source},
-    document::{Document, Edition, Reason},
-    extract::limits,
     microsoft::{Graph, GraphError},
     store::Store,
 };

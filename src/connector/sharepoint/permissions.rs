@@ -1,12 +1,10 @@
 //! A file's grants, label and published version, each with no more calls than it needs.
 
 use anyhow::{Context, Result, anyhow};
+use citewell_core::document::{Document, Grants};
 
 use super::{Client, SharePoint, budget::Cost, split_key};
-use crate::{
-    connector::{PermissionsError, Purpose},
-    document::{Document, Grants},
-};
+use crate::connector::{PermissionsError, Purpose};
 
 const MAX_READS: usize = 3;
 

@@ -1,6 +1,7 @@
 //! Finds out what a site allows, since tenants differ. `doctor` makes each kind of call that a sync needs.
 
 use anyhow::{Context, Result, anyhow, bail};
+use citewell_core::{document::Grants, text::counted};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -9,7 +10,7 @@ use super::{
     address::{Resolved, Target},
     delta, pages,
 };
-use crate::{connector::Checked, document::Grants, microsoft::GraphError, text::counted};
+use crate::{connector::Checked, microsoft::GraphError};
 
 const NAME_ITS_GROUPS: &str = "`readers = [\"group:<object id>\"]` with the groups that the policy admits";
 

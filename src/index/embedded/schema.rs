@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use citewell_models::{Pair, Vector};
 use tantivy::{
     Index, IndexSettings, TantivyDocument,
     schema::{FAST, Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions},
 };
 
-use crate::{
-    index::{Contents, Entry, terms::Terms},
-    models::{Pair, Vector},
-};
+use crate::index::{Contents, Entry, terms::Terms};
 
 pub const CLASS: &str = "class";
 pub const MODEL: &str = "model";

@@ -3,15 +3,13 @@
 use std::collections::{BinaryHeap, HashMap};
 
 use anyhow::Result;
+use citewell_core::document::ClassId;
+use citewell_models::{DIMENSIONS, Sketch, Vector};
 use multiversion::multiversion;
 use tantivy::{DocId, SegmentReader, columnar::Column};
 
 use super::schema;
-use crate::{
-    document::ClassId,
-    index::Classes,
-    models::{DIMENSIONS, Sketch, Vector},
-};
+use crate::index::Classes;
 
 pub struct Segment {
     classes: Vec<ClassId>,

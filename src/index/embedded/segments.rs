@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use citewell_models::{Pair, Vector};
 use lru::LruCache;
 use parking_lot::Mutex;
 use tantivy::{
@@ -19,10 +20,7 @@ use super::{
     schema::{Fields, model_tag},
     segment::{self, Filter, Segment, Shortlist},
 };
-use crate::{
-    index::{COMMON, Classes, DEPTH, Entry, Hit, MAX_TAGGED, Query, Stamp, fusion::fuse},
-    models::{Pair, Vector},
-};
+use crate::index::{COMMON, Classes, DEPTH, Entry, Hit, MAX_TAGGED, Query, Stamp, fusion::fuse};
 
 /// So many passages, the nearest by sketch, are compared exactly. With no more than this readable, the search is exact.
 const SHORTLIST: usize = 2000;

@@ -4,6 +4,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
 use async_trait::async_trait;
+use citewell_core::{
+    document::{Document, Format, Item, Kind, Reason, Sentence},
+    id::Fingerprint,
+    text,
+    text::counted,
+};
+use citewell_extract::{Extraction, Section};
 
 use super::Standing;
 use crate::{
@@ -11,12 +18,8 @@ use crate::{
     connector::{
         ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose, Watch, stamp,
     },
-    document::{Document, Format, Item, Kind, Reason, Sentence},
-    extract::{Extraction, Section},
-    id::Fingerprint,
     library::Library,
     store::VerifiedAnswer,
-    text::{self, counted},
 };
 
 pub struct VerifiedAnswers(pub Arc<Library>);

@@ -3,15 +3,15 @@
 mod connector;
 
 use anyhow::{Result, ensure};
-
-pub(super) use self::connector::VerifiedAnswers;
-use super::{Certainty, Library, Recheck};
-use crate::{
+use citewell_core::{
     access::Readers,
     document::{Document, Grants, Item, Placement, Verification},
     label::FileLabel,
-    store::{Doubt, VerifiedAnswer, today},
 };
+
+pub(super) use self::connector::VerifiedAnswers;
+use super::{Certainty, Library, Recheck};
+use crate::store::{Doubt, VerifiedAnswer, today};
 
 /// A verified answer's permissions, and why it isn't used if it isn't.
 struct Standing {

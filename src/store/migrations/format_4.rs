@@ -1,10 +1,9 @@
 //! The part of format 4 that rewrites JSON, for which SQLite and PostgreSQL share no SQL.
 
 use anyhow::Result;
+use citewell_core::id::Fingerprint;
 use serde_json::{Value, json};
 use sqlx::AnyConnection;
-
-use crate::id::Fingerprint;
 
 pub async fn rewrite(connection: &mut AnyConnection) -> Result<()> {
     let mut last = String::new();

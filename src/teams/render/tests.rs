@@ -2,17 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use citewell_core::{
+    access::{Audience, Person, Protection, Reader, Readers, clear},
+    document::Kind,
+    id::DocumentId,
+    label::Catalog,
+};
 use proptest::{collection::vec, option, prelude::*};
 use uuid::Uuid;
 
 use super::*;
 use crate::{
-    access::{Audience, Person, Protection, Reader, Readers, clear},
     answer::{Line, Voice},
     chat::{Locale, Phrases},
-    document::Kind,
-    id::DocumentId,
-    label::Catalog,
 };
 
 const TEXT: &str = r"(\[[0-9]\]|[\[\]()*\\<> \n\u{0}é🥣a]|word ){0,90}";
@@ -79,7 +81,7 @@ fn has_null(value: &Value) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, ..crate::text::seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn teams_has_no_reason_to_refuse_a_message(whole in answers(), voice in 0..6usize, question in TEXT, cards: bool, rung in 0..3usize, halvings in 0..3u32) {

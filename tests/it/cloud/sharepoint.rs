@@ -176,7 +176,7 @@ impl SharePoint {
             ["drives", _, "items", id] => {
                 let facet = |(level, version)| json!({ "level": level, "versionId": version });
                 let item = &self.items[*id];
-                let tag = item.content.as_ref().map(citewell::id::Fingerprint::of);
+                let tag = item.content.as_ref().map(citewell_core::id::Fingerprint::of);
                 json!({ "id": id, "publication": item.publication.map(facet), "cTag": tag })
             }
             ["drives", _, "items", id, "versions"] => {
@@ -222,7 +222,7 @@ impl SharePoint {
             match &item.content {
                 _ if item.is_deleted => entry["deleted"] = json!({}),
                 Some(bytes) => {
-                    (entry["file"], entry["cTag"]) = (json!({}), json!(citewell::id::Fingerprint::of(bytes)))
+                    (entry["file"], entry["cTag"]) = (json!({}), json!(citewell_core::id::Fingerprint::of(bytes)))
                 }
                 None => entry["folder"] = json!({}),
             }

@@ -162,7 +162,8 @@ fn step(random: &mut Rng, files: [usize; 2]) -> Step {
         79..82 => Step::Configure(Setting::SplitOrMergeSources),
         82..84 => Step::StallCopy { asker: person },
         84..91 => {
-            use {Failure::*, Service::*};
+            use Failure::*;
+            use Service::*;
             let service = one_of(random, [Post, Edit, Roster, Directory, Listing, Permissions, Download]);
             Step::Fail(
                 service,

@@ -6,13 +6,10 @@ mod words;
 
 use std::collections::HashSet;
 
+use citewell_core::{document::Passage, text, text::Language};
 use itertools::Itertools;
 
 use self::words::{Role, Word, clauses, meaningful, words};
-use crate::{
-    document::Passage,
-    text::{self, Language},
-};
 
 /// The shares of a sentence's and of a clause's words that may be new.
 const NEW_IN_A_SENTENCE: f32 = 0.4;

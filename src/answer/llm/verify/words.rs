@@ -1,7 +1,11 @@
 //! Reads a text as words that each have a role, a clause and a sentence.
 
+use citewell_core::{
+    text,
+    text::{Language, Token},
+};
+
 use super::{lexicon::*, qualifiers::Qualifier};
-use crate::text::{self, Language, Token};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

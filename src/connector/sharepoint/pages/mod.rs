@@ -6,6 +6,7 @@ mod canvas;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, ensure};
+use citewell_core::document::{Document, Edition, Reason};
 use jiff::Timestamp;
 use moka::future::Cache;
 use percent_encoding::percent_decode_str;
@@ -20,7 +21,6 @@ use super::{
 };
 use crate::{
     connector::{Fetched, Purpose},
-    document::{Document, Edition, Reason},
     http::segment,
     microsoft::Graph,
 };

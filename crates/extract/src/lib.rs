@@ -1,0 +1,194 @@
+//! From a file's bytes to its text and labels. Each format has a file here, and all of them fill an [`Outline`].
+
+mod colour;
+mod compound;
+mod contents;
+mod css;
+mod front_matter;
+mod html;
+pub mod limits;
+mod mail;
+mod markdown;
+mod ocr;
+mod office;
+mod outline;
+mod passages;
+mod pdf;
+mod plain;
+mod purview;
+mod quoted_mail;
+mod rtf;
+mod table;
+mod template_tags;
+mod worker;
+
+use citewell_core::{
+    document::{Format, Hold, Kind, Reason, Scans, Sentence},
+    label::FileLabel,
+    text,
+};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use crate::outline::Outline;
+pub use crate::{
+    ocr::{Recognised, Tesseract},
+    worker::{Killed, Workers, serve_requests},
+};
+
+/// Stands for words that are blacked out, so that a quotation shows the gap.
+const BLACKED_OUT: &str = "███";
+
+const RMS_FILE: &[u8] = b".pfile";
+const RMS_MAIL: &[u8] = &[0x76, 0xe8, 0x04, 0x60, 0xc4, 0x11, 0xe3, 0x86];
+const COMPOUND_FILE: &[u8] = &[0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, 0x1a, 0xe1];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Extraction {
+    pub format: Format,
+    pub title: Option<String>,
+    /// Latest first. A tenant has several only when the file is at odds with itself.
+    pub labels: Vec<FileLabel>,
+    /// A label that Markdown names in words.
+    pub label_name: Option<String>,
+    /// Lines of `key: value` from outside the text, such as front matter.
+    pub properties: Vec<String>,
+    pub sections: Vec<Section>,
+    /// As in [`citewell_core::document::Content`].
+    pub unread: Vec<String>,
+    pub scans: Scans,
+    pub hold: Option<Hold>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Section {
+    pub page: Option<u32>,
+    pub heading: Option<String>,
+    /// Paragraphs, list items and rows, not yet split into sentences.
+    pub blocks: Vec<Sentence>,
+    pub is_quoted_mail: bool,
+}
+
+impl Section {
+    pub fn text(&self) -> String {
+        let line = |block: &Sentence| match block.kind {
+            Kind::Bullet => format!("- {}", block.text),
+            Kind::Step(number) => format!("{number}. {}", block.text),
+            _ => block.text.clone(),
+        };
+        self.blocks.iter().map(line).join("\n")
+    }
+}
+
+impl Extraction {
+    pub fn held(name: &str, hold: Hold) -> Self {
+        Self {
+            format: Format::of_name(name),
+            hold: Some(hold),
+            ..Self::default()
+        }
+    }
+
+    /// The verdict on a file that isn't worth opening, if it is one.
+    pub fn unopened(name: &str, size: u64) -> Option<Self> {
+        let protected = [
+            "pfile", "ptxt", "pxml", "ppdf", "pjpg", "pjpeg", "ppng", "ptif", "ptiff", "pbmp", "pgif", "rpmsg",
+        ];
+        let extension = name.rsplit_once('.').unwrap_or_default().1.to_lowercase();
+        if Format::of_name(name) == Format::Other && !protected.contains(&extension.as_str()) {
+            return Some(Self::held(name, unsupported()));
+        }
+        (size > limits::FILE_BYTES).then(|| Self::held(name, limits::file_too_large()))
+    }
+}
+
+/// Raise a format's version when its files would now be read differently. They alone are then read again.
+pub fn version(format: Format) -> u32 {
+    match format {
+        Format::Word => 5,
+        Format::PowerPoint => 4,
+        Format::Excel => 4,
+        Format::Pdf => 3,
+        Format::Html => 4,
+        Format::Markdown => 4,
+        Format::Text => 3,
+        Format::Csv => 3,
+        Format::Mail => 4,
+        Format::Other => 3,
+    }
+}
+
+/// Of every format.
+pub fn versions() -> Vec<u32> {
+    Format::VARIANTS.iter().copied().map(version).collect()
+}
+
+/// What a file is comes from its content where that has a signature, and otherwise from its name.
+pub fn extract(name: &str, bytes: &[u8]) -> Extraction {
+    extract_with(name, bytes, Recognised::new())
+}
+
+fn extract_with(name: &str, bytes: &[u8], recognised: Recognised) -> Extraction {
+    let mut outline = Outline::new(Format::of_name(name));
+    outline.recognised = recognised;
+    let read = read_into(bytes, &mut outline);
+    outline.finish(read)
+}
+
+fn read_into(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
+    let is_text = !matches!(
+        outline.format,
+        Format::Word | Format::PowerPoint | Format::Excel | Format::Pdf | Format::Other
+    );
+    match outline.format {
+        _ if bytes.starts_with(RMS_FILE) || bytes.starts_with(RMS_MAIL) => Err(rights_managed()),
+        _ if bytes.starts_with(COMPOUND_FILE) => compound::read(bytes, outline),
+        _ if bytes.starts_with(b"PK\x03\x04") => office::read(bytes, outline),
+        _ if bytes.starts_with(b"%PDF-") => pdf::read(bytes, outline),
+        _ if bytes.starts_with(br"{\rtf") => rtf::read(bytes, outline),
+        Format::Other => Err(unsupported()),
+        _ if bytes.is_empty() && !is_text => Err(damaged("it is empty")),
+        Format::Pdf => pdf::read(bytes, outline),
+        Format::Word | Format::PowerPoint | Format::Excel => {
+            Err(damaged("it is not the Office file that its name says"))
+        }
+        Format::Mail => mail::read_eml(bytes, outline),
+        Format::Html | Format::Markdown | Format::Csv | Format::Text => read_text(&text::decode(bytes), outline),
+    }
+}
+
+fn read_text(text: &str, outline: &mut Outline) -> Result<(), Hold> {
+    if text.trim_end_matches('\0').contains('\0') {
+        return Err(damaged(
+            "it is binary, or UTF-16 without a byte-order mark: save it as UTF-8",
+        ));
+    }
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+    match outline.format {
+        Format::Html => html::read(text, outline)?,
+        Format::Markdown => markdown::read(text, outline)?,
+        Format::Csv if citewell_core::document::is_audit_export(text) => {
+            return Err(Reason::Unsupported.because("it is an export of Citewell's own audit"));
+        }
+        Format::Csv => table::read_csv(text, outline),
+        _ => plain::read(text, outline),
+    }
+    Ok(())
+}
+
+fn damaged(why: impl std::fmt::Display) -> Hold {
+    Reason::Unreadable.because(text::shorten(&text::tidy(&why.to_string()), 200))
+}
+
+fn unsupported() -> Hold {
+    Reason::Unsupported.because("Citewell doesn't read this kind of file")
+}
+
+fn rights_managed() -> Hold {
+    Reason::Encrypted.because("it is encrypted by its sensitivity label or by rights management")
+}
+
+fn password_protected() -> Hold {
+    Reason::Encrypted.because("it needs a password")
+}

@@ -1,0 +1,70 @@
+//! Office's zipped formats, OpenDocument, and the older Excel one, which shares their way of showing cells.
+
+pub mod colour;
+mod embedded;
+mod graphics;
+pub mod legacy;
+mod numbering;
+mod open_document;
+mod package;
+mod reading_order;
+mod sheet;
+mod slides;
+pub mod symbols;
+mod word;
+mod word_styles;
+pub mod xls;
+mod xlsx;
+pub mod xml;
+
+use citewell_core::document::{Format, Hold};
+
+use self::package::Package;
+use crate::{Outline, damaged, purview, unsupported};
+
+pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
+    let mut package = Package::open(bytes)?;
+    if package.has("content.xml") {
+        return open_document::read(&mut package, outline);
+    }
+    let links = package.links("")?;
+    let mut part = |kind: &'static str, usual: &str| package.part(links.of_kind(kind).unwrap_or(usual));
+
+    if let Some(custom) = part("custom-properties", "docProps/custom.xml")? {
+        let properties = xml::parse(&custom)?;
+        let named = |property: roxmltree::Node| Some((property.attribute("name")?.to_owned(), xml::text(property)));
+        outline.labels = purview::from_properties(properties.root_element().children().filter_map(named));
+    }
+    if let Some(info) = part("classificationlabels", "docMetadata/LabelInfo.xml")? {
+        outline.labels = purview::overridden_by(&info, std::mem::take(&mut outline.labels))?;
+    }
+    if let Some(core) = part("core-properties", "docProps/core.xml")? {
+        outline.stated_title = xml::parse(&core)
+            .ok()
+            .and_then(|core| xml::child(core.root_element(), "title").map(xml::text));
+    }
+
+    let usual = ["word/document.xml", "ppt/presentation.xml", "xl/workbook.xml"]
+        .into_iter()
+        .find(|path| package.has(path));
+    let path = links
+        .of_kind("officeDocument")
+        .or(usual)
+        .filter(|path| !path.ends_with(".bin"))
+        .ok_or_else(unsupported)?;
+    let main = package.part(path)?.ok_or_else(|| damaged("its main part is missing"))?;
+    let main = xml::parse(&main)?;
+    let root = main.root_element();
+    let links = package.links(path)?;
+    outline.format = match xml::name(root) {
+        "document" => Format::Word,
+        "presentation" => Format::PowerPoint,
+        "workbook" => Format::Excel,
+        _ => return Err(unsupported()),
+    };
+    match outline.format {
+        Format::Word => word::read(root, &links, &mut package, outline),
+        Format::PowerPoint => slides::read(root, &links, &mut package, outline),
+        _ => xlsx::read(bytes, root, &links, &mut package, outline),
+    }
+}

@@ -1,0 +1,237 @@
+//! A worksheet's cells as Excel displays them, whichever format they came from.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    ops::RangeInclusive,
+};
+
+use calamine::{Data, Dimensions};
+use itertools::Itertools;
+use ssfmt::{DateSystem, FormatOptions, NumberFormat};
+
+use crate::{
+    Outline, table,
+    table::{Header, Row},
+};
+
+/// A cell that is merged down over more rows than this is decoration.
+const MAX_MERGED_ROWS: u32 = 1000;
+
+#[derive(Default)]
+pub struct Sheet {
+    pub hidden_rows: HashSet<u32>,
+    pub hidden_columns: Vec<RangeInclusive<u32>>,
+    pub declared: Vec<DeclaredTable>,
+    rows: BTreeMap<u32, BTreeMap<usize, Cell>>,
+}
+
+/// Cells that the author has formatted as a table.
+pub struct DeclaredTable {
+    pub area: Dimensions,
+    pub has_header: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Font {
+    pub is_bold: bool,
+    pub is_struck: bool,
+}
+
+#[derive(Clone)]
+struct Cell {
+    text: String,
+    font: Font,
+}
+
+impl Sheet {
+    pub fn set(&mut self, (row, column): (u32, u32), text: String, font: Font) {
+        let is_hidden =
+            self.hidden_rows.contains(&row) || self.hidden_columns.iter().any(|hidden| hidden.contains(&column));
+        if !is_hidden && !font.is_struck && !text.trim().is_empty() {
+            self.rows
+                .entry(row)
+                .or_default()
+                .insert(column as usize, Cell { text, font });
+        }
+    }
+
+    pub fn write(mut self, number: usize, name: &str, merged: &[Dimensions], outline: &mut Outline) {
+        let spans = self.merge(merged);
+        if self.rows.is_empty() {
+            return;
+        }
+        outline.fresh_page(number);
+        outline.heading(1, name);
+        let declared = std::mem::take(&mut self.declared)
+            .into_iter()
+            .sorted_by_key(|table| table.area.start)
+            .map(|table| (self.take(table.area), table))
+            .collect_vec();
+        for (cells, DeclaredTable { area, has_header }) in declared {
+            // What is above comes first, as it may be the caption, unless it goes on beside the table.
+            if self.rows.range(area.start.0..=area.end.0).next().is_none() {
+                let below = self.rows.split_off(&area.start.0);
+                self.write_undeclared(&spans, outline);
+                self.rows = below;
+            }
+            let is_marked = has_header && cells.rows.contains_key(&area.start.0);
+            let header = if is_marked { Header::Marked } else { Header::None };
+            table::write(&cells.rows_in(0..=usize::MAX, &spans), header, outline);
+        }
+        self.write_undeclared(&spans, outline);
+    }
+
+    fn write_undeclared(&self, spans: &HashMap<(u32, usize), usize>, outline: &mut Outline) {
+        for columns in self.tables_side_by_side() {
+            table::write(&self.rows_in(columns, spans), Header::Unknown, outline);
+        }
+    }
+
+    fn take(&mut self, area: Dimensions) -> Self {
+        let columns = area.start.1 as usize..=area.end.1 as usize;
+        let mut taken = Self::default();
+        for (&row, cells) in self.rows.range_mut(area.start.0..=area.end.0) {
+            taken
+                .rows
+                .insert(row, cells.extract_if(columns.clone(), |_, _| true).collect());
+        }
+        self.rows
+            .extract_if(area.start.0..=area.end.0, |_, cells| cells.is_empty())
+            .for_each(drop);
+        taken.rows.retain(|_, cells| !cells.is_empty());
+        taken
+    }
+
+    pub fn into_rows(mut self, merged: &[Dimensions]) -> Vec<Row> {
+        let spans = self.merge(merged);
+        self.rows_in(0..=usize::MAX, &spans)
+    }
+
+    /// Repeats a merged cell in each of its rows, and gives how many columns each spans.
+    fn merge(&mut self, merged: &[Dimensions]) -> HashMap<(u32, usize), usize> {
+        let mut spans = HashMap::new();
+        for Dimensions {
+            start: (top, column),
+            end: (bottom, right),
+        } in merged.iter().copied()
+        {
+            spans.insert((top, column as usize), right.saturating_sub(column) as usize + 1);
+            let Some(cell) = self.rows.get(&top).and_then(|row| row.get(&(column as usize))).cloned() else {
+                continue;
+            };
+            let below = top.saturating_add(1)..=bottom.min(top.saturating_add(MAX_MERGED_ROWS));
+            for row in below.filter(|row| self.rows.contains_key(row)).collect::<Vec<_>>() {
+                self.set((row, column), cell.text.clone(), cell.font);
+            }
+        }
+        spans
+    }
+
+    fn rows_in(&self, columns: RangeInclusive<usize>, spans: &HashMap<(u32, usize), usize>) -> Vec<Row> {
+        let mut rows = Vec::new();
+        let mut next = 0;
+        for (&place, cells) in &self.rows {
+            if place > next && !self.hidden_rows.contains(&next) {
+                rows.push(Row::default());
+            }
+            let span = |column: usize| spans.get(&(place, column)).copied().unwrap_or(1);
+            let row = Row::new(
+                cells
+                    .range(columns.clone())
+                    .map(|(&column, cell)| (column, span(column), &cell.text)),
+            );
+            rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
+            next = place.saturating_add(1);
+        }
+        rows
+    }
+
+    /// The columns of each table. An empty column may be only a spacer, so it parts two tables only if each has two
+    /// columns or more, they end on different rows, and the second starts with a column of words.
+    fn tables_side_by_side(&self) -> Vec<RangeInclusive<usize>> {
+        let mut used = BTreeMap::<usize, ColumnUse>::new();
+        for (&row, cells) in &self.rows {
+            for (&column, cell) in cells {
+                let usage = used.entry(column).or_default();
+                usage.last_row = row;
+                usage.has_figures |= !cell.text.contains(char::is_alphabetic);
+            }
+        }
+        let used: Vec<_> = used.into_iter().collect();
+        let is_hidden = |column: usize| {
+            u32::try_from(column).is_ok_and(|column| self.hidden_columns.iter().any(|hidden| hidden.contains(&column)))
+        };
+        let blocks: Vec<_> = used.chunk_by(|(a, _), (b, _)| (a + 1..*b).all(is_hidden)).collect();
+        let last_row = |block: &[(usize, ColumnUse)]| block.iter().map(|(_, usage)| usage.last_row).max();
+        let mut tables = Vec::new();
+        let mut start = 0;
+        for (left, right) in blocks.into_iter().tuple_windows() {
+            if let ([_, _, ..], [(column, first), _, ..]) = (left, right)
+                && !first.has_figures
+                && last_row(left) != last_row(right)
+            {
+                tables.push(start..=column - 1);
+                start = *column;
+            }
+        }
+        tables.push(start..=usize::MAX);
+        tables
+    }
+}
+
+#[derive(Default)]
+struct ColumnUse {
+    last_row: u32,
+    has_figures: bool,
+}
+
+pub struct Display {
+    options: FormatOptions,
+    parsed: HashMap<String, Option<NumberFormat>>,
+}
+
+impl Display {
+    pub fn new(dates_from_1904: bool) -> Self {
+        let date_system = if dates_from_1904 {
+            DateSystem::Date1904
+        } else {
+            DateSystem::Date1900
+        };
+        Self {
+            options: FormatOptions {
+                date_system,
+                ..FormatOptions::default()
+            },
+            parsed: HashMap::new(),
+        }
+    }
+
+    /// Takes the id of the cell's number format, and its code where the file spells that out.
+    pub fn cell(&mut self, value: &Data, id: Option<u32>, code: Option<&str>) -> String {
+        let code = match id {
+            // These follow the reader's own regional settings, so they are given the form that nobody misreads.
+            Some(14) => "yyyy-mm-dd",
+            Some(22) => "yyyy-mm-dd hh:mm",
+            _ => code
+                .filter(|code| !code.is_empty())
+                .or(id.and_then(ssfmt::format_code_from_id))
+                .unwrap_or("General"),
+        };
+        let number = match value {
+            // Three semicolons are the usual way to hide a cell.
+            _ if code == ";;;" => return String::new(),
+            Data::Float(number) => *number,
+            Data::Int(number) => *number as f64,
+            Data::DateTime(date) => date.as_f64(),
+            Data::Error(_) | Data::Empty => return String::new(),
+            other => return other.to_string(),
+        };
+        let format = self
+            .parsed
+            .entry(code.to_owned())
+            .or_insert_with(|| NumberFormat::parse(code).ok());
+        format
+            .as_ref()
+            .map_or_else(|| number.to_string(), |format| format.format(number, &self.options))
+    }
+}

@@ -1,0 +1,172 @@
+//! Excel workbooks in the zipped format.
+
+use std::{collections::HashMap, io::Cursor};
+
+use calamine::{Data, Dimensions, Reader, Xlsx};
+use citewell_core::document::Hold;
+use quick_xml::events::{BytesStart, Event};
+use roxmltree::Node;
+
+use super::{
+    package::{Links, Package},
+    sheet::{DeclaredTable, Display, Font, Sheet},
+    xml,
+};
+use crate::{Outline, damaged};
+
+pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut display = Display::new(workbook.has_1904_epoch());
+    let corrected = without_struck_runs(&package.linked(links, "sharedStrings")?)?;
+    let listed = xml::child(root, "sheets")
+        .into_iter()
+        .flat_map(|sheets| xml::children(sheets, "sheet"));
+    let window = outline.is_embedded.then(|| shown_in_host(root));
+    let listed = listed
+        .enumerate()
+        .filter(|(place, _)| window.is_none_or(|(active, _)| *place == active))
+        .map(|(_, entry)| entry);
+    for (place, entry) in listed
+        .filter(|entry| entry.attribute("state").is_none_or(|state| state == "visible"))
+        .enumerate()
+    {
+        let name = entry.attribute("name").unwrap_or_default();
+        let Some(path) = xml::link(entry)
+            .and_then(|id| links.with_id(id))
+            .filter(|path| !path.contains("chartsheets/"))
+        else {
+            continue;
+        };
+        let mut sheet = Sheet::default();
+        find_hidden(&package.part(path)?.unwrap_or_default(), &mut sheet)?;
+        sheet.declared = declared_tables(path, package)?;
+        let merged = workbook.merge_cells_by_sheet_name(name).unwrap_or_default();
+        let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
+            let (row, column) = cell.get_position();
+            if window
+                .and_then(|(_, area)| area)
+                .is_some_and(|area| !area.contains(row, column))
+            {
+                continue;
+            }
+            let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
+            let id = format.and_then(|format| format.format_id);
+            let code = format.map(|format| format.format_code.as_str());
+            let font = cells.styles().get(style).and_then(|style| style.font.as_ref());
+            let font = font.map_or_else(Font::default, |font| Font {
+                is_bold: font.is_bold(),
+                is_struck: font.has_strikethrough(),
+            });
+            let text = display.cell(&Data::from(cell.get_value().clone()), id, code);
+            match corrected.get(text.trim()) {
+                Some(kept) => sheet.set(
+                    cell.get_position(),
+                    kept.clone(),
+                    Font {
+                        is_struck: false,
+                        ..font
+                    },
+                ),
+                None => sheet.set(cell.get_position(), text, font),
+            }
+        }
+        sheet.write(place + 1, name, &merged, outline);
+    }
+    Ok(())
+}
+
+/// Which sheet an embedded workbook shows, and which of its cells.
+fn shown_in_host(workbook: Node) -> (usize, Option<Dimensions>) {
+    let active = xml::at(workbook, &["bookViews", "workbookView"]).and_then(|view| view.attribute("activeTab"));
+    (
+        active.and_then(|tab| tab.parse().ok()).unwrap_or(0),
+        xml::child(workbook, "oleSize").and_then(area),
+    )
+}
+
+fn declared_tables(sheet: &str, package: &mut Package) -> Result<Vec<DeclaredTable>, Hold> {
+    let mut tables = Vec::new();
+    for path in package.links(sheet)?.all_of_kind("table") {
+        let Some(part) = package.part(path)? else { continue };
+        let part = xml::parse(&part)?;
+        let table = part.root_element();
+        tables.extend(area(table).map(|area| DeclaredTable {
+            area,
+            has_header: table.attribute("headerRowCount") != Some("0"),
+        }));
+    }
+    Ok(tables)
+}
+
+/// From a `ref` such as `B2:D9`.
+fn area(node: Node) -> Option<Dimensions> {
+    let cell = |name: &str| {
+        let (letters, digits) = name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?)?;
+        let column = letters.chars().try_fold(0u32, |column, letter| {
+            column.checked_mul(26)?.checked_add(letter.to_digit(36)? - 9)
+        })?;
+        Some((digits.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))
+    };
+    let range = node.attribute("ref")?;
+    let (first, last) = range.split_once(':').unwrap_or((range, range));
+    let (start, end) = (cell(first)?, cell(last)?);
+    (start.0 <= end.0 && start.1 <= end.1).then_some(Dimensions { start, end })
+}
+
+/// Reads the sheet as a stream, since it may have millions of cells.
+fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
+    let attribute = |element: &BytesStart, name: &str| Some(element.try_get_attribute(name).ok()??.value.into_owned());
+    let place = |element: &BytesStart, name: &str| attribute(element, name)?.parse::<u32>().ok()?.checked_sub(1);
+    let is_hidden = |element: &BytesStart| {
+        let is_squeezed = ["ht", "width"]
+            .iter()
+            .any(|size| attribute(element, size).is_some_and(|size| size.parse().is_ok_and(|size: f32| size < 0.5)));
+        is_squeezed || attribute(element, "hidden").is_some_and(|hidden| xml::is_on(&hidden))
+    };
+    let mut reader = quick_xml::Reader::from_str(part);
+    let mut next_row = 0u32;
+    loop {
+        match reader.read_event().map_err(damaged)? {
+            Event::Start(element) | Event::Empty(element) => match element.local_name().as_ref() {
+                "row" => {
+                    let row = place(&element, "r").unwrap_or(next_row);
+                    sheet.hidden_rows.extend(is_hidden(&element).then_some(row));
+                    next_row = row.saturating_add(1);
+                }
+                "col" if is_hidden(&element) => {
+                    sheet.hidden_columns.extend(
+                        place(&element, "min")
+                            .zip(place(&element, "max"))
+                            .map(|(min, max)| min..=max),
+                    );
+                }
+                _ => {}
+            },
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+    }
+}
+
+/// For each shared text that is struck through in part: the whole of it, and what is left.
+fn without_struck_runs(shared_strings: &str) -> Result<HashMap<String, String>, Hold> {
+    let mut corrected = HashMap::new();
+    // Most workbooks have none, and the part can be large.
+    if !shared_strings.contains("strike") {
+        return Ok(corrected);
+    }
+    let text = |run: Node| xml::child(run, "t").map(xml::text).unwrap_or_default();
+    let is_struck = |run: &Node| xml::switch(*run, &["rPr", "strike"]) == Some(true);
+    for string in xml::children(xml::parse(shared_strings)?.root_element(), "si") {
+        let runs = || xml::children(string, "r");
+        if runs().any(|run| is_struck(&run)) {
+            let whole: String = runs().map(text).collect();
+            corrected.insert(
+                whole.trim().to_owned(),
+                runs().filter(|run| !is_struck(run)).map(text).collect(),
+            );
+        }
+    }
+    Ok(corrected)
+}

@@ -1,0 +1,212 @@
+//! Turns a table of any format into rows that can each be understood alone. A format gives only its cells and its hints.
+
+mod row;
+mod spans;
+
+use std::{collections::HashSet, ops::Range};
+
+use citewell_core::{document::Kind, text};
+use itertools::Itertools;
+
+pub use self::{
+    row::Row,
+    spans::{SpanningCell, Spans},
+};
+use crate::Outline;
+
+/// A header is looked for among this many rows, which may be a title and notes.
+const ROWS_ABOVE_A_HEADER: usize = 12;
+const ROWS_LOOKED_AHEAD: usize = 200;
+
+/// What the format itself says about a table's first row.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Header {
+    Marked,
+    /// By convention there is one, perhaps under a title.
+    Usual,
+    Unknown,
+    /// Each row starts with its own caption.
+    None,
+}
+
+pub fn read_csv(text: &str, outline: &mut Outline) {
+    let rows = text::csv_rows(text)
+        .into_iter()
+        .map(|cells| Row::new((0..).zip(cells).map(|(column, text)| (column, 1, text))));
+    write(&rows.collect_vec(), Header::Usual, outline);
+}
+
+pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
+    let mut table = Table::default();
+    let mut after_gap = false;
+    for (place, row) in rows.iter().enumerate() {
+        outline.page = row.page.or(outline.page);
+        let below = rows.get(place + 1..).unwrap_or_default();
+        if row.cells.is_empty() {
+            after_gap = true;
+            continue;
+        }
+        if table.header.is_empty() && stated != Header::Marked && row.is_pairs() {
+            for (caption, value) in row.texts().tuples() {
+                outline.block(Kind::Row, &format!("{}: {value}", caption.trim_end_matches(':')));
+            }
+            table.count(row);
+        } else if table.rows_read() == 0
+            && table
+                .header
+                .last()
+                .is_some_and(|above| row.subdivides(above) || row.completes(above, below))
+        {
+            table.header.push(row);
+        } else if table.ends_at(row, below, stated, after_gap) {
+            table.finish(outline);
+            table = Table {
+                header: vec![row],
+                ..Table::default()
+            };
+        } else if let Some(name) = table.group_headed_by(row, below) {
+            table.end_group(outline);
+            table.group = Some(Group { name, has_rows: false });
+        } else if table.header.iter().all(|above| above.cells != row.cells) {
+            let is_total = row.is_bold()
+                || row
+                    .texts()
+                    .next()
+                    .is_some_and(|first| first.to_lowercase().starts_with("total"));
+            if row.cells.len() == 1
+                || is_total
+                || (after_gap && table.group.as_ref().is_some_and(|group| group.has_rows))
+            {
+                table.end_group(outline);
+            }
+            table.write_row(row, outline);
+        }
+        after_gap = row.cells.len() == 1;
+    }
+    table.finish(outline);
+}
+
+/// One of the tables that a grid holds, one under the other.
+#[derive(Default)]
+struct Table<'a> {
+    /// A row for each level.
+    header: Vec<&'a Row>,
+    used_columns: HashSet<usize>,
+    group: Option<Group<'a>>,
+    rows_with_figures: usize,
+    rows_without: usize,
+}
+
+/// A row that only names the rows under it.
+struct Group<'a> {
+    name: &'a str,
+    has_rows: bool,
+}
+
+impl<'a> Table<'a> {
+    fn rows_read(&self) -> usize {
+        self.rows_with_figures + self.rows_without
+    }
+
+    fn count(&mut self, row: &Row) {
+        match row.figures() {
+            _ if row.cells.len() < 2 => {}
+            0 => self.rows_without += 1,
+            _ => self.rows_with_figures += 1,
+        }
+    }
+
+    /// Whether `row` is the header of another table.
+    fn ends_at(&self, row: &Row, below: &[Row], stated: Header, after_gap: bool) -> bool {
+        match stated {
+            Header::Marked => return self.header.is_empty() && row.cells.len() > 1,
+            Header::None => return false,
+            Header::Usual | Header::Unknown => {}
+        }
+        let is_first = self.header.is_empty() && self.rows_read() < ROWS_ABOVE_A_HEADER;
+        if !is_first && !after_gap {
+            return false;
+        }
+        let data = || below.iter().take(30).filter(|row| row.cells.len() > 1).take(5);
+        let Some(width) = data().map(|row| row.cells.len()).sorted().nth(data().count() / 2) else {
+            return false;
+        };
+        let is_over_plain_rows = data().next().is_some_and(|next| !next.is_bold());
+        if (row.is_series() && (self.rows_read() == 0 || row.is_bold()))
+            || (row.is_bold() && is_over_plain_rows && row.could_be_header(width))
+        {
+            return true;
+        }
+        // After a gap, another table begins with a row of words among rows of figures, or with a wider row.
+        let stands_out = self.rows_with_figures > self.rows_without * 4
+            || self.header.iter().all(|above| above.cells.len() < row.cells.len());
+        let is_wide = stated == Header::Usual || row.cells.iter().map(|(columns, _)| columns.len()).sum::<usize>() > 2;
+        (is_first || stands_out)
+            && row.could_be_header(width)
+            && (is_wide || ((self.rows_read() == 0 || after_gap) && row.heads_two_columns(below)))
+    }
+
+    /// A lone cell may also be a row with nothing filled in. So it must stand out, or be one of a series from the top.
+    fn group_headed_by(&self, row: &'a Row, below: &[Row]) -> Option<&'a str> {
+        let name = row
+            .label()
+            .filter(|_| !self.header.is_empty() && below.first().is_some_and(|next| next.cells.len() > 1))?;
+        let stands_out = row.is_bold() || row.cells.iter().any(|(columns, _)| columns.len() > 1);
+        let starts_a_series =
+            self.rows_read() == 0 && below.iter().take(ROWS_LOOKED_AHEAD).any(|row| row.label().is_some());
+        (stands_out || starts_a_series || self.group.is_some()).then_some(name)
+    }
+
+    fn end_group(&mut self, outline: &mut Outline) {
+        if let Some(Group { name, has_rows: false }) = self.group.take() {
+            outline.block(Kind::Paragraph, name);
+        }
+    }
+
+    fn write_row(&mut self, row: &Row, outline: &mut Outline) {
+        self.count(row);
+        match row.cells.as_slice() {
+            [(_, alone)] => outline.block(Kind::Paragraph, alone),
+            [(_, caption), (_, value)] if self.header.is_empty() => {
+                outline.block(Kind::Row, &format!("{}: {value}", caption.trim_end_matches(':')))
+            }
+            cells => {
+                self.used_columns
+                    .extend(cells.iter().flat_map(|(columns, _)| columns.clone()));
+                let mut parts = Vec::new();
+                if let Some(group) = &mut self.group {
+                    group.has_rows = true;
+                    parts.push(group.name.to_owned());
+                }
+                parts.extend(cells.iter().map(|(columns, text)| self.with_captions(columns, text)));
+                outline.block(Kind::Row, &parts.join("; "));
+            }
+        }
+    }
+
+    fn with_captions(&self, columns: &Range<usize>, text: &str) -> String {
+        let caption = |column: usize| {
+            let levels = self.header.iter().filter_map(|level| level.get(column));
+            levels.map(|caption| caption.trim_end_matches(':')).dedup().join(", ")
+        };
+        let captions = columns
+            .clone()
+            .map(caption)
+            .filter(|caption| !caption.is_empty())
+            .dedup()
+            .join(" / ");
+        if captions.is_empty() {
+            text.to_owned()
+        } else {
+            format!("{captions}: {text}")
+        }
+    }
+
+    /// The captions of empty columns are text too, as in a form that is still to be filled in.
+    fn finish(&mut self, outline: &mut Outline) {
+        let captions = self.header.iter().flat_map(|level| &level.cells);
+        let unused = captions.filter(|(columns, _)| !columns.clone().any(|column| self.used_columns.contains(&column)));
+        outline.block(Kind::Row, &unused.map(|(_, caption)| caption).join("; "));
+        self.end_group(outline);
+    }
+}

@@ -1,0 +1,154 @@
+//! A table's row as a format gives it, and what its cells suggest that it is.
+
+use std::ops::Range;
+
+use citewell_core::text;
+use itertools::Itertools;
+
+/// A table of two columns with more rows than this is a list with a header, and not a form.
+const ROWS_OF_A_FORM: usize = 12;
+const LONGEST_LABEL: usize = 80;
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// Where it differs from the page that the outline is on.
+    pub page: Option<u32>,
+    /// The columns and text of each cell that isn't empty, from the left.
+    pub(super) cells: Vec<(Range<usize>, String)>,
+    /// For each cell. Empty if the format doesn't say.
+    bold: Vec<bool>,
+}
+
+impl Row {
+    /// Takes each cell's first column, how many it spans, and its text.
+    pub fn new<T: AsRef<str>>(cells: impl IntoIterator<Item = (usize, usize, T)>) -> Self {
+        let cells = cells.into_iter().map(|(column, span, text)| {
+            (
+                column..column.saturating_add(span.clamp(1, 1000)),
+                text::tidy(text.as_ref()),
+            )
+        });
+        Self {
+            page: None,
+            bold: vec![],
+            cells: cells.filter(|(_, text)| !text.is_empty()).collect(),
+        }
+    }
+
+    /// `is_bold` takes a cell's first column.
+    pub fn with_bold(mut self, is_bold: impl Fn(usize) -> bool) -> Self {
+        self.bold = self.cells.iter().map(|(columns, _)| is_bold(columns.start)).collect();
+        self
+    }
+
+    pub(super) fn is_bold(&self) -> bool {
+        !self.bold.is_empty() && self.bold.iter().all(|bold| *bold)
+    }
+
+    /// Whether its cells are captions and values by turns, as in the box at the top of a policy.
+    pub(super) fn is_pairs(&self) -> bool {
+        let is_caption = |(place, text): (usize, &str)| self.bold.get(place) == Some(&true) || text.ends_with(':');
+        let mut captions = self.texts().enumerate().map(is_caption).enumerate();
+        !self.cells.is_empty()
+            && self.cells.len().is_multiple_of(2)
+            && captions.all(|(place, is_caption)| is_caption == place.is_multiple_of(2))
+    }
+
+    /// Whether its figures can head columns: in bold they must rise, and otherwise count from 0 or 1.
+    pub(super) fn is_series(&self) -> bool {
+        let number = |text: &str| text.trim_end_matches(['%', '+']).parse::<f64>().ok();
+        let after_corner = self.texts().skip_while(|text| number(text).is_none()).collect_vec();
+        let Some(series) = after_corner.iter().map(|text| number(text)).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        let mut steps = series.iter().tuple_windows().map(|(a, b)| b - a);
+        let counts =
+            series.len() >= 3 && matches!(series.first(), Some(0.0 | 1.0)) && steps.clone().all(|step| step == 1.0);
+        self.cells.len() <= series.len() + 1
+            && (counts || (self.is_bold() && series.len() >= 2 && steps.all(|step| step > 0.0)))
+    }
+
+    /// Its text, if it is one short cell that isn't a sentence.
+    pub(super) fn label(&self) -> Option<&str> {
+        let [(_, text)] = self.cells.as_slice() else {
+            return None;
+        };
+        Some(text.trim_end_matches(':')).filter(|text| text.len() <= LONGEST_LABEL && !text.ends_with(['.', '!', '?']))
+    }
+
+    pub fn get(&self, column: usize) -> Option<&str> {
+        let found = self.cells.get(
+            self.cells
+                .partition_point(|(columns, _)| columns.start <= column)
+                .checked_sub(1)?,
+        );
+        found
+            .filter(|(columns, _)| columns.contains(&column))
+            .map(|(_, text)| text.as_str())
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|(_, text)| text.as_str())
+    }
+
+    /// Years don't count, since they often head columns.
+    pub(super) fn figures(&self) -> usize {
+        let is_year = |text: &str| text.parse().is_ok_and(|year: u16| (1900..2200).contains(&year));
+        let is_figure = |text: &&str| has_digit(text) && !text.contains(char::is_alphabetic);
+        self.texts().filter(is_figure).filter(|text| !is_year(text)).count()
+    }
+
+    pub(super) fn could_be_header(&self, width: usize) -> bool {
+        let is_caption = self.texts().next().is_some_and(|first| first.ends_with(':'));
+        // Months and quarters as figures may head a wide table.
+        let figures_allowed = self.cells.len() > 2 && self.texts().skip(1).all(|text| text.contains(['/', '-']));
+        let covered: usize = self.cells.iter().map(|(columns, _)| columns.len()).sum();
+        self.cells.len() > 1 && covered * 2 > width && !is_caption && (self.figures() == 0 || figures_allowed)
+    }
+
+    /// Two columns are as often a form, with a caption on each row. A header shows by the figures under it.
+    pub(super) fn heads_two_columns(&self, below: &[Self]) -> bool {
+        let pairs = below
+            .iter()
+            .filter(|row| row.cells.len() > 1)
+            .take_while(|row| row.cells.len() == 2)
+            .take(ROWS_OF_A_FORM + 1)
+            .collect_vec();
+        let contrasts = |place: usize| {
+            let has_figure = |row: &Self| row.texts().nth(place).is_some_and(has_digit);
+            !has_figure(self) && pairs.iter().all(|row| has_figure(row))
+        };
+        !pairs.is_empty() && (pairs.len() > ROWS_OF_A_FORM || contrasts(0) || contrasts(1))
+    }
+
+    /// Whether it completes a header that leaves some columns unnamed, as a CSV file's must when it has two levels.
+    pub(super) fn completes(&self, header: &Self, below: &[Self]) -> bool {
+        let has_digits = |row: &Self| row.texts().any(has_digit);
+        let names_more = self
+            .cells
+            .iter()
+            .skip(1)
+            .any(|(columns, _)| header.get(columns.start).is_none());
+        names_more && !has_digits(self) && !below.is_empty() && below.iter().take(ROWS_OF_A_FORM).all(has_digits)
+    }
+
+    /// Whether it names the single columns under a header's cell that spans several.
+    pub(super) fn subdivides(&self, header: &Self) -> bool {
+        let splits = |(span, _): &(Range<usize>, String)| {
+            self.cells
+                .iter()
+                .filter(|(columns, _)| span.contains(&columns.start))
+                .count()
+                > 1
+        };
+        let is_own_row = header
+            .cells
+            .first()
+            .is_some_and(|(span, caption)| span.len() == 1 && self.get(span.start).is_some_and(|text| text != caption));
+        self.figures() == 0 && !is_own_row && header.cells.iter().any(splits)
+    }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+}
