@@ -5,11 +5,11 @@ use std::{sync::Arc, time::Instant};
 use anyhow::{Result, ensure};
 use citewell::{
     answer::Answerer,
+    app::server,
     config::{Endpoints, SecureUrl},
-    console,
+    front::console,
     library::Library,
     microsoft::Tenant,
-    server,
     store::{Change, ConsoleToken, DocumentFilter, Store},
 };
 use citewell_core::{

@@ -15,7 +15,7 @@ mod files;
 mod fixtures;
 mod neighbours;
 mod retrieval;
-#[allow(dead_code, reason = "shared with the tests")]
+#[allow(dead_code, unused_imports, reason = "shared with the tests")]
 #[path = "../../tests/it/sample.rs"]
 mod sample;
 mod synthetic;

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc, time::Instant};
 use anyhow::Result;
 use citewell::{
     config::Config,
-    index::{Classes, Contents, DEPTH, Embedded, Entry, Index, OpenSearch, Query, Update},
+    library::index::{Classes, Contents, DEPTH, Embedded, Entry, Index, OpenSearch, Query, Update},
     store::Revision,
 };
 use citewell_core::{

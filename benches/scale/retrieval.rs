@@ -5,15 +5,13 @@ use std::{path::Path, process::Command, time::Instant};
 use anyhow::{Result, ensure};
 use citewell::{
     answer::{Answerer, Question},
-    index::Query,
     ingest::{Indexer, StateLock},
-    library::Library,
+    library::{Library, index::Query},
 };
 use citewell_core::{
     access::{Audience, Person},
     id::UserId,
-    text,
-    text::Language,
+    text::{self, Language},
 };
 use citewell_models::Pair;
 use itertools::Itertools;

@@ -3,7 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use citewell::{config::Config, library, library::Library, store::Change};
+use citewell::{
+    config::Config,
+    library::{self, Library},
+    store::Change,
+};
 use citewell_core::{
     access::Reader,
     document::{Document, Grants, Item, Kind, Passage, Sentence},

@@ -3,40 +3,18 @@
 //! The stages are `analysis`, `retrieve`, `select`, `rank`, `judge` and `compose`. `pipeline` runs them in that order,
 //! and `tuning` holds every number that was fitted to questions.
 
-mod analysis;
-mod candidate;
 mod compose;
-mod confirm;
-mod continuation;
-mod fallback;
-mod glossary;
-mod intent;
-mod judge;
-mod key_sentence;
-mod keywords;
-mod language;
 mod llm;
-mod lookup;
 mod pipeline;
 mod question;
 mod queue;
-mod quote;
-mod rank;
-mod readings;
-mod reference;
+pub mod reader;
 mod reply;
-mod retrieve;
-mod same_question;
-mod section;
-mod select;
-mod shown;
-mod spelling;
+pub mod requests;
+pub mod search;
 #[cfg(test)]
 pub(crate) mod testing;
-mod topic;
 mod tuning;
-mod unread;
-mod variants;
 mod verified;
 
 use std::sync::Arc;
@@ -51,17 +29,23 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 pub use self::{
-    candidate::Candidate,
-    judge::Confidence,
-    language::WrongLanguage,
     llm::{Llm, is_supported},
-    question::Question,
+    question::{Question, language::WrongLanguage, reference::Reference},
     queue::Overloaded,
-    reference::Reference,
-    reply::{Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, without_markers},
-    shown::{LastReply, Shown},
+    reader::judge::Confidence,
+    reply::{
+        Answer, Citation, CitedDocument, Line, Note, Quotation, Voice,
+        shown::{LastReply, Shown},
+        without_markers,
+    },
+    search::candidate::Candidate,
 };
-use self::{intent::Intent, pipeline::Pipeline, queue::Queue};
+use self::{
+    pipeline::Pipeline,
+    question::{intent::Intent, language, reference, topic},
+    queue::Queue,
+    requests::{continuation, lookup, unread},
+};
 use crate::{
     config::{Config, Engine},
     library::{CatchUp, Confirmed, Library, Snapshot},

@@ -12,26 +12,34 @@ use citewell_models::Models;
 use itertools::Itertools;
 
 use super::{
-    Answer, Answerer, Candidate, Caveats, Confidence, Finding, Question, Shown, Voice,
-    analysis::{Analysis, analyse},
-    compose::{self, Decision},
-    confirm::Confirmer,
-    fallback,
-    judge::{self, Method},
-    keywords::Keywords,
-    question::Dependence,
+    Answerer, Caveats, Finding,
+    compose::{self, Decision, section::Extent},
+    question::{
+        Dependence, Question,
+        analysis::{Analysis, analyse},
+        keywords::Keywords,
+        reference::Choice,
+    },
     queue::{Queue, Slot},
-    rank::{self, Scorer},
-    reference::Choice,
-    retrieve::{add_versions_in_force, retrieve},
-    section::Extent,
-    select::{Selection, select},
+    reader::{
+        fallback,
+        judge::{self, Confidence, Method},
+    },
+    reply::{Answer, Voice, shown::Shown},
+    search::{
+        candidate::Candidate,
+        confirm::Confirmer,
+        rank::{self, Scorer},
+        retrieve::{add_versions_in_force, retrieve},
+        select::{Selection, select},
+        variants,
+    },
     tuning::Effort,
-    variants, verified,
+    verified,
 };
-use crate::{
+use crate::library::{
+    Confirmed, Coverage, Library, Scope, Snapshot,
     index::{Entry, Hit},
-    library::{Confirmed, Coverage, Library, Scope, Snapshot},
 };
 
 pub struct Pipeline<'a> {

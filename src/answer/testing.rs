@@ -8,13 +8,16 @@ use citewell_core::{
 };
 
 use super::{
-    Answer, Candidate, CitedDocument, Voice,
-    analysis::Analysis,
-    keywords::{self, Keywords},
+    question::{
+        analysis::Analysis,
+        keywords::{self, Keywords},
+    },
+    reply::{Answer, CitedDocument, Voice},
+    search::candidate::Candidate,
 };
-use crate::{
+use crate::library::{
+    Scope,
     index::{Entry, Hit},
-    library::Scope,
 };
 
 pub fn analysis(question: &str, antecedent: Option<&str>) -> Analysis {

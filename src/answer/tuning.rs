@@ -4,7 +4,7 @@
 
 use citewell_models::{JudgeSize, Pair};
 
-use super::Confidence;
+use super::reader::judge::Confidence;
 
 /// The weights in the search of the last, the second last and the third last question. Fitted on `mtrag`.
 pub const HISTORY_WEIGHTS: [f32; 3] = [0.25, 0.125, 0.0625];

@@ -8,7 +8,10 @@ use moka::future::Cache;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::{Conversation, Event, Incoming, Platform, Roster, Sender};
+use super::{
+    message::event::{Conversation, Event, Incoming, Sender},
+    platform::{Platform, Roster},
+};
 use crate::{library::Library, microsoft::Detail, store::Route};
 
 /// A platform limits each call itself. This also ends a long wait for its rate limit, within the time for an answer.

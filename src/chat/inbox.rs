@@ -23,11 +23,20 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
 use super::{
-    Body, Bot, Envelope, Event, Framing, Incoming, Phrase, experts,
-    outbox::PlatformOutbox,
-    repost::repost,
+    Bot,
+    delivery::{
+        platform_outbox::PlatformOutbox,
+        repost::repost,
+        turn::{Interrupted, Postponed, Turn},
+    },
+    experts,
+    message::{
+        envelope::{Envelope, Framing},
+        event::{Event, Incoming},
+        reply::Body,
+    },
     respond::{respond, say},
-    turn::{Interrupted, Postponed, Turn},
+    wording::phrases::Phrase,
 };
 use crate::{
     http::quota,

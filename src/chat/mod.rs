@@ -1,46 +1,39 @@
 //! A conversation with the bot on any chat platform: who is told what, where, and that it is sent once.
 
 mod audience;
-mod card;
-mod envelope;
-mod event;
+pub mod delivery;
 mod experts;
 mod inbox;
-mod outbox;
-mod phrases;
+pub mod message;
 mod platform;
 mod recall;
 mod rehearsal;
-mod reply;
-mod repost;
 mod respond;
 mod rooms;
-mod send;
-mod small_talk;
-mod stream;
-mod suggestions;
-mod turn;
-mod writer;
+pub mod wording;
 
 use std::sync::Arc;
 
 use self::audience::Audiences;
 pub use self::{
-    card::{Action, Button, Card, CardPart, FieldName, Input, Press, PressResponse, RoomCard},
-    envelope::{Address, Envelope, Framing},
-    event::{Conversation, ConversationKind, Event, Incoming, Message, Sender, room_of},
-    experts::{News, Ticket, TicketState},
+    delivery::{platform_outbox::HISTORY, posted::where_posted},
+    experts::{Ticket, TicketState},
     inbox::{Admission, Inbox},
-    outbox::HISTORY,
-    phrases::{Locale, Phrase, Phrases, Words},
+    message::{
+        card::{Action, Button, Card, CardPart, FieldName, Input, Press, PressResponse, RoomCard},
+        envelope::{Address, Envelope, Framing},
+        event::{Conversation, ConversationKind, Event, Incoming, Message, News, Sender, room_of},
+        reply::{Body, Reply},
+    },
     platform::{LiveMessage, Platform, Roster, SendError},
-    recall::where_posted,
     rehearsal::{Rehearsed, rehearse},
-    reply::{Body, Reply},
     rooms::NamedRoom,
-    small_talk::small_talk,
-    suggestions::{Suggestion, suggestions},
-    writer::Writer,
+    wording::{
+        phrases::{Locale, Phrase, Phrases, Words},
+        small_talk::small_talk,
+        suggestions::{Suggestion, suggestions},
+        writer::Writer,
+    },
 };
 use crate::{
     answer::Answerer,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use async_trait::async_trait;
 use citewell_core::id::UserId;
 
-use super::{Conversation, Envelope};
+use super::message::{envelope::Envelope, event::Conversation};
 use crate::store::{AudienceRecord, Front, Part, Route};
 
 /// A platform's endpoint must also call `Store::note_room_change` whenever a room's members may have changed.

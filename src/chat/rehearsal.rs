@@ -8,10 +8,13 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
-    Body, Locale, Message,
     audience::Resolved,
-    reply::Reply,
+    message::{
+        event::Message,
+        reply::{Body, Reply},
+    },
     respond::{Outbox, Sent, respond},
+    wording::phrases::Locale,
 };
 use crate::{
     answer::{Answer, Answerer, LastReply},

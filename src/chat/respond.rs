@@ -10,12 +10,16 @@ use citewell_core::{
 use tokio::sync::watch;
 
 use super::{
-    Body, Locale, Message, Phrase, Phrases,
     audience::Resolved,
     experts::{ask_form, asks_for_expert},
-    reply::Reply,
-    small_talk,
-    small_talk::without_name,
+    message::{
+        event::Message,
+        reply::{Body, Reply},
+    },
+    wording::{
+        phrases::{Locale, Phrase, Phrases},
+        small_talk::{small_talk, without_name},
+    },
 };
 use crate::{
     answer::{Answer, Answerer, LastReply, Question},

@@ -6,7 +6,10 @@ use anyhow::Result;
 use itertools::Itertools;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Bot, Conversation, ConversationKind};
+use super::{
+    Bot,
+    message::event::{Conversation, ConversationKind},
+};
 use crate::store::StoredRoom;
 
 pub struct NamedRoom {

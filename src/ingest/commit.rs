@@ -9,8 +9,11 @@ use citewell_extract::Extraction;
 use citewell_models::{Pair, Vector};
 
 use crate::{
-    index::{Contents, Entry, Update},
-    library::{ChangeLock, Library, Policy, vector_key},
+    library::{
+        ChangeLock, Library, Policy,
+        index::{Contents, Entry, Update},
+        vector_key,
+    },
     store::{Change, Revision, StoredDocument},
 };
 

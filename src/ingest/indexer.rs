@@ -17,9 +17,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{
     StateLock,
     embedding::embed_missing,
-    following::{self, AFTER_AN_ERROR, HOUSEKEEPING, open},
     placement::apply_policy,
     scans,
+    source_tasks::{self, AFTER_AN_ERROR, HOUSEKEEPING, open},
     sync::RoundEnd,
 };
 use crate::{config::Source, library::Library, store::Replica};
@@ -174,7 +174,7 @@ impl Indexer {
         let mut tasks = JoinSet::new();
         // The channel closes when the last folder drops its sender.
         let (first_round, mut first_rounds) = mpsc::channel::<()>(1);
-        tasks.spawn(following::follow_settings(
+        tasks.spawn(source_tasks::follow_settings(
             self.library.clone(),
             self.workers.clone(),
             first_round,

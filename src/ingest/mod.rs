@@ -2,12 +2,12 @@
 
 mod commit;
 mod embedding;
-mod following;
 mod indexer;
 mod lock;
 mod placement;
 mod read;
 mod scans;
+mod source_tasks;
 mod sync;
 
 pub use self::{

@@ -19,8 +19,7 @@ use tokio::{
 use super::commit::Edit;
 use crate::{
     config::Source,
-    connector,
-    connector::{ChangedFile, Connector, Fetched, PermissionsError, Purpose},
+    connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
     http,
     library::Library,
     store::Store,

@@ -3,12 +3,13 @@
 mod catalog;
 mod confirm;
 mod home;
+pub mod index;
 mod indexing;
 mod models;
 mod policy;
 mod snapshot;
 mod vectors;
-mod verified;
+pub mod verified;
 mod versions;
 mod wording;
 
@@ -23,7 +24,13 @@ use citewell_models::Announce;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard, Notify, watch};
 
-use self::{catalog::current_catalog, confirm::PermissionCache, models::LoadedModels, policy::Waiting};
+use self::{
+    catalog::current_catalog,
+    confirm::PermissionCache,
+    index::{Embedded, Index, OpenSearch},
+    models::LoadedModels,
+    policy::Waiting,
+};
 pub use self::{
     catalog::load_catalog,
     confirm::{Confirmed, Recheck},
@@ -37,7 +44,6 @@ pub use self::{
 use crate::{
     config::{CatalogSource, Changes, Config, Location, Source},
     connector::{Connector, Connectors},
-    index::{Embedded, Index, OpenSearch},
     microsoft::Tenant,
     store::Store,
 };

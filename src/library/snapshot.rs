@@ -9,17 +9,15 @@ use anyhow::Result;
 use citewell_core::{
     access::{Audience, Protection, Reader, Readers, decide},
     document::ClassId,
-    text,
-    text::Language,
+    text::{self, Language},
 };
 use citewell_models::Pair;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Policy;
+use super::{Policy, index::Classes};
 use crate::{
     config::{Config, Source},
-    index::Classes,
     microsoft::Detail,
     store::{ClassSize, Revision, SourceState, Store},
 };

@@ -14,8 +14,7 @@ use citewell_core::{
 };
 use itertools::Itertools;
 
-use super::{Library, Scope, policy::today};
-use crate::index::Entry;
+use super::{Library, Scope, index::Entry, policy::today};
 
 /// The share of their words that two versions have in common, at least. Set by hand.
 const ALIKE: f32 = 0.35;

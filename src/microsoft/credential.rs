@@ -9,10 +9,7 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
-use crate::{
-    config,
-    config::{ConfigError, Microsoft, SecureUrl},
-};
+use crate::config::{self, ConfigError, Microsoft, SecureUrl};
 
 pub enum Credential {
     Secret(SecretString),

@@ -20,10 +20,7 @@ pub use self::{
     sign_in::{Attempt, SignIn},
     tokens::Tokens,
 };
-use crate::{
-    config,
-    config::{Config, ConfigError},
-};
+use crate::config::{self, Config, ConfigError};
 
 /// Citewell's identity and clients in one tenant.
 pub struct Tenant {

@@ -3,37 +3,14 @@
 //! Some queries of every turn cast their parameters. SQLite would otherwise plan for each value, and so compile the
 //! query every time.
 
-mod audience;
+pub mod admin;
 mod audit;
-mod console_tokens;
-mod coordination;
-mod copy;
 mod documents;
-mod erasure;
-mod export;
-mod feed;
-mod feedback;
-mod gaps;
+pub mod experts;
 mod group_commit;
-mod health;
-mod history;
-mod inbox;
 mod migrations;
-mod names;
-mod posted;
-mod pushed;
-mod recognised;
-mod record;
-mod replicas;
-mod reports;
-mod retention;
-mod reviews;
-mod rooms;
-mod sends;
-mod sources;
-mod tickets;
-mod vectors;
-mod verified;
+pub mod recall;
+pub mod turns;
 
 use std::{
     fs,
@@ -49,30 +26,44 @@ use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, AnyPool, any::AnyPoolOptions};
 use url::Url;
 
-use self::group_commit::{GroupCommit, Write};
+use self::{admin::health, group_commit::GroupCommit};
 pub use self::{
-    audience::AudienceRecord,
-    audit::{AuditEntry, AuditFilter, AuditPerson},
-    console_tokens::{ConsoleToken, SignedIn},
-    coordination::Replica,
-    documents::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
-    feed::FeedItem,
-    feedback::{Feedback, FeedbackKind},
-    gaps::{EarlierQuestion, UnansweredQuestion},
-    history::NewHistory,
-    inbox::{Queued, TurnStatus},
-    names::Names,
-    posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
-    pushed::{ListedItem, PushRefusal, PushedItem, SentContent},
-    record::{Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord},
-    replicas::SettingsStatus,
-    reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},
-    reviews::{Cause, Setbacks},
-    rooms::StoredRoom,
-    sends::{EarlierSend, NewSend},
-    sources::{SourceState, SyncProgress},
-    tickets::StoredTicket,
-    verified::{Basis, Doubt, Overtaken, Owner, VerifiedAnswer},
+    admin::{
+        console_tokens::{ConsoleToken, SignedIn},
+        coordination::Replica,
+        replicas::SettingsStatus,
+    },
+    audit::{
+        audience::AudienceRecord,
+        entries::{AuditEntry, AuditFilter, AuditPerson},
+        feed::FeedItem,
+        feedback::{Feedback, FeedbackKind},
+        gaps::{EarlierQuestion, UnansweredQuestion},
+        names::Names,
+        record::{
+            Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord,
+        },
+    },
+    documents::{
+        pushed::{ListedItem, PushRefusal, PushedItem, SentContent},
+        records::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
+        reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},
+        sources::{SourceState, SyncProgress},
+    },
+    experts::{
+        tickets::StoredTicket,
+        verified::{Basis, Doubt, Overtaken, Owner, VerifiedAnswer},
+    },
+    recall::{
+        posted::{AfterAmendment, NewPostedAnswer, PostedAnswer},
+        reviews::{Cause, Setbacks},
+    },
+    turns::{
+        history::NewHistory,
+        inbox::{Queued, TurnStatus},
+        rooms::StoredRoom,
+        sends::{EarlierSend, NewSend},
+    },
 };
 use crate::{config::Config, http::is_loopback};
 

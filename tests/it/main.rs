@@ -20,48 +20,17 @@ macro_rules! on_both_back_ends {
     };
 }
 
-mod answers;
+mod answer;
 mod architecture;
-mod audit;
-mod audit_feed;
-mod auth;
-mod back_ends;
-mod chaos;
+mod chat;
 mod cloud;
-mod commands;
-mod console;
-mod console_truth;
-mod conversation;
 mod copilot;
-mod credentials;
-mod damage;
-mod delivery;
-mod demo;
-mod experts;
+mod failures;
 #[allow(dead_code, reason = "shared with the format tests")]
 #[path = "../../crates/extract/tests/formats/fixtures.rs"]
 mod fixtures;
-mod folders;
-mod identity;
-mod llm;
-mod migration;
-mod models;
-mod pages;
-mod push;
-mod quality;
-mod quotations;
-mod recall;
-mod reload;
-mod replicas;
-mod requests;
-mod roles;
-mod rooms;
+mod operator;
 mod sample;
-mod scans;
-mod selected_sites;
-mod sharepoint;
 mod simulation;
+mod sources;
 mod stage;
-mod topics;
-mod verified;
-mod versions;

@@ -2,13 +2,10 @@
 
 mod colour;
 mod compound;
+mod compound_formats;
 mod contents;
-mod css;
-mod front_matter;
-mod html;
 pub mod limits;
 mod mail;
-mod markdown;
 mod ocr;
 mod office;
 mod outline;
@@ -16,11 +13,13 @@ mod passages;
 mod pdf;
 mod plain;
 mod purview;
-mod quoted_mail;
 mod rtf;
 mod table;
-mod template_tags;
+mod web;
 mod worker;
+mod xml;
+
+use std::collections::BTreeMap;
 
 use citewell_core::{
     document::{Format, Hold, Kind, Reason, Scans, Sentence},
@@ -31,10 +30,13 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use crate::outline::Outline;
 pub use crate::{
-    ocr::{Recognised, Tesseract},
+    ocr::Tesseract,
     worker::{Killed, Workers, serve_requests},
+};
+use crate::{
+    outline::Outline,
+    web::{html, markdown},
 };
 
 /// Stands for words that are blacked out, so that a quotation shows the gap.
@@ -43,6 +45,9 @@ const BLACKED_OUT: &str = "███";
 const RMS_FILE: &[u8] = b".pfile";
 const RMS_MAIL: &[u8] = &[0x76, 0xe8, 0x04, 0x60, 0xc4, 0x11, 0xe3, 0x86];
 const COMPOUND_FILE: &[u8] = &[0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, 0x1a, 0xe1];
+
+/// The recognised text of pages, by their numbers.
+pub type Recognised = BTreeMap<u32, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extraction {
@@ -143,7 +148,7 @@ fn read_into(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     );
     match outline.format {
         _ if bytes.starts_with(RMS_FILE) || bytes.starts_with(RMS_MAIL) => Err(rights_managed()),
-        _ if bytes.starts_with(COMPOUND_FILE) => compound::read(bytes, outline),
+        _ if bytes.starts_with(COMPOUND_FILE) => compound_formats::read(bytes, outline),
         _ if bytes.starts_with(b"PK\x03\x04") => office::read(bytes, outline),
         _ if bytes.starts_with(b"%PDF-") => pdf::read(bytes, outline),
         _ if bytes.starts_with(br"{\rtf") => rtf::read(bytes, outline),

@@ -4,9 +4,8 @@
 //! files to read.
 
 use std::{
-    collections::BTreeMap,
-    env, io,
-    io::Write,
+    env,
+    io::{self, Write},
     path::PathBuf,
     process::{Command, Stdio},
 };
@@ -20,9 +19,6 @@ use crate::pdf;
 const LEAST_CONFIDENCE: f32 = 60.0;
 /// Each further language slows it down.
 const MAX_LANGUAGES: usize = 4;
-
-/// The recognised text of pages, by their numbers.
-pub type Recognised = BTreeMap<u32, String>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tesseract {

@@ -3,8 +3,7 @@
 use citewell_core::{
     document::{Content, HEADING_SEPARATOR, Kind, Passage, Sentence},
     id::Fingerprint,
-    text,
-    text::{Language, word_count},
+    text::{self, Language, word_count},
     version::read_markers,
 };
 

@@ -9,7 +9,7 @@ use citewell_core::{
 };
 use itertools::Itertools;
 
-use crate::{damaged, office::xml};
+use crate::{damaged, xml};
 
 /// From properties named `MSIP_Label_<id>_<key>`, latest first. Others are ignored, and the first of two namesakes counts.
 pub fn from_properties(properties: impl IntoIterator<Item = (String, String)>) -> Vec<FileLabel> {

@@ -3,8 +3,7 @@
 //! The parent writes a line of JSON with the job and the length, then the bytes. The child replies with a line of JSON.
 
 use std::{
-    io,
-    io::{BufRead, Read, Write},
+    io::{self, BufRead, Read, Write},
     path::PathBuf,
     process::{ExitStatus, Stdio},
 };

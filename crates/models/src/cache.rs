@@ -13,8 +13,8 @@ use tokio::task::spawn_blocking;
 
 use crate::{
     Bundle, Download,
+    convert::convert,
     download::{download, size_of_file},
-    judge,
     published::{File, Model},
 };
 
@@ -162,7 +162,7 @@ impl ModelFile {
             finished = self.folder.join(format!("{}.part", self.kept.name));
             let from = self.partial();
             let to = finished.clone();
-            let converted = spawn_blocking(move || judge::convert(&from, &to)).await?;
+            let converted = spawn_blocking(move || convert(&from, &to)).await?;
             converted.with_context(|| format!("can't write {}", finished.display()))?;
             ensure!(
                 matches(finished.clone(), self.kept).await,

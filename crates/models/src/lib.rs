@@ -3,6 +3,7 @@
 
 mod bert;
 mod cache;
+mod convert;
 mod cores;
 mod download;
 mod encoder;

@@ -5,7 +5,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio::task::spawn_blocking;
 
-use crate::{Bundle, ModelCache, Pair, cores, cores::Work, encoder::Encoder, published::Model};
+use crate::{
+    Bundle, ModelCache, Pair,
+    cores::{self, Work},
+    encoder::Encoder,
+    published::Model,
+};
 
 pub struct Models {
     pair: Pair,

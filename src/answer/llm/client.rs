@@ -76,7 +76,7 @@ impl Llm {
         Ok(reply.text)
     }
 
-    pub(super) async fn begin(
+    pub async fn begin(
         &self,
         library: &Library,
         instructions: &str,

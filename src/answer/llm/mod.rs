@@ -8,8 +8,7 @@ use anyhow::Result;
 use citewell_core::{
     access::clear,
     document::Status,
-    text,
-    text::{Language, word_count},
+    text::{self, Language, word_count},
 };
 use citewell_models::Pair;
 use itertools::Itertools;
@@ -17,8 +16,11 @@ use itertools::Itertools;
 pub use self::{client::Llm, verify::is_supported};
 use self::{client::ModelError, draft::Claim};
 use super::{
-    Answer, Candidate, Citation, CitedDocument, Progress, Question, Voice, pipeline::Pipeline, question::Dependence,
-    reply::Line,
+    Progress,
+    pipeline::Pipeline,
+    question::{Dependence, Question},
+    reply::{Answer, Citation, CitedDocument, Line, Voice},
+    search::candidate::Candidate,
 };
 use crate::library::Confirmed;
 
@@ -55,7 +57,7 @@ enum Written {
 
 impl Llm {
     /// A follow-up as a question that stands alone, if the model gives one that adds nothing of its own.
-    pub(super) async fn rewrite(&self, question: &Question, pipeline: &Pipeline<'_>) -> Result<Option<Question>> {
+    pub async fn rewrite(&self, question: &Question, pipeline: &Pipeline<'_>) -> Result<Option<Question>> {
         let is_follow_up = matches!(question.dependence(), Dependence::Subject | Dependence::Elliptical);
         if !is_follow_up || !pipeline.finds_anything(question).await? {
             return Ok(None);
@@ -85,7 +87,7 @@ impl Llm {
 
     /// The model's wording where enough of it holds up, and otherwise the `quoted` reply. If the model says that
     /// the passages don't answer, an answer becomes closest passages, and closest passages become nothing.
-    pub(super) async fn phrase(
+    pub async fn phrase(
         &self,
         question: &Question,
         quoted: Answer,
@@ -212,7 +214,7 @@ async fn choose(quoted: &Answer, pipeline: &mut Pipeline<'_>) -> Vec<Shown> {
             let text = about
                 .chain([candidate.context_for_models(), candidate.entry.passage.text()])
                 .join(": ");
-            let text = super::without_markers(&text);
+            let text = super::reply::without_markers(&text);
             shown.push(Shown {
                 text: text::shorten(&text, PASSAGE_CHARACTERS),
                 candidate,

@@ -12,14 +12,22 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::time::sleep;
 
 use super::{
-    News, forms,
+    forms,
     review::{remind_owners, report_departed_owners},
     ticket::{PostedCard, Ticket, TicketState},
 };
 use crate::{
     chat::{
-        Address, Body, Bot, Conversation, Envelope, Event, Framing, Inbox, Incoming, Locale, Phrase, Phrases, RoomCard,
-        SendError, Sender,
+        Bot,
+        inbox::Inbox,
+        message::{
+            card::RoomCard,
+            envelope::{Address, Envelope, Framing},
+            event::{Conversation, Event, Incoming, News, Sender},
+            reply::Body,
+        },
+        platform::SendError,
+        wording::phrases::{Locale, Phrase, Phrases},
     },
     config::Source,
     microsoft::Detail,

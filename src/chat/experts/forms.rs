@@ -6,10 +6,13 @@ use citewell_core::label::Catalog;
 
 use super::ticket::{Ticket, TicketState};
 use crate::{
-    chat::{Action, Button, Card, CardPart, FieldName, Input, Phrase, Press, Words},
+    chat::{
+        message::card::{Action, Button, Card, CardPart, FieldName, Input, Press},
+        wording::phrases::{Phrase, Words},
+    },
     config::Desk,
+    library::verified::draft::Draft,
     store::Names,
-    verified::Draft,
 };
 
 /// The value of a choice that stands for nothing.

@@ -12,11 +12,8 @@ mod ticket;
 
 use citewell_core::text;
 
+pub use self::ticket::{Ticket, TicketState};
 pub(super) use self::{forms::ask_form, news::tell};
-pub use self::{
-    news::News,
-    ticket::{Ticket, TicketState},
-};
 
 /// Folded words. A message must end with one of these, and have little else.
 const REQUESTS: &[&str] = &[

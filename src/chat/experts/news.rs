@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use citewell_core::id::{TicketId, VerifiedId};
-use serde::{Deserialize, Serialize};
+use citewell_core::id::VerifiedId;
 
 use super::{
     forms::{about_question, ask_form},
@@ -13,26 +12,22 @@ use super::{
 };
 use crate::{
     chat::{
-        Body, Phrase, Phrases,
-        outbox::PlatformOutbox,
-        reply::Reply,
+        delivery::{
+            platform_outbox::PlatformOutbox,
+            turn::{Postponed, Turn},
+        },
+        message::{
+            event::News,
+            reply::{Body, Reply},
+        },
         respond::{Outbox, Sent},
-        turn::{Postponed, Turn},
+        wording::phrases::{Phrase, Phrases},
     },
     config::Source,
     store::Route,
 };
 
 const DURING_AN_OUTAGE: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum News {
-    /// The form for asking an expert, with this question in it.
-    Offer(String),
-    Delayed(TicketId),
-    Closed(TicketId),
-    ReviewDue(VerifiedId),
-}
 
 pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<()> {
     let store = turn.bot.store();

@@ -18,13 +18,17 @@ use super::{
 use crate::{
     answer::{Finding, Question},
     chat::{
-        Action, Bot, Card, CardPart, Conversation, ConversationKind, FieldName, Locale, Phrase, Phrases, Press,
-        PressResponse, Sender,
+        Bot,
+        message::{
+            card::{Action, Card, CardPart, FieldName, Press, PressResponse},
+            event::{Conversation, ConversationKind, Sender},
+        },
+        wording::phrases::{Locale, Phrase, Phrases},
     },
     config::Desk,
+    library::verified::draft::{Draft, Invalid},
     microsoft::Detail,
     store::{Owner, VerifiedAnswer},
-    verified::{Draft, Invalid},
 };
 
 /// A platform waits only a few seconds for a dialog, which can do without suggesting documents.

@@ -11,15 +11,21 @@ use jiff::ToSpan;
 use serde_json::json;
 
 use super::{
-    News, Ticket,
     forms::{AnswerForm, NONE, Sharing, button},
     press::{Pressed, Refused},
+    ticket::Ticket,
 };
 use crate::{
-    chat::{Action, Card, CardPart, Event, Inbox, Incoming, Locale, Phrase, Phrases, PressResponse, Sender, Words},
+    chat::{
+        inbox::Inbox,
+        message::{
+            card::{Action, Card, CardPart, PressResponse},
+            event::{Event, Incoming, News, Sender},
+        },
+        wording::phrases::{Locale, Phrase, Phrases, Words},
+    },
+    library::verified::draft::{self, Draft},
     store::{Doubt, NewEntry, Outcome, Overtaken, VerifiedAnswer},
-    verified,
-    verified::Draft,
 };
 
 const DAYS_OF_NOTICE: i8 = 7;
@@ -71,7 +77,7 @@ pub(super) async fn report_departed_owners(inbox: &Arc<Inbox>) -> Result<()> {
         return Ok(());
     };
     let answers = store.verified_answers().await?;
-    let departed = verified::departed_owners(library, &answers).await?;
+    let departed = draft::departed_owners(library, &answers).await?;
     for answer in answers {
         let Some(owner) = answer.owner.id.filter(|owner| departed.contains(owner)) else {
             continue;

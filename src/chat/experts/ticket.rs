@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    chat::{Conversation, Locale},
+    chat::{message::event::Conversation, wording::phrases::Locale},
     config::{Config, Desk},
     store::{Front, NewEntry, Outcome, Store, StoredTicket, VerifiedAnswer},
 };

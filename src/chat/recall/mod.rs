@@ -1,6 +1,5 @@
 //! Takes back a room answer that the room could no longer be given.
 
-mod posted;
 mod schedule;
 mod source;
 mod verdict;
@@ -12,13 +11,22 @@ use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio::{task::JoinSet, time::sleep};
 
-pub use self::posted::{Posted, where_posted};
 use self::{
-    posted::PostedSource,
     schedule::schedule_reviews,
     verdict::{Verdict, review},
 };
-use super::{Address, Body, Envelope, Event, Framing, Inbox, Incoming, Phrase, SendError, Sender};
+pub use super::delivery::posted::Posted;
+use super::{
+    delivery::posted::PostedSource,
+    inbox::Inbox,
+    message::{
+        envelope::{Address, Envelope, Framing},
+        event::{Event, Incoming, Sender},
+        reply::Body,
+    },
+    platform::SendError,
+    wording::phrases::Phrase,
+};
 use crate::{
     answer::Answer,
     store::{AfterAmendment, AmendmentKind, EntryId, PostedAnswer, Setbacks},

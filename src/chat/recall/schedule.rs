@@ -10,11 +10,9 @@ use citewell_core::{
 };
 use itertools::Itertools;
 
-use super::{
-    posted::{Posted, PostedSource},
-    source::known_protection,
-};
+use super::source::known_protection;
 use crate::{
+    chat::delivery::posted::{Posted, PostedSource},
     library::{Library, Policy},
     store::{Cause, DocumentState, Store, StoredDocument},
 };

@@ -12,8 +12,8 @@ use citewell_core::{
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::timeout;
 
-use super::posted::PostedSource;
 use crate::{
+    chat::delivery::posted::PostedSource,
     config::Source,
     library::{Certainty, Library, Policy, Recheck},
     store::StoredDocument,

@@ -7,12 +7,12 @@ use citewell_core::access::{Audience, Person, Readers, Refusal};
 use itertools::Itertools;
 use tokio::time::timeout;
 
-use super::{
-    posted::{Posted, PostedSource},
-    source::{Inquiry, Standing},
-};
+use super::source::{Inquiry, Standing};
 use crate::{
-    chat::Bot,
+    chat::{
+        Bot,
+        delivery::posted::{Posted, PostedSource},
+    },
     library::Recheck,
     microsoft::Detail,
     store::{AudienceRecord, PostedAnswer},

@@ -13,9 +13,8 @@ use walkdir::WalkDir;
 
 use crate::{
     config::{Config, Folder, OwnFiles, Rule, Source},
-    connector,
     connector::{
-        ChangedFile,
+        self, ChangedFile,
         paths::{check_rules, is_litter},
     },
 };

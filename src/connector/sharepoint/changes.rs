@@ -11,14 +11,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{
-    SharePoint, address,
-    address::{Resolved, Target},
+    SharePoint,
+    address::{self, Resolved, Target},
     delta::{Delta, Drive, File},
     split_key,
 };
 use crate::{
-    connector,
-    connector::{Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
+    connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
     microsoft::GraphError,
     store::{Store, StoredDocument},
 };

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{
-    SharePoint, address,
-    address::{Resolved, Target},
+    SharePoint,
+    address::{self, Resolved, Target},
     delta, pages,
 };
 use crate::{connector::Checked, microsoft::GraphError};

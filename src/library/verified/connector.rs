@@ -7,8 +7,7 @@ use async_trait::async_trait;
 use citewell_core::{
     document::{Document, Format, Item, Kind, Reason, Sentence},
     id::Fingerprint,
-    text,
-    text::counted,
+    text::{self, counted},
 };
 use citewell_extract::{Extraction, Section};
 

@@ -1,6 +1,7 @@
 //! What a verified answer takes from the documents that it rests on: their label, and their readers once those are narrowed.
 
 mod connector;
+pub mod draft;
 
 use anyhow::{Result, ensure};
 use citewell_core::{

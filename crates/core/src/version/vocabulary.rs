@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::{text, text::Language};
+use crate::text::{self, Language};
 
 /// The opening of a text is enough to go by.
 const WORDS_COMPARED: usize = 3000;

@@ -2,8 +2,8 @@
 
 use roxmltree::Node;
 
-use super::xml;
 pub use crate::colour::Colour;
+use crate::xml;
 
 impl Colour {
     /// Nothing for `auto`.

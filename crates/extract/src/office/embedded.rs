@@ -3,11 +3,8 @@
 use citewell_core::document::{Format, Hold};
 use roxmltree::Node;
 
-use super::{
-    package::{Links, Package},
-    xml,
-};
-use crate::{Outline, read_into};
+use super::package::{Links, Package};
+use crate::{Outline, read_into, xml};
 
 pub struct Embedded {
     name: String,

@@ -6,8 +6,8 @@ use citewell_core::document::{Hold, Kind};
 use itertools::Itertools;
 use roxmltree::Node;
 
-use super::{sheet::Display, xml};
-use crate::Outline;
+use super::sheet::Display;
+use crate::{Outline, xml};
 
 /// The id of the link to its part, if the element stands for a chart or a diagram.
 pub fn link<'a>(node: Node<'a, '_>) -> Option<&'a str> {

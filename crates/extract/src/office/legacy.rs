@@ -11,8 +11,8 @@ use office_oxide::{
 
 use super::{colour::Colour, symbols};
 use crate::{
-    BLACKED_OUT, Outline, damaged, table,
-    table::{Header, Row},
+    BLACKED_OUT, Outline, damaged,
+    table::{self, Header, Row},
 };
 
 /// `word_stream` is the `WordDocument` stream, in a Word file.

@@ -15,12 +15,11 @@ mod word;
 mod word_styles;
 pub mod xls;
 mod xlsx;
-pub mod xml;
 
 use citewell_core::document::{Format, Hold};
 
 use self::package::Package;
-use crate::{Outline, damaged, purview, unsupported};
+use crate::{Outline, damaged, purview, unsupported, xml};
 
 pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     let mut package = Package::open(bytes)?;

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use roxmltree::Node;
 
-use super::{symbols, xml};
+use super::symbols;
+use crate::xml;
 
 const LEVELS: usize = 9;
 

@@ -8,8 +8,7 @@ use std::{
 use citewell_core::document::Hold;
 use zip::ZipArchive;
 
-use super::xml;
-use crate::{damaged, limits};
+use crate::{damaged, limits, xml};
 
 pub struct Package<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,

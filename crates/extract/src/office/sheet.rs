@@ -10,8 +10,8 @@ use itertools::Itertools;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use crate::{
-    Outline, table,
-    table::{Header, Row},
+    Outline,
+    table::{self, Header, Row},
 };
 
 /// A cell that is merged down over more rows than this is decoration.

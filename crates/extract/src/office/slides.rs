@@ -7,13 +7,13 @@ use roxmltree::Node;
 use super::{
     embedded, graphics,
     package::{Links, Package},
-    reading_order,
-    reading_order::Frame,
-    symbols, xml,
+    reading_order::{self, Frame},
+    symbols,
 };
 use crate::{
-    Outline, table,
-    table::{Header, Row},
+    Outline,
+    table::{self, Header, Row},
+    xml,
 };
 
 pub fn read(deck: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {

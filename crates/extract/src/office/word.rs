@@ -10,18 +10,17 @@ use itertools::Itertools;
 use roxmltree::{Node, NodeId};
 
 use super::{
-    embedded,
-    embedded::Embedded,
+    embedded::{self, Embedded},
     graphics,
     numbering::Marker,
     package::{Links, Package},
     symbols,
     word_styles::{Role, Styles},
-    xml,
 };
 use crate::{
-    BLACKED_OUT, Outline, limits, table,
-    table::{Header, Row},
+    BLACKED_OUT, Outline, limits,
+    table::{self, Header, Row},
+    xml,
 };
 
 /// Marks in a paragraph's text: a break that the author made, and one where Word last laid out a new page.

@@ -7,8 +7,8 @@ use roxmltree::Node;
 use super::{
     colour::Colour,
     numbering::{Marker, Numbering},
-    xml,
 };
+use crate::xml;
 
 /// Ends a chain of styles that are based on each other in a circle.
 const MAX_ANCESTORS: usize = 20;

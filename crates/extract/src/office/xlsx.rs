@@ -10,9 +10,8 @@ use roxmltree::Node;
 use super::{
     package::{Links, Package},
     sheet::{DeclaredTable, Display, Font, Sheet},
-    xml,
 };
-use crate::{Outline, damaged};
+use crate::{Outline, damaged, xml};
 
 pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;

@@ -6,8 +6,7 @@ use pdf_inspector::{PageRotation, TextItem};
 
 use super::{
     geometry::{Area, Matrix, numbers},
-    paint,
-    paint::{Paint, TextStart, is_black, visible_area},
+    paint::{self, Paint, TextStart, is_black, visible_area},
 };
 use crate::BLACKED_OUT;
 

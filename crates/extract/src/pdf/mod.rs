@@ -22,7 +22,7 @@ use pdf_inspector::{MarkdownOptions, PageMarkdown, TextItem};
 use pulldown_cmark::{Event, Options, Parser};
 
 use self::blackout::Blackout;
-use crate::{Outline, damaged, markdown};
+use crate::{Outline, damaged, web::markdown};
 
 const WORDS_OF_A_STAMP: usize = 12;
 

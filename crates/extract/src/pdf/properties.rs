@@ -4,7 +4,7 @@ use citewell_core::{document::Hold, text};
 use itertools::Itertools;
 use lopdf::{Dictionary, Document, Object};
 
-use crate::{Outline, damaged, office::xml, password_protected, purview, rights_managed};
+use crate::{Outline, damaged, password_protected, purview, rights_managed, xml};
 
 pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<Document, Hold> {
     let declares_encryption = || bytes.windows(8).any(|window| window == b"/Encrypt");

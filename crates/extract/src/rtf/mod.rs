@@ -11,8 +11,8 @@ use self::tokens::{Token, Tokens};
 use crate::{
     BLACKED_OUT, Outline, limits,
     office::{colour::Colour, symbols},
-    purview, table,
-    table::{Header, Row},
+    purview,
+    table::{self, Header, Row},
 };
 
 /// Groups that hold nothing that a reader sees in the text. So does any unknown one that starts with `\*`.

@@ -1,6 +1,5 @@
 //! The judge: one pass of Flan-T5, which generates nothing, says whether a passage answers and which sentence does.
 
-mod convert;
 mod t5;
 
 use std::{fs, path::Path, sync::Arc};
@@ -8,9 +7,13 @@ use std::{fs, path::Path, sync::Arc};
 use anyhow::{Context, Result, anyhow};
 use tokenizers::{EncodeOptions, Override, Tokenizer};
 
-pub(super) use self::convert::convert;
 use self::t5::T5;
-use crate::{JudgeSize, ModelCache, cores, cores::Work, published::CONVERTED, weights::Weights};
+use crate::{
+    JudgeSize, ModelCache,
+    cores::{self, Work},
+    published::CONVERTED,
+    weights::Weights,
+};
 
 /// The thresholds in `answer::tuning` belong to this wording.
 const PROMPT: &str = r#"Read this and answer the question. If the question is unanswerable, say "unanswerable"."#;

@@ -7,12 +7,11 @@ use rten_vecmath::{ApproxGelu, Normalize, NormalizeOptions, SumSquare};
 use serde::Deserialize;
 
 use crate::{
+    convert::{POSITION_TABLE, WORD_TABLE},
     layers::{Attended, Attention, Layer, Linear, Quantised, Rows, multiply},
     weights::{Tensor, Weights},
 };
 
-pub const WORD_TABLE: &str = "shared.weight";
-pub const POSITION_TABLE: &str = "encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight";
 /// The distances between two tokens at which a new row of the position table begins.
 const DISTANCE_BUCKETS: [usize; 15] = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 23, 32, 46, 64, 91];
 const DECODER_START: u32 = 0;

@@ -70,3 +70,33 @@ pub const FILLERS: &[&str] = &[
     "required", "including", "include", "includes", "come", "comes", "go", "goes", "back", "put", "time", "least",
     "expect", "expected",
 ];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Qualifier {
+    Must,
+    Should,
+    May,
+    Before,
+    After,
+    Over,
+    Under,
+}
+
+impl Qualifier {
+    /// `previous` is the word before it.
+    pub fn of(word: &str, previous: &str) -> Option<Self> {
+        Some(match (previous, word) {
+            (_, "must" | "shall" | "required" | "mandatory" | "compulsory" | "obliged")
+            | ("have" | "has" | "need" | "needs", "to") => Self::Must,
+            (_, "should" | "recommended" | "encouraged") => Self::Should,
+            (_, "may" | "can" | "might" | "could" | "allowed" | "permitted" | "optional") => Self::May,
+            (_, "before" | "earlier" | "until" | "prior") => Self::Before,
+            (_, "after" | "later") => Self::After,
+            (_, "over" | "above" | "more" | "exceed" | "exceeds" | "exceeding" | "least" | "minimum") => Self::Over,
+            (_, "under" | "below" | "less" | "fewer" | "maximum" | "within") | ("at", "most") | ("up", "to") => {
+                Self::Under
+            }
+            _ => return None,
+        })
+    }
+}

@@ -6,7 +6,10 @@ mod words;
 
 use std::collections::HashSet;
 
-use citewell_core::{document::Passage, text, text::Language};
+use citewell_core::{
+    document::Passage,
+    text::{self, Language},
+};
 use itertools::Itertools;
 
 use self::words::{Role, Word, clauses, meaningful, words};

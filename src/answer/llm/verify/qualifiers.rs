@@ -1,17 +1,9 @@
 //! Small words that reverse a rule: must and may, before and after, over and under.
 
-use super::words::{Role, Word, clauses, meaningful};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Qualifier {
-    Must,
-    Should,
-    May,
-    Before,
-    After,
-    Over,
-    Under,
-}
+use super::{
+    lexicon::Qualifier,
+    words::{Role, Word, clauses, meaningful},
+};
 
 #[derive(PartialEq)]
 enum Axis {
@@ -21,23 +13,6 @@ enum Axis {
 }
 
 impl Qualifier {
-    /// `previous` is the word before it.
-    pub fn of(word: &str, previous: &str) -> Option<Self> {
-        Some(match (previous, word) {
-            (_, "must" | "shall" | "required" | "mandatory" | "compulsory" | "obliged")
-            | ("have" | "has" | "need" | "needs", "to") => Self::Must,
-            (_, "should" | "recommended" | "encouraged") => Self::Should,
-            (_, "may" | "can" | "might" | "could" | "allowed" | "permitted" | "optional") => Self::May,
-            (_, "before" | "earlier" | "until" | "prior") => Self::Before,
-            (_, "after" | "later") => Self::After,
-            (_, "over" | "above" | "more" | "exceed" | "exceeds" | "exceeding" | "least" | "minimum") => Self::Over,
-            (_, "under" | "below" | "less" | "fewer" | "maximum" | "within") | ("at", "most") | ("up", "to") => {
-                Self::Under
-            }
-            _ => return None,
-        })
-    }
-
     fn axis(self) -> Axis {
         match self {
             Self::Must | Self::Should | Self::May => Axis::Duty,

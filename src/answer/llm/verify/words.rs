@@ -1,11 +1,8 @@
 //! Reads a text as words that each have a role, a clause and a sentence.
 
-use citewell_core::{
-    text,
-    text::{Language, Token},
-};
+use citewell_core::text::{self, Language, Token};
 
-use super::{lexicon::*, qualifiers::Qualifier};
+use super::lexicon::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

@@ -4,20 +4,22 @@ use calamine::Dimensions;
 use citewell_core::document::{Hold, Reason};
 use roxmltree::Node;
 
-use super::text::{TextWalker, number};
+use super::styles::Styles;
 use crate::{
-    office::{
-        sheet::{Font, Sheet},
-        xml,
-    },
+    office::sheet::{Font, Sheet},
     table::{Header, Row},
+    xml,
 };
 
 /// A few bytes can say that a cell is repeated a million times.
 const MAX_REPEATED_CELLS: usize = 1_000_000;
 
-pub fn table<'a>(table: Node<'a, 'a>, walker: &mut TextWalker<'a, '_>) -> Result<(Vec<Row>, Header), Hold> {
-    let (cells, merged) = sheet(table, walker)?;
+pub fn table<'a>(
+    table: Node<'a, 'a>,
+    styles: &Styles<'a>,
+    text_of: impl FnMut(Node<'a, 'a>) -> String,
+) -> Result<(Vec<Row>, Header), Hold> {
+    let (cells, merged) = sheet(table, styles, text_of)?;
     let is_marked = xml::child(table, "table-header-rows").is_some();
     Ok((
         cells.into_rows(&merged),
@@ -26,7 +28,11 @@ pub fn table<'a>(table: Node<'a, 'a>, walker: &mut TextWalker<'a, '_>) -> Result
 }
 
 /// A cell's paragraphs are its text as it is displayed.
-pub fn sheet<'a>(table: Node<'a, 'a>, walker: &mut TextWalker<'a, '_>) -> Result<(Sheet, Vec<Dimensions>), Hold> {
+pub fn sheet<'a>(
+    table: Node<'a, 'a>,
+    styles: &Styles<'a>,
+    mut text_of: impl FnMut(Node<'a, 'a>) -> String,
+) -> Result<(Sheet, Vec<Dimensions>), Hold> {
     let mut sheet = Sheet::default();
     let mut merged = Vec::new();
     let mut repeated = 0usize;
@@ -45,7 +51,7 @@ pub fn sheet<'a>(table: Node<'a, 'a>, walker: &mut TextWalker<'a, '_>) -> Result
                 .attributes()
                 .any(|attribute| attribute.name() == "value-type" && attribute.value() == "error");
             let text = if xml::name(cell) == "table-cell" && !is_error {
-                walker.text(cell)
+                text_of(cell)
             } else {
                 String::new()
             };
@@ -60,7 +66,7 @@ pub fn sheet<'a>(table: Node<'a, 'a>, walker: &mut TextWalker<'a, '_>) -> Result
                 .descendants()
                 .filter(|node| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty()));
             let font = Font {
-                is_bold: texts.all(|text| walker.styles.is_bold(text)),
+                is_bold: texts.all(|text| styles.is_bold(text)),
                 is_struck: false,
             };
             for place in itertools::iproduct!(rows.clone(), columns.clone()) {
@@ -78,6 +84,10 @@ pub fn sheet<'a>(table: Node<'a, 'a>, walker: &mut TextWalker<'a, '_>) -> Result
         }
     }
     Ok((sheet, merged))
+}
+
+pub fn number(node: Node, name: &str) -> Option<u32> {
+    xml::attribute(node, name)?.parse::<i32>().ok()?.try_into().ok()
 }
 
 fn is_hidden(line: Node) -> bool {

@@ -9,8 +9,11 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use self::{styles::Styles, text::TextWalker};
-use super::{package::Package, reading_order, reading_order::Frame, xml};
-use crate::{Outline, damaged, password_protected, purview, unsupported};
+use super::{
+    package::Package,
+    reading_order::{self, Frame},
+};
+use crate::{Outline, damaged, password_protected, purview, unsupported, xml};
 
 pub fn read(package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     if package
@@ -43,7 +46,7 @@ pub fn read(package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     match xml::name(body) {
         "spreadsheet" => {
             for (number, sheet) in (1..).zip(xml::children(body, "table").filter(|sheet| !styles.hides(*sheet))) {
-                let (cells, merged) = grid::sheet(sheet, &mut walker)?;
+                let (cells, merged) = grid::sheet(sheet, &styles, |cell| walker.text(cell))?;
                 cells.write(
                     number,
                     xml::attribute(sheet, "name").unwrap_or_default(),

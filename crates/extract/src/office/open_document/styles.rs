@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use roxmltree::Node;
 
-use crate::office::{colour::Colour, xml};
+use crate::{office::colour::Colour, xml};
 
 /// Ends a chain of styles that are based on each other in a circle.
 const MAX_ANCESTORS: usize = 20;

@@ -4,11 +4,14 @@ use citewell_core::document::{Hold, Kind};
 use itertools::Itertools;
 use roxmltree::Node;
 
-use super::{grid, styles::Styles};
+use super::{
+    grid::{self, number},
+    styles::Styles,
+};
 use crate::{
     BLACKED_OUT, Outline,
-    office::{numbering::spelt, symbols, xml},
-    table,
+    office::{numbering::spelt, symbols},
+    table, xml,
 };
 
 /// Deleted text, comments, speaker's notes, the table of contents, and what describes a shape.
@@ -76,10 +79,6 @@ impl Counters {
     }
 }
 
-pub fn number(node: Node, name: &str) -> Option<u32> {
-    xml::attribute(node, name)?.parse::<i32>().ok()?.try_into().ok()
-}
-
 impl<'a, 'o> TextWalker<'a, 'o> {
     pub fn new(styles: &'o Styles<'a>, outline: &'o mut Outline) -> Self {
         Self {
@@ -126,7 +125,7 @@ impl<'a, 'o> TextWalker<'a, 'o> {
                 }
                 "list" => self.list(child)?,
                 "table" => {
-                    let (rows, header) = grid::table(child, self)?;
+                    let (rows, header) = grid::table(child, self.styles, |cell| self.text(cell))?;
                     table::write(&rows, header, self.outline);
                 }
                 "object" | "object-ole" => self.outline.skip("an embedded object"),

@@ -1,0 +1,354 @@
+//! Chooses the sentences to quote from a section: those that answer, their rivals, and what gives them their meaning.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use citewell_core::{document::Kind, text::word_count};
+use itertools::Itertools;
+
+use super::section::Section;
+use crate::answer::{
+    question::words,
+    reader::key_sentence::key,
+    reply::ItemCount,
+    search::candidate::{has_figure, refers_back},
+    tuning::{Length, SHORT_ITEM_WORDS},
+};
+
+pub struct Quote<'a> {
+    pub section: &'a Section,
+    /// The places of the sentences that answer. Only rows can be several.
+    pub keys: BTreeSet<usize>,
+    pub sentences: BTreeSet<usize>,
+    /// The places of each item of the list that is quoted from, or of each row that fits.
+    pub items: Vec<Range<usize>>,
+    /// For each sentence, whether it begins a list item or goes on with one.
+    in_list: Vec<bool>,
+    words: usize,
+}
+
+impl<'a> Quote<'a> {
+    pub fn new(section: &'a Section, length: Length) -> Self {
+        let key = key(&section.shares);
+        let mut quote = Self {
+            keys: [key].into(),
+            ..Self::of(section, BTreeSet::new())
+        };
+        quote.add(key..key + 1, usize::MAX);
+        if section.rows.contains(&key) {
+            quote.add_fitting_rows(length);
+        } else {
+            quote.add_rivals(length);
+            quote.add_context(key, length);
+        }
+        quote
+    }
+
+    /// Of just these sentences, none of which is given as the answer.
+    pub fn of(section: &'a Section, sentences: BTreeSet<usize>) -> Self {
+        let mut in_list: Vec<bool> = Vec::new();
+        for sentence in section.sentences() {
+            in_list
+                .push(sentence.kind.is_list_item() || (sentence.kind == Kind::More && in_list.last() == Some(&true)));
+        }
+        Self {
+            section,
+            keys: BTreeSet::new(),
+            sentences,
+            items: vec![],
+            in_list,
+            words: 0,
+        }
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    /// Absent unless some items are left out.
+    pub fn item_count(&self) -> Option<ItemCount> {
+        let shown = self
+            .items
+            .iter()
+            .filter(|item| self.sentences.range(item.start..item.end).next().is_some())
+            .count();
+        (shown > 0 && shown < self.items.len()).then_some(ItemCount {
+            shown,
+            total: self.items.len(),
+        })
+    }
+
+    fn add_fitting_rows(&mut self, length: Length) {
+        self.items = self.section.rows.iter().map(|&row| row..row + 1).collect();
+        self.add_caption(key(&self.section.shares));
+        self.add_items(length.words_with_list);
+        self.keys = self
+            .section
+            .rows
+            .iter()
+            .copied()
+            .filter(|row| self.sentences.contains(row))
+            .collect();
+    }
+
+    /// The likeliest other sentences, until the answer is probably among them. A row that doesn't fit is another thing.
+    fn add_rivals(&mut self, length: Length) {
+        let Section { shares, rows, .. } = self.section;
+        let is_row_in_doubt = rows.is_empty() && self.kind(key(shares)) == Some(Kind::Row);
+        let entry = self.entry_around(key(shares));
+        let mut covered = shares.get(key(shares)).copied().unwrap_or(1.0);
+        let likeliest = shares
+            .iter()
+            .enumerate()
+            .filter(|(_, share)| **share > 0.0)
+            .sorted_by(|a, b| b.1.total_cmp(a.1));
+        for (place, share) in likeliest.skip(1) {
+            let is_other_row = self.kind(place) == Some(Kind::Row) && !rows.contains(&place) && !is_row_in_doubt;
+            let only_introduces_table = self.kind(place) != Some(Kind::Row)
+                && self.kind(place + 1) == Some(Kind::Row)
+                && !has_figure(self.text(place));
+            if covered < length.cover
+                && !only_introduces_table
+                && !is_other_row
+                && entry.contains(&place)
+                && self.add(place..place + 1, length.words)
+            {
+                covered += share;
+            }
+        }
+    }
+
+    fn add_context(&mut self, key: usize, length: Length) {
+        let text = self.text(key);
+        if self.kind(key) == Some(Kind::Row) {
+            return self.add_caption(key);
+        }
+        if refers_back(text)
+            || key
+                .checked_sub(1)
+                .is_some_and(|before| self.text(before).ends_with('?'))
+        {
+            self.add(key.saturating_sub(1)..key, length.words_with_context);
+        }
+        let listed = [key, key + 1]
+            .into_iter()
+            .chain(self.sentences.iter().copied())
+            .find(|&place| self.is_in_list(place));
+        if let Some(place) = listed {
+            self.add_list(key, place, length);
+        } else if text.ends_with(':') {
+            let mut following = key + 1..self.section.sentences().len();
+            following.all(|place| self.add(place..place + 1, length.words_with_context));
+        }
+    }
+
+    /// The list that has a sentence at `place`: always its lead-in, and its items if they are meant as a whole.
+    fn add_list(&mut self, key: usize, place: usize, length: Length) {
+        let mut start = place;
+        while start > 0 && self.is_in_list(start - 1) {
+            start -= 1;
+        }
+        let end = (place..).find(|&place| !self.is_in_list(place)).unwrap_or(place);
+        let starts = (start..end).filter(|&place| self.kind(place) != Some(Kind::More));
+        self.items = starts
+            .chain([end])
+            .tuple_windows()
+            .map(|(start, end)| start..end)
+            .collect();
+
+        let lead_in = start.checked_sub(1).filter(|&before| is_lead_in(self.text(before)));
+        let has_short_items = self.length_of(start..end) <= SHORT_ITEM_WORDS * self.items.len();
+        let has_steps = matches!(self.kind(start), Some(Kind::Step(_)));
+        let is_whole = if (start..end).contains(&key) {
+            has_short_items || has_steps || lead_in.is_some_and(|lead_in| self.asks_only_of(lead_in, key))
+        } else {
+            key + 1 == start
+        };
+        let is_quoted = is_whole || self.sentences.range(start..end).next().is_some();
+        if let Some(lead_in) = lead_in.filter(|_| is_quoted) {
+            self.add(lead_in..start, usize::MAX);
+        }
+        // One item in bold would pass for the whole answer.
+        if let Some(lead_in) = lead_in.filter(|&lead_in| is_whole && self.asks_only_of(lead_in, key)) {
+            self.keys = [lead_in].into();
+        }
+        if is_whole {
+            self.add_items(length.words_with_list);
+        } else if let Some(item) = self.items.iter().find(|item| item.contains(&key)).cloned() {
+            // An item's first sentence says what the rest of it is about.
+            self.add(item.start..item.start + 1, length.words_with_context);
+        }
+    }
+
+    /// Whether the question has words of a lead-in, and none that choose one item under it.
+    fn asks_only_of(&self, lead_in: usize, item: usize) -> bool {
+        let candidate = &self.section.candidate;
+        let keywords = |place: usize| candidate.matches.get(place).map_or(0, |found| found.keywords);
+        keywords(lead_in) != 0 && keywords(item) & !(keywords(lead_in) | candidate.context) == 0
+    }
+
+    /// From the first item on, for as long as they fit.
+    fn add_items(&mut self, max_words: usize) {
+        self.items.clone().into_iter().all(|item| self.add(item, max_words));
+    }
+
+    fn add_caption(&mut self, row: usize) {
+        let above = (0..row).rev().find(|&place| self.kind(place) != Some(Kind::Row));
+        if let Some(caption) = above.filter(|&place| is_lead_in(self.text(place))) {
+            self.add(caption..caption + 1, usize::MAX);
+        }
+    }
+
+    /// Adds all of the sentences or none, and says which.
+    fn add(&mut self, places: Range<usize>, max_words: usize) -> bool {
+        let belongs = |place: &usize| {
+            self.section
+                .candidate
+                .matches
+                .get(*place)
+                .is_some_and(|found| !found.has_other_code)
+        };
+        let new = places
+            .filter(|place| !self.sentences.contains(place) && (self.keys.contains(place) || belongs(place)))
+            .collect_vec();
+        let words = self.words + self.length_of(new.iter().copied());
+        let fits = new.is_empty() || words <= max_words;
+        if fits {
+            self.sentences.extend(new);
+            self.words = words;
+        }
+        fits
+    }
+
+    fn length_of(&self, places: impl Iterator<Item = usize>) -> usize {
+        places.map(|place| word_count(self.text(place))).sum()
+    }
+
+    fn text(&self, place: usize) -> &'a str {
+        self.section
+            .sentences()
+            .get(place)
+            .map_or("", |sentence| &sentence.text)
+    }
+
+    fn kind(&self, place: usize) -> Option<Kind> {
+        self.section.sentences().get(place).map(|sentence| sentence.kind)
+    }
+
+    fn is_in_list(&self, place: usize) -> bool {
+        self.in_list.get(place) == Some(&true)
+    }
+
+    /// In a list of questions and answers, the answer that has a sentence at `place`. Elsewhere, everything.
+    fn entry_around(&self, place: usize) -> Range<usize> {
+        let count = self.section.sentences().len();
+        let is_question = |place: &usize| self.text(*place).ends_with('?');
+        match (0..place).rfind(is_question) {
+            Some(question) => question..(place + 1..count).find(is_question).unwrap_or(count),
+            None => 0..count,
+        }
+    }
+}
+
+/// Whether a sentence that stands just above a list or a table introduces it.
+fn is_lead_in(sentence: &str) -> bool {
+    const POINTS_DOWN: &[&str] = &[
+        "following",
+        "these",
+        "below",
+        "table",
+        "siguientes",
+        "suivants",
+        "suivantes",
+        "folgende",
+        "folgenden",
+    ];
+    !sentence.ends_with(['.', '!', '。']) || words(sentence).iter().any(|word| POINTS_DOWN.contains(&word.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::answer::{
+        testing::{analysis, candidate},
+        tuning::SHORT,
+    };
+
+    fn section(question: &str, lines: &[&str], shares: &[f32]) -> Section {
+        let asked = analysis(question, None);
+        Section::new(candidate(lines, &asked), shares.into(), &asked)
+    }
+
+    fn quoted(question: &str, lines: &[&str], shares: &[f32]) -> Vec<usize> {
+        Quote::new(&section(question, lines, shares), SHORT.answer)
+            .sentences
+            .into_iter()
+            .collect()
+    }
+
+    #[test]
+    fn a_sentence_that_stands_out_is_quoted_alone_and_a_doubtful_one_with_its_rival() {
+        let lines = [
+            "Parking is behind the building.",
+            "+ Visitors get three hours.",
+            "+ Staff park all day.",
+        ];
+        assert_eq!(quoted("", &lines, &[0.1, 0.8, 0.1]), [1]);
+        assert_eq!(quoted("", &lines, &[0.1, 0.5, 0.4]), [1, 2]);
+    }
+
+    #[test]
+    fn a_sentence_brings_the_one_that_it_refers_to() {
+        assert_eq!(
+            quoted("", &["A sabbatical is unpaid.", "+ It lasts eight weeks."], &[0.0, 1.0]),
+            [0, 1]
+        );
+    }
+
+    #[test]
+    fn an_item_brings_its_list_and_lead_in_and_no_more() {
+        let lines = [
+            "Welcome.",
+            "You may not claim:",
+            "- Fines.",
+            "+ Nor fees.",
+            "- Gifts.",
+            "Ask if unsure.",
+        ];
+        assert_eq!(quoted("", &lines, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0]), [1, 2, 3, 4]);
+        assert_eq!(quoted("", &lines, &[0.0, 1.0, 0.0, 0.0, 0.0, 0.0]), [1, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_list_that_is_too_long_says_how_much_is_left_out() {
+        let item = format!("- {}", "word ".repeat(20));
+        let section = section(
+            "",
+            &["Bring these:", &item, &item, &item, &item, &item, &item],
+            &[1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+        );
+        assert_eq!(
+            Quote::new(&section, SHORT.answer).item_count(),
+            Some(ItemCount { shown: 4, total: 6 })
+        );
+    }
+
+    #[test]
+    fn all_the_rows_that_fit_are_quoted_under_their_caption_and_no_others() {
+        let lines = [
+            "Staff",
+            "| Name: Ash; Team: Finance",
+            "| Name: Birch; Team: Sales",
+            "| Name: Cedar; Team: Finance",
+        ];
+        assert_eq!(
+            quoted("Who works in Finance?", &lines, &[0.0, 0.4, 0.3, 0.3]),
+            [0, 1, 3]
+        );
+    }
+
+    #[test]
+    fn a_rival_is_left_out_when_it_would_pass_the_word_limit() {
+        let long = format!("+ {}", "word ".repeat(SHORT.answer.words));
+        assert_eq!(quoted("", &["Short.", &long], &[0.55, 0.45]), [0]);
+    }
+}

@@ -1,0 +1,208 @@
+//! What people ask for besides facts, in the four languages that Citewell speaks.
+
+use citewell_core::{text, version::is_document_noun};
+use itertools::Itertools;
+
+use super::{Question, words};
+
+/// Folded phrases, separated by commas. These two are whole messages.
+const MORE: &str = "more,more please,tell me more,show more,show me more,go on,continue,the rest,show the rest,\
+    mas,cuentame mas,sigue,continua,continuar,plus,la suite,suite,continuer,continuez,dis m en plus,mehr,weiter,mehr dazu";
+const SOMETHING_ELSE: &str = "that s not what i meant,thats not what i meant,that is not what i meant,not what i meant,\
+    that s not what i asked,that s not it,not that,not that one,wrong answer,something else,anything else,\
+    no es eso,no es lo que queria decir,eso no es lo que queria decir,no me referia a eso,otra cosa,\
+    ce n est pas ca,ce n est pas ce que je voulais dire,autre chose,\
+    das meinte ich nicht,das habe ich nicht gemeint,etwas anderes";
+/// These are followed by a document's name.
+const LOCATE: &str = "where is,where s,wheres,where are,where can i find,where do i find,where can i get,where do i get,\
+    find,send me,show me,link to,give me,donde esta,donde encuentro,donde puedo encontrar,ou est,ou se trouve,\
+    ou trouver,ou puis je trouver,wo ist,wo finde ich";
+const SUMMARISE: &str = "summarise,summarize,summary of,give me a summary of,outline,outline of,sum up,resume,resumen de,\
+    resumir,resumeme,resumez,resumer,resume de,fasse,fassen sie,zusammenfassung,zusammenfassung von";
+const POLITE: &str = "can you,could you,no,nein,non,sorry";
+/// These are followed by a number.
+const CLAUSE: &[&str] = &[
+    "clause",
+    "section",
+    "article",
+    "paragraph",
+    "clausula",
+    "seccion",
+    "articulo",
+    "apartado",
+    "paragraphe",
+    "abschnitt",
+    "klausel",
+    "ziffer",
+    "artikel",
+    "punkt",
+];
+
+#[derive(Debug)]
+pub enum Intent {
+    Ask,
+    Continue(Box<Continuation>),
+    /// With the words that name the document.
+    Locate(String),
+    Summarise(String),
+    /// With its number, such as `2.2`.
+    Clause(String),
+}
+
+/// "More" or "that's not what I meant", with all that was said of the two since the last real question.
+#[derive(Debug)]
+pub struct Continuation {
+    pub question: Question,
+    /// Oldest first.
+    pub commands: Vec<Command>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    More,
+    SomethingElse,
+}
+
+impl Question {
+    pub fn intent(&self) -> Intent {
+        if let Some(continuation) = self.continuation() {
+            return Intent::Continue(Box::new(continuation));
+        }
+        let said = plain(&self.text);
+        // With no name after it, it means the document that a button or the last reply named.
+        if let Some(name) = after(SUMMARISE, &format!("{said} ")) {
+            return Intent::Summarise(name.trim_end().trim_end_matches("zusammen").to_owned());
+        }
+        if let Some(name) = after(LOCATE, &said).filter(|name| name.split(' ').any(is_document_noun)) {
+            return Intent::Locate(name.to_owned());
+        }
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        match said
+            .split(' ')
+            .tuple_windows()
+            .find(|(kind, number)| is_clause_word(kind) && is_number(number))
+        {
+            Some((_, number)) => Intent::Clause(number.to_owned()),
+            None => Intent::Ask,
+        }
+    }
+
+    /// "More" says nothing of what a later follow-up is about.
+    pub fn without_commands(&self) -> Self {
+        self.with_earlier(
+            self.earlier_questions()
+                .filter(|earlier| command(earlier).is_none())
+                .cloned()
+                .collect(),
+        )
+    }
+
+    /// Whether its answer may depend on [`Question::last_reply`].
+    pub fn may_refer_to_a_reply(&self) -> bool {
+        !self.history.is_empty() && matches!(self.intent(), Intent::Continue(_) | Intent::Summarise(_))
+    }
+
+    /// Whether it is only "more" or "that's not what I meant".
+    pub fn is_command(message: &str) -> bool {
+        command(message).is_some()
+    }
+
+    fn continuation(&self) -> Option<Continuation> {
+        let mut commands = vec![command(&self.text)?];
+        let mut history = self.earlier_questions().cloned().collect_vec();
+        while let Some(earlier) = history.last().and_then(|last| command(last)) {
+            commands.push(earlier);
+            history.pop();
+        }
+        let question = Self::new(&history.pop()?, history).without_commands();
+        commands.reverse();
+        Some(Continuation { question, commands })
+    }
+}
+
+pub fn is_clause_word(word: &str) -> bool {
+    CLAUSE.contains(&word)
+}
+
+fn command(message: &str) -> Option<Command> {
+    let whole = words(text::split_courtesies(message).1).join(" ");
+    let said = plain(message);
+    let is = |list: &str| list.split(',').any(|phrase| phrase == whole || phrase == said);
+    [(MORE, Command::More), (SOMETHING_ELSE, Command::SomethingElse)]
+        .into_iter()
+        .find(|(list, _)| is(list))
+        .map(|(_, command)| command)
+}
+
+/// Folded words, without what is only polite.
+fn plain(message: &str) -> String {
+    let said = words(text::split_courtesies(message).1)
+        .into_iter()
+        .filter(|word| word != "please")
+        .join(" ");
+    after(POLITE, &said).unwrap_or(&said).to_owned()
+}
+
+/// What follows the longest of the phrases that `said` begins with.
+fn after<'a>(phrases: &str, said: &'a str) -> Option<&'a str> {
+    phrases
+        .split(',')
+        .filter_map(|phrase| said.strip_prefix(phrase)?.strip_prefix(' '))
+        .min_by_key(|rest| rest.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn intent(history: &[&str], text: &str) -> Intent {
+        Question::new(text, history.iter().map(ToString::to_string).collect()).intent()
+    }
+
+    #[test]
+    fn a_request_is_told_from_a_question_in_each_language() {
+        for text in [
+            "Where is the leave form?",
+            "¿Dónde está el formulario de viaje?",
+            "Wo finde ich den Urlaubsantrag?",
+        ] {
+            assert!(matches!(intent(&[], text), Intent::Locate(_)), "{text}");
+        }
+        for text in [
+            "Can you summarise the travel policy?",
+            "Résume la politique",
+            "Fasse die Richtlinie zusammen",
+        ] {
+            assert!(matches!(intent(&[], text), Intent::Summarise(_)), "{text}");
+        }
+        assert!(matches!(intent(&[], "What does clause 2.2 say?"), Intent::Clause(number) if number == "2.2"));
+        for text in [
+            "Where is the bike shed?",
+            "more",
+            "Is there more leave after five years?",
+        ] {
+            assert!(matches!(intent(&[], text), Intent::Ask), "{text}");
+        }
+    }
+
+    #[test]
+    fn commands_are_counted_back_to_the_last_question() {
+        let history = [
+            "Who is the owner?",
+            "How do I claim?",
+            "more",
+            "No, that's not what I meant",
+            "Mehr",
+        ];
+        let Intent::Continue(found) = intent(&history, "More, please") else {
+            panic!()
+        };
+        assert_eq!(
+            (found.question.text.as_str(), found.commands),
+            (
+                "How do I claim?",
+                vec![Command::More, Command::SomethingElse, Command::More, Command::More]
+            )
+        );
+    }
+}

@@ -1,0 +1,131 @@
+//! How a button names a document or a passage: by the start of its id, as `#3f2a9c1b` or `#3f2a9c1b.07de`.
+
+use std::fmt;
+
+use anyhow::Result;
+use citewell_core::{
+    access::{Audience, decide},
+    id::{DocumentId, Fingerprint},
+};
+use itertools::Itertools;
+
+use super::{Question, topic::follows_up};
+use crate::{
+    answer::reply::Quotation,
+    library::{
+        Confirmed, Library,
+        index::{Entry, Hit},
+    },
+};
+
+const DOCUMENT_DIGITS: usize = 8;
+const PASSAGE_DIGITS: usize = 4;
+
+pub struct Reference {
+    document: String,
+    /// Empty for a whole document.
+    passage: String,
+}
+
+/// What a button chose, for its own question or for one that follows that up.
+#[derive(Clone)]
+pub struct Choice {
+    pub document: Confirmed,
+    passage: String,
+    pub is_follow_up: bool,
+}
+
+impl Reference {
+    pub fn to_document(document: DocumentId) -> Self {
+        Self {
+            document: document.to_string().chars().take(DOCUMENT_DIGITS).collect(),
+            passage: String::new(),
+        }
+    }
+
+    pub fn to_passage(quotation: &Quotation) -> Self {
+        Self {
+            passage: passage_digits(&quotation.citation.context),
+            ..Self::to_document(quotation.source.document)
+        }
+    }
+
+    pub fn removed_from(message: &str) -> String {
+        message.split(' ').filter(|word| Self::parse(word).is_none()).join(" ")
+    }
+
+    fn parse(word: &str) -> Option<Self> {
+        let digits = word.strip_prefix('#')?;
+        let (document, passage) = digits.split_once('.').unwrap_or((digits, ""));
+        let has = |text: &str, length| text.len() == length && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        (has(document, DOCUMENT_DIGITS) && (passage.is_empty() || has(passage, PASSAGE_DIGITS))).then(|| Self {
+            document: document.to_owned(),
+            passage: passage.to_owned(),
+        })
+    }
+
+    /// A document that the audience may not read is no document to them.
+    async fn resolve(self, library: &Library, audience: &Audience) -> Result<Option<Choice>> {
+        let policy = library.snapshot().policy.clone();
+        for stored in library.store.documents_with_id_prefix(&self.document).await? {
+            if policy
+                .protection(&stored.document)
+                .is_ok_and(|protection| decide(&protection, audience).is_ok())
+                && let Some(document) = library.confirm(stored.document.id, None).await?
+                && decide(&document.protection, audience).is_ok()
+            {
+                return Ok(Some(Choice {
+                    document,
+                    passage: self.passage,
+                    is_follow_up: false,
+                }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let dot = if self.passage.is_empty() { "" } else { "." };
+        write!(out, "#{}{dot}{}", self.document, self.passage)
+    }
+}
+
+fn passage_digits(text: &str) -> String {
+    Fingerprint::of(text).as_str().chars().take(PASSAGE_DIGITS).collect()
+}
+
+/// Takes the references off a question and its history, and gives the one that still holds.
+pub async fn take_off(question: &mut Question, library: &Library, audience: &Audience) -> Result<Option<Choice>> {
+    let mut choice: Option<Choice> = None;
+    for message in question.history.iter_mut().chain([&mut question.text]) {
+        let named = match message.split(' ').find_map(Reference::parse) {
+            Some(reference) => reference.resolve(library, audience).await?,
+            None => None,
+        };
+        if named.is_some() {
+            *message = Reference::removed_from(message);
+            choice = named;
+        } else if choice.is_some() && !Question::is_command(message) {
+            choice = choice.filter(|_| follows_up(message)).map(|earlier| Choice {
+                is_follow_up: true,
+                ..earlier
+            });
+        }
+    }
+    Ok(choice)
+}
+
+impl Choice {
+    /// Keeps the chosen passage, or else its document. A follow-up loses only that document's other variants.
+    pub fn narrow(&self, hits: &mut Vec<Hit>) {
+        let chosen = &self.document.document;
+        let title = chosen.title();
+        hits.retain(|hit| hit.entry.document == chosen.id || (self.is_follow_up && hit.entry.title != title));
+        let is_chosen = |entry: &Entry| passage_digits(&entry.passage.text()) == self.passage;
+        if !self.is_follow_up && hits.iter().any(|hit| is_chosen(&hit.entry)) {
+            hits.retain(|hit| is_chosen(&hit.entry));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Corrects the choice of the sentence that answers, where the models are known to choose badly.
+
+use citewell_core::document::{Kind, Sentence};
+use itertools::Itertools;
+
+use crate::answer::{
+    question::{analysis::Analysis, content_words, keywords::Mask, words},
+    search::candidate::Candidate,
+};
+
+/// The place of the sentence with the largest share, and of the earliest among equals.
+pub fn key(shares: &[f32]) -> usize {
+    shares.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0)
+}
+
+/// Shares that leave no doubt.
+pub fn all_on(key: usize, candidate: &Candidate) -> Vec<f32> {
+    (0..candidate.matches.len())
+        .map(|place| f32::from(place == key))
+        .collect()
+}
+
+/// Moves the shares from questions and captions to what follows them, and from rows to the rows that fit better.
+pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
+    let sentences = &candidate.entry.passage.sentences;
+    for (place, sentence) in sentences.iter().enumerate() {
+        if (is_question(sentence) || is_bare_caption(candidate, place))
+            && let Ok([question, answer]) = shares.get_disjoint_mut([place, place + 1])
+        {
+            *answer += std::mem::take(question);
+        }
+    }
+    let key = key(shares);
+    let chosen = fitting_rows(candidate, analysis);
+    if let Some(row) = catch_all_row(candidate, key, analysis).filter(|_| chosen.is_empty()) {
+        // The other rows share the rest, since "NYC" may be one of them under another name.
+        let each = 0.8 / rows(candidate).count() as f32;
+        for (place, share) in shares.iter_mut().enumerate() {
+            *share = if is_row(candidate, place) { each } else { 0.0 };
+            *share += if place == row { 0.2 } else { 0.0 };
+        }
+    } else if !chosen.is_empty() && is_row(candidate, key) {
+        // Each gets a share, and the model's choice among them stays first.
+        let weights = chosen
+            .iter()
+            .map(|&place| 1.0 + shares.get(place).unwrap_or(&0.0))
+            .collect_vec();
+        let total: f32 = weights.iter().sum();
+        shares.fill(0.0);
+        for (place, weight) in chosen.into_iter().zip(weights) {
+            shares
+                .get_mut(place)
+                .into_iter()
+                .for_each(|share| *share = weight / total);
+        }
+    }
+}
+
+/// Whether a sentence may be given as the answer, supposing that its passage is the right one.
+pub fn can_answer(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
+    let (Some(sentence), Some(found)) = (candidate.entry.passage.sentences.get(key), candidate.matches.get(key)) else {
+        return false;
+    };
+    let keywords = &analysis.keywords;
+    // "And in Spain?" isn't answered by the sentence that answered the question before it.
+    let has_what_is_new = (found.keywords | found.inherited | candidate.context) & keywords.own != 0;
+    let has_subject = keywords.subject == 0 || candidate.keywords() & keywords.subject != 0;
+    let asks_for_a_place = words(&analysis.wording)
+        .iter()
+        .any(|word| word == "where" || word == "which");
+    !found.has_other_code
+        && !is_question(sentence)
+        && has_subject
+        && (has_what_is_new || !analysis.is_elliptical)
+        && (asks_for_a_place || !is_pointer(&sentence.text))
+}
+
+/// Whether the key is one row among several, and the question's words don't choose it: no row has any of them, or
+/// another row has one that this lacks.
+pub fn is_guessed_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
+    let in_some_row = rows(candidate).fold(0, |all, (_, found)| all | found) & analysis.keywords.own;
+    let lacks_one = candidate
+        .matches
+        .get(key)
+        .is_some_and(|row| in_some_row & !(row.keywords | candidate.context) != 0);
+    is_row(candidate, key) && rows(candidate).count() > 1 && (lacks_one || fitting_rows(candidate, analysis).is_empty())
+}
+
+/// The rows with the most of the keywords that tell the rows apart. None if no keyword does.
+pub fn fitting_rows(candidate: &Candidate, analysis: &Analysis) -> Vec<usize> {
+    let keywords = &analysis.keywords;
+    let in_every_row = rows(candidate).fold(Mask::MAX, |common, (_, found)| common & found);
+    let telling = keywords.own & !in_every_row;
+    let fit = |(_, found): &(usize, Mask)| keywords.share(*found, telling);
+    let fitting = rows(candidate)
+        .filter(|row| fit(row) > 0.0)
+        .max_set_by(|a, b| fit(a).total_cmp(&fit(b)));
+    fitting.into_iter().map(|(place, _)| place).collect()
+}
+
+/// The row for whatever the others don't name, if the passage lacks a word of the question and the key sentence is
+/// about something that the question doesn't name.
+pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> Option<usize> {
+    let asked = words(&analysis.wording);
+    let is_other_name =
+        |piece: &str| piece.starts_with(char::is_uppercase) && words(piece).iter().all(|word| !asked.contains(word));
+    let names_another = candidate
+        .entry
+        .passage
+        .sentences
+        .get(key)?
+        .text
+        .split(' ')
+        .skip(1)
+        .any(is_other_name);
+    let is_catch_all = |place: &usize| {
+        let text = candidate
+            .entry
+            .passage
+            .sentences
+            .get(*place)
+            .map_or("", |row| &row.text);
+        let first_cell = words(text.split(';').next().unwrap_or_default());
+        first_cell
+            .iter()
+            .any(|word| ["else", "elsewhere", "other", "others", "rest"].contains(&word.as_str()))
+    };
+    let has_unmatched_word = analysis.keywords.own & !candidate.keywords() != 0;
+    rows(candidate)
+        .map(|(place, _)| place)
+        .filter(|_| has_unmatched_word && names_another)
+        .find(is_catch_all)
+}
+
+/// Each row's place and keywords.
+fn rows(candidate: &Candidate) -> impl Iterator<Item = (usize, Mask)> {
+    let all = candidate.matches.iter().map(|sentence| sentence.keywords).enumerate();
+    all.filter(|(place, _)| is_row(candidate, *place))
+}
+
+fn is_row(candidate: &Candidate, place: usize) -> bool {
+    candidate
+        .entry
+        .passage
+        .sentences
+        .get(place)
+        .is_some_and(|sentence| sentence.kind == Kind::Row)
+}
+
+/// A line such as "Mileage rates", which has the question's words and nothing else.
+fn is_bare_caption(candidate: &Candidate, place: usize) -> bool {
+    let (Some(line), Some(found)) = (
+        candidate.entry.passage.sentences.get(place),
+        candidate.matches.get(place),
+    ) else {
+        return false;
+    };
+    let is_unpunctuated = line.kind == Kind::Paragraph && line.text.ends_with(char::is_alphabetic);
+    is_unpunctuated && found.keywords != 0 && content_words(&line.text).len() <= found.keywords.count_ones() as usize
+}
+
+fn is_question(sentence: &Sentence) -> bool {
+    sentence.kind != Kind::Row && sentence.text.ends_with(['?', '？'])
+}
+
+/// An English sentence that says where a fact is, and doesn't give it: "See the policy for details."
+fn is_pointer(sentence: &str) -> bool {
+    const REFERS: &[&str] = &["see", "refer", "read", "consult", "check", "visit", "learn"];
+    const TO_MORE: &[&str] = &["details", "detail", "information", "info", "guidance", "more"];
+    const DESCRIBES: &[&str] = &["explains", "describes", "outlines"];
+    let words = words(sentence);
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let gives_address = sentence.contains(['@', '/']);
+    let opens_by_referring = words.iter().take(2).any(|word| REFERS.contains(&word.as_str()))
+        || (words.first().is_some_and(|word| word == "for") && has(REFERS));
+    !gives_address && ((opens_by_referring && has(TO_MORE)) || (has(DESCRIBES) && has(&["how", "what"])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::answer::testing::{analysis, candidate};
+
+    const HOTELS: [&str; 3] = [
+        "| City: Lisbon; Hotel: 165 euros",
+        "| City: Oslo; Hotel: 205 euros",
+        "| City: Anywhere else; Hotel: 140 euros",
+    ];
+
+    fn corrected_key(question: &str, lines: &[&str], mut shares: Vec<f32>) -> usize {
+        let asked = analysis(question, None);
+        correct(&mut shares, &candidate(lines, &asked), &asked);
+        key(&shares)
+    }
+
+    #[test]
+    fn a_row_is_chosen_by_its_words_whatever_the_attention_says() {
+        assert_eq!(
+            corrected_key("What may a hotel in Oslo cost?", &HOTELS, vec![0.8, 0.1, 0.1]),
+            1
+        );
+        assert_eq!(
+            corrected_key("What may a hotel in Paris cost?", &HOTELS, vec![0.8, 0.1, 0.1]),
+            2
+        );
+    }
+
+    #[test]
+    fn of_a_question_and_its_answer_the_answer_is_the_key() {
+        assert_eq!(
+            corrected_key(
+                "Can I bring a dog?",
+                &["Q: Can I bring a dog?", "A: On Fridays."],
+                vec![0.9, 0.1]
+            ),
+            1
+        );
+    }
+
+    #[test]
+    fn what_only_points_elsewhere_is_no_answer() {
+        let can = |question: &str, sentence: &str| {
+            let asked = analysis(question, None);
+            can_answer(&candidate(&[sentence], &asked), 0, &asked)
+        };
+        assert!(!can("How long is leave?", "See the leave policy for details."));
+        assert!(!can("How do I claim?", "POL-7 explains how to claim."));
+        assert!(!can("Can I bring a dog?", "Can I bring a dog?"));
+        assert!(can("Where is leave explained?", "See the leave policy for details."));
+        assert!(can(
+            "How long is leave?",
+            "Leave is 20 days; see the policy for details."
+        ));
+    }
+}

@@ -1,0 +1,448 @@
+//! An answer, or the closest passages in the place of one: its sentences, what each cites, and every document that shaped it.
+
+pub mod shown;
+
+use citewell_core::{
+    access::{Derived, Protection},
+    document::{Format, HEADING_SEPARATOR, Kind, Link, Sentence, Status, Validity, Verification},
+    id::{DocumentId, Fingerprint},
+    label::Label,
+};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::search::candidate::Candidate;
+use crate::{
+    library::{Confirmed, Policy},
+    store::SourceRecord,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub voice: Voice,
+    pub lines: Vec<Line>,
+    /// Numbered from 1, in order of first use.
+    pub citations: Vec<Citation>,
+    /// All of them must be cleared, and the most sensitive gives the answer its label.
+    pub sources: Vec<CitedDocument>,
+    #[serde(default)]
+    pub note: Option<Note>,
+}
+
+/// Something that Citewell says about a reply, in its own words.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Note {
+    /// The question had two parts, and this answers one.
+    PartlyAnswered,
+    /// The quotations answer differently, and the question doesn't choose among them.
+    Variants,
+    /// The same, with more than can be shown.
+    SomeVariants,
+    SectionGoesOn,
+    EndOfSection,
+}
+
+/// How much of a list, or of the rows that fit, is quoted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemCount {
+    pub shown: usize,
+    pub total: usize,
+}
+
+/// The lines that are quoted from one passage. There are none for a document that is only pointed to.
+pub struct Quotation<'a> {
+    /// Its citation's number.
+    pub position: usize,
+    pub citation: &'a Citation,
+    pub source: &'a CitedDocument,
+    pub lines: &'a [Line],
+}
+
+impl Quotation<'_> {
+    /// On one line, after its heading.
+    pub fn text(&self) -> String {
+        let sentences = self.lines.iter().map(|line| &line.text).join(" ");
+        without_markers(&self.heading().iter().chain([&sentences]).join(": "))
+    }
+
+    /// What tells it from its variants, and the headings above it.
+    pub fn heading(&self) -> Option<String> {
+        let parts = self.citation.variant.iter().chain(&self.citation.heading);
+        Some(parts.format(HEADING_SEPARATOR).to_string()).filter(|heading| !heading.is_empty())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Voice {
+    /// The documents' own words.
+    Quoted,
+    /// A language model's.
+    Phrased,
+    /// The documents' own words, which may not answer the question.
+    Closest,
+    /// A numbered clause that was asked for.
+    Clause,
+    /// No text: the citations are the documents that were asked for.
+    Document,
+    /// A document's headings.
+    Outline,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub kind: Kind,
+    pub text: String,
+    #[serde(default)]
+    pub links: Vec<Link>,
+    /// It is the sentence that answers.
+    pub is_key: bool,
+    /// Places in `citations`.
+    pub cites: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Citation {
+    /// A place in `sources`.
+    pub source: usize,
+    pub page: Option<u32>,
+    pub heading: Option<String>,
+    pub url: Option<String>,
+    /// The sentence that is cited.
+    pub excerpt: String,
+    /// The passage around it.
+    pub context: String,
+    /// What tells its document from others of the same title.
+    #[serde(default)]
+    pub variant: Option<String>,
+    /// Present when items are left out.
+    #[serde(default)]
+    pub items: Option<ItemCount>,
+    #[serde(default)]
+    pub is_quoted_mail: bool,
+    /// Its page was read by OCR.
+    #[serde(default)]
+    pub is_recognised: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CitedDocument {
+    pub document: DocumentId,
+    pub version: Fingerprint,
+    pub source: String,
+    pub path: String,
+    pub title: String,
+    pub format: Format,
+    pub url: Option<String>,
+    pub protection: Protection,
+    #[serde(default)]
+    pub validity: Validity,
+    /// It couldn't be read, and only its name fits the question.
+    #[serde(default)]
+    pub is_unread: bool,
+    /// It is an expert's answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
+}
+
+impl Line {
+    /// `cited` is a place in the answer's citations.
+    pub fn quoting(sentence: &Sentence, cited: usize) -> Self {
+        let Sentence { kind, text, links } = sentence.clone();
+        Self {
+            kind,
+            text,
+            links,
+            is_key: false,
+            cites: vec![cited],
+        }
+    }
+}
+
+impl CitedDocument {
+    pub fn new(Confirmed { document, protection }: &Confirmed, policy: &Policy) -> Self {
+        Self {
+            document: document.id,
+            version: document.content.version.clone(),
+            source: document.source.clone(),
+            path: document.path.clone(),
+            title: document.title(),
+            format: document.content.format,
+            url: policy.link(document, None),
+            protection: protection.clone(),
+            validity: Validity::default(),
+            is_unread: false,
+            verification: document.item.as_ref().and_then(|item| item.verification.clone()),
+        }
+    }
+
+    pub fn of(document: &Confirmed, candidate: &Candidate, policy: &Policy) -> Self {
+        Self {
+            validity: candidate.validity.clone(),
+            ..Self::new(document, policy)
+        }
+    }
+
+    pub fn label(&self) -> Option<&Label> {
+        self.protection.label.as_ref()
+    }
+
+    pub fn record(&self) -> SourceRecord {
+        SourceRecord {
+            document: self.document,
+            source: self.source.clone(),
+            path: self.path.clone(),
+            version: self.version.clone(),
+            label_id: self.label().map(|label| label.id),
+            label: self.label().map(|label| label.name.clone()),
+        }
+    }
+}
+
+impl Derived for Answer {
+    fn protections(&self) -> impl Iterator<Item = &Protection> {
+        self.sources.iter().map(|source| &source.protection)
+    }
+}
+
+impl Answer {
+    pub fn new(voice: Voice) -> Self {
+        Self {
+            voice,
+            lines: vec![],
+            citations: vec![],
+            sources: vec![],
+            note: None,
+        }
+    }
+
+    /// Whether it is given as the answer, and not as closest passages.
+    pub fn is_sure(&self) -> bool {
+        self.voice != Voice::Closest
+    }
+
+    /// Whether it is a whole answer from documents in force, which no other document could better.
+    pub fn is_settled(&self) -> bool {
+        let is_in_force = self
+            .sources
+            .iter()
+            .all(|source| source.validity.status == Status::Current);
+        self.is_sure() && is_in_force && self.note != Some(Note::PartlyAnswered)
+    }
+
+    /// The same quotations as closest passages.
+    pub fn into_closest(mut self) -> Self {
+        self.lines.iter_mut().for_each(|line| line.is_key = false);
+        Self {
+            voice: Voice::Closest,
+            note: None,
+            ..self
+        }
+    }
+
+    /// Only what it quotes from its first passage.
+    pub fn first_quotation(mut self) -> Self {
+        self.lines.retain(|line| line.cites == [0]);
+        self.citations.truncate(1);
+        self.sources.truncate(1);
+        self
+    }
+
+    /// Whether a language model may put it in other words. Variants, lists, rows and verified answers keep their own.
+    pub fn can_be_rephrased(&self) -> bool {
+        let items = self
+            .lines
+            .iter()
+            .filter(|line| line.kind.is_list_item() || line.kind == Kind::Row)
+            .count();
+        match self.voice {
+            _ if self.sources.iter().any(|source| source.verification.is_some()) => false,
+            Voice::Quoted => self.note.is_none() && items <= 1,
+            // What is not in force is among the closest passages for a reason that a model can't see.
+            Voice::Closest => self
+                .cited()
+                .all(|(_, citation, source)| !citation.is_quoted_mail && source.validity.status == Status::Current),
+            Voice::Outline => true,
+            Voice::Phrased | Voice::Clause | Voice::Document => false,
+        }
+    }
+
+    /// Each run of lines that cite the same passage, and then each citation that no line has.
+    pub fn quotations(&self) -> impl Iterator<Item = Quotation<'_>> {
+        let quoted = self.lines.chunk_by(|a, b| a.cites == b.cites).filter_map(|lines| {
+            let (position, citation, source) = self.cited().nth(*lines.first()?.cites.first()?)?;
+            Some(Quotation {
+                position,
+                citation,
+                source,
+                lines,
+            })
+        });
+        let unquoted = self
+            .cited()
+            .filter(|(position, ..)| self.lines.iter().all(|line| !line.cites.contains(&(position - 1))));
+        quoted.chain(unquoted.map(|(position, citation, source)| Quotation {
+            position,
+            citation,
+            source,
+            lines: &[],
+        }))
+    }
+
+    pub fn label(&self) -> Option<&Label> {
+        self.sources.iter().filter_map(CitedDocument::label).max()
+    }
+
+    /// Number, citation and its document.
+    pub fn cited(&self) -> impl Iterator<Item = (usize, &Citation, &CitedDocument)> {
+        (1..)
+            .zip(&self.citations)
+            .filter_map(|(number, citation)| Some((number, citation, self.sources.get(citation.source)?)))
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = DocumentId> {
+        self.sources.iter().map(|source| source.document)
+    }
+
+    /// Whether it is worth a private message after what the room was shown. It must rest on another document, and
+    /// closest passages add nothing to an answer.
+    pub fn adds_to(&self, shown: &[DocumentId], room_has_answer: bool) -> bool {
+        (self.is_sure() || !room_has_answer) && self.documents().any(|document| !shown.contains(&document))
+    }
+
+    /// The fingerprints of what it shows from one of its sources. Nothing where only the same version can be trusted to
+    /// have that: a language model may have drawn on any of it.
+    pub fn wording_from(&self, source: &CitedDocument, with_passages: bool) -> Option<Vec<Fingerprint>> {
+        let mut pieces = Vec::new();
+        for quotation in self
+            .quotations()
+            .filter(|quotation| quotation.source.document == source.document)
+        {
+            let Citation {
+                heading,
+                excerpt,
+                context,
+                ..
+            } = quotation.citation;
+            pieces.extend(quotation.lines.iter().map(|line| line.text.as_str()));
+            pieces.extend(heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR)));
+            if !context.is_empty() && source.verification.is_none() {
+                pieces.push(excerpt);
+                pieces.extend(with_passages.then_some(context.as_str()));
+            }
+        }
+        let fingerprints = pieces
+            .into_iter()
+            .filter(|piece| !piece.is_empty())
+            .unique()
+            .map(Fingerprint::of);
+        (self.voice != Voice::Phrased).then(|| fingerprints.collect())
+    }
+
+    pub fn records(&self) -> Vec<SourceRecord> {
+        self.sources.iter().map(CitedDocument::record).collect()
+    }
+
+    /// Drops the last sentence, and the citations that only it used. False if there is just one.
+    pub fn shorten(&mut self) -> bool {
+        let can = self.lines.len() > 1;
+        if can {
+            self.lines.pop();
+            self.citations.truncate(
+                self.lines
+                    .iter()
+                    .flat_map(|line| &line.cites)
+                    .max()
+                    .map_or(0, |last| last + 1),
+            );
+        }
+        can
+    }
+
+    /// Returns its place.
+    pub fn add_source(&mut self, source: CitedDocument) -> usize {
+        self.sources
+            .iter()
+            .position(|known| known.document == source.document)
+            .unwrap_or_else(|| {
+                self.sources.push(source);
+                self.sources.len() - 1
+            })
+    }
+
+    /// Returns its place. One passage is cited under one number.
+    pub fn add_citation(&mut self, source: CitedDocument, citation: Citation) -> usize {
+        let citation = Citation {
+            source: self.add_source(source),
+            ..citation
+        };
+        let is_same = |known: &Citation| {
+            (known.source, known.page, &known.context) == (citation.source, citation.page, &citation.context)
+        };
+        self.citations.iter().position(is_same).unwrap_or_else(|| {
+            self.citations.push(citation);
+            self.citations.len() - 1
+        })
+    }
+
+    pub fn add_passage(&mut self, document: &Confirmed, candidate: &Candidate, policy: &Policy) -> usize {
+        let citation = Citation::new(document, candidate, &candidate.entry.passage.text(), policy);
+        self.add_citation(CitedDocument::of(document, candidate, policy), citation)
+    }
+
+    /// Goes on with another answer's sentences, citations and sources.
+    pub fn append(&mut self, other: &Self) {
+        for line in &other.lines {
+            let cited = line.cites.iter().filter_map(|&place| other.cited().nth(place));
+            let cites = cited
+                .map(|(_, citation, source)| self.add_citation(source.clone(), citation.clone()))
+                .collect();
+            self.lines.push(Line { cites, ..line.clone() });
+        }
+        for source in &other.sources {
+            self.add_source(source.clone());
+        }
+    }
+}
+
+impl Citation {
+    /// Its `source` is set when it is added to an answer.
+    pub fn new(document: &Confirmed, candidate: &Candidate, excerpt: &str, policy: &Policy) -> Self {
+        let passage = &candidate.entry.passage;
+        Self {
+            source: 0,
+            page: passage.page,
+            heading: passage.heading.clone(),
+            url: policy.link(&document.document, passage.page),
+            excerpt: excerpt.into(),
+            context: passage.text(),
+            variant: candidate.variant.clone(),
+            items: None,
+            is_quoted_mail: passage.is_quoted_mail,
+            is_recognised: passage
+                .page
+                .is_some_and(|page| document.document.content.scans.recognised.contains(&page)),
+        }
+    }
+
+    /// Of a document, and of no passage in it.
+    pub fn of_whole(source: &CitedDocument) -> Self {
+        Self {
+            url: source.url.clone(),
+            excerpt: source.title.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+/// Rewrites `[7]` as `(7)`, so that a document's own footnote doesn't pass for a citation.
+pub fn without_markers(text: &str) -> String {
+    let mut pieces = text.split('[');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    let rest = pieces.map(|piece| match piece.split_once(']') {
+        Some((number, rest)) if !number.is_empty() && number.chars().all(char::is_numeric) => {
+            format!("({number}){rest}")
+        }
+        _ => format!("[{piece}"),
+    });
+    start + &rest.collect_vec().concat()
+}

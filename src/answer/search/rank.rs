@@ -1,0 +1,158 @@
+//! The fourth stage: puts the candidates in order, and says which are about the question at all.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use citewell_core::text::Language;
+use citewell_models::{Models, Pair};
+use futures_util::future::try_join_all;
+
+use super::candidate::{Candidate, has_figure};
+use crate::answer::{
+    question::{analysis::Analysis, keywords::Keywords},
+    tuning::{self, WORDS},
+};
+
+pub enum Scorer {
+    Words,
+    Reranker(Arc<Models>),
+}
+
+impl Scorer {
+    /// The English models are confidently wrong about other languages, so those are ranked by their words.
+    pub fn choose(models: Option<&Arc<Models>>, best: Option<&Candidate>) -> Self {
+        let is_english = best.is_some_and(|best| best.entry.language == Language::English);
+        match models {
+            Some(models) if is_english || models.pair() == Pair::Multilingual => Self::Reranker(models.clone()),
+            _ => Self::Words,
+        }
+    }
+}
+
+pub async fn rank(candidates: &mut [Candidate], analysis: &Analysis, scorer: &Scorer) -> Result<()> {
+    match scorer {
+        Scorer::Words => by_words(candidates, analysis),
+        Scorer::Reranker(models) => {
+            let question = analysis.for_models();
+            let runs = candidates.iter().map(|candidate| {
+                let passage = format!("{}: {}", candidate.context_for_models(), candidate.entry.passage.text());
+                models.relevance(question.clone(), passage)
+            });
+            let logits = try_join_all(runs).await?;
+            by_logits(candidates, &logits, analysis, models.pair());
+        }
+    }
+    Ok(())
+}
+
+fn by_logits(candidates: &mut [Candidate], logits: &[f32], analysis: &Analysis, pair: Pair) {
+    let tuning = tuning::reranker(pair);
+    for (candidate, &logit) in candidates.iter_mut().zip(logits) {
+        let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
+        candidate.relevance = Some(logit);
+        candidate.rank = logit + overlap + tuning.search_weight * candidate.search_score;
+        candidate.is_relevant =
+            logit + overlap >= tuning.thresholds.distant && has_subject(candidate, &analysis.keywords);
+    }
+    sort(candidates);
+}
+
+fn by_words(candidates: &mut [Candidate], analysis: &Analysis) {
+    let keywords = &analysis.keywords;
+    // A long question has more words that the right passage needn't have.
+    let length_factor = (WORDS.short_question / keywords.own.count_ones() as f32)
+        .min(1.0)
+        .sqrt();
+    for candidate in &mut *candidates {
+        let found = candidate.keywords();
+        let best_sentence = sentence_scores(candidate, analysis).into_iter().fold(0.0, f32::max);
+        candidate.rank = candidate.search_score
+            + WORDS.sentence_weight * best_sentence
+            + WORDS.subject_weight * keywords.share(found, keywords.subject);
+        let share = keywords
+            .share(found, keywords.own)
+            .max(keywords.share(found, keywords.own | keywords.subject));
+        candidate.is_relevant =
+            share >= WORDS.relevant * length_factor && found & keywords.own != 0 && has_subject(candidate, keywords);
+    }
+    sort(candidates);
+}
+
+/// How likely each sentence is to be the answer, going by its words.
+pub fn sentence_scores(candidate: &Candidate, analysis: &Analysis) -> Vec<f32> {
+    let keywords = &analysis.keywords;
+    let mut scores = candidate.overlaps(keywords);
+    for ((score, found), sentence) in scores
+        .iter_mut()
+        .zip(&candidate.matches)
+        .zip(&candidate.entry.passage.sentences)
+    {
+        *score *= 1.0 + WORDS.subject_weight * keywords.share(found.keywords, keywords.subject);
+        // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
+        if analysis.seeks_figure && has_figure(&sentence.text) {
+            *score *= WORDS.figure_factor;
+        }
+    }
+    scores
+}
+
+/// A short follow-up can't be answered by a passage that has nothing of its subject.
+pub fn has_subject(candidate: &Candidate, keywords: &Keywords) -> bool {
+    keywords.subject == 0 || candidate.keywords() & keywords.subject != 0 || keywords.own.count_ones() > 2
+}
+
+fn sort(candidates: &mut [Candidate]) {
+    candidates.sort_by(|a, b| b.rank.total_cmp(&a.rank));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::answer::testing::{analysis, candidate};
+
+    fn first_sentences(candidates: &[Candidate]) -> Vec<&str> {
+        candidates
+            .iter()
+            .map(|candidate| candidate.entry.passage.sentences[0].text.as_str())
+            .collect()
+    }
+
+    #[test]
+    fn a_passage_with_the_figure_outranks_one_that_only_mentions_the_subject() {
+        let asked = analysis("How long is a sabbatical?", None);
+        let mut candidates = [
+            candidate(&["Ask about a sabbatical early."], &asked),
+            candidate(&["A sabbatical is 8 weeks."], &asked),
+            candidate(&["Lunch is 30 minutes."], &asked),
+        ];
+        by_words(&mut candidates, &asked);
+        assert_eq!(first_sentences(&candidates)[0], "A sabbatical is 8 weeks.");
+        assert_eq!(candidates.map(|candidate| candidate.is_relevant), [true, true, false]);
+    }
+
+    #[test]
+    fn the_search_score_settles_close_logits_and_not_distant_ones() {
+        let asked = analysis("Where do I park?", None);
+        let mut candidates = ["First.", "Second.", "Third."].map(|text| candidate(&[text], &asked));
+        (
+            candidates[0].search_score,
+            candidates[1].search_score,
+            candidates[2].search_score,
+        ) = (0.2, 0.9, 1.0);
+        by_logits(&mut candidates, &[3.0, 2.0, -10.0], &asked, Pair::English);
+        assert_eq!(first_sentences(&candidates), ["Second.", "First.", "Third."]);
+        assert!(!candidates[2].is_relevant);
+    }
+
+    #[test]
+    fn a_follow_up_is_not_answered_about_another_subject() {
+        let asked = analysis("Who approves it?", Some("How long is a sabbatical?"));
+        let mut candidates = [
+            candidate(&["The desk approves a laptop."], &asked),
+            candidate(&["A committee approves a sabbatical."], &asked),
+        ];
+        by_words(&mut candidates, &asked);
+        assert_eq!(first_sentences(&candidates)[0], "A committee approves a sabbatical.");
+        assert!(!candidates[1].is_relevant);
+    }
+}

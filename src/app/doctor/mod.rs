@@ -1,0 +1,316 @@
+//! Checks everything that a configuration relies on. No check needs an earlier one to have passed.
+
+mod cloud;
+
+use std::fmt::Display;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use citewell_core::text::counted;
+use citewell_extract::Tesseract;
+use citewell_models::{Bundle, ModelCache};
+use itertools::Itertools;
+
+use crate::{
+    answer::Llm,
+    config::{Config, Engine, Source},
+    connector::Connectors,
+    front::operator,
+    library::{self, Library, Policy, UnresolvedReader},
+    microsoft::Tenant,
+    store::{Front, Store},
+};
+
+pub struct Check {
+    pub subject: String,
+    pub verdict: Severity,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Severity {
+    Good,
+    /// Citewell works, but the operator should know.
+    Note,
+    Fault,
+}
+
+/// Hands on each check as it is made, since some wait for the network.
+struct Examination<'a>(&'a mut dyn FnMut(Check));
+
+impl Examination<'_> {
+    fn check(&mut self, subject: impl Display, result: Result<impl Display>) -> bool {
+        let (verdict, detail) = match result {
+            Ok(detail) => (Severity::Good, detail.to_string()),
+            Err(error) => (Severity::Fault, format!("{error:#}")),
+        };
+        self.0(Check {
+            subject: subject.to_string(),
+            verdict,
+            detail,
+        });
+        verdict == Severity::Good
+    }
+
+    fn note(&mut self, subject: impl Display, detail: impl Display) {
+        self.0(Check {
+            subject: subject.to_string(),
+            verdict: Severity::Note,
+            detail: detail.to_string(),
+        });
+    }
+}
+
+pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
+    let mut exam = Examination(report);
+    exam.check("Configuration", sources_named(&config));
+    let tenant = cloud::examine(&config, &mut exam).await;
+    let needs_tenant = || tenant.as_ref().context("it needs working credentials first");
+    let has_catalog = exam.check("Label catalogue", catalog(&config, needs_tenant).await);
+    let connectors = Connectors::default();
+    let store = Store::open(&config).await;
+    for source in &config.sources {
+        let found = async {
+            let store = store.as_ref().ok().context("it needs the database first")?;
+            connectors.open(&config, source, store, needs_tenant)?.check().await
+        };
+        let found = found.await;
+        let subject = format!("Source {}", source.name);
+        let notes = found.as_ref().map(|checked| checked.notes.clone()).unwrap_or_default();
+        exam.check(&subject, found.map(|checked| checked.found));
+        for note in notes {
+            exam.note(&subject, note);
+        }
+        if source.readers().is_some_and(<[_]>::is_empty) {
+            let fix = "Nobody in Teams may read it, since its `readers` are empty. For every employee, write `readers = [\"members\"]`";
+            exam.note(&subject, fix);
+        }
+    }
+    if let Ok(store) = &store {
+        for notice in operator::settings_notices(store, Some(&config))
+            .await
+            .unwrap_or_default()
+        {
+            exam.note("While serving", notice);
+        }
+        examine_desks(&config, store, &mut exam).await;
+    }
+    if let Some(console) = &config.console {
+        exam.check(
+            "Console",
+            Ok(format!(
+                "the app registration needs the Web redirect URI {}",
+                console.redirect_url()
+            )),
+        );
+    }
+    let has_store = exam.check("State", async { state(&config, &store?).await }.await);
+    if has_catalog && has_store {
+        match Library::open(config, tenant).await {
+            Ok(library) => examine_library(&library, &mut exam).await,
+            Err(error) => drop(exam.check("Index", Err::<&str, _>(error))),
+        }
+    }
+}
+
+async fn examine_desks(config: &Config, store: &Store, exam: &mut Examination<'_>) {
+    let rooms = store.rooms(Front::Teams).await.unwrap_or_default();
+    for desk in config
+        .desks
+        .iter()
+        .filter(|desk| rooms.iter().all(|room| room.id != desk.channel.as_str()))
+    {
+        let fix = "Citewell hasn't been seen in its channel: add the app to that team, and @mention it there once";
+        exam.note(format!("Desk {}", desk.name), fix);
+    }
+}
+
+fn sources_named(config: &Config) -> Result<String> {
+    ensure!(
+        !config.sources.is_empty(),
+        "there is nothing to answer from: add a [[source]] table"
+    );
+    Ok(counted(config.sources.len(), "source"))
+}
+
+async fn catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&'a Tenant>) -> Result<String> {
+    let catalog = library::load_catalog(config, tenant)
+        .await
+        .map_err(|error| cloud::if_forbidden(error, "SensitivityLabel.Read"))?;
+    Ok(match Policy::new(config, catalog)?.catalog.labels().len() {
+        0 => {
+            format!(
+                "empty, so no label is sent. {}, then set `catalog` under [labels]",
+                operator::HOW_TO_EXPORT_LABELS
+            )
+        }
+        labels => counted(labels, "label"),
+    })
+}
+
+async fn state(config: &Config, store: &Store) -> Result<String> {
+    store.check_integrity().await?;
+    store
+        .check_writing()
+        .await
+        .context("it can't be written: check its owner and free space")?;
+    let place = if store.is_shared() {
+        "PostgreSQL".into()
+    } else {
+        config.state_dir.display().to_string()
+    };
+    Ok(format!(
+        "{place}, with {} waiting",
+        counted(store.inbox_depth().await?, "question")
+    ))
+}
+
+async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
+    let documents: u64 = library.snapshot().classes.iter().map(|class| class.documents).sum();
+    match library.has_index().await {
+        Ok(false) => exam.note("Index", "not built yet: run `citewell index` or `citewell serve`"),
+        built => drop(exam.check("Index", built.map(|_| counted(documents, "document")))),
+    }
+    if let Err(error) = documents_and_grants(library, exam).await {
+        exam.check("Documents", Err::<&str, _>(error));
+    }
+    let scans = library.store.waiting_for_ocr().await.map_or(0, |waiting| waiting.len());
+    if scans > 0 && Tesseract::find().await.is_none() {
+        exam.note(
+            "Scans",
+            format!(
+                "{} can't be read in full: install the package `tesseract-ocr`, and its data for your languages",
+                counted(scans, "document")
+            ),
+        );
+    }
+    let verified = library.store.verified_answers().await.unwrap_or_default();
+    let departed = crate::library::verified::draft::departed_owners(library, &verified)
+        .await
+        .unwrap_or_default();
+    for answer in verified
+        .iter()
+        .filter(|answer| answer.owner.id.is_some_and(|owner| departed.contains(&owner)))
+    {
+        let fix = format!(
+            "Its owner has left, so nobody will review it: run `citewell verified edit {} --owner USER`",
+            answer.id
+        );
+        exam.note("Verified answer", fix);
+    }
+    examine_models(library, exam).await;
+    let answers = &library.config().answers;
+    if let Some(settings) = answers.llm.as_ref().filter(|_| answers.engine == Engine::Llm) {
+        let asked = async {
+            anyhow::Ok(
+                Llm::new(settings)?
+                    .complete(library, "Reply with one word.", "Hello")
+                    .await?,
+            )
+        }
+        .await;
+        let fix = "it gave no reply: check `url`, `model` and LLM_API_KEY. With `auth = \"entra\"`, Citewell's identity needs the \
+                   role Cognitive Services OpenAI User on that resource";
+        exam.check(
+            "Language model",
+            asked.map(|_| format!("{} replies", settings.model)).context(fix),
+        );
+    }
+}
+
+async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
+    let engine = library.config().answers.engine;
+    let cache = ModelCache::new(library.config().answers.models_dir.as_deref());
+    let pair = Bundle::Pair(library.wanted_pair());
+    let found = |bundle: Bundle| Ok(format!("{bundle}, in {}", cache.0.display()));
+    match engine {
+        Engine::Keyword => return,
+        Engine::Llm if !cache.has(pair) => {
+            return exam.note(
+                "Models",
+                "absent: `citewell models fetch` makes search and checking stricter",
+            );
+        }
+        _ if cache.is_intact(pair).await => exam.check("Models", found(pair)),
+        _ => {
+            let fix = format!("run `{}`, or set `engine = \"keyword\"`", pair.command());
+            exam.check(
+                "Models",
+                Err::<&str, _>(anyhow!("{pair} are missing or damaged: {fix}")),
+            )
+        }
+    };
+    let Some(size) = library.wanted_judge() else { return };
+    if cache.is_intact(Bundle::Judge(size)).await {
+        exam.check("Judge", found(Bundle::Judge(size)));
+    } else {
+        exam.note("Judge", library::missing_judge(size));
+    }
+}
+
+async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> Result<()> {
+    let mut states = library.store.sources().await?;
+    states.retain(|name, state| name != Source::VERIFIED || state.error.is_some());
+    for (name, state) in states {
+        match (state.error, state.synced_at) {
+            (Some(error), _) => exam.note(format!("Last sync of {name}"), format!("withheld, because {error}")),
+            (None, Some(at)) => drop(exam.check(format!("Last sync of {name}"), Ok(operator::ago(at)))),
+            (None, None) => {
+                let progress = state
+                    .progress
+                    .map(|progress| format!(": {progress}"))
+                    .unwrap_or_default();
+                exam.note(
+                    format!("Last sync of {name}"),
+                    format!("the first one hasn't finished{progress}"),
+                );
+            }
+        }
+    }
+    let held = library
+        .store
+        .document_counts()
+        .await?
+        .into_iter()
+        .filter(|count_row| !count_row.is_indexed());
+    for (reason, documents) in held
+        .map(|count_row| (count_row.state.name(), count_row.documents))
+        .into_grouping_map()
+        .sum()
+        .into_iter()
+        .sorted()
+    {
+        exam.note(
+            "Held",
+            format!(
+                "{} as {reason}: the console lists them, and so does `citewell index` while nothing is serving",
+                counted(documents, "document")
+            ),
+        );
+    }
+    for (
+        UnresolvedReader {
+            source,
+            name,
+            is_site_group,
+        },
+        documents,
+    ) in library.unresolved_readers().await?
+    {
+        let name = toml::Value::from(name);
+        let granted = counted(documents, "document");
+        if is_site_group {
+            let fix =
+                format!("List its members under that source:\n[source.site_groups]\n{name} = [\"group:<object id>\"]");
+            exam.check(
+                format!("Site group in {source}"),
+                Err::<&str, _>(anyhow!("{name} has {granted}, and admits nobody. {fix}")),
+            );
+        } else {
+            exam.note(
+                format!("Grant in {source}"),
+                format!("{name} has {granted}, and admits nobody: share with an Entra group instead"),
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! What an operator runs: the commands, the server and the demo. It opens the store, and gives each part its share.
+
+pub mod cli;
+pub mod demo;
+pub mod doctor;
+pub mod eval;
+pub mod package;
+pub mod server;

@@ -1,0 +1,202 @@
+//! Takes a turn's replies to its platform, by the route that suits each.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use anyhow::Result;
+use citewell_core::access::Cleared;
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use tokio::{sync::watch, time::timeout};
+
+use super::{
+    send::send,
+    stream::stream,
+    turn::{GIVE_UP_AFTER, Turn},
+};
+use crate::{
+    answer::{Answer, LastReply},
+    chat::{
+        audience::Resolved,
+        message::{
+            envelope::Address,
+            event::Incoming,
+            reply::{Body, Reply},
+        },
+        platform::{LiveMessage, SendError},
+        respond::{Outbox, Sent},
+        wording::phrases::Locale,
+    },
+    http,
+    store::{Part, Route},
+};
+
+/// How long a question can be followed up.
+pub const HISTORY: SignedDuration = SignedDuration::from_mins(30);
+const TYPING_TIME: Duration = Duration::from_secs(2);
+
+pub struct PlatformOutbox<'a> {
+    turn: &'a Turn<'a>,
+    /// The message that shows progress, until the reply takes its place.
+    live: Mutex<Option<Box<dyn LiveMessage>>>,
+}
+
+impl<'a> PlatformOutbox<'a> {
+    pub fn new(turn: &'a Turn<'a>) -> Self {
+        Self {
+            turn,
+            live: Mutex::default(),
+        }
+    }
+
+    /// By the 1:1 chat or a targeted message, whichever suits and works. Never by the room.
+    async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent> {
+        self.send_by(self.turn.bot.platform.private_routes(part), part, reply)
+            .await
+    }
+
+    async fn send_by(&self, routes: &[Route], part: Part, reply: &mut Reply) -> Result<Sent> {
+        let mut pauses = http::pauses();
+        loop {
+            let mut retry_after = None;
+            for &route in routes {
+                match self.private_address(route).await {
+                    Ok(address) => match send(self.turn, part, &address, reply, None).await? {
+                        Sent::Refused => {}
+                        sent => return Ok(sent),
+                    },
+                    Err(error) => {
+                        tracing::warn!(%error, "the 1:1 chat can't be opened");
+                        retry_after = match error {
+                            SendError::Later { wait, .. } => wait.or(pauses.next()),
+                            SendError::Unknown { .. } => pauses.next(),
+                            SendError::Refused { .. } => None,
+                        };
+                    }
+                }
+            }
+            match retry_after.filter(|_| self.turn.began.elapsed() < GIVE_UP_AFTER) {
+                Some(wait) => self.turn.pause(wait.min(GIVE_UP_AFTER), Route::Private).await?,
+                None => return Ok(Sent::Refused),
+            }
+        }
+    }
+
+    async fn private_address(&self, route: Route) -> Result<Address, SendError> {
+        let Incoming {
+            conversation, sender, ..
+        } = &self.turn.incoming;
+        let person = sender.address.clone();
+        Ok(if route == Route::Targeted {
+            Address::Targeted {
+                conversation: conversation.id.clone(),
+                person,
+            }
+        } else {
+            Address::Private {
+                conversation: self.turn.bot.platform.open_chat(conversation, &person).await?,
+                person,
+            }
+        })
+    }
+}
+
+impl Outbox for PlatformOutbox<'_> {
+    fn route(&self) -> Route {
+        self.turn.route()
+    }
+
+    fn sources(&self) -> Option<BTreeSet<String>> {
+        let conversation = &self.turn.incoming.conversation;
+        self.turn
+            .bot
+            .library()
+            .config()
+            .sources_for([conversation.room(), conversation.membership()])
+    }
+
+    async fn history(&self) -> Result<Vec<String>> {
+        let turn = self.turn;
+        let Some(asker) = turn.incoming.sender.id else {
+            return Ok(vec![]);
+        };
+        turn.bot
+            .store()
+            .history(asker, &turn.thread(), Timestamp::now() - HISTORY, turn.queued.turn)
+            .await
+    }
+
+    async fn last_reply(&self, part: Part) -> Result<LastReply> {
+        let turn = self.turn;
+        let Some(asker) = turn.incoming.sender.id else {
+            return Ok(LastReply::Empty);
+        };
+        let shown = turn
+            .bot
+            .store()
+            .last_shown(asker, &turn.thread(), turn.queued.turn, part)
+            .await?;
+        Ok(shown.map_or(LastReply::Empty, LastReply::Showed))
+    }
+
+    async fn audience(&self, route: Route) -> Resolved {
+        self.turn.bot.audiences.of(&self.turn.incoming, route).await
+    }
+
+    async fn show_progress(&self, written: watch::Receiver<Option<Cleared<Answer>>>) {
+        match self.route() {
+            Route::Private => {
+                let live = stream(self.turn, written).await;
+                *self.live.lock() = live;
+            }
+            Route::Room if !self.turn.is_resumed => {
+                timeout(
+                    TYPING_TIME,
+                    self.turn.bot.platform.show_typing(&self.turn.incoming.conversation),
+                )
+                .await
+                .ok();
+            }
+            Route::Room | Route::Targeted => {}
+        }
+    }
+
+    async fn reply(&self, reply: &mut Reply) -> Result<Sent> {
+        if self.route() == Route::Targeted {
+            return self.send_privately(Part::Reply, reply).await;
+        }
+        let live = self.live.lock().take();
+        send(self.turn, Part::Reply, &self.turn.address(), reply, live).await
+    }
+
+    fn locale(&self) -> Locale {
+        self.turn.incoming.locale
+    }
+
+    async fn last_question(&self) -> Result<Option<String>> {
+        let Some(asker) = self.turn.incoming.sender.id else {
+            return Ok(None);
+        };
+        let history = self
+            .turn
+            .bot
+            .store()
+            .history_anywhere(asker, Timestamp::now() - HISTORY)
+            .await?;
+        Ok(history.into_iter().next_back())
+    }
+
+    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent> {
+        if self.route() == Route::Private {
+            return self.reply(reply).await;
+        }
+        self.send_by(&[Route::Private], Part::Aside, reply).await
+    }
+
+    async fn aside(&self, mut reply: Reply) -> Result<()> {
+        let sent = self.send_privately(Part::Aside, &mut reply).await?;
+        if matches!(reply.body, Body::Answer(_)) && !matches!(sent, Sent::Refused) {
+            self.turn.bot.store().note_referred(self.turn.queued.turn).await?;
+        }
+        Ok(())
+    }
+}

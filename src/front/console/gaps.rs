@@ -1,0 +1,314 @@
+//! What people ask and don't find, what they say is wrong, and what can be done about each.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use axum::{
+    Form,
+    extract::Query,
+    response::{IntoResponse, Redirect},
+};
+use citewell_core::{
+    id::{DocumentId, TicketId},
+    text,
+};
+use itertools::Itertools;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::{
+    documents::Paging,
+    page::{self, Page, ROWS, address, card, download, page, pager, table},
+    session::Session,
+};
+use crate::{
+    app::eval::Case,
+    chat::Ticket,
+    config::Role,
+    front::gaps::{self, Gap, LATEST_QUESTIONS},
+    library::verified::draft::{Draft, Invalid},
+    store::{Feedback, FeedbackKind, Front, SourceRecord},
+};
+
+/// A gap or a complaint, by the id of one of its records.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Chosen {
+    pub gap: String,
+}
+
+impl Chosen {
+    /// The ids of all of its records, and its question.
+    async fn find(&self, session: &Session) -> Result<(Vec<String>, String)> {
+        let mut gaps = open_gaps(session).await?.into_iter();
+        if let Some(gap) = gaps.find(|gap| gap.0.iter().any(|asked| asked.entry == self.gap)) {
+            let question = gap.wordings().first().map(|asked| asked.question.clone());
+            return Ok((
+                gap.0.into_iter().map(|asked| asked.entry).collect(),
+                question.unwrap_or_default(),
+            ));
+        }
+        let complaint = complaints(session)
+            .await?
+            .into_iter()
+            .find(|complaint| complaint.subject == self.gap);
+        Ok(complaint
+            .map(|complaint| (vec![complaint.subject], complaint.question.unwrap_or_default()))
+            .unwrap_or_default())
+    }
+
+    pub async fn question(&self, session: &Session) -> Result<String> {
+        Ok(self.find(session).await?.1)
+    }
+
+    pub async fn close(&self, session: &Session) -> Result<()> {
+        session.store().close_gaps(&self.find(session).await?.0).await
+    }
+}
+
+/// Tells which exchanges a person may see. A question or a comment may repeat what a reply showed.
+struct Clearance<'a> {
+    session: &'a Session,
+    readable: HashMap<DocumentId, bool>,
+}
+
+impl<'a> Clearance<'a> {
+    fn of(session: &'a Session) -> Self {
+        Self {
+            session,
+            readable: HashMap::new(),
+        }
+    }
+
+    /// Whether they may read `cited`, all that the exchange rested on, and all that the one which it follows up did.
+    async fn covers(&mut self, entry: &str, question: Option<&str>, cited: &[SourceRecord]) -> Result<bool> {
+        if self.session.has(Role::Operator) {
+            return Ok(true);
+        }
+        let store = self.session.store();
+        let mut documents = store.documents_of_exchange(entry).await?;
+        documents.extend(cited.iter().map(|source| source.document));
+        if let Some(question) = question
+            && let Some(earlier) = gaps::antecedent(store, entry, question).await?
+        {
+            documents.extend(store.documents_of_exchange(&earlier.entry).await?);
+        }
+        for document in documents {
+            let is_readable = match self.readable.get(&document) {
+                Some(known) => *known,
+                None => self.session.may_read_now(document, None).await,
+            };
+            self.readable.insert(document, is_readable);
+            if !is_readable {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+async fn open_gaps(session: &Session) -> Result<Vec<Gap>> {
+    let mut clearance = Clearance::of(session);
+    let mut visible = Vec::new();
+    for asked in session.store().unanswered(LATEST_QUESTIONS).await? {
+        if clearance.covers(&asked.entry, Some(&asked.question), &[]).await? {
+            visible.push(asked);
+        }
+    }
+    gaps::grouped(visible).await
+}
+
+async fn complaints(session: &Session) -> Result<Vec<Feedback>> {
+    let mut clearance = Clearance::of(session);
+    let mut visible = Vec::new();
+    for complaint in session.store().complaints(0, LATEST_QUESTIONS).await? {
+        if clearance
+            .covers(&complaint.subject, complaint.question.as_deref(), &complaint.sources)
+            .await?
+        {
+            visible.push(complaint);
+        }
+    }
+    Ok(visible)
+}
+
+fn actions(id: &str, has_question: bool, has_desk: bool) -> Markup {
+    html! {
+        td {
+            form.actions method="post" action="/gaps/done" {
+                input type="hidden" name="gap" value=(id);
+                @if has_question {
+                    a.button href=(address("/verified/new", &[("gap", id)])) { "Answer this" }
+                    @if has_desk { a.button href=(address("/gaps/send", &[("gap", id)])) { "Send to a desk" } }
+                }
+                button { "Done" }
+            }
+        }
+    }
+}
+
+pub async fn show(session: Session, Query(paging): Query<Paging>) -> Page {
+    let snapshot = session.library().snapshot();
+    let has_desk = !snapshot.config.desks.is_empty();
+    let gaps = open_gaps(&session).await?;
+    let skip = usize::try_from(paging.skip())?;
+    let complaints = complaints(&session).await?;
+    let gap_rows = gaps.iter().skip(skip).take(ROWS).map(|gap| html! {
+        td { @for (place, asked) in gap.wordings().into_iter().enumerate() { div.muted[place > 0] { (asked.question) } } }
+        td.num { (gap.people()) }
+        td.num { (gap.0.len()) }
+        (actions(gap.0.first().map_or("", |asked| &asked.entry), true, has_desk))
+    });
+    let complaint_rows = complaints.iter().skip(skip).take(ROWS).map(|feedback| html! {
+        td { (page::time(feedback.at)) }
+        td { @if feedback.kind == FeedbackKind::Problem { span.state.bad { "Problem" } } @else { span.state.warn { "Thumbs down" } } }
+        td {
+            @if let Some(question) = &feedback.question { div { (question) } }
+            @if !feedback.comment.is_empty() { q.muted { (feedback.comment) } }
+        }
+        td { (page::sources(&session, &feedback.sources)) }
+        (actions(&feedback.subject, feedback.question.is_some(), has_desk))
+    });
+    let can_export = !gaps.is_empty() || complaints.iter().any(|feedback| feedback.question.is_some());
+    let content = html! {
+        (card("Unanswered questions", html! {
+            p.muted {
+                "The latest " (LATEST_QUESTIONS) ", grouped by likeness. The answer may be in a document that the asker may not read. "
+                "A question goes from here by itself once its asker would get an answer."
+            }
+            (table(&["Question", "#People", "#Times", "What to do"], gap_rows, "No unanswered questions."))
+        }))
+        (card("Thumbs down and problem reports", table(&["When", "Kind", "Question and comment", "Sources", "What to do"], complaint_rows, "Nobody has complained.")))
+        (pager(paging.page, complaints.len().max(gaps.len()) > skip + ROWS, |page| format!("/gaps?page={page}")))
+        @if can_export {
+            form method="post" action="/gaps/export" { button { "Export as questions for citewell eval" } }
+        }
+    };
+    page(
+        &session,
+        "Gaps",
+        "Gaps",
+        "What people can't find, and what they say is wrong.",
+        content,
+    )
+}
+
+pub async fn done(session: Session, Form(chosen): Form<Chosen>) -> Page {
+    chosen.close(&session).await?;
+    session
+        .record(format!("closed the gap {}", text::tidy(&chosen.gap)))
+        .await?;
+    Ok(Redirect::to("/gaps").into_response())
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ForDesk {
+    gap: String,
+    question: String,
+    desk: String,
+}
+
+pub async fn offer_desks(session: Session, Query(chosen): Query<Chosen>) -> Page {
+    let question = chosen.question(&session).await?;
+    desk_form(
+        &session,
+        &ForDesk {
+            gap: chosen.gap,
+            question,
+            desk: String::new(),
+        },
+        html! {},
+    )
+}
+
+fn desk_form(session: &Session, form: &ForDesk, problem: Markup) -> Page {
+    let content = html! {
+        (problem)
+        section.card {
+            form.stack method="post" action="/gaps/send" {
+                input type="hidden" name="gap" value=(form.gap);
+                (page::text_area("Question", "question", &form.question))
+                label {
+                    span { "Desk" }
+                    select name="desk" { @for desk in &session.library().config().desks { option selected[desk.name == form.desk] value=(desk.name) { (desk.name) } } }
+                }
+                button.primary { "Send" }
+            }
+        }
+    };
+    page(
+        session,
+        "Gaps",
+        "Send to a desk",
+        "Only this question goes to the desk's channel, with nobody's name. Take out anything personal.",
+        content,
+    )
+}
+
+pub async fn send(session: Session, Form(form): Form<ForDesk>) -> Page {
+    let library = session.library();
+    let question = text::tidy(&form.question);
+    if !Draft::has_text(&question) {
+        return desk_form(&session, &form, page::problem(&Invalid::Question.into()));
+    }
+    let config = library.config();
+    let desk = config
+        .desk(&form.desk)
+        .context("That desk is no longer in the configuration.")?;
+    // A second press gives the same id.
+    let id = TicketId(uuid::Uuid::new_v5(
+        &uuid::Uuid::nil(),
+        format!("{} {question}", form.gap).as_bytes(),
+    ));
+    Ticket::new(id, desk, &question)
+        .open(&library.store, Front::Teams, Front::Console, session.person.id())
+        .await?;
+    Chosen { gap: form.gap }.close(&session).await?;
+    Ok(Redirect::to("/verified").into_response())
+}
+
+/// Every wording. A reply that got a thumb down is one not to give again.
+pub async fn export(session: Session) -> Page {
+    let store = session.store();
+    let mut asked = Vec::new();
+    for gap in open_gaps(&session).await? {
+        asked.extend(
+            gap.wordings()
+                .into_iter()
+                .map(|asked| (asked.entry.clone(), asked.question.clone(), vec![])),
+        );
+    }
+    for complaint in complaints(&session).await? {
+        let wrong = complaint
+            .sources
+            .into_iter()
+            .take(1)
+            .map(|source| source.path)
+            .collect_vec();
+        asked.extend(complaint.question.map(|question| (complaint.subject, question, wrong)));
+    }
+    let mut lines = Vec::new();
+    for (entry, question, wrong_sources) in asked {
+        // An operator can read every question in the audit. To an editor, an earlier one is the asker's private matter.
+        let earlier = gaps::antecedent(store, &entry, &question)
+            .await?
+            .filter(|_| session.has(Role::Operator));
+        let history = earlier.into_iter().map(|earlier| earlier.question).collect();
+        lines.push(
+            serde_json::to_string(&Case {
+                question,
+                history,
+                wrong_sources,
+                answerable: Some(true),
+                ..Case::default()
+            })? + "\n",
+        );
+    }
+    session.record("exported the gaps".into()).await?;
+    download(
+        "gaps.jsonl",
+        "application/jsonl",
+        lines.into_iter().unique().collect::<String>().into(),
+    )
+}

@@ -1,0 +1,306 @@
+//! Whether Citewell is healthy, with what needs attention first.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use citewell_core::text::counted;
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use maud::{Markup, html};
+
+use super::{
+    chart::{self, Column},
+    oversharing,
+    page::{Page, address, card, page, table},
+    session::Session,
+};
+use crate::{
+    chat::Ticket,
+    front::operator::{self, ago},
+    library::Library,
+    store::{DayCount, DocumentCount, Ending, FeedbackKind, SourceState},
+};
+
+const DAYS: i64 = 14;
+/// Each with its class and its name.
+const SERIES: [(&str, &str, Ending); 6] = [
+    ("room", "In the room", Ending::Room),
+    ("private", "Privately", Ending::Private),
+    ("closest", "Closest passages", Ending::Closest),
+    ("none", "No answer", Ending::NoAnswer),
+    ("outage", "Outage", Ending::Outage),
+    ("unconfirmed", "Unconfirmed", Ending::Unconfirmed),
+];
+
+pub async fn show(session: Session) -> Page {
+    let library = session.library();
+    let store = session.store();
+    let today = Timestamp::now()
+        .to_zoned_datetime(TimeZone::UTC)
+        .start_of_day()?
+        .timestamp();
+    let since = today - SignedDuration::from_hours(24 * (DAYS - 1));
+    let (counts, document_counts, states) =
+        tokio::try_join!(store.day_counts(since), store.document_counts(), store.sources())?;
+
+    let mut votes = Vec::new();
+    for (name, kind) in [
+        ("Thumbs up", FeedbackKind::Like),
+        ("Thumbs down", FeedbackKind::Dislike),
+        ("Problem reports", FeedbackKind::Problem),
+    ] {
+        votes.push((name.to_owned(), store.feedback_count(kind, since).await?));
+    }
+    let replies = |wanted: &[Ending]| {
+        counts
+            .iter()
+            .filter(|count| wanted.contains(&count.ending))
+            .map(|count| count.questions)
+            .sum::<i64>()
+    };
+    let questions = replies(&SERIES.map(|(.., ending)| ending));
+    let share = |part: i64, unit: &str| {
+        (part + questions / 2)
+            .checked_div(questions)
+            .map_or_else(|| "–".into(), |share| format!("{share}{unit}"))
+    };
+    let stats = [
+        (questions.to_string(), "questions"),
+        (share(replies(&[Ending::Room, Ending::Private]) * 100, "%"), "answered"),
+        (
+            share(counts.iter().map(|count| count.total_millis).sum(), " ms"),
+            "mean answer time",
+        ),
+        (
+            DocumentCount::sum(&document_counts, |count_row| count_row.is_indexed()).to_string(),
+            "documents indexed",
+        ),
+    ];
+    let content = html! {
+        (card("Needs attention", attention(library, &document_counts, &states, [Ending::Outage, Ending::Unconfirmed].map(|ending| replies(&[ending]))).await?))
+        div.stats { @for (figure, name) in stats { div.stat { strong { (figure) } span { (name) } } } }
+        div.grid {
+            (days(&counts, since))
+            (card("Documents by label", by_label(library, &document_counts)))
+            (card("Feedback", chart::bars("Votes and problem reports", &votes)))
+        }
+        (card("Sources", sources(library, &document_counts, &states)))
+    };
+    page(
+        &session,
+        "Overview",
+        "Overview",
+        &format!("The last {DAYS} days. Times are in UTC."),
+        content,
+    )
+}
+
+async fn attention(
+    library: &Library,
+    document_counts: &[DocumentCount],
+    states: &BTreeMap<String, SourceState>,
+    [outages, unconfirmed]: [i64; 2],
+) -> Result<Markup> {
+    let mut items = Vec::new();
+    items.extend(
+        operator::settings_notices(&library.store, None)
+            .await?
+            .iter()
+            .map(|notice| html! { li.bad { (notice) } }),
+    );
+    for (id, answers) in library.store.failing_recalls().await?.into_iter().counts() {
+        let Some(stored) = library.store.document(id).await? else {
+            continue;
+        };
+        let link = address(
+            "/audit",
+            &[("document", &stored.document.path), ("source", &stored.document.source)],
+        );
+        items.push(html! { li.bad { "Still failing: the recall of " a href=(link) { (counted(answers, "answer")) " from " (stored.document.path) } "." } });
+    }
+    for source in &library.config().sources {
+        let state = states.get(&source.name).cloned().unwrap_or_default();
+        let is_late = |at: Timestamp| {
+            Timestamp::now().duration_since(at).unsigned_abs()
+                > (source.sync_every * 10).max(std::time::Duration::from_mins(10))
+        };
+        match (state.error, state.synced_at) {
+            (Some(error), _) => {
+                items.push(html! { li.bad { "Source " strong { (source.name) } " is withheld: " (error) } })
+            }
+            (None, None) => {
+                items.push(html! { li.warn { "Source " strong { (source.name) } " hasn't finished its first sync" @if let Some(progress) = state.progress { ": " (progress) } "." } })
+            }
+            (None, Some(at)) if is_late(at) => {
+                items.push(html! { li.warn { "Source " strong { (source.name) } " was last synced " (ago(at)) "." } })
+            }
+            _ if DocumentCount::sum(document_counts, |count_row| count_row.source == source.name) == 0 => {
+                items.push(html! { li.warn { "Source " strong { (source.name) } " has no documents." } });
+            }
+            _ => {}
+        }
+    }
+    items.extend(
+        library
+            .judge_status()
+            .notice()
+            .map(|notice| html! { li.warn { (notice) } }),
+    );
+    let overshared = oversharing::broad_and_sensitive(&library.snapshot())
+        .iter()
+        .map(|class| class.documents)
+        .sum::<u64>() as i64;
+    let waiting = library.store.inbox_depth().await?;
+    let tickets = library
+        .store
+        .latest_tickets(500)
+        .await?
+        .into_iter()
+        .filter_map(|stored| Ticket::read(stored).ok());
+    let stuck = tickets
+        .filter(|ticket| ticket.progress.obstacle.is_some() && !ticket.progress.state.is_closed())
+        .count();
+    let findings = [
+        (
+            stuck as i64,
+            "ticket",
+            " can't be shown to the desk.",
+            "/verified".to_owned(),
+        ),
+        (
+            outages,
+            "question",
+            " met an outage. The log has the causes.",
+            "/audit?outcome=outage".to_owned(),
+        ),
+        (
+            unconfirmed,
+            "answer",
+            " may not have arrived: Teams never confirmed the send.",
+            "/audit".to_owned(),
+        ),
+        (
+            if waiting > 20 { waiting } else { 0 },
+            "question",
+            " in the inbox, still to be answered.",
+            "/audit".to_owned(),
+        ),
+        (
+            DocumentCount::sum(document_counts, |count_row| !count_row.is_indexed()),
+            "document",
+            " held, and not answering.",
+            address("/documents", &[("state", "held")]),
+        ),
+        (
+            overshared,
+            "sensitive document",
+            " open to the whole organisation.",
+            "/oversharing".to_owned(),
+        ),
+    ];
+    for (count, noun, rest, link) in findings.into_iter().filter(|(count, ..)| *count > 0) {
+        items.push(html! { li.warn { a href=(link) { (counted(count, noun)) } (rest) } });
+    }
+    Ok(
+        html! { ul.attention { @for item in &items { (item) } @if items.is_empty() { li.good { "Nothing. Every source is in sync, and no document is held." } } } },
+    )
+}
+
+fn days(counts: &[DayCount], since: Timestamp) -> Markup {
+    let columns = |parts: fn(Vec<&DayCount>) -> chart::Parts| {
+        let days = (0..DAYS).map(|day| since + SignedDuration::from_hours(24 * day));
+        let column = |day: Timestamp| Column {
+            caption: day.strftime("%-d %b").to_string(),
+            parts: parts(counts.iter().filter(|count| count.day == day).collect()),
+        };
+        days.map(column).collect_vec()
+    };
+    let by_outcome = columns(|day| {
+        let replies = |ending| {
+            day.iter()
+                .find(|count| count.ending == ending)
+                .map_or(0.0, |count| count.questions as f64)
+        };
+        SERIES.map(|(class, _, ending)| (class, replies(ending))).into()
+    });
+    let times = columns(|day| {
+        let (millis, replies) = day.iter().fold((0, 0), |(millis, replies), count| {
+            (millis + count.total_millis, replies + count.questions)
+        });
+        vec![("bar", (millis / replies.max(1)) as f64)]
+    });
+    let or_empty = |chart: Markup| {
+        if counts.is_empty() {
+            html! { p.empty { "Nobody has asked a question yet." } }
+        } else {
+            chart
+        }
+    };
+    let legend = html! { ul.legend { @for (class, name, _) in SERIES { li class=(class) { (name) } } } };
+    html! {
+        (card("Questions a day", or_empty(html! { (chart::columns("Questions a day, by outcome", "", &by_outcome)) (legend) })))
+        (card("Answer time", or_empty(chart::columns("Mean answer time on each day", " ms", &times))))
+    }
+}
+
+fn by_label(library: &Library, document_counts: &[DocumentCount]) -> Markup {
+    let snapshot = library.snapshot();
+    let labels = snapshot
+        .policy
+        .catalog
+        .labels()
+        .iter()
+        .map(|label| (label.name.clone(), Some(label.id)));
+    let count = |(name, id)| {
+        (
+            name,
+            DocumentCount::sum(document_counts, |count_row| {
+                count_row.is_indexed() && count_row.label == id
+            }),
+        )
+    };
+    let bars = [("No label".to_owned(), None)]
+        .into_iter()
+        .chain(labels)
+        .map(count)
+        .filter(|(_, documents)| *documents > 0)
+        .collect_vec();
+    if bars.is_empty() {
+        html! { p.empty { "No document is indexed yet." } }
+    } else {
+        chart::bars("Documents by label", &bars)
+    }
+}
+
+fn sources(library: &Library, document_counts: &[DocumentCount], states: &BTreeMap<String, SourceState>) -> Markup {
+    let row = |name: &String| {
+        let state = states.get(name).cloned().unwrap_or_default();
+        let count = |indexed: bool| {
+            DocumentCount::sum(document_counts, |count_row| {
+                count_row.source == *name && count_row.is_indexed() == indexed
+            })
+        };
+        html! {
+            td { a href=(address("/documents", &[("source", name)])) { (name) } }
+            td {
+                @match (&state.error, state.synced_at) {
+                    (Some(_), _) => span.state.bad { "Withheld" },
+                    (None, None) => span.state.warn { "Syncing" },
+                    (None, Some(_)) if state.progress.is_some() => span.state.warn { "Syncing" },
+                    (None, Some(_)) => span.state.good { "In sync" },
+                }
+                @if let Some(progress) = state.progress.filter(|_| state.error.is_none()) { div.muted { (progress) } }
+            }
+            td { (state.synced_at.map_or_else(|| "never".into(), ago)) }
+            td.num { (count(true)) }
+            td.num { (count(false)) }
+        }
+    };
+    let config = library.config();
+    let rows = config.sources.iter().map(|source| row(&source.name));
+    table(
+        &["Source", "State", "Last sync", "#Indexed", "#Held"],
+        rows,
+        "No source is configured.",
+    )
+}

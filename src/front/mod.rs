@@ -1,0 +1,9 @@
+//! The ways in: Teams, Copilot, the console, and the API for pushed documents.
+
+pub mod console;
+pub mod copilot;
+pub mod gaps;
+pub mod operator;
+pub mod push;
+pub mod teams;
+pub mod web;

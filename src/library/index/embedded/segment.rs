@@ -1,0 +1,134 @@
+//! What is kept in memory for one segment: each passage's class, and the sketch of its vector.
+
+use std::collections::{BinaryHeap, HashMap};
+
+use anyhow::Result;
+use citewell_core::document::ClassId;
+use citewell_models::{DIMENSIONS, Sketch, Vector};
+use multiversion::multiversion;
+use tantivy::{DocId, SegmentReader, columnar::Column};
+
+use super::schema;
+use crate::library::index::Classes;
+
+pub struct Segment {
+    classes: Vec<ClassId>,
+    /// For each passage, its class's place in `classes`.
+    places: Vec<u32>,
+    models: Vec<u8>,
+    sketches: Vec<Sketch>,
+    vectors: Option<Column<u64>>,
+}
+
+/// Which of a segment's passages one search may see.
+pub struct Filter<'a> {
+    pub reader: &'a SegmentReader,
+    pub segment: &'a Segment,
+    allowed: Vec<bool>,
+}
+
+/// The passages whose sketches are nearest so far: distance, segment and passage, farthest on top.
+pub type Shortlist = BinaryHeap<(u32, u32, DocId)>;
+
+impl Segment {
+    pub fn load(reader: &SegmentReader) -> Result<Self> {
+        let columns = reader.fast_fields();
+        let passages = 0..reader.max_doc();
+        let class = columns.i64(schema::CLASS)?;
+        let model = columns.u64(schema::MODEL)?;
+        let mut classes = Vec::new();
+        let mut known = HashMap::new();
+        let place = |passage| {
+            *known.entry(class.first(passage)).or_insert_with_key(|id| {
+                classes.push(ClassId(id.unwrap_or(-1)));
+                classes.len() as u32 - 1
+            })
+        };
+        let places = passages.clone().map(place).collect();
+        let models: Vec<u8> = passages
+            .clone()
+            .map(|passage| model.first(passage).unwrap_or(0) as u8)
+            .collect();
+        let sketch = columns
+            .column_opt::<u64>(schema::SKETCH)?
+            .filter(|_| models.iter().any(|&model| model != 0));
+        let sketches = sketch
+            .map(|column| passages.map(|passage| words(&column, passage)).collect())
+            .unwrap_or_default();
+        Ok(Self {
+            classes,
+            places,
+            models,
+            sketches,
+            vectors: columns.column_opt(schema::VECTOR)?,
+        })
+    }
+
+    pub fn filter<'a>(&'a self, reader: &'a SegmentReader, classes: &Classes) -> Filter<'a> {
+        Filter {
+            reader,
+            segment: self,
+            allowed: self.classes.iter().map(|class| classes.contains(class)).collect(),
+        }
+    }
+
+    pub fn cosine(&self, passage: DocId, query: &Vector) -> Option<f32> {
+        let packed: [u64; DIMENSIONS / 8] = words(self.vectors.as_ref()?, passage);
+        Some(cosine(
+            &Vector::from_bytes(packed.map(u64::to_le_bytes).as_flattened())?,
+            query,
+        ))
+    }
+}
+
+fn words<const N: usize>(column: &Column<u64>, passage: DocId) -> [u64; N] {
+    let mut words = [0; N];
+    words
+        .iter_mut()
+        .zip(column.values_for_doc(passage))
+        .for_each(|(word, value)| *word = value);
+    words
+}
+
+impl Filter<'_> {
+    pub fn is_empty(&self) -> bool {
+        !self.allowed.contains(&true)
+    }
+
+    #[inline(always)]
+    pub fn admits(&self, passage: DocId) -> bool {
+        let place = self.segment.places.get(passage as usize);
+        place.and_then(|&place| self.allowed.get(place as usize)) == Some(&true) && !self.reader.is_deleted(passage)
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+fn cosine(a: &Vector, b: &Vector) -> f32 {
+    a.cosine(b)
+}
+
+/// Adds a segment's passages to a shortlist of at most `size`.
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq+popcnt", "x86_64+popcnt"))]
+pub fn shortlist(filter: &Filter<'_>, number: u32, model: u8, query: &Sketch, size: usize, nearest: &mut Shortlist) {
+    let farthest = |nearest: &Shortlist| {
+        nearest
+            .peek()
+            .filter(|_| nearest.len() >= size)
+            .map_or(u32::MAX, |entry| entry.0)
+    };
+    let mut bound = farthest(nearest);
+    for (passage, sketch) in (0..).zip(&filter.segment.sketches) {
+        let mut distance = 0;
+        for (a, b) in sketch.iter().zip(query) {
+            distance += (a ^ b).count_ones();
+        }
+        // The distance is cheaper to work out than the filter, and soon rules out nearly all.
+        if distance < bound && filter.admits(passage) && filter.segment.models.get(passage as usize) == Some(&model) {
+            if nearest.len() >= size {
+                nearest.pop();
+            }
+            nearest.push((distance, number, passage));
+            bound = farthest(nearest);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Looking after the database and the processes that share it.
+
+pub mod console_tokens;
+pub mod coordination;
+pub mod copy;
+pub mod erasure;
+pub mod health;
+pub mod replicas;
+pub mod retention;

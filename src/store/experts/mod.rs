@@ -1,0 +1,4 @@
+//! Questions at desks, and experts' answers.
+
+pub mod tickets;
+pub mod verified;

@@ -1,0 +1,9 @@
+//! The bot in Teams.
+
+mod auth;
+mod conversation;
+mod delivery;
+mod experts;
+mod identity;
+mod recall;
+mod rooms;

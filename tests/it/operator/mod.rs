@@ -1,0 +1,12 @@
+//! Setting Citewell up and looking after it.
+
+mod audit;
+mod audit_feed;
+mod commands;
+mod console;
+mod console_truth;
+mod credentials;
+mod demo;
+mod migration;
+mod reload;
+mod roles;
