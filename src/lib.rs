@@ -14,4 +14,5 @@ pub mod http;
 pub mod ingest;
 pub mod library;
 pub mod microsoft;
+pub mod models;
 pub mod store;

@@ -5,15 +5,14 @@
 use std::{
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, ensure};
 use citewell::{
-    answer::{Answerer, Overloaded, Question},
+    answer::{Answerer, AskError, Question},
+    app::AppState,
     config::Config,
-    library::Library,
 };
 use citewell_core::access::{Audience, Person};
 use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
@@ -33,11 +32,11 @@ pub async fn run(with_overload: bool) -> Result<()> {
     let questions = questions()?;
 
     let began = Instant::now();
-    let library = Library::open(Config::load(&file)?, None).await?;
-    library.load_models().await?;
-    library.load_judge().await?;
+    let app = AppState::open(Config::load(&file)?, None).await?;
+    app.loader.load_models().await?;
+    app.loader.load_judge().await?;
     println!("Ready in {:.1?}", began.elapsed());
-    let answerer = Arc::new(Answerer::new(library.clone()));
+    let answerer = app.answerer();
 
     let (began, used) = (Instant::now(), processor_time()?);
     for question in &questions {
@@ -63,7 +62,7 @@ pub async fn run(with_overload: bool) -> Result<()> {
         each(processor_time()? - used)
     );
 
-    embed(&library).await?;
+    embed(&app).await?;
     if with_overload {
         overload(&answerer, &questions, capacity * 10.0).await;
     }
@@ -97,7 +96,7 @@ fn questions() -> Result<Vec<(String, Vec<String>)>> {
     lines.lines().step_by(step).map(question).collect()
 }
 
-async fn ask(answerer: &Answerer, (text, history): &(String, Vec<String>)) -> Result<()> {
+async fn ask(answerer: &Answerer, (text, history): &(String, Vec<String>)) -> Result<(), AskError> {
     let audience = Audience::alone(Person::Operator);
     answerer
         .ask(&Question::new(text, history.clone()), &audience, None)
@@ -105,8 +104,8 @@ async fn ask(answerer: &Answerer, (text, history): &(String, Vec<String>)) -> Re
         .map(drop)
 }
 
-async fn embed(library: &Library) -> Result<()> {
-    let models = library.models().unwrap();
+async fn embed(app: &AppState) -> Result<()> {
+    let models = app.loader.models().unwrap();
     let passage =
         "Employees book their train tickets through the agency, and a team lead approves each journey. ".repeat(6);
     let used = processor_time()?;
@@ -127,15 +126,22 @@ async fn overload(answerer: &Answerer, questions: &[(String, Vec<String>)], each
         tokio::time::sleep(Duration::from_secs_f32(number as f32 / each_second)).await;
         let asked = Instant::now();
         let result = tokio::time::timeout(DEADLINE, ask(answerer, question)).await;
-        (result.map_err(anyhow::Error::from).flatten(), asked.elapsed())
+        (
+            result.map_err(|late| AskError::Outage(late.into())).flatten(),
+            asked.elapsed(),
+        )
     };
     let outcomes = join_all(questions.iter().cycle().take(offered).enumerate().map(offer)).await;
-    let waits = |is_wanted: fn(&Result<()>) -> bool| {
+    let waits = |is_wanted: fn(&Result<(), AskError>) -> bool| {
         let wanted = outcomes.iter().filter(|(result, _)| is_wanted(result));
         wanted.map(|(_, waited)| *waited).collect_vec()
     };
     let answered = waits(Result::is_ok);
-    let refused = waits(|result| result.as_ref().is_err_and(|error| error.is::<Overloaded>()));
+    let refused = waits(|result| {
+        result
+            .as_ref()
+            .is_err_and(|error| matches!(error, AskError::Overloaded(_)))
+    });
     let rate = answered.len() as f32 / began.elapsed().as_secs_f32();
     println!(
         "Offered {each_second:.1} a second: {rate:.2} answered a second, {} failed",

@@ -4,13 +4,11 @@ use std::{sync::Arc, time::Instant};
 
 use anyhow::{Result, ensure};
 use citewell::{
-    answer::Answerer,
-    app::server,
+    app::{AppState, server},
     config::{Endpoints, SecureUrl},
     front::console,
-    library::Library,
     microsoft::Tenant,
-    store::{Change, ConsoleToken, DocumentFilter, Store},
+    store::{self, Change, ConsoleToken, DocumentFilter},
 };
 use citewell_core::{
     access::Reader,
@@ -41,8 +39,8 @@ const AUDIT: &str = r#"
         SELECT cited.id, turn.id, printf('00000000-0000-0000-0000-%012x', iif(n % 10000 = 0, 2, 1)) FROM turn CROSS JOIN cited ON cited.rowid = n % 1000 + 1;
 "#;
 
-async fn fill_audit(library: &Library, rows: usize) -> Result<()> {
-    let file = Store::sqlite_file(&library.config().state_dir);
+async fn fill_audit(app: &AppState, rows: usize) -> Result<()> {
+    let file = store::sqlite_file(&app.library.config().state_dir);
     let mut database = sqlx::SqliteConnection::connect(&format!("sqlite:{}", file.display())).await?;
     let script = sqlx::AssertSqlSafe(AUDIT.replace("{rows}", &rows.to_string()));
     sqlx::raw_sql(script).execute(&mut database).await?;
@@ -53,9 +51,9 @@ async fn fill_audit(library: &Library, rows: usize) -> Result<()> {
 pub async fn audit_of_one_person() -> Result<()> {
     for rows in [10_000, 100_000] {
         let folder = tempfile::tempdir()?;
-        let library = Library::open(synthetic::config(folder.path())?, None).await?;
-        synthetic::fill(&library, 1000, 1, false).await?;
-        fill_audit(&library, rows).await?;
+        let app = AppState::open(synthetic::config(folder.path())?, None).await?;
+        synthetic::fill(&app, 1000, 1, false).await?;
+        fill_audit(&app, rows).await?;
         let mut times = Vec::new();
         let mut entries = 0;
         for person in 0..20 {
@@ -65,7 +63,7 @@ pub async fn audit_of_one_person() -> Result<()> {
                 ..Default::default()
             };
             let began = Instant::now();
-            while let Some(page) = library.store.audit_page(&mut filter).await? {
+            while let Some(page) = app.store.audit.audit_page(&mut filter).await? {
                 entries += page.len();
             }
             times.push(began.elapsed());
@@ -88,26 +86,32 @@ pub async fn run() -> Result<()> {
     config.microsoft.tenant_id = Some(TenantId(uuid::Uuid::max()));
     config.microsoft.client_id = Some(ClientId(uuid::Uuid::max()));
     let tenant = Tenant::with_secret(&config, Some("unused".into()))?;
-    let library = Library::open(config, Some(tenant)).await?;
-    synthetic::fill(&library, 100_000, 1, false).await?;
-    fill_audit(&library, 1_000_000).await?;
+    let app = AppState::open(config, Some(tenant)).await?;
+    synthetic::fill(&app, 100_000, 1, false).await?;
+    fill_audit(&app, 1_000_000).await?;
 
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     let address = listener.local_addr()?;
     tokio::spawn(server::listen(
         listener,
-        console::routes(Arc::new(
-            server::bots(&Arc::new(Answerer::new(library.clone())))?.remove(0),
-        ))?,
+        console::routes(
+            Arc::new(app.bots(&app.answerer())?.remove(0)),
+            (&app.store).into(),
+            app.loader.clone(),
+        )?,
         Default::default(),
     ));
     let cookie = format!(
         "citewell_{}={}",
         address.port(),
-        library.store.issue_token(ConsoleToken::Session, None).await?
+        app.store
+            .console_tokens
+            .issue_token(ConsoleToken::Session, None)
+            .await?
     );
-    let mut document = library
-        .store
+    let mut document = app
+        .library
+        .documents
         .find_documents(&DocumentFilter::default(), 0, 1)
         .await?
         .remove(0)
@@ -115,12 +119,12 @@ pub async fn run() -> Result<()> {
     // Its page would ask Entra for the name of a group.
     document.item.as_mut().unwrap().grants.as_mut().unwrap().readers = [Reader::Members].into();
     let change = Change {
-        placement: library.snapshot().policy.place(&document),
+        placement: app.library.snapshot().policy.place(&document),
         document: document.clone(),
         passages: None,
     };
-    library.store.save(&[change]).await?;
-    library.refresh().await?;
+    app.store.document_writer.save(&[change]).await?;
+    app.library.refresh().await?;
     let http = reqwest::Client::builder().no_proxy().build()?;
     let id = |number| uuid::Uuid::from_u128(number);
     let pages = [

@@ -3,11 +3,7 @@
 use std::{path::Path, process::Command, time::Instant};
 
 use anyhow::{Result, ensure};
-use citewell::{
-    answer::{Answerer, Question},
-    ingest::{Indexer, StateLock},
-    library::{Library, index::Query},
-};
+use citewell::{answer::Question, app::AppState, ingest::StateLock, library::index::Query};
 use citewell_core::{
     access::{Audience, Person},
     id::UserId,
@@ -28,15 +24,15 @@ pub async fn run() -> Result<()> {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("retrieval-{passages}"));
         let config = synthetic::config(&folder)?;
         let lock = StateLock::take(&config)?.unwrap();
-        let library = Library::open(config, None).await?;
-        if library.snapshot().classes.is_empty() {
-            synthetic::fill(&library, synthetic::CLASSES, passages / synthetic::CLASSES, true).await?;
+        let app = AppState::open(config, None).await?;
+        if app.library.snapshot().classes.is_empty() {
+            synthetic::fill(&app, synthetic::CLASSES, passages / synthetic::CLASSES, true).await?;
         } else {
-            synthetic::mark_synced(&library).await?;
+            synthetic::mark_synced(&app).await?;
         }
         let began = Instant::now();
-        Indexer::new(library.clone(), lock).prepare().await?;
-        library.index.settle().await?;
+        app.indexer(lock).prepare().await?;
+        app.library.index.settle().await?;
         println!(
             "{passages} passages (index brought up to date in {:.0?})",
             began.elapsed()
@@ -54,11 +50,11 @@ pub async fn run() -> Result<()> {
 
 pub async fn measure(folder: &Path) -> Result<()> {
     let began = Instant::now();
-    let library = Library::open(synthetic::config(folder)?, None).await?;
-    library.load_models().await?;
+    let app = AppState::open(synthetic::config(folder)?, None).await?;
+    app.loader.load_models().await?;
     println!("  opened, with the models, in {:.1?}", began.elapsed());
     let random = &mut fastrand::Rng::with_seed(2);
-    let answerer = Answerer::new(library.clone());
+    let answerer = app.answerer();
     for one_in in [1, 10, 100] {
         let groups = (0..synthetic::CLASSES).step_by(one_in).map(synthetic::group).collect();
         let audience = Audience::alone(Person::Account {
@@ -77,9 +73,10 @@ pub async fn measure(folder: &Path) -> Result<()> {
                 .collect_vec();
             let meaning = Some((Pair::English, synthetic::vector(random)));
             let began = Instant::now();
-            let classes = library.snapshot().scope(&audience).classes;
-            library.index.frequencies(stems.clone(), classes.clone()).await?;
-            let hits = library
+            let classes = app.library.snapshot().scope(&audience).classes;
+            app.library.index.frequencies(stems.clone(), classes.clone()).await?;
+            let hits = app
+                .library
                 .index
                 .search(Query {
                     terms: stems.into_iter().map(|stem| (stem, 1.0)).collect(),

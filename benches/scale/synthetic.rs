@@ -3,11 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use citewell::{
-    config::Config,
-    library::{self, Library},
-    store::Change,
-};
+use citewell::{app::AppState, config::Config, library, store::Change};
 use citewell_core::{
     access::Reader,
     document::{Document, Grants, Item, Kind, Passage, Sentence},
@@ -56,9 +52,9 @@ pub fn config(folder: &Path) -> Result<Config> {
 }
 
 /// Passages have about 80 words, 48 of them indexed.
-pub async fn fill(library: &Library, documents: usize, passages_each: usize, with_vectors: bool) -> Result<()> {
+pub async fn fill(app: &AppState, documents: usize, passages_each: usize, with_vectors: bool) -> Result<()> {
     let random = &mut Rng::with_seed(1);
-    let policy = library.snapshot().policy.clone();
+    let policy = app.library.snapshot().policy.clone();
     for numbers in (0..documents).collect_vec().chunks(200) {
         let change = |&number: &usize| {
             let mut document = Document::new("site", &format!("folder {}/document {number}.docx", number % 500));
@@ -85,7 +81,7 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
             }
         };
         let changes = numbers.iter().map(change).collect_vec();
-        library.store.save(&changes).await?;
+        app.store.document_writer.save(&changes).await?;
         for Change { document, passages, .. } in changes.iter().filter(|_| with_vectors) {
             let embedded = |passage| {
                 (
@@ -93,27 +89,27 @@ pub async fn fill(library: &Library, documents: usize, passages_each: usize, wit
                     vector(random).bytes().to_vec(),
                 )
             };
-            library
-                .store
+            app.store
+                .document_writer
                 .add_vectors(document.id, &passages.iter().flatten().map(embedded).collect_vec())
                 .await?;
         }
     }
-    mark_synced(library).await?;
-    library.refresh().await
+    mark_synced(app).await?;
+    app.library.refresh().await
 }
 
 /// Marks the source as synced and its permissions as just read, since there is no SharePoint to ask.
-pub async fn mark_synced(library: &Library) -> Result<()> {
-    let known = library.store.known("site").await?;
+pub async fn mark_synced(app: &AppState) -> Result<()> {
+    let known = app.library.documents.known("site").await?;
     let now = known
         .into_iter()
         .map(|known| (known.key, jiff::Timestamp::now()))
         .collect_vec();
-    library.store.set_grants_read_at("site", &now).await?;
-    for source in &library.config().sources {
-        library.store.note_listed(&source.name, None).await?;
-        library.store.note_synced(&source.name).await?;
+    app.store.sync_marks.set_grants_read_at("site", &now).await?;
+    for source in &app.library.config().sources {
+        app.store.document_writer.note_listed(&source.name, None).await?;
+        app.store.document_writer.note_synced(&source.name).await?;
     }
     Ok(())
 }

@@ -48,15 +48,15 @@ impl Queue {
 
     pub async fn enter(&self) -> Result<Slot<'_>, Overloaded> {
         let expected_wait = self.cost.lock().mul_f32(self.length() as f32);
-        // Half, so that few are let in only to be refused after the longest wait.
+        // The limit is half the longest wait, so that few questions join the queue only to time out in it.
         if expected_wait > LONGEST_WAIT / 2 {
             return Err(Overloaded);
         }
-        let place = self.waiting.clone();
+        let waiting = self.waiting.clone();
         let Ok(Ok(permit)) = timeout(LONGEST_WAIT, self.free.acquire()).await else {
             return Err(Overloaded);
         };
-        drop(place);
+        drop(waiting);
         Ok(Slot {
             queue: self,
             began: Instant::now(),

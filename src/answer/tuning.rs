@@ -4,7 +4,7 @@
 
 use citewell_models::{JudgeSize, Pair};
 
-use super::reader::judge::Confidence;
+use super::confidence::Confidence;
 
 /// The weights in the search of the last, the second last and the third last question. Fitted on `mtrag`.
 pub const HISTORY_WEIGHTS: [f32; 3] = [0.25, 0.125, 0.0625];
@@ -24,7 +24,8 @@ pub const RIVALS_JUDGED: usize = 2;
 /// A passage in force comes before a surer one that isn't, if its search score is this share of the other's. Set by hand.
 pub const COMPARABLE_SEARCH_SCORE: f32 = 0.6;
 
-/// A passage whose rank is this far below the best one's isn't judged. On four sets that lost no answer, and 6 lost two.
+/// A passage whose rank is this far below the best one's isn't judged. On four sets of questions this gap lost no
+/// answer, and a gap of 6 lost two.
 pub const RANK_GAP: f32 = 7.0;
 
 /// How many passages a question gets. On `workplace`, ranking 32 or judging 5 finds almost nothing more.
@@ -50,7 +51,7 @@ impl Effort {
         stops_when_sure: false,
         is_reduced: false,
     };
-    /// It ranks as usual, so an answer in bold is one that would have been given anyway.
+    /// Ranks as many passages as usual, so an answer in bold is one that would have been given anyway.
     pub const UNDER_LOAD: Self = Self {
         judged: 1,
         is_reduced: true,
@@ -122,7 +123,7 @@ pub const WORDS: KeywordTuning = KeywordTuning {
 };
 
 /// For passages ranked by the reranker, and judged by it where there is no judge.
-pub struct Reranker {
+pub struct RerankerTuning {
     /// The weight of meaning in the search score. Words have the rest.
     pub meaning_share: f32,
     /// The weight of the search score in the rank, against the logit.
@@ -137,10 +138,10 @@ pub struct Reranker {
     pub lengths: Lengths,
 }
 
-pub fn reranker(pair: Pair) -> Reranker {
+pub fn reranker(pair: Pair) -> RerankerTuning {
     match pair {
         // Fitted on `workplace`.
-        Pair::English => Reranker {
+        Pair::English => RerankerTuning {
             meaning_share: 0.7,
             search_weight: 5.0,
             overlap_weight: 0.0,
@@ -154,7 +155,7 @@ pub fn reranker(pair: Pair) -> Reranker {
             lengths: SHORT,
         },
         // Fitted on `xquad`.
-        Pair::Multilingual => Reranker {
+        Pair::Multilingual => RerankerTuning {
             meaning_share: 0.5,
             search_weight: 3.0,
             overlap_weight: 8.0,
@@ -171,7 +172,7 @@ pub fn reranker(pair: Pair) -> Reranker {
 }
 
 /// For passages that the judge has read. Fitted on `workplace`, and checked on `squad2` and `mtrag`.
-pub struct Judge {
+pub struct JudgeTuning {
     /// The weight of the rank against the verdict, in choosing among the judged passages.
     pub rank_weight: f32,
     /// The weight of the reranker's logit against the verdict, in the score that `thresholds` apply to.
@@ -180,12 +181,12 @@ pub struct Judge {
     pub lengths: Lengths,
 }
 
-pub fn judge(size: JudgeSize) -> Judge {
+pub fn judge(size: JudgeSize) -> JudgeTuning {
     let sure = match size {
         JudgeSize::Large => 3.0,
         JudgeSize::Small => 3.5,
     };
-    Judge {
+    JudgeTuning {
         rank_weight: 0.5,
         relevance_weight: 0.25,
         thresholds: Thresholds {

@@ -6,3 +6,6 @@ pub mod doctor;
 pub mod eval;
 pub mod package;
 pub mod server;
+mod state;
+
+pub use self::state::AppState;

@@ -9,10 +9,17 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
 use super::{
-    message::event::{Conversation, Event, Incoming, Sender},
+    message::{
+        event::{Conversation, Event, Incoming, Sender},
+        resolved::Resolved,
+    },
     platform::{Platform, Roster},
 };
-use crate::{library::Library, microsoft::Detail, store::Route};
+use crate::{
+    library::Library,
+    microsoft::Detail,
+    store::{Rooms, Route},
+};
 
 /// A platform limits each call itself. This also ends a long wait for its rate limit, within the time for an answer.
 const ROSTER_TIME: Duration = Duration::from_secs(45);
@@ -24,31 +31,21 @@ const STALL: Duration = Duration::from_secs(6);
 pub struct Audiences {
     library: Arc<Library>,
     platform: Arc<dyn Platform>,
+    rooms: Rooms,
     /// By room and by its count of membership events, so that an event voids the roster on every replica.
     rosters: Cache<(String, i64), Arc<Roster>>,
     /// When the directory last failed, and was slow about it.
     directory_stalled: Mutex<Option<Instant>>,
 }
 
-/// An audience, and how well it is known.
-#[derive(Clone)]
-pub struct Resolved {
-    pub audience: Audience,
-    /// What couldn't be established. Each has put an unknown person in the audience.
-    pub problems: Vec<String>,
-    /// The directory failed or time ran out, so documents that it might read were out of reach.
-    pub is_degraded: bool,
-    /// A room's count of membership events, from before its roster was read.
-    pub epoch: Option<i64>,
-}
-
 impl Audiences {
-    pub fn new(library: Arc<Library>, platform: Arc<dyn Platform>) -> Self {
+    pub fn new(library: Arc<Library>, platform: Arc<dyn Platform>, rooms: Rooms) -> Self {
         let trust_for = library.config().microsoft.directory_cache();
         let rosters = Cache::builder().time_to_live(trust_for).max_capacity(20_000).build();
         Self {
             library,
             platform,
+            rooms,
             rosters,
             directory_stalled: Mutex::default(),
         }
@@ -93,7 +90,7 @@ impl Audiences {
         let has_asker = |roster: &Roster| {
             matches!(event, Event::Repost(_)) || asker.id.is_some_and(|id| roster.people.contains(&id))
         };
-        let epoch = self.library.store.room_epoch(conversation.membership()).await.ok();
+        let epoch = self.rooms.room_epoch(conversation.membership()).await.ok();
         let began = Instant::now();
         let (roster, roster_problem) = match self.roster(conversation).await {
             Ok(roster) if has_asker(&roster) => (roster, None),
@@ -125,7 +122,7 @@ impl Audiences {
             Err(error) => format!("{error:#}"),
         };
         tracing::error!(error, "the directory can't be read");
-        // With their groups unknown, they may still read what is for all members.
+        // People whose groups are unknown may still read what is for all members, so their accounts alone are tried.
         let mut people = None;
         if snapshot.detail == Detail::Groups {
             people = self.people(roster, Detail::Account, &[]).await.ok();
@@ -146,7 +143,7 @@ impl Audiences {
         let patience = if has_stalled { Duration::ZERO } else { DIRECTORY_TIME };
         let directory = &self.library.tenant()?.directory;
         let looked_up = timeout(patience, directory.people(&roster.people, detail, readers)).await;
-        // A large room that runs out of time, or one person who is throttled, says nothing about the others.
+        // The directory isn't down just because one large room ran out of time, or one look-up was throttled.
         let is_down = looked_up.as_ref().map_or(true, |result| {
             result.as_ref().is_err_and(|error| error.status() != Some(429))
         });
@@ -163,7 +160,7 @@ impl Audiences {
     pub async fn roster(&self, conversation: &Conversation) -> Result<Arc<Roster>> {
         let key = (
             conversation.room().to_owned(),
-            self.library.store.room_epoch(conversation.membership()).await?,
+            self.rooms.room_epoch(conversation.membership()).await?,
         );
         let fetch = async {
             timeout(ROSTER_TIME, self.platform.roster(conversation))

@@ -5,14 +5,14 @@ use std::{
     panic::AssertUnwindSafe,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicUsize, Ordering},
     },
     time::Duration,
 };
 
 use anyhow::Result;
 use citewell_core::id::Fingerprint;
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use governor::DefaultKeyedRateLimiter;
 use parking_lot::Mutex;
 use tokio::{
@@ -25,22 +25,15 @@ use tracing::Instrument;
 use super::{
     Bot,
     delivery::{
-        platform_outbox::PlatformOutbox,
-        repost::repost,
-        turn::{Interrupted, Postponed, Turn},
+        outage::{has_replied, tell_of_outage},
+        turn::{Turn, TurnError, TurnState},
     },
-    experts,
-    message::{
-        envelope::{Envelope, Framing},
-        event::{Event, Incoming},
-        reply::Body,
-    },
-    respond::{respond, say},
+    message::event::{Event, Incoming},
     wording::phrases::Phrase,
 };
 use crate::{
     http::quota,
-    store::{Part, Queued, Replica, Route, TurnStatus},
+    store::{Queued, Replica, TurnStatus},
 };
 
 const MAX_WAITING: usize = 10_000;
@@ -54,8 +47,12 @@ const HEARTBEAT: Duration = Duration::from_secs(3);
 const DRAIN: Duration = Duration::from_secs(10);
 const LAST_SENDS: Duration = Duration::from_secs(13);
 
+/// Works off one event.
+type Handler = for<'a> fn(&'a Turn<'a>) -> BoxFuture<'a, Result<(), TurnError>>;
+
 pub struct Inbox {
     pub bot: Arc<Bot>,
+    handler: Handler,
     replica: Replica,
     /// A conversation is here for as long as a task is working on it.
     conversations: Mutex<HashMap<String, VecDeque<Job>>>,
@@ -69,8 +66,7 @@ pub struct Inbox {
 
 struct Job {
     queued: Queued,
-    /// Some of its sends may have been made already.
-    is_resumed: bool,
+    state: TurnState,
     not_before: Option<Instant>,
 }
 
@@ -80,10 +76,10 @@ pub enum Admission {
 }
 
 impl Inbox {
-    /// Takes events at once, and answers them when `ready` is true.
-    pub fn new(bot: Bot, ready: watch::Receiver<bool>) -> Arc<Self> {
+    pub(super) fn new(bot: Bot, handler: Handler, ready: watch::Receiver<bool>) -> Arc<Self> {
         Arc::new(Self {
             bot: Arc::new(bot),
+            handler,
             replica: Replica::start(),
             conversations: Mutex::default(),
             waiting: AtomicUsize::new(0),
@@ -115,7 +111,7 @@ impl Inbox {
         self.enqueue(incoming).await.map(|()| Admission::Stored)
     }
 
-    /// Past the limits on questions. An event with the same id in the same conversation is taken once.
+    /// Stores an event without applying the limits on questions. An id is taken only once in each conversation.
     pub(super) async fn enqueue(self: &Arc<Self>, incoming: Incoming) -> Result<()> {
         let conversation = &incoming.conversation.id;
         let key = Fingerprint::of(format!("{}\n{conversation}\n{}", kind(&incoming.event), incoming.id));
@@ -123,6 +119,7 @@ impl Inbox {
         if self
             .bot
             .store()
+            .turns
             .enqueue(
                 &queued,
                 incoming.sender.id.filter(|_| incoming.event.has_words()),
@@ -133,7 +130,7 @@ impl Inbox {
         {
             self.dispatch(Job {
                 queued,
-                is_resumed: false,
+                state: TurnState::Fresh,
                 not_before: None,
             });
         }
@@ -143,14 +140,18 @@ impl Inbox {
     /// Says that this replica is alive, and takes over what dead ones left. Call it before any event is admitted.
     pub async fn adopt(self: &Arc<Self>) -> Result<()> {
         let store = self.bot.store();
-        if store.is_shared() {
-            store.heartbeat(&self.replica, HEARTBEAT * 6).await?;
+        if store.replicas.is_shared() {
+            store.replicas.heartbeat(&self.replica, HEARTBEAT * 6).await?;
         }
-        // Its own turns come too: one may have been stored by a write that seemed to fail.
-        for queued in store.adopt_orphans(self.bot.platform.front(), &self.replica).await? {
+        // This replica's own turns are listed too, since a write that seemed to fail may have stored one.
+        for queued in store
+            .turns
+            .adopt_orphans(self.bot.platform.front(), &self.replica)
+            .await?
+        {
             self.dispatch(Job {
                 queued,
-                is_resumed: true,
+                state: TurnState::MayHaveSent,
                 not_before: None,
             });
         }
@@ -161,7 +162,7 @@ impl Inbox {
     pub async fn heartbeat(self: Arc<Self>) {
         loop {
             sleep(HEARTBEAT).await;
-            if self.bot.store().is_shared()
+            if self.bot.store().replicas.is_shared()
                 && let Err(error) = self.adopt().await
             {
                 tracing::error!(error = format!("{error:#}"), "the shared inbox can't be reached");
@@ -179,7 +180,7 @@ impl Inbox {
         }
         self.stopping.cancel();
         timeout(LAST_SENDS, self.tasks.wait()).await.ok();
-        self.bot.store().release_leases(&self.replica).await.ok();
+        self.bot.store().replicas.release_leases(&self.replica).await.ok();
     }
 
     fn dispatch(self: &Arc<Self>, job: Job) {
@@ -190,10 +191,10 @@ impl Inbox {
         match queue.binary_search_by_key(&job.queued.turn, |waiting| waiting.queued.turn) {
             Ok(known) => queue
                 .range_mut(known..=known)
-                .for_each(|waiting| waiting.is_resumed |= job.is_resumed),
-            Err(place) => {
+                .for_each(|waiting| waiting.state = waiting.state.max(job.state)),
+            Err(index) => {
                 self.waiting.fetch_add(1, Ordering::Relaxed);
-                queue.insert(place, job);
+                queue.insert(index, job);
             }
         }
         if is_new {
@@ -216,13 +217,13 @@ impl Inbox {
             match Box::pin(self.work(&job)).instrument(span.clone()).await {
                 Ok(true) => {}
                 Ok(false) => self.put_back(job, Duration::from_millis(200)).await,
-                Err(error) if error.is::<Interrupted>() => return,
-                Err(error) if let Some(&Postponed(wait)) = error.downcast_ref() => self.postpone(job, wait).await,
-                Err(error) => {
+                Err(TurnError::Interrupted) => return,
+                Err(TurnError::Postponed(wait)) => self.postpone(job, wait).await,
+                Err(TurnError::Failed(error)) => {
                     span.in_scope(|| tracing::error!(error = format!("{error:#}"), "the turn will be tried again"));
                     self.put_back(
                         Job {
-                            is_resumed: true,
+                            state: TurnState::MayHaveSent,
                             ..job
                         },
                         AFTER_AN_ERROR,
@@ -252,10 +253,10 @@ impl Inbox {
     }
 
     /// False if it isn't this turn's time yet.
-    async fn work(&self, Job { queued, is_resumed, .. }: &Job) -> Result<bool> {
+    async fn work(&self, Job { queued, state, .. }: &Job) -> Result<bool, TurnError> {
         let store = self.bot.store();
-        if store.is_shared() {
-            match store.turn_status(queued, &self.replica).await? {
+        if store.replicas.is_shared() {
+            match store.turns.turn_status(queued, &self.replica).await? {
                 TurnStatus::Due => {}
                 TurnStatus::Behind => return Ok(false),
                 TurnStatus::Gone => return Ok(true),
@@ -271,14 +272,14 @@ impl Inbox {
                     queued,
                     replica: &self.replica,
                     incoming,
-                    is_resumed: *is_resumed,
-                    has_sent: AtomicBool::new(false),
-                    is_dequeued: AtomicBool::new(false),
+                    state: Mutex::new(*state),
                     began: Instant::now(),
                     stopping: &self.stopping,
                 };
-                match AssertUnwindSafe(run(&turn)).catch_unwind().await {
-                    Ok(Err(error)) if store.note_if_unusable(&error) && !has_replied(&turn).await => {
+                match AssertUnwindSafe((self.handler)(&turn)).catch_unwind().await {
+                    Ok(Err(TurnError::Failed(error)))
+                        if store.health.note_if_unusable(&error) && !has_replied(&turn).await =>
+                    {
                         tracing::error!(
                             error = format!("{error:#}"),
                             "the database is damaged or its disk is full: run `citewell doctor`"
@@ -289,39 +290,39 @@ impl Inbox {
                     Err(_) => {
                         // Asking again would only panic again.
                         turn.incoming.event = turn.incoming.event.declined(Phrase::Outage);
-                        turn.is_resumed = true;
-                        AssertUnwindSafe(Box::pin(run(&turn)))
+                        turn.advance(TurnState::MayHaveSent);
+                        AssertUnwindSafe((self.handler)(&turn))
                             .catch_unwind()
                             .await
                             .unwrap_or(Ok(()))?;
                     }
                 }
-                if turn.is_dequeued.into_inner() {
+                if turn.state() == TurnState::Dequeued {
                     return Ok(true);
                 }
             }
             Err(_) => tracing::error!("a stored event is damaged, and is dropped"),
         }
-        if let Err(error) = store.dequeue(queued).await
-            && !store.note_if_unusable(&error)
+        if let Err(error) = store.turns.dequeue(queued).await
+            && !store.health.note_if_unusable(&error)
         {
-            return Err(error);
+            return Err(error.into());
         }
         Ok(true)
     }
 
     /// Moves a turn to a queue of its own.
     async fn postpone(self: &Arc<Self>, job: Job, wait: Duration) {
-        match self.bot.store().set_apart(&job.queued).await {
+        match self.bot.store().turns.set_apart(&job.queued).await {
             Ok(queued) => self.dispatch(Job {
                 queued,
-                is_resumed: true,
+                state: TurnState::MayHaveSent,
                 not_before: Some(Instant::now() + wait),
             }),
             Err(_) => {
                 self.put_back(
                     Job {
-                        is_resumed: true,
+                        state: TurnState::MayHaveSent,
                         ..job
                     },
                     AFTER_AN_ERROR,
@@ -339,62 +340,5 @@ fn kind(event: &Event) -> &'static str {
         Event::Uninstalled => "uninstalled",
         Event::Repost(_) => "repost",
         Event::Message(_) | Event::Declined { .. } | Event::News(_) => "message",
-    }
-}
-
-/// Then what is left of the turn is tried again, and nobody is told of an outage.
-async fn has_replied(turn: &Turn<'_>) -> bool {
-    let sends = turn.bot.store().earlier_sends(turn.queued.turn, Part::Reply).await;
-    matches!(turn.incoming.event, Event::Repost(_))
-        || sends.is_ok_and(|sends| sends.iter().any(|send| send.is_confirmed))
-}
-
-/// For when nothing can be recorded. The phrase has nothing from a document, so it needs no record.
-async fn tell_of_outage(turn: &Turn<'_>) -> Result<()> {
-    let address = turn.address();
-    let framing = Framing {
-        locale: turn.incoming.locale,
-        ..Framing::default()
-    };
-    let envelope = Envelope::new(&turn.incoming.conversation, &address, &Body::Outage, framing)?;
-    if matches!(turn.incoming.event, Event::Message(_))
-        && turn
-            .bot
-            .platform
-            .private_routes(Part::Reply)
-            .iter()
-            .chain([&Route::Room])
-            .any(|route| *route == address.route())
-    {
-        turn.bot.platform.wait_to_post(address.conversation()).await;
-        turn.bot.platform.post(&envelope).await.ok();
-    }
-    Ok(())
-}
-
-async fn run(turn: &Turn<'_>) -> Result<()> {
-    let Incoming {
-        id,
-        conversation,
-        sender,
-        event,
-        ..
-    } = &turn.incoming;
-    let outbox = PlatformOutbox::new(turn);
-    match (event, sender.id) {
-        (Event::Message(message), _) => respond(message, &turn.bot.answerer, &outbox).await,
-        (Event::Declined { phrase, .. }, _) => say(*phrase, &outbox).await,
-        (Event::Installed, _) => {
-            turn.bot.store().note_installed(conversation.membership()).await?;
-            say(Phrase::Welcome, &outbox).await
-        }
-        (Event::Repost(answer), _) => repost(answer, turn, &outbox).await,
-        (Event::Uninstalled, _) => {
-            turn.bot.store().forget_rooms(conversation.membership()).await?;
-            turn.bot.store().forget_history(conversation.room()).await
-        }
-        (Event::News(news), _) => experts::tell(news, turn, &outbox).await,
-        (Event::Deleted, Some(author)) => turn.bot.store().withdraw_question(author, id).await,
-        (Event::Deleted, None) => Ok(()),
     }
 }

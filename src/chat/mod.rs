@@ -1,21 +1,22 @@
 //! A conversation with the bot on any chat platform: who is told what, where, and that it is sent once.
 
 mod audience;
-pub mod delivery;
+mod bot;
+mod delivery;
 mod experts;
+mod handle;
 mod inbox;
-pub mod message;
+mod message;
 mod platform;
 mod recall;
 mod rehearsal;
 mod respond;
 mod rooms;
-pub mod wording;
+mod store;
+mod wording;
 
-use std::sync::Arc;
-
-use self::audience::Audiences;
 pub use self::{
+    bot::Bot,
     delivery::{platform_outbox::HISTORY, posted::where_posted},
     experts::{Ticket, TicketState},
     inbox::{Admission, Inbox},
@@ -28,6 +29,7 @@ pub use self::{
     platform::{LiveMessage, Platform, Roster, SendError},
     rehearsal::{Rehearsed, rehearse},
     rooms::NamedRoom,
+    store::ChatStore,
     wording::{
         phrases::{Locale, Phrase, Phrases, Words},
         small_talk::small_talk,
@@ -35,38 +37,3 @@ pub use self::{
         writer::Writer,
     },
 };
-use crate::{
-    answer::Answerer,
-    library::Library,
-    store::{Front, Store},
-};
-
-/// Citewell on one chat platform.
-pub struct Bot {
-    pub answerer: Arc<Answerer>,
-    platform: Arc<dyn Platform>,
-    audiences: Audiences,
-}
-
-impl Bot {
-    pub fn new(answerer: Arc<Answerer>, platform: Arc<dyn Platform>) -> Self {
-        let audiences = Audiences::new(answerer.library.clone(), platform.clone());
-        Self {
-            answerer,
-            platform,
-            audiences,
-        }
-    }
-
-    pub fn front(&self) -> Front {
-        self.platform.front()
-    }
-
-    pub fn library(&self) -> &Library {
-        &self.answerer.library
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.library().store
-    }
-}

@@ -9,7 +9,7 @@ use citewell_core::id::UserId;
 use super::message::{envelope::Envelope, event::Conversation};
 use crate::store::{AudienceRecord, Front, Part, Route};
 
-/// A platform's endpoint must also call `Store::note_room_change` whenever a room's members may have changed.
+/// A platform's endpoint must also call `Rooms::note_room_change` whenever a room's members may have changed.
 #[async_trait]
 pub trait Platform: Send + Sync {
     /// Its name in the store and the audit.
@@ -90,6 +90,15 @@ pub enum SendError {
     /// Nothing was posted. `status` is as in HTTP. `message` is for telling cases apart, and is never logged.
     #[error("the platform refused it with {status} {code}")]
     Refused { status: u16, code: String, message: String },
+}
+
+/// Why work that ends in a message has failed. If the platform is the cause, that says when to try again.
+#[derive(Debug, thiserror::Error)]
+pub enum PostError {
+    #[error(transparent)]
+    Platform(#[from] SendError),
+    #[error("{0:#}")]
+    Failed(#[from] anyhow::Error),
 }
 
 impl SendError {

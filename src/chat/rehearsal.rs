@@ -8,12 +8,13 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
-    audience::Resolved,
+    delivery::outbox::{Outbox, Sent},
     message::{
         event::Message,
         reply::{Body, Reply},
+        resolved::Resolved,
     },
-    respond::{Outbox, Sent, respond},
+    respond::respond,
     wording::phrases::Locale,
 };
 use crate::{
@@ -61,6 +62,8 @@ struct Rehearsal<'a> {
 }
 
 impl Outbox for Rehearsal<'_> {
+    type Error = anyhow::Error;
+
     fn route(&self) -> Route {
         if self.room.is_some() {
             Route::Room

@@ -1,81 +1,32 @@
 //! The rules of a reply: what needs no search, what the room is told, and what the asker is told in private.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
-use citewell_core::{
-    access::{Cleared, decide},
-    id::DocumentId,
-};
+use citewell_core::access::decide;
 use tokio::sync::watch;
 
 use super::{
-    audience::Resolved,
+    delivery::outbox::{Outbox, Sent},
     experts::{ask_form, asks_for_expert},
     message::{
         event::Message,
         reply::{Body, Reply},
     },
     wording::{
-        phrases::{Locale, Phrase, Phrases},
+        phrases::{Phrase, Phrases},
         small_talk::{small_talk, without_name},
     },
 };
 use crate::{
-    answer::{Answer, Answerer, LastReply, Question},
+    answer::{Answerer, Question},
     config::Desk,
     store::{Part, Route},
 };
 
-/// Takes a turn's replies: to a chat platform, or into a rehearsal.
-pub trait Outbox {
-    /// The way that a reply takes to where the question was asked.
-    fn route(&self) -> Route;
-
-    /// The only sources to answer from there, if it has such a limit.
-    fn sources(&self) -> Option<BTreeSet<String>>;
-
-    /// The asker's earlier questions there, oldest first.
-    async fn history(&self) -> Result<Vec<String>>;
-
-    /// What the last reply of this part showed the asker there.
-    async fn last_reply(&self, part: Part) -> Result<LastReply>;
-
-    /// Who would see a message that took this route.
-    async fn audience(&self, route: Route) -> Resolved;
-
-    /// Shows that a reply is coming. The sender of `written` is dropped when it is ready.
-    async fn show_progress(&self, written: watch::Receiver<Option<Cleared<Answer>>>);
-
-    /// Sends to where the question was asked, and leaves in `reply` what was said in the end.
-    async fn reply(&self, reply: &mut Reply) -> Result<Sent>;
-
-    fn locale(&self) -> Locale;
-
-    /// What the asker last asked, anywhere.
-    async fn last_question(&self) -> Result<Option<String>>;
-
-    /// Sends to the asker's 1:1 chat.
-    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent>;
-
-    /// Sends the asker what the room didn't get.
-    async fn aside(&self, reply: Reply) -> Result<()>;
-}
-
-pub enum Sent {
-    /// It was posted, or may have been, with these sources.
-    Now(Vec<DocumentId>),
-    /// As `Now`, but by an earlier attempt at this turn.
-    Earlier(Vec<DocumentId>),
-    /// Nothing was posted, and nothing will be by this route.
-    Refused,
-}
-
-pub async fn say(phrase: Phrase, outbox: &impl Outbox) -> Result<()> {
+pub async fn say<O: Outbox>(phrase: Phrase, outbox: &O) -> Result<(), O::Error> {
     outbox.reply(&mut Reply::phrase(phrase)).await.map(drop)
 }
 
-pub async fn respond(message: &Message, answerer: &Answerer, outbox: &impl Outbox) -> Result<()> {
+pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: &O) -> Result<(), O::Error> {
     let config = answerer.library.config();
     let name = config.bot.identity(outbox.locale().code()).name;
     let message = &Message {
@@ -124,7 +75,7 @@ async fn after_last_reply(mut question: Question, part: Part, outbox: &impl Outb
     Ok(question)
 }
 
-async fn offer_expert(desks: &[Desk], outbox: &impl Outbox) -> Result<()> {
+async fn offer_expert<O: Outbox>(desks: &[Desk], outbox: &O) -> Result<(), O::Error> {
     if outbox.route() != Route::Private {
         say(Phrase::SeeOurChat, outbox).await?;
     }

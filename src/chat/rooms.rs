@@ -19,7 +19,7 @@ pub struct NamedRoom {
     pub name: Option<String>,
 }
 
-/// For asking the platform for names. Past it, those that are known must do.
+/// How long the platform may take to give the rooms' names. After that, the names already known are used.
 const NAMING_TIME: Duration = Duration::from_secs(8);
 const PEOPLE_IN_A_NAME: usize = 4;
 
@@ -30,7 +30,7 @@ impl Bot {
         timeout_at(deadline, self.list_channels()).await.unwrap_or(Ok(()))?;
         let mut named = Vec::new();
         for room in self.rooms().await? {
-            let mut name = self.store().name_of(&room.id).await?;
+            let mut name = self.store().people.name_of(&room.id).await?;
             if name.is_none()
                 && let Ok(Ok(roster)) = timeout_at(deadline, self.audiences.roster(&room)).await
             {
@@ -40,7 +40,7 @@ impl Bot {
                     .take(PEOPLE_IN_A_NAME)
                     .map(ToString::to_string)
                     .collect_vec();
-                let names = self.store().names(people.clone()).await?;
+                let names = self.store().people.names(people.clone()).await?;
                 name = Some(people.iter().filter_map(|id| names.now(id)).join(", ")).filter(|name| !name.is_empty());
             }
             let team = match room.kind {
@@ -60,6 +60,7 @@ impl Bot {
     pub async fn note_conversation(&self, conversation: &Conversation) -> Result<()> {
         let store = self.store();
         store
+            .rooms
             .note_setting(&self.routing_setting(), serde_json::to_string(&conversation.routing)?)
             .await?;
         if conversation.kind == ConversationKind::Personal {
@@ -74,7 +75,7 @@ impl Bot {
             record: serde_json::to_string(&room)?,
             id: room.id,
         };
-        store.note_room(self.front(), stored).await
+        store.rooms.note_room(self.front(), stored).await
     }
 
     fn routing_setting(&self) -> String {
@@ -83,7 +84,7 @@ impl Bot {
 
     /// A conversation from which any person's 1:1 chat can be opened. There is none until the platform has called.
     pub(super) async fn outside_any_room(&self, id: &str) -> Result<Option<Conversation>> {
-        let routing = self.store().setting(&self.routing_setting()).await?;
+        let routing = self.store().settings.setting(&self.routing_setting()).await?;
         let routing: Option<BTreeMap<_, _>> = routing.as_deref().map(serde_json::from_str).transpose()?;
         Ok(routing.map(|routing| Conversation {
             id: id.to_owned(),
@@ -93,7 +94,7 @@ impl Bot {
     }
 
     async fn rooms(&self) -> Result<Vec<Conversation>> {
-        let rooms = self.store().rooms(self.front()).await?;
+        let rooms = self.store().rooms.rooms(self.front()).await?;
         Ok(rooms
             .iter()
             .filter_map(|room| serde_json::from_str(&room.record).ok())
@@ -127,7 +128,7 @@ impl Bot {
                         })
                         .await?;
                     }
-                    self.store().note_names(channels).await?;
+                    self.store().people.note_names(channels).await?;
                 }
                 Err(error) => tracing::warn!(error = format!("{error:#}"), "a team's channels can't be listed"),
             }

@@ -133,7 +133,7 @@ pub type LabelName = Spanned<String>;
 #[serde(deny_unknown_fields, default)]
 pub struct Teams {
     pub card_citations: bool,
-    /// Teams allows an app 50 in a tenant, which replicas must share.
+    /// Teams allows an app 50 requests a second in a tenant, which replicas must share.
     pub requests_per_second: u32,
 }
 

@@ -23,7 +23,7 @@ impl Changes {
     }
 
     pub fn with(mut self, latest: Config) -> Self {
-        // A version that this one begins with was this one, half written.
+        // An earlier version whose text is a prefix of the latest was the same file half written, so it is dropped.
         self.waiting.retain(|earlier| !latest.text.starts_with(&earlier.text));
         self.waiting.push(latest);
         let settled = access_settings(&self.settled);
@@ -42,8 +42,8 @@ impl Changes {
         self.waiting.is_empty()
     }
 
-    /// The versions whose readers, labels and ceilings hold on top of [`Self::in_force`]. Each comes with whether it has every
-    /// key of the settled one, so that what it narrows can't be due to a missing end.
+    /// The versions whose readers, labels and ceilings hold on top of [`Self::in_force`]. Each comes with whether it
+    /// has every key of the settled version, which suggests that its file wasn't cut short.
     pub fn waiting(&self) -> impl Iterator<Item = (&Config, bool)> {
         let settled = Value::Table(self.settled.as_written());
         self.waiting

@@ -4,6 +4,7 @@ mod folder;
 mod paths;
 mod push;
 mod sharepoint;
+mod store;
 mod watch;
 
 use std::{
@@ -22,12 +23,12 @@ use jiff::Timestamp;
 
 pub use self::{
     sharepoint::{overlap, site_contains},
+    store::ConnectorStore,
     watch::Watch,
 };
 use crate::{
     config::{Config, Location, Source},
     microsoft::Tenant,
-    store::Store,
 };
 
 #[async_trait]
@@ -40,7 +41,8 @@ pub trait Connector: Send + Sync {
         Ok(())
     }
 
-    /// The same for a file that is new to the store. It may leave to [`Self::complete`] what the content might tell.
+    /// As [`Self::permissions`], for a file that is new to the store. Whatever the content might tell can be left to
+    /// [`Self::complete`].
     async fn first_permissions(&self, _file: &ChangedFile, document: &mut Document) -> Result<(), PermissionsError> {
         self.permissions(document, Purpose::Sync).await
     }
@@ -54,7 +56,7 @@ pub trait Connector: Send + Sync {
     async fn content(&self, file: &ChangedFile, document: &Document) -> Result<Fetched>;
 
     /// Is told of listed files once what was read of them is in the store.
-    async fn acknowledge(&self, _store: &Store, _attempts: &[Attempt]) -> Result<()> {
+    async fn acknowledge(&self, _store: &ConnectorStore, _attempts: &[Attempt]) -> Result<()> {
         Ok(())
     }
 
@@ -84,12 +86,12 @@ impl Connectors {
         &self,
         config: &Config,
         source: &Source,
-        store: &Store,
+        store: &ConnectorStore,
         tenant: impl FnOnce() -> Result<&'a Tenant>,
     ) -> Result<Arc<dyn Connector>> {
         Ok(match &source.location {
             Location::Folder(folder) => Arc::new(folder::FolderConnector::new(config, source, folder)),
-            Location::Push(_) => Arc::new(push::PushedItems::new(source, store)),
+            Location::Push(_) => Arc::new(push::PushConnector::new(source, store)),
             Location::Verified => bail!("verified answers rest on other documents, so the library has their connector"),
             Location::SharePoint(site) => {
                 let tenant = tenant()?;
@@ -103,7 +105,7 @@ impl Connectors {
 }
 
 pub struct ChangesRequest<'a> {
-    pub store: &'a Store,
+    pub store: &'a ConnectorStore,
     /// Whether the configuration leaves a path out.
     pub excludes: &'a (dyn Fn(&str) -> bool + Sync),
     /// Also list files that failed a moment ago.
@@ -112,7 +114,8 @@ pub struct ChangesRequest<'a> {
 
 #[derive(Default)]
 pub struct Changes {
-    /// Their answers are recalled, so each needs proof: the source has said that it is gone, or the operator has left it out.
+    /// Answers from these documents are recalled, so each removal needs proof: the source has said that the file is
+    /// gone, or the operator has left it out.
     pub removed: Vec<Document>,
     /// With their new paths.
     pub moved: Vec<Document>,

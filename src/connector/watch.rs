@@ -6,7 +6,7 @@ use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::{sync::Notify, time::sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::store::Store;
+use crate::store::Documents;
 
 /// Saving a file takes several steps, which are best seen together.
 const SETTLE: Duration = Duration::from_millis(400);
@@ -45,7 +45,7 @@ impl Watch {
     }
 
     /// For a source in the store, which another process may change. `revision` rises with each change.
-    pub fn on_store<F>(store: Store, revision: impl Fn(Store) -> F + Send + 'static) -> Self
+    pub fn on_store<F>(documents: Documents, revision: impl Fn(Documents) -> F + Send + 'static) -> Self
     where
         F: Future<Output = anyhow::Result<i64>> + Send,
     {
@@ -54,7 +54,7 @@ impl Watch {
         let polling = tokio::spawn(async move {
             let mut seen = None;
             loop {
-                let latest = revision(store.clone()).await.ok();
+                let latest = revision(documents.clone()).await.ok();
                 if std::mem::replace(&mut seen, latest) != latest {
                     signal.notify_one();
                 }

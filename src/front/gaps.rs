@@ -23,14 +23,14 @@ use super::operator;
 use crate::{
     answer::{Answerer, Question},
     chat::HISTORY,
-    store::{EarlierQuestion, Revision, Store, UnansweredQuestion},
+    store::{EarlierQuestion, Gaps, Revision, Settings, UnansweredQuestion},
 };
 
 pub const LATEST_QUESTIONS: i64 = 5000;
 const CHECK_EVERY: Duration = Duration::from_secs(5);
 /// The setting that says up to when the documents' changes have been tried on the gaps.
 const CHECKED: &str = "gaps checked";
-/// Trying the gaps again rests this many times as long as it works.
+/// After asking a gap's question again, the task sleeps this many times as long as the asking took.
 const REST: u32 = 4;
 
 /// Questions that are about the same thing, newest first.
@@ -51,17 +51,17 @@ impl Gap {
     }
 }
 
-/// The one that most people have met comes first.
+/// Groups questions into gaps. The gap that the most people have met comes first.
 pub async fn grouped(questions: Vec<UnansweredQuestion>) -> Result<Vec<Gap>> {
     Ok(tokio::task::spawn_blocking(|| group(questions)).await?)
 }
 
 /// The earlier question that a follow-up needs, and no other that its asker has put.
-pub async fn antecedent(store: &Store, entry: &str, question: &str) -> Result<Option<EarlierQuestion>> {
+pub async fn antecedent(gaps: &Gaps, entry: &str, question: &str) -> Result<Option<EarlierQuestion>> {
     if !Question::may_follow_up(question) {
         return Ok(None);
     }
-    let earlier = store.asked_before(entry, HISTORY).await?;
+    let earlier = gaps.asked_before(entry, HISTORY).await?;
     let question = Question::new(
         question,
         earlier.iter().map(|earlier| earlier.question.clone()).collect(),
@@ -108,7 +108,7 @@ fn group(questions: Vec<UnansweredQuestion>) -> Vec<Gap> {
             .get(&stems)
             .or(by_part.get(&stems))
             .or(parts.iter().find_map(|part| by_subject.get(part)));
-        match known.and_then(|place| gaps.get_mut(*place)) {
+        match known.and_then(|index| gaps.get_mut(*index)) {
             Some(gap) => gap.0.push(asked),
             None => {
                 by_part.extend(parts.into_iter().map(|part| (part, gaps.len())));
@@ -122,15 +122,15 @@ fn group(questions: Vec<UnansweredQuestion>) -> Vec<Gap> {
 }
 
 /// Whenever documents have changed, asks the open questions again as their askers, for ever.
-pub async fn keep_closing(answerer: Arc<Answerer>, mut ready: watch::Receiver<bool>) {
+pub async fn keep_closing(answerer: Arc<Answerer>, gaps: Gaps, settings: Settings, mut ready: watch::Receiver<bool>) {
     ready.wait_for(|ready| *ready).await.ok();
     let mut checked = Revision::default();
     loop {
         sleep(CHECK_EVERY).await;
         let pass = async {
-            let latest = answerer.library.store.revision().await?;
+            let latest = answerer.library.documents.revision().await?;
             if latest != checked {
-                Box::pin(close_answered(&answerer)).await?;
+                Box::pin(close_answered(&answerer, &gaps, &settings)).await?;
             }
             anyhow::Ok(latest)
         };
@@ -144,24 +144,23 @@ pub async fn keep_closing(answerer: Arc<Answerer>, mut ready: watch::Receiver<bo
     }
 }
 
-async fn close_answered(answerer: &Answerer) -> Result<()> {
+async fn close_answered(answerer: &Answerer, gaps: &Gaps, settings: &Settings) -> Result<()> {
     let library = &answerer.library;
-    let store = &library.store;
     let began = Timestamp::now();
     library.refresh().await?;
-    let checked = store
+    let checked = settings
         .setting(CHECKED)
         .await?
         .and_then(|time| time.parse().ok())
         .unwrap_or_default();
-    let last_change = store.last_change().await?;
-    let open = store.unanswered(LATEST_QUESTIONS).await?;
+    let last_change = library.documents.last_change().await?;
+    let open = gaps.unanswered(LATEST_QUESTIONS).await?;
     for asked in open.into_iter().filter(|asked| asked.at.max(checked) < last_change) {
         while citewell_models::is_answering() {
             sleep(CHECK_EVERY).await;
         }
         let started = Instant::now();
-        let earlier = store.asked_before(&asked.entry, HISTORY).await?.into_iter();
+        let earlier = gaps.asked_before(&asked.entry, HISTORY).await?.into_iter();
         let question = Question::new(&asked.question, earlier.map(|earlier| earlier.question).collect());
         let asker = async {
             Ok(Audience::alone(match asked.asker {
@@ -170,12 +169,12 @@ async fn close_answered(answerer: &Answerer) -> Result<()> {
             }))
         };
         if answerer.has_new_answer(&question, asked.at.max(checked), asker).await? {
-            store.close_gaps(&[asked.entry]).await?;
+            gaps.close_gaps(&[asked.entry]).await?;
         }
         sleep(started.elapsed() * REST).await;
     }
     // A document is saved a moment before the search finds it.
-    store
+    settings
         .set(CHECKED, &(began - jiff::SignedDuration::from_secs(30)).to_string())
         .await
 }

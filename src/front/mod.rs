@@ -1,5 +1,6 @@
 //! The ways in: Teams, Copilot, the console, and the API for pushed documents.
 
+pub mod cases;
 pub mod console;
 pub mod copilot;
 pub mod gaps;

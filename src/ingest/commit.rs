@@ -8,9 +8,10 @@ use citewell_core::{
 use citewell_extract::Extraction;
 use citewell_models::{Pair, Vector};
 
+use super::writer::LibraryWriter;
 use crate::{
     library::{
-        ChangeLock, Library, Policy,
+        ChangeLock, Policy,
         index::{Contents, Entry, Update},
         vector_key,
     },
@@ -71,7 +72,7 @@ impl Batch {
     }
 
     /// Empties it, and returns how many of its documents were indexed.
-    pub async fn commit(&mut self, library: &Library) -> Result<u64> {
+    pub async fn commit(&mut self, library: &LibraryWriter) -> Result<u64> {
         let edits = std::mem::take(self).edits;
         if edits.is_empty() {
             return Ok(0);
@@ -83,7 +84,7 @@ impl Batch {
             .iter()
             .filter(|change| matches!(change.placement, Placement::Indexed(_)))
             .count();
-        library.store.save(&changes).await?;
+        library.document_writer.save(&changes).await?;
         drop(changes);
         update_index(library, &lock).await?;
         library.has_new_text.notify_one();
@@ -92,9 +93,9 @@ impl Batch {
 }
 
 /// Gives a document new text from the same bytes. All else about it stays as the sync has it by now.
-pub async fn commit_text(library: &Library, edit: Edit) -> Result<()> {
+pub async fn commit_text(library: &LibraryWriter, edit: Edit) -> Result<()> {
     let lock = library.lock_changes().await;
-    let Some(stored) = library.store.document(edit.document.id).await? else {
+    let Some(stored) = library.documents.document(edit.document.id).await? else {
         return Ok(());
     };
     if stored.document.presence != Presence::Present || stored.document.content.version != edit.document.content.version
@@ -106,7 +107,7 @@ pub async fn commit_text(library: &Library, edit: Edit) -> Result<()> {
         ..stored.document
     };
     library
-        .store
+        .document_writer
         .save(&[placed(
             &library.snapshot().policy,
             Edit {
@@ -141,11 +142,11 @@ pub fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
 }
 
 /// Gives the index every change that it lacks.
-pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()> {
-    let mut position = match library.index.position(library.store.revision().await?).await? {
+pub async fn update_index(library: &LibraryWriter, lock: &ChangeLock<'_>) -> Result<()> {
+    let mut position = match library.index.position(library.documents.revision().await?).await? {
         Some(position) => position,
         None => {
-            library.store.set_rebuilding(true).await?;
+            library.document_writer.set_rebuilding(true).await?;
             library.refresh_locked(lock).await?;
             library.index.clear().await?;
             Revision::default()
@@ -154,7 +155,7 @@ pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()
     loop {
         let mut updates = Vec::new();
         let mut passages = 0;
-        for stored in library.store.changes_after(position).await? {
+        for stored in library.documents.changes_after(position).await? {
             position = stored.revision;
             updates.push(Update {
                 document: stored.document.id,
@@ -166,20 +167,20 @@ pub async fn update_index(library: &Library, lock: &ChangeLock<'_>) -> Result<()
             }
         }
         if updates.is_empty() {
-            library.store.set_rebuilding(false).await?;
-            library.store.set_indexed_revision(position).await?;
+            library.document_writer.set_rebuilding(false).await?;
+            library.document_writer.set_indexed_revision(position).await?;
             return library.refresh_locked(lock).await;
         }
         library.index.apply(updates, position).await?;
     }
 }
 
-async fn contents(library: &Library, stored: &StoredDocument) -> Result<Option<Contents>> {
+async fn contents(library: &LibraryWriter, stored: &StoredDocument) -> Result<Option<Contents>> {
     let (document, Some(class)) = (&stored.document, stored.class) else {
         return Ok(None);
     };
-    let vectors = library.store.vectors(document.id).await?;
-    let preferred = library.models().map(|models| models.pair());
+    let vectors = library.documents.vectors(document.id).await?;
+    let preferred = library.loader.models().map(|models| models.pair());
     let entry = |(position, passage): (usize, Passage)| {
         let vector = preferred
             .into_iter()
@@ -192,7 +193,7 @@ async fn contents(library: &Library, stored: &StoredDocument) -> Result<Option<C
         (Entry::new(document, position, passage), vector)
     };
     let entries = library
-        .store
+        .documents
         .passages(document.id)
         .await?
         .into_iter()

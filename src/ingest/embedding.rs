@@ -11,18 +11,18 @@ use citewell_models::{Models, Vector};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
 
-use super::commit::update_index;
+use super::{commit::update_index, writer::LibraryWriter};
 use crate::{
-    library::{Library, embedding_input, vector_key},
+    library::{embedding_input, vector_key},
     store::StoredDocument,
 };
 
 const PASSAGES_PER_SAVE: usize = 128;
 
 /// Returns when every passage has a vector from the loaded models.
-pub async fn embed_missing(library: &Library, progress: &ProgressBar) -> Result<()> {
-    while let Some(models) = library.models() {
-        let waiting = library.store.unembedded(models.pair().name()).await?;
+pub async fn embed_missing(library: &LibraryWriter, progress: &ProgressBar) -> Result<()> {
+    while let Some(models) = library.loader.models() {
+        let waiting = library.documents.unembedded(models.pair().name()).await?;
         if waiting.is_empty() {
             break;
         }
@@ -37,14 +37,14 @@ pub async fn embed_missing(library: &Library, progress: &ProgressBar) -> Result<
 }
 
 async fn embed_document(
-    library: &Library,
+    library: &LibraryWriter,
     models: &Arc<Models>,
     stored: &StoredDocument,
     progress: &ProgressBar,
 ) -> Result<()> {
     let mut keys = Vec::new();
     for passages in library
-        .store
+        .documents
         .passages(stored.document.id)
         .await?
         .chunks(PASSAGES_PER_SAVE)
@@ -57,21 +57,27 @@ async fn embed_document(
             .buffer_unordered(citewell_models::cores())
             .try_collect()
             .await?;
-        library.store.add_vectors(stored.document.id, &vectors).await?;
+        library
+            .document_writer
+            .add_vectors(stored.document.id, &vectors)
+            .await?;
         progress.inc(vectors.len() as u64);
         keys.extend(vectors.into_iter().map(|(key, _)| key));
     }
-    library.store.finish_vectors(stored, models.pair().name(), &keys).await
+    library
+        .document_writer
+        .finish_vectors(stored, models.pair().name(), &keys)
+        .await
 }
 
 async fn vector_for(
-    library: &Library,
+    library: &LibraryWriter,
     models: &Arc<Models>,
     document: &Document,
     passage: &Passage,
 ) -> Result<(Fingerprint, Vec<u8>)> {
     let key = vector_key(models.pair(), document, passage);
-    if let Some(known) = library.store.vector(&key).await? {
+    if let Some(known) = library.documents.vector(&key).await? {
         return Ok((key, known));
     }
     metrics::counter!("citewell_passages_embedded_total").increment(1);

@@ -21,18 +21,25 @@ use super::{
     scans,
     source_tasks::{self, AFTER_AN_ERROR, HOUSEKEEPING, open},
     sync::RoundEnd,
+    writer::LibraryWriter,
 };
-use crate::{config::Source, library::Library, store::Replica};
+use crate::{
+    config::Source,
+    library::Library,
+    models::ModelLoader,
+    store::{Replica, Replicas, Retention, Store},
+};
 
 const LEASE: Duration = Duration::from_secs(15);
-/// As the lease is stored.
-const LEASE_NAME: &str = "keeper";
+const LEASE_NAME: &str = "leader";
 const RETENTION_CHECK: Duration = Duration::from_hours(1);
 /// A file that is rewritten all the time can't hold up `index` for more than this many rounds.
 const MAX_ROUNDS: usize = 3;
 
 pub struct Indexer {
-    library: Arc<Library>,
+    library: Arc<LibraryWriter>,
+    replicas: Replicas,
+    retention: Retention,
     replica: Replica,
     /// One pool for all sources.
     workers: Arc<Workers>,
@@ -58,9 +65,11 @@ pub struct Report {
 }
 
 impl Indexer {
-    pub fn new(library: Arc<Library>, lock: StateLock) -> Self {
+    pub fn new(library: Arc<Library>, loader: Arc<ModelLoader>, store: &Store, lock: StateLock) -> Self {
         Self {
-            library,
+            library: Arc::new(LibraryWriter::new(library, loader, store)),
+            replicas: store.replicas.clone(),
+            retention: store.retention.clone(),
             replica: Replica::start(),
             workers: Arc::new(Workers::new(citewell_models::cores() + 1)),
             _lock: lock,
@@ -69,17 +78,17 @@ impl Indexer {
 
     /// Does `work` while holding the lease. Gives nothing if another replica has the lease, or takes it meanwhile.
     pub async fn as_leader<T>(&self, work: impl Future<Output = T>) -> Result<Option<T>> {
-        let store = self.library.store.clone();
-        if !store.is_shared() {
+        let replicas = self.replicas.clone();
+        if !replicas.is_shared() {
             return Ok(Some(work.await));
         }
         let replica = self.replica.clone();
-        if !store.hold_lease(LEASE_NAME, &replica, LEASE).await? {
+        if !replicas.hold_lease(LEASE_NAME, &replica, LEASE).await? {
             return Ok(None);
         }
         let renewal = AbortOnDropHandle::new(tokio::spawn(async move {
             // Stops well before the lease runs out, so that two leaders never overlap.
-            while let Ok(Ok(true)) = timeout(LEASE / 3, store.hold_lease(LEASE_NAME, &replica, LEASE)).await {
+            while let Ok(Ok(true)) = timeout(LEASE / 3, replicas.hold_lease(LEASE_NAME, &replica, LEASE)).await {
                 sleep(LEASE / 5).await;
             }
         }));
@@ -89,7 +98,7 @@ impl Indexer {
     }
 
     pub async fn resign(&self) -> Result<()> {
-        self.library.store.release_leases(&self.replica).await
+        self.replicas.release_leases(&self.replica).await
     }
 
     /// Applies the configuration to what is stored, and brings the index up to it.
@@ -102,7 +111,7 @@ impl Indexer {
         let library = &self.library;
         let mut report = Report::default();
         self.prepare().await?;
-        let states = library.store.sources().await?;
+        let states = library.documents.sources().await?;
         let is_known = |source: &Source| {
             states
                 .get(&source.name)
@@ -121,11 +130,11 @@ impl Indexer {
             scans::recognise_waiting(library, &progress).await?;
             progress.finish_and_clear();
         }
-        library.load_models().await?;
-        if let Some(models) = library.models() {
+        library.loader.load_models().await?;
+        if let Some(models) = library.loader.models() {
             let progress = progress(
                 "Embedding",
-                library.store.unembedded_passages(models.pair().name()).await?,
+                library.documents.unembedded_passages(models.pair().name()).await?,
             )?;
             embed_missing(library, &progress).await?;
             progress.finish_and_clear();
@@ -139,13 +148,13 @@ impl Indexer {
             .sum::<u64>()
             .saturating_sub(report.indexed);
         report.partly_read = library
-            .store
+            .documents
             .partly_read()
             .await?
             .into_iter()
             .map(|stored| stored.document)
             .collect();
-        for stored in library.store.held().await? {
+        for stored in library.documents.held().await? {
             if let Placement::Held(hold) = snapshot.policy.place(&stored.document) {
                 report.held.push((stored.document, hold));
             }
@@ -181,14 +190,14 @@ impl Indexer {
         ));
         tasks.spawn(scans::keep_recognising(self.library.clone()));
         tasks.spawn(embed(self.library.clone()));
-        tasks.spawn(apply_retention(self.library.clone()));
+        tasks.spawn(apply_retention(self.library.clone(), self.retention.clone()));
         first_rounds.recv().await;
         looked.send_replace(true);
         tasks.join_next().await;
     }
 }
 
-async fn embed(library: Arc<Library>) {
+async fn embed(library: Arc<LibraryWriter>) {
     loop {
         match embed_missing(&library, &ProgressBar::hidden()).await {
             Ok(()) => library.has_new_text.notified().await,
@@ -200,25 +209,24 @@ async fn embed(library: Arc<Library>) {
     }
 }
 
-async fn apply_retention(library: Arc<Library>) {
+async fn apply_retention(library: Arc<LibraryWriter>, retention: Retention) {
     sleep(HOUSEKEEPING).await;
     loop {
-        if let Err(error) = delete_expired(&library).await {
+        if let Err(error) = delete_expired(&library, &retention).await {
             tracing::error!(error = format!("{error:#}"), "expired records can't be deleted");
         }
         sleep(RETENTION_CHECK).await;
     }
 }
 
-async fn delete_expired(library: &Library) -> Result<()> {
-    let now = library.store.advance_retention_time(Timestamp::now()).await?;
+async fn delete_expired(library: &Library, retention: &Retention) -> Result<()> {
+    let now = retention.advance_retention_time(Timestamp::now()).await?;
     if Timestamp::now().duration_since(now) > SignedDuration::from_hours(24) {
         tracing::warn!(retention_time = %now, "the clock has jumped or Citewell was stopped for long: retention catches up slowly");
     }
-    library.store.delete_items_expired_by(now).await?;
+    retention.delete_items_expired_by(now).await?;
     let days = i64::from(library.config().audit.retention_days);
-    library
-        .store
+    retention
         .delete_expired((days > 0).then(|| now - SignedDuration::from_hours(24 * days)))
         .await
 }

@@ -9,6 +9,7 @@ mod read;
 mod scans;
 mod source_tasks;
 mod sync;
+mod writer;
 
 pub use self::{
     indexer::{Indexer, Reach, Report},

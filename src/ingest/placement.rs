@@ -5,19 +5,21 @@ use std::path::Path;
 use anyhow::Result;
 use citewell_core::document::{Document, Presence, Reason, Root};
 
-use super::commit::{Edit, placed, update_index};
+use super::{
+    commit::{Edit, placed, update_index},
+    writer::LibraryWriter,
+};
 use crate::{
-    library::{ChangeLock, Library, Policy},
-    store::{Change, Revision, Store, StoredDocument},
+    library::{ChangeLock, Policy},
+    store::{Change, Documents, Revision, StoredDocument},
 };
 
 /// Places every document again if the policy has changed, and rebuilds or updates the index. Reads no files.
-pub async fn apply_policy(library: &Library, lock: &ChangeLock<'_>) -> Result<()> {
+pub async fn apply_policy(library: &LibraryWriter, lock: &ChangeLock<'_>) -> Result<()> {
     let policy = library.snapshot().policy.clone();
-    let store = &library.store;
-    if store.applied_policy().await? != policy.fingerprint {
+    if library.documents.applied_policy().await? != policy.fingerprint {
         let mut seen = Revision::default();
-        while let page = store.changes_after(seen).await?
+        while let page = library.documents.changes_after(seen).await?
             && let Some(last) = page.last()
         {
             seen = last.revision;
@@ -28,24 +30,24 @@ pub async fn apply_policy(library: &Library, lock: &ChangeLock<'_>) -> Result<()
                     stored.document.root = home.root;
                     rooted.push(stored.document.clone());
                 }
-                changes.extend(placed_again(&policy, stored, store).await?);
+                changes.extend(placed_again(&policy, stored, &library.documents).await?);
             }
-            store.restamp(&rooted).await?;
-            store.save(&changes).await?;
+            library.document_writer.restamp(&rooted).await?;
+            library.document_writer.save(&changes).await?;
         }
-        for name in store.sources().await?.keys() {
+        for name in library.documents.sources().await?.keys() {
             if library.config().source(name).is_none() {
-                store.forget_source(name).await?;
+                library.document_writer.forget_source(name).await?;
             }
         }
-        store.set_applied_policy(&policy.fingerprint).await?;
+        library.document_writer.set_applied_policy(&policy.fingerprint).await?;
         library.has_new_text.notify_one();
     }
     update_index(library, lock).await
 }
 
 /// The change that a new policy makes to a document, if any.
-async fn placed_again(policy: &Policy, stored: StoredDocument, store: &Store) -> Result<Option<Change>> {
+async fn placed_again(policy: &Policy, stored: StoredDocument, documents: &Documents) -> Result<Option<Change>> {
     let before = &stored.document;
     if before.presence == Presence::Deleted {
         return Ok(None);
@@ -60,7 +62,7 @@ async fn placed_again(policy: &Policy, stored: StoredDocument, store: &Store) ->
     };
     if let Some(Edit { document, .. }) = &edit
         && (document.source != before.source || document.key != before.key || before.presence != Presence::Present)
-        && is_taken(document, store).await?
+        && is_taken(document, documents).await?
     {
         edit = None;
     }
@@ -73,8 +75,8 @@ async fn placed_again(policy: &Policy, stored: StoredDocument, store: &Store) ->
 }
 
 /// Whether its new source has read that file already, as a document of its own.
-async fn is_taken(moved: &Document, store: &Store) -> Result<bool> {
-    let there = store.document_by_key(&moved.source, &moved.key).await?;
+async fn is_taken(moved: &Document, documents: &Documents) -> Result<bool> {
+    let there = documents.document_by_key(&moved.source, &moved.key).await?;
     Ok(there.is_some_and(|StoredDocument { document, .. }| {
         document.id != moved.id && document.presence == Presence::Present && document.root == moved.root
     }))

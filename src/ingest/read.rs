@@ -8,7 +8,7 @@ use citewell_core::{
     document::{Document, Edition, Format, Presence, Reason},
     id::Fingerprint,
 };
-use citewell_extract::{Extraction, Killed, Workers};
+use citewell_extract::{Extraction, WorkerError, Workers};
 use futures_util::FutureExt;
 use jiff::Timestamp;
 use tokio::{
@@ -22,13 +22,13 @@ use crate::{
     connector::{self, ChangedFile, Connector, Fetched, PermissionsError, Purpose},
     http,
     library::Library,
-    store::Store,
+    store::Documents,
 };
 
 const PERMISSION_CHECKS_AT_ONCE: usize = 4;
 
 pub struct FileLoader {
-    store: Store,
+    documents: Documents,
     source: Source,
     /// How long permissions are trusted without being read again.
     permissions_lifetime: Duration,
@@ -77,7 +77,7 @@ impl FileLoader {
         updates: mpsc::Sender<ReadUpdate>,
     ) -> Self {
         Self {
-            store: library.store.clone(),
+            documents: library.documents.clone(),
             permissions_lifetime: library.config().microsoft.directory_cache(),
             source: source.clone(),
             connector,
@@ -114,7 +114,7 @@ impl FileLoader {
     async fn read(&self, file: &Arc<ChangedFile>, permit: &mut Option<OwnedSemaphorePermit>) -> Result<Step> {
         let began = Timestamp::now();
         let before = self
-            .store
+            .documents
             .document_by_key(&self.source.name, &file.key)
             .await?
             .map(|stored| stored.document);
@@ -168,6 +168,31 @@ impl FileLoader {
             *permit = self.edited_files.clone().acquire_owned().await.ok();
         }
 
+        let Some((edit, error)) = self.read_content(file, before.as_ref(), document, failed).await? else {
+            return Ok(Step::Changing);
+        };
+        // Permissions taken from the file's folder or content are dated back, so that they are read afresh before the
+        // file is cited.
+        let is_presumed =
+            before.is_none() && (file.inherits_from.is_some() || !edit.document.content.labels.is_empty());
+        let read_at = if is_presumed {
+            // By an hour more, in case the setting is raised afterwards.
+            began - self.permissions_lifetime - Duration::from_hours(1)
+        } else {
+            began
+        };
+        Ok(finished(before.as_ref(), edit, read_at, error))
+    }
+
+    /// Gives the edit, and any error for which the file is to be tried again. Nothing if the file changed while it was
+    /// being read.
+    async fn read_content(
+        &self,
+        file: &ChangedFile,
+        before: Option<&Document>,
+        document: Document,
+        failed: Option<PermissionsError>,
+    ) -> Result<Option<(Edit, Option<anyhow::Error>)>> {
         let (fetched, mut error) = match failed {
             Some(PermissionsError {
                 error,
@@ -181,8 +206,8 @@ impl FileLoader {
         let held = |hold| Extraction::held(&file.path, hold);
         let listed = document.clone();
         let mut edit = match fetched {
-            Ok(Fetched::Changing) => return Ok(Step::Changing),
-            Ok(Fetched::Bytes(bytes)) => Ok(self.extract(before.as_ref(), document, bytes).await?),
+            Ok(Fetched::Changing) => return Ok(None),
+            Ok(Fetched::Bytes(bytes)) => Ok(self.extract(before, document, bytes).await?),
             Ok(Fetched::Text(extraction)) => {
                 let version = Fingerprint::of(serde_json::to_vec(&extraction)?);
                 Ok(Edit::read(document, *extraction, version).await?)
@@ -190,7 +215,7 @@ impl FileLoader {
             Ok(Fetched::Held(hold)) => Ok(Edit::read(document, held(hold), Fingerprint::default()).await?),
             Err(cause) => Err(cause),
         };
-        if let (None, Ok(read)) = (&before, &mut edit)
+        if let (None, Ok(read)) = (before, &mut edit)
             && let Err(cause) = self.connector.complete(&mut read.document).await
         {
             edit = Err(cause);
@@ -211,16 +236,7 @@ impl FileLoader {
                 .await?
             }
         };
-        // Permissions that were taken from its folder or its content are dated back, and so are read before it is cited.
-        let is_presumed =
-            before.is_none() && (file.inherits_from.is_some() || !edit.document.content.labels.is_empty());
-        let read_at = if is_presumed {
-            // By an hour more, in case the setting is raised afterwards.
-            began - self.permissions_lifetime - Duration::from_hours(1)
-        } else {
-            began
-        };
-        Ok(finished(before.as_ref(), edit, read_at, error))
+        Ok(Some((edit, error)))
     }
 
     async fn extract(&self, before: Option<&Document>, mut document: Document, bytes: Vec<u8>) -> Result<Edit> {
@@ -238,8 +254,12 @@ impl FileLoader {
             });
         }
         let extract = || self.workers.extract(&document.path, &bytes);
-        let extraction = match extract.retry(http::backoff(1)).when(anyhow::Error::is::<Killed>).await {
-            Err(error) if error.is::<Killed>() => {
+        let extraction = match extract
+            .retry(http::backoff(1))
+            .when(|error| matches!(error, WorkerError::Killed))
+            .await
+        {
+            Err(error @ WorkerError::Killed) => {
                 document.stamp.clear();
                 Extraction::held(&document.path, Reason::Unreadable.because(error))
             }

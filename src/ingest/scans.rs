@@ -11,22 +11,23 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::commit::{Edit, commit_text};
-use crate::{
-    connector::{ChangedFile, Fetched},
-    library::Library,
+use super::{
+    commit::{Edit, commit_text},
+    writer::LibraryWriter,
 };
+use crate::connector::{ChangedFile, Fetched};
 
 const CHECK_EVERY: Duration = Duration::from_secs(5);
-/// Even if no document has changed: Tesseract may have been installed, or a download may work now.
+/// How often OCR is tried even if no document has changed: Tesseract may have been installed, or a download may work
+/// now.
 const RETRY_EVERY: Duration = Duration::from_secs(60);
 
 /// Runs for ever.
-pub async fn keep_recognising(library: Arc<Library>) {
+pub async fn keep_recognising(library: Arc<LibraryWriter>) {
     let mut last_look = None;
     loop {
         sleep(CHECK_EVERY).await;
-        let revision = library.store.revision().await.ok();
+        let revision = library.documents.revision().await.ok();
         let is_due = last_look.is_none_or(|(seen, at): (_, Instant)| seen != revision || at.elapsed() > RETRY_EVERY);
         if is_due && library.is_unsynced().await.is_ok_and(|is_unsynced| !is_unsynced) {
             if let Err(error) = recognise_waiting(&library, &ProgressBar::hidden()).await {
@@ -38,8 +39,8 @@ pub async fn keep_recognising(library: Arc<Library>) {
 }
 
 /// Does nothing without Tesseract. A document that fails is left for the next time.
-pub async fn recognise_waiting(library: &Arc<Library>, progress: &ProgressBar) -> Result<()> {
-    let waiting = library.store.waiting_for_ocr().await?;
+pub async fn recognise_waiting(library: &Arc<LibraryWriter>, progress: &ProgressBar) -> Result<()> {
+    let waiting = library.documents.waiting_for_ocr().await?;
     if waiting.is_empty() {
         return Ok(());
     }
@@ -63,7 +64,7 @@ pub async fn recognise_waiting(library: &Arc<Library>, progress: &ProgressBar) -
 }
 
 async fn recognise(
-    library: &Arc<Library>,
+    library: &Arc<LibraryWriter>,
     document: Document,
     tesseract: &Tesseract,
     workers: &Workers,
@@ -80,12 +81,12 @@ async fn recognise(
     };
     let (version, bytes) = spawn_blocking(move || (Fingerprint::of(&bytes), bytes)).await?;
     ensure!(version == document.content.version, "it has changed since it was read");
-    let mut recognised = library.store.recognised_pages(&version).await?;
+    let mut recognised = library.documents.recognised_pages(&version).await?;
     for &page in &document.content.scans.waiting {
         if let Entry::Vacant(slot) = recognised.entry(page) {
             let text = workers.recognise(&bytes, page, tesseract).await?;
             library
-                .store
+                .document_writer
                 .add_recognised_page(&version, page, slot.insert(text))
                 .await?;
         }

@@ -15,11 +15,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{
     placement::apply_policy,
     sync::{RoundEnd, SourceSync},
+    writer::LibraryWriter,
 };
-use crate::{
-    config::{Config, Source},
-    library::Library,
-};
+use crate::config::{Config, Source};
 
 pub const AFTER_AN_ERROR: Duration = Duration::from_secs(5);
 pub const HOUSEKEEPING: Duration = Duration::from_secs(5);
@@ -31,7 +29,7 @@ struct SourceTask {
 }
 
 /// Runs for ever. Each local source that is there at the start drops a clone of `first_round` after its first round.
-pub async fn follow_settings(library: Arc<Library>, workers: Arc<Workers>, first_round: mpsc::Sender<()>) {
+pub async fn follow_settings(library: Arc<LibraryWriter>, workers: Arc<Workers>, first_round: mpsc::Sender<()>) {
     let mut changes = library.settings_changes();
     let mut first_round = Some(first_round);
     let mut running = HashMap::<String, SourceTask>::new();
@@ -87,21 +85,24 @@ async fn stop_outdated(running: &mut HashMap<String, SourceTask>, config: &Confi
 
 /// A source that can't be opened is withheld.
 pub async fn open(
-    library: &Arc<Library>,
+    library: &Arc<LibraryWriter>,
     source: &Source,
     workers: &Arc<Workers>,
     progress: Option<ProgressBar>,
 ) -> Result<SourceSync> {
     let opened = SourceSync::new(library.clone(), source, workers.clone(), progress);
     if let Err(error) = &opened {
-        library.store.set_error(&source.name, &format!("{error:#}")).await?;
+        library
+            .document_writer
+            .set_error(&source.name, &format!("{error:#}"))
+            .await?;
         library.refresh().await?;
     }
     opened
 }
 
 async fn follow(
-    library: Arc<Library>,
+    library: Arc<LibraryWriter>,
     source: Source,
     workers: Arc<Workers>,
     mut first_round: Option<mpsc::Sender<()>>,

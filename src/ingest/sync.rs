@@ -26,11 +26,11 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{
     commit::{Batch, Edit},
     read::{Difference, FileLoader, Finished, ReadUpdate, Step},
+    writer::LibraryWriter,
 };
 use crate::{
     config::Source,
     connector::{Attempt, ChangedFile, ChangesRequest, Connector},
-    library::Library,
     store::SyncProgress,
 };
 
@@ -40,7 +40,7 @@ const SHORT_OUTAGE: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct SourceSync {
     pub connector: Arc<dyn Connector>,
-    library: Arc<Library>,
+    library: Arc<LibraryWriter>,
     source: String,
     loader: Arc<FileLoader>,
     updates: mpsc::Receiver<ReadUpdate>,
@@ -86,7 +86,7 @@ pub enum RoundEnd {
 
 impl SourceSync {
     pub fn new(
-        library: Arc<Library>,
+        library: Arc<LibraryWriter>,
         source: &Source,
         workers: Arc<Workers>,
         progress: Option<ProgressBar>,
@@ -119,7 +119,7 @@ impl SourceSync {
             if !self.is_short_outage(error).await? {
                 self.reading.clear();
                 self.library
-                    .store
+                    .document_writer
                     .set_error(&self.source, &format!("{error:#}"))
                     .await?;
             }
@@ -151,12 +151,14 @@ impl SourceSync {
         self.save().await?;
         let attempts = take(&mut self.unsaved.attempts);
         if !attempts.is_empty() {
-            self.connector.acknowledge(&self.library.store, &attempts).await?;
+            self.connector
+                .acknowledge(&self.library.connector_store, &attempts)
+                .await?;
         }
         if end == RoundEnd::Interrupted {
             self.note_progress().await?;
         } else {
-            self.library.store.note_synced(&self.source).await?;
+            self.library.document_writer.note_synced(&self.source).await?;
         }
         Ok(end)
     }
@@ -166,7 +168,7 @@ impl SourceSync {
         let policy = library.snapshot().policy.clone();
         let excludes = |path: &str| policy.excludes(&self.source, path);
         let request = ChangesRequest {
-            store: &library.store,
+            store: &library.connector_store,
             excludes: &excludes,
             retries_now: self.progress.is_some(),
         };
@@ -189,14 +191,18 @@ impl SourceSync {
             return Err(refusal);
         }
         if let Some(bookmark) = &changes.bookmark {
-            library.store.set_bookmark(&self.source, bookmark).await?;
+            library
+                .connector_store
+                .sync_marks
+                .set_bookmark(&self.source, bookmark)
+                .await?;
         }
         let unrestricted = changes.is_unrestricted.then_some(&self.root);
-        library.store.note_listed(&self.source, unrestricted).await?;
+        library.document_writer.note_listed(&self.source, unrestricted).await?;
         library.refresh().await?;
         self.missing = changes.missing;
         if changes.files.iter().any(|file| !file.is_known) {
-            self.retired = library.store.retired().await?;
+            self.retired = library.documents.retired().await?;
         }
         self.start_reading(changes.files);
         Ok(())
@@ -293,7 +299,7 @@ impl SourceSync {
             left: self.reading.len().try_into()?,
             seconds: began.elapsed().as_secs().try_into()?,
         };
-        self.library.store.note_progress(&self.source, progress).await
+        self.library.document_writer.note_progress(&self.source, progress).await
     }
 
     async fn add(&mut self, edit: Edit) -> Result<()> {
@@ -306,10 +312,14 @@ impl SourceSync {
     }
 
     async fn save(&mut self) -> Result<()> {
-        let store = &self.library.store;
         self.indexed += self.unsaved.batch.commit(&self.library).await?;
-        store.restamp(&take(&mut self.unsaved.restamped)).await?;
-        store
+        self.library
+            .document_writer
+            .restamp(&take(&mut self.unsaved.restamped))
+            .await?;
+        self.library
+            .connector_store
+            .sync_marks
             .set_grants_read_at(&self.source, &take(&mut self.unsaved.permissions_read))
             .await
     }
@@ -318,7 +328,7 @@ impl SourceSync {
     async fn is_short_outage(&self, error: &anyhow::Error) -> Result<bool> {
         let synced_at = self
             .library
-            .store
+            .documents
             .sources()
             .await?
             .remove(&self.source)

@@ -6,11 +6,10 @@ use anyhow::{Context, Result};
 use citewell_core::label::Catalog;
 use serde_json::Value;
 
-use super::tenant_in;
 use crate::{
     config::{CatalogSource, Config},
     microsoft::Tenant,
-    store::Store,
+    store::Settings,
 };
 
 const EXPORT_SETTLES_IN: Duration = Duration::from_secs(30);
@@ -38,14 +37,18 @@ pub async fn load_catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&
 }
 
 /// Graph's catalogue is kept in the store, and that copy stands in while Graph fails.
-pub(super) async fn current_catalog(config: &Config, store: &Store, tenant: &OnceLock<Tenant>) -> Result<Catalog> {
+pub(super) async fn current_catalog(
+    config: &Config,
+    settings: &Settings,
+    tenant: &OnceLock<Tenant>,
+) -> Result<Catalog> {
     let loaded = load_catalog(config, || tenant_in(tenant, config)).await;
     if config.labels.catalog != Some(CatalogSource::Graph) {
         return loaded;
     }
     let key = format!("catalog {}", Tenant::ids(config)?.0);
-    match (loaded, store.setting(&key).await?) {
-        (Ok(catalog), _) => store
+    match (loaded, settings.setting(&key).await?) {
+        (Ok(catalog), _) => settings
             .set(&key, &serde_json::to_string(&catalog)?)
             .await
             .map(|()| catalog),
@@ -60,7 +63,8 @@ pub(super) async fn current_catalog(config: &Config, store: &Store, tenant: &Onc
     }
 }
 
-/// An export writes its file a label at a time. So one that lacks a label in use isn't believed until it has been left alone.
+/// An export writes its file a label at a time. So a file that lacks a label in use isn't trusted until it has stood
+/// unchanged for a while.
 pub(super) async fn may_be_half_written(config: &Config, loaded: &Catalog, in_use: &Catalog) -> bool {
     let Some(CatalogSource::File(file)) = &config.labels.catalog else {
         return false;
@@ -70,4 +74,11 @@ pub(super) async fn may_be_half_written(config: &Config, loaded: &Catalog, in_us
     }
     let modified = tokio::fs::metadata(file).await.and_then(|metadata| metadata.modified());
     modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < EXPORT_SETTLES_IN))
+}
+
+pub(super) fn tenant_in<'a>(slot: &'a OnceLock<Tenant>, config: &Config) -> Result<&'a Tenant> {
+    match slot.get() {
+        Some(tenant) => Ok(tenant),
+        None => Tenant::new(config).map(|tenant| slot.get_or_init(|| tenant)),
+    }
 }

@@ -15,7 +15,7 @@ use moka::future::Cache;
 use super::{Certainty, Library};
 use crate::{config::Location, connector::Purpose};
 
-/// So that the recall of many answers from one document asks once.
+/// How long permissions read for a recall are cached, so that many answers from one document share one call.
 const SHARED_READ: Duration = Duration::from_secs(1);
 
 /// Why a document's permissions are wanted.
@@ -23,7 +23,7 @@ const SHARED_READ: Duration = Duration::from_secs(1);
 pub enum Recheck {
     Citation,
     Review,
-    /// Nothing that is remembered will do.
+    /// The permissions must be read afresh, however recent the stored ones are.
     BeforeRecall,
 }
 
@@ -53,7 +53,7 @@ pub struct Confirmed {
 impl Library {
     /// A file that couldn't be read, if the audience may know of it.
     pub async fn confirm_unread(&self, id: DocumentId, audience: &Audience) -> Result<Option<Confirmed>> {
-        let Some(stored) = self.store.document(id).await? else {
+        let Some(stored) = self.documents.document(id).await? else {
             return Ok(None);
         };
         let mut document = stored.document;
@@ -86,7 +86,7 @@ impl Library {
 
     /// The document as it is now, if it is indexed and (given a `version`) unchanged. An error means that nobody can tell.
     pub async fn confirm(&self, id: DocumentId, version: Option<&Fingerprint>) -> Result<Option<Confirmed>> {
-        let Some(stored) = self.store.document(id).await? else {
+        let Some(stored) = self.documents.document(id).await? else {
             return Ok(None);
         };
         let mut document = stored.document;
@@ -143,7 +143,8 @@ impl Library {
         Ok(())
     }
 
-    /// If they have changed, they are marked as old. The sync then reads and saves them at its next round.
+    /// Reads a document's permissions from its source. If they have changed, the stored ones are marked as old, so that
+    /// the sync reads and saves them at its next round.
     async fn read_permissions(&self, stored: &Document) -> Result<Option<Item>> {
         let began = Timestamp::now();
         let item = self.ask_source(stored).await?;
@@ -152,7 +153,8 @@ impl Library {
         } else {
             Timestamp::UNIX_EPOCH
         };
-        self.store
+        self.connector_store
+            .sync_marks
             .set_grants_read_at(&stored.source, &[(stored.key.clone(), at)])
             .await?;
         Ok(item)

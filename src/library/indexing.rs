@@ -11,7 +11,8 @@ use super::{Library, Snapshot};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(100);
-/// A document gets a new revision with its vectors too, and stays searchable then. That tells the two apart.
+/// Only documents that changed within this time are waited for. Getting vectors also gives a document a new revision,
+/// but the document stays searchable meanwhile.
 const LATELY: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(PartialEq)]
@@ -26,7 +27,7 @@ impl Library {
     /// Waits for the changed documents that the audience may read, and that a search under `snapshot` could have missed.
     pub async fn catch_up(&self, snapshot: &Snapshot, audience: &Audience) -> Result<CatchUp> {
         let changed = self
-            .store
+            .documents
             .indexed_after(snapshot.indexed, Timestamp::now() - LATELY)
             .await?;
         let policy = self.snapshot().policy.clone();

@@ -1,11 +1,10 @@
-//! The documents as every front end sees them: store, index, policy and models together.
+//! The documents as every front end sees them: store, index and policy together. It changes no document.
 
 mod catalog;
 mod confirm;
 mod home;
 pub mod index;
 mod indexing;
-mod models;
 mod policy;
 mod snapshot;
 mod vectors;
@@ -20,42 +19,42 @@ use std::{
 
 use anyhow::Result;
 use citewell_core::label::Catalog;
-use citewell_models::Announce;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard, Notify, watch};
 
-use self::{
-    catalog::current_catalog,
-    confirm::PermissionCache,
-    index::{Embedded, Index, OpenSearch},
-    models::LoadedModels,
-    policy::Waiting,
-};
 pub use self::{
     catalog::load_catalog,
     confirm::{Confirmed, Recheck},
     indexing::CatchUp,
-    models::{JudgeStatus, judge_size, missing_judge},
     policy::{Certainty, Explanation, Origin, Policy, today},
     snapshot::{Class, Coverage, Scope, Snapshot},
     vectors::{embedding_input, vector_key},
     versions::{Version, Versions},
 };
+use self::{
+    catalog::{current_catalog, tenant_in},
+    confirm::PermissionCache,
+    index::{Embedded, Index, OpenSearch},
+    policy::Waiting,
+};
 use crate::{
     config::{CatalogSource, Changes, Config, Location, Source},
-    connector::{Connector, Connectors},
+    connector::{Connector, ConnectorStore, Connectors},
     microsoft::Tenant,
-    store::Store,
+    store::{Documents, Settings, Store, VerifiedAnswers},
 };
 
 pub struct Library {
-    pub store: Store,
+    pub documents: Documents,
+    pub verified: VerifiedAnswers,
     pub index: Box<dyn Index>,
     /// Signals that there may be passages without vectors.
     pub has_new_text: Notify,
     tenant: OnceLock<Tenant>,
     snapshot: RwLock<Arc<Snapshot>>,
-    loaded: LoadedModels,
+    /// Holds the last good copy of the label catalogue.
+    settings: Settings,
+    connector_store: ConnectorStore,
     connectors: Connectors,
     permissions: PermissionCache,
     wordings: wording::WordingCache,
@@ -79,28 +78,29 @@ pub struct UnresolvedReader {
 
 impl Library {
     /// Without a `tenant`, one is made from the configuration when it is first needed.
-    pub async fn open(config: Config, tenant: Option<Tenant>) -> Result<Arc<Self>> {
-        Self::open_announcing(config, tenant, Announce::Terminal).await
-    }
-
-    /// `announce` is where downloads of models are reported.
-    pub async fn open_announcing(config: Config, tenant: Option<Tenant>, announce: Announce) -> Result<Arc<Self>> {
-        let store = Store::open(&config).await?;
+    pub async fn open(config: Config, tenant: Option<Tenant>, store: &Store) -> Result<Arc<Self>> {
         let tenant = tenant.map(OnceLock::from).unwrap_or_default();
-        let policy = Arc::new(Policy::new(&config, current_catalog(&config, &store, &tenant).await?)?);
-        let identity = store.identity().await?;
+        let policy = Arc::new(Policy::new(
+            &config,
+            current_catalog(&config, &store.settings, &tenant).await?,
+        )?);
+        let identity = store.settings.identity().await?;
         let index: Box<dyn Index> = match &config.cluster {
             Some(cluster) => Box::new(OpenSearch::new(cluster, identity)?),
             None => Box::new(Embedded::open(&config.state_dir.join("index"), identity).await?),
         };
         Ok(Arc::new(Self {
             permissions: PermissionCache::new(config.microsoft.directory_cache()),
-            snapshot: RwLock::new(Arc::new(Snapshot::load(&store, Arc::new(config), policy).await?)),
-            store,
+            snapshot: RwLock::new(Arc::new(
+                Snapshot::load(&store.documents, Arc::new(config), policy).await?,
+            )),
+            documents: store.documents.clone(),
+            verified: store.verified.clone(),
             index,
             has_new_text: Notify::new(),
             tenant,
-            loaded: LoadedModels::none(announce),
+            settings: store.settings.clone(),
+            connector_store: store.into(),
             connectors: Connectors::default(),
             wordings: wording::WordingCache::default(),
             changing: Mutex::default(),
@@ -114,14 +114,14 @@ impl Library {
 
     pub fn connector(self: &Arc<Self>, source: &Source) -> Result<Arc<dyn Connector>> {
         match source.location {
-            Location::Verified => Ok(Arc::new(verified::VerifiedAnswers(self.clone()))),
+            Location::Verified => Ok(Arc::new(verified::VerifiedConnector(self.clone()))),
             _ => self.configured_connector(source),
         }
     }
 
     fn configured_connector(&self, source: &Source) -> Result<Arc<dyn Connector>> {
         self.connectors
-            .open(&self.config(), source, &self.store, || self.tenant())
+            .open(&self.config(), source, &self.connector_store, || self.tenant())
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -145,8 +145,8 @@ impl Library {
 
     pub async fn refresh_locked(&self, _lock: &ChangeLock<'_>) -> Result<()> {
         let snapshot = self.snapshot();
-        if self.store.revision().await? != snapshot.revision {
-            let next = Snapshot::load(&self.store, snapshot.config.clone(), snapshot.policy.clone()).await?;
+        if self.documents.revision().await? != snapshot.revision {
+            let next = Snapshot::load(&self.documents, snapshot.config.clone(), snapshot.policy.clone()).await?;
             *self.snapshot.write() = Arc::new(next);
         }
         Ok(())
@@ -192,7 +192,7 @@ impl Library {
     }
 
     async fn settled_catalog(&self, config: &Config) -> Result<Catalog> {
-        let loaded = current_catalog(config, &self.store, &self.tenant).await?;
+        let loaded = current_catalog(config, &self.settings, &self.tenant).await?;
         let present = self.snapshot();
         let is_same_file = config.labels.catalog == present.config.labels.catalog;
         let in_use = &present.policy.catalog;
@@ -206,7 +206,7 @@ impl Library {
     }
 
     async fn swap(&self, config: Arc<Config>, policy: Policy, _lock: &ChangeLock<'_>) -> Result<()> {
-        let next = Snapshot::load(&self.store, config, Arc::new(policy)).await?;
+        let next = Snapshot::load(&self.documents, config, Arc::new(policy)).await?;
         *self.snapshot.write() = Arc::new(next);
         self.reconfigured.send_replace(());
         Ok(())
@@ -217,11 +217,11 @@ impl Library {
         self.reconfigured.subscribe()
     }
 
-    /// With how many documents each is granted.
+    /// Each unresolved reader, with the number of documents that are granted to that reader.
     pub async fn unresolved_readers(&self) -> Result<BTreeMap<UnresolvedReader, usize>> {
         let config = self.config();
         let mut found = BTreeMap::new();
-        for stored in self.store.with_unresolved_grants().await? {
+        for stored in self.documents.with_unresolved_grants().await? {
             let Some(source) = config.source(&stored.document.source) else {
                 continue;
             };
@@ -245,24 +245,17 @@ impl Library {
     }
 
     pub async fn has_index(&self) -> Result<bool> {
-        Ok(self.index.position(self.store.revision().await?).await?.is_some())
+        Ok(self.index.position(self.documents.revision().await?).await?.is_some())
     }
 
     /// Whether some source has yet to be read for the first time. One that failed counts as read.
     pub async fn is_unsynced(&self) -> Result<bool> {
-        let states = self.store.sources().await?;
+        let states = self.documents.sources().await?;
         let was_read = |name: &String| {
             states
                 .get(name)
                 .is_some_and(|state| state.synced_at.is_some() || state.error.is_some())
         };
         Ok(!self.config().sources.iter().all(|source| was_read(&source.name)))
-    }
-}
-
-fn tenant_in<'a>(slot: &'a OnceLock<Tenant>, config: &Config) -> Result<&'a Tenant> {
-    match slot.get() {
-        Some(tenant) => Ok(tenant),
-        None => Tenant::new(config).map(|tenant| slot.get_or_init(|| tenant)),
     }
 }

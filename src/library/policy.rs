@@ -29,7 +29,7 @@ pub struct Policy {
     /// Changes with anything that could place a document differently.
     pub fingerprint: Fingerprint,
     tenant: Option<TenantId>,
-    /// Text may leave the machine, so with no tenant to go by, every label counts as ours.
+    /// True when text may go to a language model. With no tenant to go by, every label then counts as ours.
     is_strict: bool,
     /// In the configuration's order.
     pub(super) sources: Vec<Source>,
@@ -154,7 +154,8 @@ impl Policy {
                     .map(|rule| label("label", &rule.label))
                     .try_collect()?;
                 let mut source = source.clone();
-                // To leave a whole folder out of one source, and make it another, is to split it off.
+                // An outer source may exclude a whole folder that is another source. That exclusion doesn't bind the
+                // inner one.
                 source
                     .exclude
                     .retain(|glob| prefix.is_empty() || !glob.covers(&format!("{prefix}{ANY_NAME}")));

@@ -19,7 +19,7 @@ use super::{Policy, index::Classes};
 use crate::{
     config::{Config, Source},
     microsoft::Detail,
-    store::{ClassSize, Revision, SourceState, Store},
+    store::{ClassSize, Documents, Revision, SourceState},
 };
 
 /// From one document in this many not in English, the multilingual models are worth their cost.
@@ -41,10 +41,10 @@ pub struct Snapshot {
     /// Of documents that will be read again, with when each failed.
     retried: Vec<(Protection, Timestamp)>,
     is_rebuilding: bool,
-    /// Each different one that decides what an audience is told.
+    /// Each distinct set of readers among the classes, the incomplete sources and the documents to be retried.
     pub readers: Vec<Readers>,
     /// Absent while there are no documents to judge by.
-    pub(super) fitting_pair: Option<Pair>,
+    pub fitting_pair: Option<Pair>,
 }
 
 /// A source that may have documents which the store lacks.
@@ -74,7 +74,7 @@ pub struct Class {
     pub protection: Protection,
     pub documents: u64,
     passages: u64,
-    /// With its count of documents in each.
+    /// How many of the class's documents are in each language.
     languages: BTreeMap<Language, u64>,
 }
 
@@ -111,10 +111,10 @@ impl IncompleteSource {
 }
 
 impl Snapshot {
-    pub(super) async fn load(store: &Store, config: Arc<Config>, policy: Arc<Policy>) -> Result<Self> {
-        let revision = store.revision().await?;
-        let sources = store.sources().await?;
-        let indexed = store.indexed_revision().await?;
+    pub(super) async fn load(documents: &Documents, config: Arc<Config>, policy: Arc<Policy>) -> Result<Self> {
+        let revision = documents.revision().await?;
+        let sources = documents.sources().await?;
+        let indexed = documents.indexed_revision().await?;
         let state = |source: &Source| sources.get(&source.name).cloned().unwrap_or_default();
         let is_closed = |name: &str| {
             config
@@ -132,15 +132,15 @@ impl Snapshot {
             .iter()
             .filter_map(|source| IncompleteSource::of(source, &state(source)));
         let incomplete: Vec<_> = incomplete.collect();
-        let retried = store
+        let retried = documents
             .to_be_retried(Timestamp::now() - RETRIES_ARE_AN_OUTAGE)
             .await?
             .into_iter();
         let retried: Vec<_> = retried
             .filter_map(|stored| Some((policy.protection(&stored.document).ok()?, stored.changed_at)))
             .collect();
-        let sizes = store.class_sizes().await?;
-        let mut records: HashMap<_, _> = store.classes().await?.into_iter().collect();
+        let sizes = documents.class_sizes().await?;
+        let mut records: HashMap<_, _> = documents.classes().await?.into_iter().collect();
         let mut classes = HashMap::<ClassId, Class>::new();
         let mut all = 0;
         let mut foreign = 0;
@@ -201,7 +201,7 @@ impl Snapshot {
             withheld,
             incomplete,
             retried,
-            is_rebuilding: store.is_rebuilding().await?,
+            is_rebuilding: documents.is_rebuilding().await?,
             readers,
             fitting_pair,
         })
@@ -218,7 +218,7 @@ impl Snapshot {
         incomplete.any(|known| known.name == source && known.coverage < Coverage::Interrupted)
     }
 
-    pub(super) fn has_english(&self) -> bool {
+    pub fn has_english(&self) -> bool {
         self.classes
             .iter()
             .any(|class| class.languages.contains_key(&Language::English))

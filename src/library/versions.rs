@@ -188,7 +188,7 @@ impl Comparer<'_> {
         if let Some(known) = self.vocabularies.get(&entry.document) {
             return Ok(known.clone());
         }
-        let passages = self.library.store.passages(entry.document).await?;
+        let passages = self.library.documents.passages(entry.document).await?;
         let opening = passages
             .iter()
             .take(PASSAGES)

@@ -11,7 +11,8 @@ use moka::future::Cache;
 
 use super::Library;
 
-/// All of a document's answers are reviewed together when it changes.
+/// The fingerprints in each version of a document. They are cached, since all of a document's answers are reviewed
+/// together when it changes.
 pub(super) struct WordingCache(Cache<(DocumentId, Fingerprint), Arc<HashSet<Fingerprint>>>);
 
 impl Default for WordingCache {
@@ -29,14 +30,14 @@ impl Library {
     pub async fn has_wording(&self, document: &Document, wording: &[Fingerprint]) -> Result<bool> {
         let version = &document.content.version;
         let read = async {
-            let passages = self.store.passages_of_version(document.id, version).await?;
+            let passages = self.documents.passages_of_version(document.id, version).await?;
             let all = tokio::task::spawn_blocking(move || passages.iter().flat_map(fingerprints).collect());
             anyhow::Ok(Arc::new(all.await?))
         };
         let key = (document.id, version.clone());
         let all = self.wordings.0.try_get_with_by_ref(&key, read).await;
         let all = all.map_err(|error| anyhow!("{error:#}"))?;
-        // The document has just changed, and may change back.
+        // No passages means that the document has just changed. It may change back, so that result isn't cached.
         if all.is_empty() {
             self.wordings.0.invalidate(&key).await;
         }

@@ -28,7 +28,7 @@ const IDS_PER_FILTER: usize = 15;
 const BATCHES_AT_ONCE: usize = 4;
 /// From this many people, accounts are listed many to a request.
 const LARGE_ROOM: usize = 100;
-/// As many as one batch has room for.
+/// How many people of a large room are looked up first: as many as fit in one batch.
 const SAMPLE: usize = REQUESTS_PER_BATCH / 2;
 /// Listing a group's members is taken to cost as much as asking for the groups of this many people.
 const PEOPLE_PER_GROUP: usize = 20;
@@ -80,7 +80,8 @@ impl Directory {
         if detail < Detail::Groups || ids.len() < LARGE_ROOM {
             return self.look_up(ids, detail).await;
         }
-        // A few people rule out most documents, and so the groups that only those name.
+        // A small sample of the people rules out most documents, so the groups that only those documents name are
+        // skipped.
         let few = ids.iter().step_by(ids.len().div_ceil(SAMPLE)).copied().collect_vec();
         let few = self.look_up(&few, detail).await?;
         let possible = readers

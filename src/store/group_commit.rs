@@ -8,15 +8,14 @@ use async_trait::async_trait;
 use sqlx::{AnyConnection, AnyPool};
 use tokio::{
     sync::{mpsc, oneshot},
-    time::{Instant, timeout},
+    time::Instant,
 };
 
-use super::{BEGIN_ON_SQLITE, CONNECTION_WAIT, Store};
-
+pub(super) const CONNECTION_WAIT: Duration = Duration::from_secs(10);
+/// SQLite must take its write lock at the start, since it can't wait for it later.
+pub(super) const BEGIN_ON_SQLITE: &str = "BEGIN IMMEDIATE";
 /// So that a steady stream of writes can't put off the first one's commit.
 const LARGEST_GROUP: usize = 64;
-/// A connection may go silent in a failover. If the write went through after all, [`Store::adopt_orphans`] finds it.
-const SHARED_WRITE_TIME: Duration = Duration::from_secs(12);
 
 #[async_trait]
 pub(super) trait Write: Send + Sync + 'static {
@@ -33,24 +32,6 @@ struct Waiting {
     outcome: oneshot::Sender<Result<bool>>,
 }
 
-impl Store {
-    /// Returns once it is on disk.
-    pub(super) async fn write(&self, write: impl Write) -> Result<bool> {
-        if let Some(group_commit) = &self.group_commit {
-            return group_commit.write(Box::new(write)).await;
-        }
-        let alone = async {
-            let mut transaction = self.begin().await?;
-            let is_new = write.apply(&mut transaction).await?;
-            transaction.commit().await?;
-            Ok(is_new)
-        };
-        timeout(SHARED_WRITE_TIME, alone)
-            .await
-            .context("PostgreSQL takes too long")?
-    }
-}
-
 impl GroupCommit {
     /// Its task ends with the last clone.
     pub fn start(writer: AnyPool) -> Self {
@@ -63,7 +44,7 @@ impl GroupCommit {
         Self(sender)
     }
 
-    async fn write(&self, write: Box<dyn Write>) -> Result<bool> {
+    pub async fn write(&self, write: Box<dyn Write>) -> Result<bool> {
         let (outcome, receiver) = oneshot::channel();
         self.0
             .send(Waiting {
@@ -97,7 +78,7 @@ async fn commit(
     mut more: impl FnMut() -> Option<Waiting>,
     writer: &AnyPool,
 ) -> Result<Vec<bool>> {
-    // While another process holds the lock, each try waits for it, so those that queued meanwhile give up.
+    // While another process holds the lock, each try waits for it. Writes that have queued too long fail at once.
     if group.iter().any(|waiting| waiting.since.elapsed() > CONNECTION_WAIT) {
         return Err(anyhow!("the database is busy for too long"));
     }
@@ -130,6 +111,7 @@ mod tests {
     use futures_util::future::join_all;
 
     use super::*;
+    use crate::store::Store;
 
     /// Stores a setting unless it is there. Every tenth then fails.
     struct Numbered(usize);
@@ -148,10 +130,10 @@ mod tests {
     async fn each_write_has_its_own_outcome_and_a_failed_one_leaves_nothing_and_loses_no_other() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::sqlite(folder.path()).await.unwrap();
-        let together = join_all([1, 2, 1].map(|number| store.write(Numbered(number)))).await;
+        let together = join_all([1, 2, 1].map(|number| store.db.write(Numbered(number)))).await;
         assert_eq!(Vec::from_iter(together.into_iter().flatten()), [true, true, false]);
 
-        let outcomes = join_all((0..LARGEST_GROUP + 20).map(|number| store.write(Numbered(number)))).await;
+        let outcomes = join_all((0..LARGEST_GROUP + 20).map(|number| store.db.write(Numbered(number)))).await;
         for (number, outcome) in outcomes.into_iter().enumerate() {
             let expected = match number {
                 _ if number % 10 == 9 => Err(format!("{number} fails")),
@@ -159,7 +141,7 @@ mod tests {
                 _ => Ok(true),
             };
             assert_eq!(
-                store.setting(&number.to_string()).await.unwrap().is_some(),
+                store.settings.setting(&number.to_string()).await.unwrap().is_some(),
                 expected.is_ok()
             );
             assert_eq!(outcome.map_err(|error| error.to_string()), expected);

@@ -1,43 +1,45 @@
 //! Dependencies between modules point one way.
 
-use std::fs;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 33] = [
-    "cli",
-    "demo",
-    "doctor",
-    "server",
-    "console",
-    "web",
-    "eval",
-    "gaps",
-    "operator",
-    "package",
-    "teams",
-    "copilot",
-    "push",
+const LAYERS: [&str; 13] = [
+    "app",
+    "front",
     "chat",
-    "verified",
     "answer",
     "ingest",
+    "models",
     "library",
     "connector",
-    "index",
-    "extract",
-    "models",
     "microsoft",
     "store",
     "config",
-    "version",
-    "document",
-    "access",
-    "label",
-    "text",
     "http",
-    "id",
     "lib",
 ];
+/// The stages in `answer`. None may use a later one.
+const STAGES: [&str; 5] = ["question", "search", "reader", "compose", "pipeline"];
+const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
+/// The path and the text of each Rust file in a folder of `src`.
+fn code_in(folder: &str) -> Vec<(PathBuf, String)> {
+    let paths = walkdir::WalkDir::new(Path::new(SOURCE).join(folder))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("main.rs"))
+        .map(|path| {
+            (
+                path.strip_prefix(SOURCE).unwrap().to_owned(),
+                fs::read_to_string(path).unwrap(),
+            )
+        })
+        .collect()
+}
 
 /// The first name of each path that starts at `crate`, in braces or not.
 fn modules_used(code: &str) -> Vec<String> {
@@ -70,34 +72,35 @@ fn no_module_uses_one_above_it() {
         modules_used("use crate::{a::{b, c}, d}; crate::e::f(g, h)"),
         ["a", "d", "e"]
     );
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-    let files = walkdir::WalkDir::new(source)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
-    for file in
-        files.filter(|file| file.extension().is_some_and(|extension| extension == "rs") && !file.ends_with("main.rs"))
-    {
-        let own = file
-            .strip_prefix(source)
-            .unwrap()
+    let depth = |name: &str| {
+        LAYERS
             .iter()
-            .next()
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .trim_end_matches(".rs");
-        let place = |name: &str| {
-            LAYERS
-                .iter()
-                .position(|layer| *layer == name)
-                .unwrap_or_else(|| panic!("`{name}` has no place in LAYERS"))
-        };
-        for used in modules_used(&fs::read_to_string(&file).unwrap()) {
+            .position(|layer| *layer == name)
+            .unwrap_or_else(|| panic!("`{name}` is not in LAYERS"))
+    };
+    for (path, code) in code_in("") {
+        let own = path.iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+        for used in modules_used(&code) {
             assert!(
-                place(&used) >= place(own),
+                depth(&used) >= depth(own),
                 "{} uses `{used}`, which is above it",
-                file.display()
+                path.display()
             );
+        }
+    }
+}
+
+#[test]
+fn no_stage_of_a_question_uses_a_later_one() {
+    for (index, stage) in STAGES[..4].iter().enumerate() {
+        for (path, code) in code_in(&format!("answer/{stage}")) {
+            for later in &STAGES[index + 1..] {
+                assert!(
+                    !code.contains(&format!("{later}::")),
+                    "{} uses `{later}`",
+                    path.display()
+                );
+            }
         }
     }
 }

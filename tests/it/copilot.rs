@@ -1,7 +1,5 @@
 //! Copilot's way in: MCP, REST and the app package.
 
-use std::{collections::BTreeMap, fs::File};
-
 use serde_json::{Value, json};
 
 use crate::{
@@ -139,6 +137,7 @@ async fn only_reporting_writes_and_it_tells_nothing_of_unreadable_documents() {
     let reports = citewell::store::Store::open(&stage.config())
         .await
         .unwrap()
+        .votes
         .complaints(0, 9)
         .await
         .unwrap();
@@ -181,31 +180,17 @@ async fn only_a_users_token_for_this_api_is_taken() {
     }
 }
 
-async fn package(stage: &Stage, options: &[&str]) -> BTreeMap<String, Value> {
-    stage.run(&[&["package"], options].concat()).await.ok();
-    let mut zip = zip::ZipArchive::new(File::open(stage.path("citewell.zip")).unwrap()).unwrap();
-    let places = 0..zip.len();
-    let entry = |place| {
-        let file = zip.by_index(place).unwrap();
-        (
-            String::from_utf8_lossy(file.name_raw()).into_owned(),
-            serde_json::from_reader(file).unwrap_or_default(),
-        )
-    };
-    places.map(entry).collect()
-}
-
 #[tokio::test]
 async fn the_package_holds_the_bot_and_with_a_reference_the_agent() {
     let stage = Stage::new().await;
-    let bot = package(&stage, &[]).await;
+    let bot = stage.package(&[]).await;
     assert!(!bot.contains_key("plugin.json") && bot["manifest.json"]["bots"][0]["botId"] == CLIENT.to_string());
     stage
         .run(&["package", "--only", "agent"])
         .await
         .fails(2, &["auth_reference_id"]);
     stage.configure("[teams]", "[copilot]\nauth_reference_id = 'reference'\n[teams]");
-    let both = package(&stage, &[]).await;
+    let both = stage.package(&[]).await;
     assert_eq!(
         both["plugin.json"]["functions"][2]["capabilities"]["confirmation"]["title"],
         "[[report_title]]"
@@ -215,20 +200,20 @@ async fn the_package_holds_the_bot_and_with_a_reference_the_agent() {
             .iter()
             .all(|tag| both[&format!("{tag}.json")]["localizationKeys"]["report_title"].is_string())
     );
-    let api = package(&stage, &["--only", "agent", "--plugin", "api"]).await;
+    let api = stage.package(&["--only", "agent", "--plugin", "api"]).await;
     assert!(
         api["manifest.json"]["bots"].is_null()
             && api["openapi.json"]["paths"]["/api/v1/reports"]["post"]["x-openai-isConsequential"] == true
     );
     stage.configure("[microsoft]", "[microsoft]\ncloud = 'gcc-high'");
-    assert!(!package(&stage, &[]).await.contains_key("plugin.json"));
+    assert!(!stage.package(&[]).await.contains_key("plugin.json"));
 }
 
 #[tokio::test]
 async fn only_an_app_registration_is_named_for_resource_specific_permissions() {
     let stage = Stage::new().await;
     let has_blocks = async || {
-        let manifest = &package(&stage, &[]).await["manifest.json"];
+        let manifest = &stage.package(&[]).await["manifest.json"];
         ["webApplicationInfo", "authorization"].map(|block| manifest[block].is_object())
     };
     assert_eq!(has_blocks().await, [true; 2]);
@@ -258,7 +243,7 @@ async fn an_operator_rewords_a_prompt_and_is_told_of_each_slip() {
     }
     reword("de.json", "report_title", "Melden?");
     assert_eq!(
-        package(&stage, &[]).await["de.json"]["localizationKeys"]["report_title"],
+        stage.package(&[]).await["de.json"]["localizationKeys"]["report_title"],
         "Melden?"
     );
     reword("it.json", "report_title", "Segnalare?");

@@ -95,7 +95,7 @@ pub struct Fingerprint(String);
 
 impl Fingerprint {
     pub fn of(content: impl AsRef<[u8]>) -> Self {
-        Self(hex::encode(Sha256::digest(content)).chars().take(32).collect())
+        Self(hex::encode(Sha256::digest(content).split_at(16).0))
     }
 
     pub fn as_str(&self) -> &str {

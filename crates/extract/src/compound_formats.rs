@@ -28,7 +28,7 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     if file.has("EncryptionInfo") || file.has("EncryptedSummary") || locked {
         Err(password_protected())
     } else if file.has("EncryptedPackage") || file.has("\u{9}DRMContent") {
-        // The older kind also holds a readable notice, which is not the document.
+        // An older rights-managed file also holds a readable notice, which must not be taken for the document.
         Err(rights_managed())
     } else if named.is_none()
         && properties

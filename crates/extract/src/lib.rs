@@ -4,6 +4,7 @@ mod colour;
 mod compound;
 mod compound_formats;
 mod contents;
+mod extraction;
 pub mod limits;
 mod mail;
 mod ocr;
@@ -19,20 +20,16 @@ mod web;
 mod worker;
 mod xml;
 
-use std::collections::BTreeMap;
-
 use citewell_core::{
-    document::{Format, Hold, Kind, Reason, Scans, Sentence},
-    label::FileLabel,
+    document::{Format, Hold, Reason},
     text,
 };
-use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 pub use crate::{
+    extraction::{Extraction, Recognised, Section},
     ocr::Tesseract,
-    worker::{Killed, Workers, serve_requests},
+    worker::{WorkerError, Workers, serve_requests},
 };
 use crate::{
     outline::Outline,
@@ -45,46 +42,6 @@ const BLACKED_OUT: &str = "███";
 const RMS_FILE: &[u8] = b".pfile";
 const RMS_MAIL: &[u8] = &[0x76, 0xe8, 0x04, 0x60, 0xc4, 0x11, 0xe3, 0x86];
 const COMPOUND_FILE: &[u8] = &[0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, 0x1a, 0xe1];
-
-/// The recognised text of pages, by their numbers.
-pub type Recognised = BTreeMap<u32, String>;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Extraction {
-    pub format: Format,
-    pub title: Option<String>,
-    /// Latest first. A tenant has several only when the file is at odds with itself.
-    pub labels: Vec<FileLabel>,
-    /// A label that Markdown names in words.
-    pub label_name: Option<String>,
-    /// Lines of `key: value` from outside the text, such as front matter.
-    pub properties: Vec<String>,
-    pub sections: Vec<Section>,
-    /// As in [`citewell_core::document::Content`].
-    pub unread: Vec<String>,
-    pub scans: Scans,
-    pub hold: Option<Hold>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Section {
-    pub page: Option<u32>,
-    pub heading: Option<String>,
-    /// Paragraphs, list items and rows, not yet split into sentences.
-    pub blocks: Vec<Sentence>,
-    pub is_quoted_mail: bool,
-}
-
-impl Section {
-    pub fn text(&self) -> String {
-        let line = |block: &Sentence| match block.kind {
-            Kind::Bullet => format!("- {}", block.text),
-            Kind::Step(number) => format!("{number}. {}", block.text),
-            _ => block.text.clone(),
-        };
-        self.blocks.iter().map(line).join("\n")
-    }
-}
 
 impl Extraction {
     pub fn held(name: &str, hold: Hold) -> Self {
@@ -108,7 +65,7 @@ impl Extraction {
     }
 }
 
-/// Raise a format's version when its files would now be read differently. They alone are then read again.
+/// Raise a format's version when its files would now be read differently. Only that format's files are read again.
 pub fn version(format: Format) -> u32 {
     match format {
         Format::Word => 5,
@@ -124,7 +81,7 @@ pub fn version(format: Format) -> u32 {
     }
 }
 
-/// Of every format.
+/// The version of every format.
 pub fn versions() -> Vec<u32> {
     Format::VARIANTS.iter().copied().map(version).collect()
 }

@@ -23,7 +23,7 @@ const MAX_LANGUAGES: usize = 4;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tesseract {
     program: PathBuf,
-    /// As it takes them, such as `eng+deu`.
+    /// The languages in Tesseract's notation, such as `eng+deu`.
     pub languages: String,
 }
 

@@ -90,12 +90,12 @@ fn marker_lines(passages: &[Passage]) -> impl Iterator<Item = &str> {
         .iter()
         .take(MARKER_PASSAGES)
         .filter(|passage| !passage.is_quoted_mail);
-    let lines = own.enumerate().flat_map(|(place, passage)| {
+    let lines = own.enumerate().flat_map(|(index, passage)| {
         // Further down, "Drafts" is the subject of a section.
         let headings = passage
             .heading
             .iter()
-            .filter(move |_| place == 0)
+            .filter(move |_| index == 0)
             .flat_map(|trail| trail.split(HEADING_SEPARATOR));
         // The status in a register's row, or a list's item "Draft", is not the document's.
         let rows = passage
@@ -168,12 +168,12 @@ fn cut(section: &Section, title: Option<&str>, passages: &mut Vec<Passage>) {
     };
     let mut open = Vec::new();
     let mut words = 0;
-    for (place, block) in section.blocks.iter().enumerate() {
+    for (index, block) in section.blocks.iter().enumerate() {
         let length = word_count(&block.text);
         let in_list = block.kind.is_list_item();
         let next_is_item = section
             .blocks
-            .get(place + 1)
+            .get(index + 1)
             .is_some_and(|next| next.kind.is_list_item());
         let limit = if in_list { MAX_LIST_WORDS } else { MAX_WORDS };
         let introduces_list = next_is_item && !in_list;
@@ -191,14 +191,14 @@ fn cut(section: &Section, title: Option<&str>, passages: &mut Vec<Passage>) {
         // Words that stand twice in a paragraph don't say which sentence has the link.
         let mut links = block.links.clone();
         links.retain(|link| block.text.matches(&link.words).count() == 1);
-        for (place, text) in sentences.into_iter().enumerate() {
+        for (index, text) in sentences.into_iter().enumerate() {
             let length = word_count(&text).max(1);
-            if place > 0 && (words + length > limit + 10 || words + length / 2 > share) {
+            if index > 0 && (words + length > limit + 10 || words + length / 2 > share) {
                 close(&mut open, &mut words);
             }
             let links = links.extract_if(.., |link| text.contains(&link.words)).collect();
             open.push(Sentence {
-                kind: if place == 0 { block.kind } else { Kind::More },
+                kind: if index == 0 { block.kind } else { Kind::More },
                 text,
                 links,
             });

@@ -8,7 +8,7 @@ use std::{
     process::{ExitStatus, Stdio},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use citewell_core::document::{Hold, Reason};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -26,10 +26,15 @@ pub struct Workers {
     permits: Semaphore,
 }
 
-/// That says nothing about the file, which should be read again.
+/// An error of the machine. What is wrong with a file is part of its [`Extraction`].
 #[derive(Debug, thiserror::Error)]
-#[error("the system ended the process that was reading it, perhaps for lack of memory")]
-pub struct Killed;
+pub enum WorkerError {
+    /// The file may be sound, and should be read again.
+    #[error("the system ended the process that was reading it, perhaps for lack of memory")]
+    Killed,
+    #[error(transparent)]
+    Failed(#[from] anyhow::Error),
+}
 
 #[derive(Serialize, Deserialize)]
 enum Job {
@@ -54,18 +59,22 @@ impl Workers {
         }
     }
 
-    /// Frees the memory of those that have nothing to do.
+    /// Stops the idle child processes, to free their memory.
     pub fn stop_idle(&self) {
         self.idle.lock().clear();
     }
 
-    /// What is wrong with the file is part of the result. An error is an error of the machine.
-    pub async fn extract(&self, name: &str, bytes: &[u8]) -> Result<Extraction> {
+    pub async fn extract(&self, name: &str, bytes: &[u8]) -> Result<Extraction, WorkerError> {
         self.extract_with(name, bytes, Recognised::new()).await
     }
 
     /// Takes the text of scanned pages from `recognised`.
-    pub async fn extract_with(&self, name: &str, bytes: &[u8], recognised: Recognised) -> Result<Extraction> {
+    pub async fn extract_with(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        recognised: Recognised,
+    ) -> Result<Extraction, WorkerError> {
         let job = Job::Extract {
             name: name.to_owned(),
             recognised,
@@ -86,8 +95,8 @@ impl Workers {
         reply.map_err(anyhow::Error::msg)
     }
 
-    async fn run<T: DeserializeOwned>(&self, job: &Job, bytes: &[u8]) -> Result<Result<T, Hold>> {
-        let _permit = self.permits.acquire().await?;
+    async fn run<T: DeserializeOwned>(&self, job: &Job, bytes: &[u8]) -> Result<Result<T, Hold>, WorkerError> {
+        let _permit = self.permits.acquire().await.context("the workers have stopped")?;
         let idle = self.idle.lock().pop();
         let mut worker = idle
             .map_or_else(Worker::start, Ok)
@@ -99,7 +108,7 @@ impl Workers {
             }
             Ok(Err(_)) => {
                 drop(worker.requests);
-                cause_of_death(worker.process.wait().await?)?
+                cause_of_death(worker.process.wait().await.context("can't tell why a worker ended")?)?
             }
             Err(_) => Reason::TooLarge.because(format!("reading it takes over {} seconds", limits::TIME.as_secs())),
         };
@@ -150,7 +159,7 @@ impl Worker {
     }
 }
 
-fn cause_of_death(status: ExitStatus) -> Result<Hold> {
+fn cause_of_death(status: ExitStatus) -> Result<Hold, WorkerError> {
     #[cfg(unix)]
     match std::os::unix::process::ExitStatusExt::signal(&status) {
         // Rust aborts when it runs out of memory or stack.
@@ -160,7 +169,7 @@ fn cause_of_death(status: ExitStatus) -> Result<Hold> {
                 limits::MEMORY_BYTES,
             ));
         }
-        Some(1 | 2 | 9 | 15) => bail!(Killed),
+        Some(1 | 2 | 9 | 15) => return Err(WorkerError::Killed),
         _ => {}
     }
     Ok(damaged("its reader crashed, so it is probably damaged"))
@@ -174,7 +183,7 @@ pub fn serve_requests() -> io::Result<()> {
         rlimit::Resource::AS.set(limits::MEMORY_BYTES.min(allowed), allowed)?;
         rlimit::Resource::CORE.set(0, 0)?;
     }
-    // Questions come first. Tesseract inherits this, and a refusal costs only speed.
+    // The lowest priority, so that questions come first. Tesseract inherits it. Failing to set it costs only speed.
     thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min).ok();
     let mut requests = io::stdin().lock();
     let mut replies = io::BufWriter::new(io::stdout().lock());

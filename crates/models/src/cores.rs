@@ -70,7 +70,7 @@ pub(super) async fn run<T: Send + 'static>(work: Work, job: impl FnOnce() -> Res
 fn take_pool(threads: usize) -> Result<ThreadPool> {
     let mut idle = IDLE_POOLS.lock();
     match idle.iter().position(|pool| pool.current_num_threads() == threads) {
-        Some(place) => Ok(idle.swap_remove(place)),
+        Some(index) => Ok(idle.swap_remove(index)),
         None => Ok(ThreadPoolBuilder::new()
             .num_threads(threads)
             .thread_name(|_| "model".into())
@@ -78,7 +78,7 @@ fn take_pool(threads: usize) -> Result<ThreadPool> {
     }
 }
 
-/// Counts itself for as long as it lives, so a cancelled run is counted out too.
+/// Counts one run in `FOR_QUESTIONS` until it is dropped, so a cancelled run stops counting too.
 struct ForQuestion;
 
 impl ForQuestion {

@@ -91,11 +91,11 @@ impl Encoder {
             .and_then(|mut batch| batch.pop());
         let encoded = encoded.context("the tokenizer failed")?;
         let mut input = Rows::zeros(encoded.len(), DIMENSIONS);
-        for (place, (row, &id)) in input.iter_mut().zip(encoded.ids()).enumerate() {
+        for (index, (row, &id)) in input.iter_mut().zip(encoded.ids()).enumerate() {
             self.weights.read_rows(self.words, id as usize, row)?;
             let kind = encoded
                 .type_ids()
-                .and_then(|types| types.get(place))
+                .and_then(|types| types.get(index))
                 .map_or(0, |&kind| kind.into());
             // XLM-R has a single token type.
             add(

@@ -42,7 +42,7 @@ impl Models {
         self.pair
     }
 
-    /// Whether it is one of the tens of thousands of commonest words, and so no typo.
+    /// Whether the word is among the tens of thousands of commonest words, and so is no typo.
     pub fn knows(&self, word: &str) -> bool {
         self.embedder.has_word(word)
     }
@@ -53,7 +53,7 @@ impl Models {
         cores::run(Work::Short, move || models.embedder.embed(&text)).await
     }
 
-    /// The same for indexing, which gives way to questions.
+    /// Embeds a passage for indexing, and gives way to questions.
     pub async fn embed_passage(self: &Arc<Self>, text: String) -> Result<Vec<f32>> {
         let models = self.clone();
         cores::run(Work::Background, move || models.embedder.embed(&text)).await

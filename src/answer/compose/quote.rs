@@ -16,10 +16,10 @@ use crate::answer::{
 
 pub struct Quote<'a> {
     pub section: &'a Section,
-    /// The places of the sentences that answer. Only rows can be several.
+    /// The indexes of the sentences that answer. Only rows can be several.
     pub keys: BTreeSet<usize>,
     pub sentences: BTreeSet<usize>,
-    /// The places of each item of the list that is quoted from, or of each row that fits.
+    /// The indexes of each item of the list that is quoted from, or of each row that fits.
     pub items: Vec<Range<usize>>,
     /// For each sentence, whether it begins a list item or goes on with one.
     in_list: Vec<bool>,
@@ -90,7 +90,8 @@ impl<'a> Quote<'a> {
             .collect();
     }
 
-    /// The likeliest other sentences, until the answer is probably among them. A row that doesn't fit is another thing.
+    /// Adds the likeliest other sentences, until the answer is probably among them. Rows that don't fit the question
+    /// are skipped.
     fn add_rivals(&mut self, length: Length) {
         let Section { shares, rows, .. } = self.section;
         let is_row_in_doubt = rows.is_empty() && self.kind(key(shares)) == Some(Kind::Row);
@@ -101,16 +102,16 @@ impl<'a> Quote<'a> {
             .enumerate()
             .filter(|(_, share)| **share > 0.0)
             .sorted_by(|a, b| b.1.total_cmp(a.1));
-        for (place, share) in likeliest.skip(1) {
-            let is_other_row = self.kind(place) == Some(Kind::Row) && !rows.contains(&place) && !is_row_in_doubt;
-            let only_introduces_table = self.kind(place) != Some(Kind::Row)
-                && self.kind(place + 1) == Some(Kind::Row)
-                && !has_figure(self.text(place));
+        for (index, share) in likeliest.skip(1) {
+            let is_other_row = self.kind(index) == Some(Kind::Row) && !rows.contains(&index) && !is_row_in_doubt;
+            let only_introduces_table = self.kind(index) != Some(Kind::Row)
+                && self.kind(index + 1) == Some(Kind::Row)
+                && !has_figure(self.text(index));
             if covered < length.cover
                 && !only_introduces_table
                 && !is_other_row
-                && entry.contains(&place)
-                && self.add(place..place + 1, length.words)
+                && entry.contains(&index)
+                && self.add(index..index + 1, length.words)
             {
                 covered += share;
             }
@@ -132,23 +133,23 @@ impl<'a> Quote<'a> {
         let listed = [key, key + 1]
             .into_iter()
             .chain(self.sentences.iter().copied())
-            .find(|&place| self.is_in_list(place));
-        if let Some(place) = listed {
-            self.add_list(key, place, length);
+            .find(|&index| self.is_in_list(index));
+        if let Some(index) = listed {
+            self.add_list(key, index, length);
         } else if text.ends_with(':') {
             let mut following = key + 1..self.section.sentences().len();
-            following.all(|place| self.add(place..place + 1, length.words_with_context));
+            following.all(|index| self.add(index..index + 1, length.words_with_context));
         }
     }
 
-    /// The list that has a sentence at `place`: always its lead-in, and its items if they are meant as a whole.
-    fn add_list(&mut self, key: usize, place: usize, length: Length) {
-        let mut start = place;
+    /// Adds the list that has the sentence at `index`: always its lead-in, and its items if they are meant as a whole.
+    fn add_list(&mut self, key: usize, index: usize, length: Length) {
+        let mut start = index;
         while start > 0 && self.is_in_list(start - 1) {
             start -= 1;
         }
-        let end = (place..).find(|&place| !self.is_in_list(place)).unwrap_or(place);
-        let starts = (start..end).filter(|&place| self.kind(place) != Some(Kind::More));
+        let end = (index..).find(|&index| !self.is_in_list(index)).unwrap_or(index);
+        let starts = (start..end).filter(|&index| self.kind(index) != Some(Kind::More));
         self.items = starts
             .chain([end])
             .tuple_windows()
@@ -182,7 +183,7 @@ impl<'a> Quote<'a> {
     /// Whether the question has words of a lead-in, and none that choose one item under it.
     fn asks_only_of(&self, lead_in: usize, item: usize) -> bool {
         let candidate = &self.section.candidate;
-        let keywords = |place: usize| candidate.matches.get(place).map_or(0, |found| found.keywords);
+        let keywords = |index: usize| candidate.matches.get(index).map_or(0, |found| found.keywords);
         keywords(lead_in) != 0 && keywords(item) & !(keywords(lead_in) | candidate.context) == 0
     }
 
@@ -192,23 +193,23 @@ impl<'a> Quote<'a> {
     }
 
     fn add_caption(&mut self, row: usize) {
-        let above = (0..row).rev().find(|&place| self.kind(place) != Some(Kind::Row));
-        if let Some(caption) = above.filter(|&place| is_lead_in(self.text(place))) {
+        let above = (0..row).rev().find(|&index| self.kind(index) != Some(Kind::Row));
+        if let Some(caption) = above.filter(|&index| is_lead_in(self.text(index))) {
             self.add(caption..caption + 1, usize::MAX);
         }
     }
 
     /// Adds all of the sentences or none, and says which.
-    fn add(&mut self, places: Range<usize>, max_words: usize) -> bool {
-        let belongs = |place: &usize| {
+    fn add(&mut self, indexes: Range<usize>, max_words: usize) -> bool {
+        let belongs = |index: &usize| {
             self.section
                 .candidate
                 .matches
-                .get(*place)
+                .get(*index)
                 .is_some_and(|found| !found.has_other_code)
         };
-        let new = places
-            .filter(|place| !self.sentences.contains(place) && (self.keys.contains(place) || belongs(place)))
+        let new = indexes
+            .filter(|index| !self.sentences.contains(index) && (self.keys.contains(index) || belongs(index)))
             .collect_vec();
         let words = self.words + self.length_of(new.iter().copied());
         let fits = new.is_empty() || words <= max_words;
@@ -219,31 +220,31 @@ impl<'a> Quote<'a> {
         fits
     }
 
-    fn length_of(&self, places: impl Iterator<Item = usize>) -> usize {
-        places.map(|place| word_count(self.text(place))).sum()
+    fn length_of(&self, indexes: impl Iterator<Item = usize>) -> usize {
+        indexes.map(|index| word_count(self.text(index))).sum()
     }
 
-    fn text(&self, place: usize) -> &'a str {
+    fn text(&self, index: usize) -> &'a str {
         self.section
             .sentences()
-            .get(place)
+            .get(index)
             .map_or("", |sentence| &sentence.text)
     }
 
-    fn kind(&self, place: usize) -> Option<Kind> {
-        self.section.sentences().get(place).map(|sentence| sentence.kind)
+    fn kind(&self, index: usize) -> Option<Kind> {
+        self.section.sentences().get(index).map(|sentence| sentence.kind)
     }
 
-    fn is_in_list(&self, place: usize) -> bool {
-        self.in_list.get(place) == Some(&true)
+    fn is_in_list(&self, index: usize) -> bool {
+        self.in_list.get(index) == Some(&true)
     }
 
-    /// In a list of questions and answers, the answer that has a sentence at `place`. Elsewhere, everything.
-    fn entry_around(&self, place: usize) -> Range<usize> {
+    /// In a list of questions and answers, the entry that has the sentence at `index`. Elsewhere, the whole section.
+    fn entry_around(&self, index: usize) -> Range<usize> {
         let count = self.section.sentences().len();
-        let is_question = |place: &usize| self.text(*place).ends_with('?');
-        match (0..place).rfind(is_question) {
-            Some(question) => question..(place + 1..count).find(is_question).unwrap_or(count),
+        let is_question = |index: &usize| self.text(*index).ends_with('?');
+        match (0..index).rfind(is_question) {
+            Some(question) => question..(index + 1..count).find(is_question).unwrap_or(count),
             None => 0..count,
         }
     }

@@ -12,7 +12,7 @@ use crate::{
         search::candidate::Candidate,
     },
     library::index::{Entry, Hit},
-    store::Store,
+    store::Documents,
 };
 
 /// How far a passage is widened each way. That is some thousands of rows.
@@ -24,7 +24,7 @@ pub struct Section {
     pub candidate: Candidate,
     /// For each sentence, the chance that it is the one that answers.
     pub shares: Vec<f32>,
-    /// The places of the rows that the question's words choose.
+    /// The indexes of the rows that the question's words choose.
     pub rows: Vec<usize>,
 }
 
@@ -48,21 +48,21 @@ impl Section {
     }
 
     /// Takes in the neighbouring passages under the same heading. Call it once, on a single passage.
-    pub async fn widen(&mut self, extent: Extent, analysis: &Analysis, store: &Store) -> Result<()> {
+    pub async fn widen(&mut self, extent: Extent, analysis: &Analysis, documents: &Documents) -> Result<()> {
         let entry = &self.candidate.entry;
         let goes_back = |passage: &Passage| extent == Extent::Whole || begins_inside_a_list(passage);
         let goes_on = |passage: &Passage| extent == Extent::Whole || ends_inside_a_list(passage);
         if !goes_back(&entry.passage) && !goes_on(&entry.passage) {
             return Ok(());
         }
-        let passages = store.passages_of_version(entry.document, &entry.version).await?;
+        let passages = documents.passages_of_version(entry.document, &entry.version).await?;
         if passages.get(entry.position) != Some(&entry.passage) {
             return Ok(());
         }
-        let is_in_section = |place: usize| {
-            passages.get(place).is_some_and(|passage| {
+        let is_in_section = |index: usize| {
+            passages.get(index).is_some_and(|passage| {
                 passage.heading == entry.passage.heading && passage.is_quoted_mail == entry.passage.is_quoted_mail
-            }) && place.abs_diff(entry.position) <= MAX_PASSAGES
+            }) && index.abs_diff(entry.position) <= MAX_PASSAGES
         };
         let mut first = entry.position;
         let mut last = entry.position;

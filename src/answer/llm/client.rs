@@ -83,7 +83,7 @@ impl Llm {
         prompt: &str,
         stream: bool,
     ) -> Result<Completion, ModelError> {
-        // No temperature or length is set: reasoning models refuse the one, and servers disagree on the other's name.
+        // No temperature is set, since reasoning models refuse it. Nor is a length limit, whose name differs by server.
         let messages = [
             json!({ "role": "system", "content": instructions }),
             json!({ "role": "user", "content": prompt }),
@@ -138,7 +138,7 @@ pub struct Completion {
 }
 
 impl Completion {
-    /// So far.
+    /// The text that has been received so far.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -1,4 +1,4 @@
-//! The first stage: what a question asks, put the way that each later stage needs it.
+//! What a question asks, put the way that each later stage needs it.
 
 use anyhow::Result;
 use citewell_core::{
@@ -15,8 +15,11 @@ use super::{
     spelling, words,
 };
 use crate::{
-    answer::tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
-    library::{Library, Scope, today},
+    answer::{
+        context::Context,
+        tuning::{HISTORY_WEIGHTS, SUBJECT_WEIGHT},
+    },
+    library::{Scope, today},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -48,13 +51,14 @@ pub enum Wanted {
     Status(Status),
 }
 
-pub async fn analyse(question: &Question, library: &Library, scope: &Scope) -> Result<Analysis> {
+pub async fn analyse(question: &Question, scope: &Scope, context: &Context<'_>) -> Result<Analysis> {
+    let library = context.library;
     if scope.classes.is_empty() {
         return Ok(Analysis::default());
     }
     let index = &*library.index;
     let terms = &library.config().answers.glossary;
-    let mut wording = spelling::correct(question.without_greeting(), library, scope).await?;
+    let mut wording = spelling::correct(question.without_greeting(), scope, context).await?;
     let mut own = keywords::read(&wording, scope);
     let seeks_figure = seeks_figure(&wording);
     let is_english = keywords::language_of(&wording, scope) == Language::English;
@@ -91,8 +95,8 @@ impl Analysis {
             .collect()
     }
 
-    /// The question for the reranker and the judge. A follow-up gets the earlier question's subject: given that question
-    /// itself, they would answer it.
+    /// The question for the reranker and the judge. A follow-up gets only the earlier question's subject where
+    /// possible, since the models would otherwise answer the earlier question.
     pub fn for_models(&self) -> String {
         match &self.antecedent {
             Some(antecedent) if self.is_elliptical || !self.is_english => format!("{antecedent} {}", self.wording),

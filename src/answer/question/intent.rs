@@ -49,7 +49,7 @@ pub enum Intent {
     Clause(String),
 }
 
-/// "More" or "that's not what I meant", with all that was said of the two since the last real question.
+/// A run of "more" and "that's not what I meant" commands, with the last real question before them.
 #[derive(Debug)]
 pub struct Continuation {
     pub question: Question,

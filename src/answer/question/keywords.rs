@@ -10,10 +10,10 @@ use crate::library::{
     index::{COMMON, Index},
 };
 
-/// A set of keywords, with a bit for each place in [`Keywords::list`].
+/// A set of keywords, with a bit for each index in [`Keywords::list`].
 pub type Mask = u64;
 
-/// Leaves room in a mask for the subject's.
+/// The most keywords from the question itself. The rest of a mask is for those of a follow-up's subject.
 pub const MAX_OWN: usize = 48;
 /// A figure this long is a reference number.
 const DIGITS_OF_A_CODE: usize = 5;

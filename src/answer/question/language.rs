@@ -4,7 +4,7 @@ use citewell_core::text::Language;
 use citewell_models::Pair;
 
 use super::{Question, reference::Reference, words};
-use crate::answer::pipeline::Pipeline;
+use crate::answer::context::Context;
 
 #[derive(Clone, Copy, Debug)]
 pub struct WrongLanguage {
@@ -13,21 +13,29 @@ pub struct WrongLanguage {
     pub documents: Language,
 }
 
-pub fn mismatch(question: &Question, pipeline: &Pipeline<'_>) -> Option<WrongLanguage> {
-    if pipeline
-        .models
+pub fn mismatch(
+    question: &Question,
+    Context {
+        models,
+        snapshot,
+        scope,
+        ..
+    }: &Context,
+) -> Option<WrongLanguage> {
+    if models
         .as_ref()
         .is_some_and(|models| models.pair() == Pair::Multilingual)
     {
         return None;
     }
-    let documents = pipeline.snapshot.main_language(&pipeline.scope)?;
+    let documents = snapshot.main_language(scope)?;
     let text = Reference::removed_from(question.without_greeting());
-    let asked_in = foreign_language(&text, pipeline.scope.languages.iter().copied())?;
+    let asked_in = foreign_language(&text, scope.languages.iter().copied())?;
     Some(WrongLanguage { asked_in, documents })
 }
 
-/// A question is too short for a detector. One small word may be a name, so it takes two, and more than any `known` language has.
+/// Goes by stop words, since a question is too short for a detector. One stop word may be a name, so a foreign language
+/// needs at least two, and more than any `known` language has.
 pub fn foreign_language(question: &str, known: impl Iterator<Item = Language>) -> Option<Language> {
     let words = words(question);
     let stop_words = |language: Language| words.iter().filter(|word| language.is_stop_word(word)).count();

@@ -1,4 +1,4 @@
-//! A question as it was typed: whether it follows up an earlier one, and whether it is really two.
+//! The first stage: understands a message. This file has it as it was typed: whether it follows up an earlier one, and whether it is really two.
 
 pub mod analysis;
 pub mod glossary;
@@ -7,6 +7,7 @@ pub mod keywords;
 pub mod language;
 pub mod readings;
 pub mod reference;
+pub mod request;
 pub mod spelling;
 pub mod topic;
 

@@ -5,34 +5,25 @@ use std::fmt;
 use anyhow::Result;
 use citewell_core::{
     access::{Audience, decide},
-    id::{DocumentId, Fingerprint},
+    id::DocumentId,
 };
 use itertools::Itertools;
 
 use super::{Question, topic::follows_up};
 use crate::{
-    answer::reply::Quotation,
-    library::{
-        Confirmed, Library,
-        index::{Entry, Hit},
+    answer::{
+        choice::{Choice, PASSAGE_DIGITS, passage_digits},
+        reply::Quotation,
     },
+    library::Library,
 };
 
 const DOCUMENT_DIGITS: usize = 8;
-const PASSAGE_DIGITS: usize = 4;
 
 pub struct Reference {
     document: String,
     /// Empty for a whole document.
     passage: String,
-}
-
-/// What a button chose, for its own question or for one that follows that up.
-#[derive(Clone)]
-pub struct Choice {
-    pub document: Confirmed,
-    passage: String,
-    pub is_follow_up: bool,
 }
 
 impl Reference {
@@ -67,7 +58,7 @@ impl Reference {
     /// A document that the audience may not read is no document to them.
     async fn resolve(self, library: &Library, audience: &Audience) -> Result<Option<Choice>> {
         let policy = library.snapshot().policy.clone();
-        for stored in library.store.documents_with_id_prefix(&self.document).await? {
+        for stored in library.documents.documents_with_id_prefix(&self.document).await? {
             if policy
                 .protection(&stored.document)
                 .is_ok_and(|protection| decide(&protection, audience).is_ok())
@@ -92,10 +83,6 @@ impl fmt::Display for Reference {
     }
 }
 
-fn passage_digits(text: &str) -> String {
-    Fingerprint::of(text).as_str().chars().take(PASSAGE_DIGITS).collect()
-}
-
 /// Takes the references off a question and its history, and gives the one that still holds.
 pub async fn take_off(question: &mut Question, library: &Library, audience: &Audience) -> Result<Option<Choice>> {
     let mut choice: Option<Choice> = None;
@@ -115,17 +102,4 @@ pub async fn take_off(question: &mut Question, library: &Library, audience: &Aud
         }
     }
     Ok(choice)
-}
-
-impl Choice {
-    /// Keeps the chosen passage, or else its document. A follow-up loses only that document's other variants.
-    pub fn narrow(&self, hits: &mut Vec<Hit>) {
-        let chosen = &self.document.document;
-        let title = chosen.title();
-        hits.retain(|hit| hit.entry.document == chosen.id || (self.is_follow_up && hit.entry.title != title));
-        let is_chosen = |entry: &Entry| passage_digits(&entry.passage.text()) == self.passage;
-        if !self.is_follow_up && hits.iter().any(|hit| is_chosen(&hit.entry)) {
-            hits.retain(|hit| is_chosen(&hit.entry));
-        }
-    }
 }

@@ -7,21 +7,24 @@ use citewell_core::text;
 use itertools::Itertools;
 
 use super::keywords::{self, MAX_OWN};
-use crate::library::{Library, Scope, index::Index};
+use crate::{
+    answer::context::Context,
+    library::{Scope, index::Index},
+};
 
 const MAX_CORRECTIONS: usize = 2;
 const LETTERS_FOR_ONE_EDIT: usize = 5;
 const LETTERS_FOR_TWO_EDITS: usize = 10;
 const LETTERS_FOR_A_SWAP: usize = 3;
-/// The index leaves these out, or a small one lacks them.
+/// Common words of questions that a typo can be corrected to, though the index may lack them.
 const QUESTION_WORDS: &[&str] = &[
     "how", "who", "why", "what", "when", "where", "which", "long", "many", "much", "often", "the", "and", "for",
     "does", "have", "with", "need", "get",
 ];
 
-pub async fn correct(question: &str, library: &Library, scope: &Scope) -> Result<String> {
+pub async fn correct(question: &str, scope: &Scope, context: &Context<'_>) -> Result<String> {
+    let Context { library, models, .. } = context;
     let index = &*library.index;
-    let models = library.models();
     let mut keywords = keywords::read(question, scope);
     keywords.truncate(MAX_OWN);
     keywords::count_passages(&mut keywords, scope, index).await?;

@@ -2,26 +2,28 @@
 
 use anyhow::Result;
 
-use super::judge::{Confidence, Judged, Method};
+use super::{decision::Decision, judgement::Judged, method::Method};
 use crate::answer::{
-    compose::Decision,
+    confidence::Confidence,
+    confirm::Confirmer,
     question::analysis::Analysis,
-    search::{candidate::Candidate, confirm::Confirmer, variants::are_parallel},
+    search::{rank::Ranked, variants::are_parallel},
     tuning::{CLOSEST_PASSAGES, COMPARABLE_SEARCH_SCORE},
 };
 
-/// It is the answer only if it is all there is. Otherwise it comes after what is in force, among the closest passages.
+/// `other`, which isn't in force, is the answer only if it is all there is. Otherwise it comes after `in_force`, among
+/// the closest passages.
 pub async fn combine(
     in_force: Decision,
     other: Decision,
-    applicable: &[Candidate],
+    applicable: &[Ranked],
     analysis: &Analysis,
     method: &Method,
-    confirmer: &mut Confirmer<'_>,
+    confirmer: &Confirmer<'_>,
 ) -> Result<Decision> {
     let is_sure = other.confidence() == Confidence::Sure;
     let others = match other {
-        Decision::Answer(judged) | Decision::Closest(judged) => judged,
+        Decision::Answer(judged) | Decision::Variants(judged) | Decision::Closest(judged) => judged,
         Decision::Nothing => vec![],
     };
     let Some(best) = others.first().map(|best| &best.candidate) else {
@@ -41,16 +43,23 @@ pub async fn combine(
     // A reply that corrects a mail seldom repeats its words: "Sorry, make that Wednesday."
     let own_text = applicable
         .iter()
-        .filter(|own| own.entry.document == best.entry.document)
-        .min_by_key(|own| own.entry.position);
+        .filter(|own| own.candidate.entry.document == best.entry.document)
+        .min_by_key(|own| own.candidate.entry.position);
     if let Some(own) = own_text.filter(|_| is_corrected_mail)
-        && let Some(document) = confirmer.confirm(&own.entry).await
+        && let Some(document) = confirmer.confirm(&own.candidate.entry).await
     {
         let mut judgement = method.judge(own, 0.0, analysis).await?;
         judgement.confidence = Confidence::Close;
         judgement.lengths.closest.cover = f32::MAX;
-        first.retain(|judged| judged.candidate.entry != own.entry);
-        first.insert(0, Judged::new(own.clone(), document, judgement, analysis));
+        first.retain(|judged| judged.candidate.entry != own.candidate.entry);
+        first.insert(
+            0,
+            Judged {
+                candidate: own.candidate.clone(),
+                document,
+                judgement,
+            },
+        );
     } else if is_sure {
         first.retain(|judged| {
             best.successors.contains(&judged.candidate.entry.document)

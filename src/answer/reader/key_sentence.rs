@@ -8,7 +8,7 @@ use crate::answer::{
     search::candidate::Candidate,
 };
 
-/// The place of the sentence with the largest share, and of the earliest among equals.
+/// The index of the sentence with the largest share, and of the earliest among equals.
 pub fn key(shares: &[f32]) -> usize {
     shares.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0)
 }
@@ -16,16 +16,16 @@ pub fn key(shares: &[f32]) -> usize {
 /// Shares that leave no doubt.
 pub fn all_on(key: usize, candidate: &Candidate) -> Vec<f32> {
     (0..candidate.matches.len())
-        .map(|place| f32::from(place == key))
+        .map(|index| f32::from(index == key))
         .collect()
 }
 
 /// Moves the shares from questions and captions to what follows them, and from rows to the rows that fit better.
 pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     let sentences = &candidate.entry.passage.sentences;
-    for (place, sentence) in sentences.iter().enumerate() {
-        if (is_question(sentence) || is_bare_caption(candidate, place))
-            && let Ok([question, answer]) = shares.get_disjoint_mut([place, place + 1])
+    for (index, sentence) in sentences.iter().enumerate() {
+        if (is_question(sentence) || is_bare_caption(candidate, index))
+            && let Ok([question, answer]) = shares.get_disjoint_mut([index, index + 1])
         {
             *answer += std::mem::take(question);
         }
@@ -33,23 +33,23 @@ pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     let key = key(shares);
     let chosen = fitting_rows(candidate, analysis);
     if let Some(row) = catch_all_row(candidate, key, analysis).filter(|_| chosen.is_empty()) {
-        // The other rows share the rest, since "NYC" may be one of them under another name.
+        // The other rows get a share too, since the question's "NYC" may be one of them under another name.
         let each = 0.8 / rows(candidate).count() as f32;
-        for (place, share) in shares.iter_mut().enumerate() {
-            *share = if is_row(candidate, place) { each } else { 0.0 };
-            *share += if place == row { 0.2 } else { 0.0 };
+        for (index, share) in shares.iter_mut().enumerate() {
+            *share = if is_row(candidate, index) { each } else { 0.0 };
+            *share += if index == row { 0.2 } else { 0.0 };
         }
     } else if !chosen.is_empty() && is_row(candidate, key) {
-        // Each gets a share, and the model's choice among them stays first.
+        // Each fitting row gets a share, and the one that the model preferred stays first.
         let weights = chosen
             .iter()
-            .map(|&place| 1.0 + shares.get(place).unwrap_or(&0.0))
+            .map(|&index| 1.0 + shares.get(index).unwrap_or(&0.0))
             .collect_vec();
         let total: f32 = weights.iter().sum();
         shares.fill(0.0);
-        for (place, weight) in chosen.into_iter().zip(weights) {
+        for (index, weight) in chosen.into_iter().zip(weights) {
             shares
-                .get_mut(place)
+                .get_mut(index)
                 .into_iter()
                 .for_each(|share| *share = weight / total);
         }
@@ -95,7 +95,7 @@ pub fn fitting_rows(candidate: &Candidate, analysis: &Analysis) -> Vec<usize> {
     let fitting = rows(candidate)
         .filter(|row| fit(row) > 0.0)
         .max_set_by(|a, b| fit(a).total_cmp(&fit(b)));
-    fitting.into_iter().map(|(place, _)| place).collect()
+    fitting.into_iter().map(|(index, _)| index).collect()
 }
 
 /// The row for whatever the others don't name, if the passage lacks a word of the question and the key sentence is
@@ -113,12 +113,12 @@ pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> 
         .split(' ')
         .skip(1)
         .any(is_other_name);
-    let is_catch_all = |place: &usize| {
+    let is_catch_all = |index: &usize| {
         let text = candidate
             .entry
             .passage
             .sentences
-            .get(*place)
+            .get(*index)
             .map_or("", |row| &row.text);
         let first_cell = words(text.split(';').next().unwrap_or_default());
         first_cell
@@ -127,31 +127,31 @@ pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> 
     };
     let has_unmatched_word = analysis.keywords.own & !candidate.keywords() != 0;
     rows(candidate)
-        .map(|(place, _)| place)
+        .map(|(index, _)| index)
         .filter(|_| has_unmatched_word && names_another)
         .find(is_catch_all)
 }
 
-/// Each row's place and keywords.
+/// Each row's index and keywords.
 fn rows(candidate: &Candidate) -> impl Iterator<Item = (usize, Mask)> {
     let all = candidate.matches.iter().map(|sentence| sentence.keywords).enumerate();
-    all.filter(|(place, _)| is_row(candidate, *place))
+    all.filter(|(index, _)| is_row(candidate, *index))
 }
 
-fn is_row(candidate: &Candidate, place: usize) -> bool {
+fn is_row(candidate: &Candidate, index: usize) -> bool {
     candidate
         .entry
         .passage
         .sentences
-        .get(place)
+        .get(index)
         .is_some_and(|sentence| sentence.kind == Kind::Row)
 }
 
 /// A line such as "Mileage rates", which has the question's words and nothing else.
-fn is_bare_caption(candidate: &Candidate, place: usize) -> bool {
+fn is_bare_caption(candidate: &Candidate, index: usize) -> bool {
     let (Some(line), Some(found)) = (
-        candidate.entry.passage.sentences.get(place),
-        candidate.matches.get(place),
+        candidate.entry.passage.sentences.get(index),
+        candidate.matches.get(index),
     ) else {
         return false;
     };

@@ -1,5 +1,11 @@
-//! The third stage: decides which passages answer, if any.
+//! The third stage: a reader decides which passages of the evidence answer.
 
-pub mod fallback;
-pub mod judge;
+mod best;
+pub mod decision;
+mod fallback;
+pub mod judgement;
 pub mod key_sentence;
+pub mod local;
+mod method;
+pub mod passage_reader;
+mod rivals;

@@ -11,7 +11,6 @@ use citewell_core::{
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::search::candidate::Candidate;
 use crate::{
     library::{Confirmed, Policy},
     store::SourceRecord,
@@ -96,13 +95,13 @@ pub struct Line {
     pub links: Vec<Link>,
     /// It is the sentence that answers.
     pub is_key: bool,
-    /// Places in `citations`.
+    /// Indexes in `citations`.
     pub cites: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Citation {
-    /// A place in `sources`.
+    /// An index in `sources`.
     pub source: usize,
     pub page: Option<u32>,
     pub heading: Option<String>,
@@ -145,7 +144,7 @@ pub struct CitedDocument {
 }
 
 impl Line {
-    /// `cited` is a place in the answer's citations.
+    /// `cited` is an index in the answer's citations.
     pub fn quoting(sentence: &Sentence, cited: usize) -> Self {
         let Sentence { kind, text, links } = sentence.clone();
         Self {
@@ -172,13 +171,6 @@ impl CitedDocument {
             validity: Validity::default(),
             is_unread: false,
             verification: document.item.as_ref().and_then(|item| item.verification.clone()),
-        }
-    }
-
-    pub fn of(document: &Confirmed, candidate: &Candidate, policy: &Policy) -> Self {
-        Self {
-            validity: candidate.validity.clone(),
-            ..Self::new(document, policy)
         }
     }
 
@@ -309,8 +301,8 @@ impl Answer {
         (self.is_sure() || !room_has_answer) && self.documents().any(|document| !shown.contains(&document))
     }
 
-    /// The fingerprints of what it shows from one of its sources. Nothing where only the same version can be trusted to
-    /// have that: a language model may have drawn on any of it.
+    /// The fingerprints of the text that the answer shows from one source. Nothing for a phrased answer, since a
+    /// language model may have drawn on any part of that version of the document.
     pub fn wording_from(&self, source: &CitedDocument, with_passages: bool) -> Option<Vec<Fingerprint>> {
         let mut pieces = Vec::new();
         for quotation in self
@@ -358,7 +350,7 @@ impl Answer {
         can
     }
 
-    /// Returns its place.
+    /// Returns its index.
     pub fn add_source(&mut self, source: CitedDocument) -> usize {
         self.sources
             .iter()
@@ -369,7 +361,7 @@ impl Answer {
             })
     }
 
-    /// Returns its place. One passage is cited under one number.
+    /// Returns its index. One passage is cited under one number.
     pub fn add_citation(&mut self, source: CitedDocument, citation: Citation) -> usize {
         let citation = Citation {
             source: self.add_source(source),
@@ -384,15 +376,10 @@ impl Answer {
         })
     }
 
-    pub fn add_passage(&mut self, document: &Confirmed, candidate: &Candidate, policy: &Policy) -> usize {
-        let citation = Citation::new(document, candidate, &candidate.entry.passage.text(), policy);
-        self.add_citation(CitedDocument::of(document, candidate, policy), citation)
-    }
-
     /// Goes on with another answer's sentences, citations and sources.
     pub fn append(&mut self, other: &Self) {
         for line in &other.lines {
-            let cited = line.cites.iter().filter_map(|&place| other.cited().nth(place));
+            let cited = line.cites.iter().filter_map(|&index| other.cited().nth(index));
             let cites = cited
                 .map(|(_, citation, source)| self.add_citation(source.clone(), citation.clone()))
                 .collect();
@@ -405,25 +392,6 @@ impl Answer {
 }
 
 impl Citation {
-    /// Its `source` is set when it is added to an answer.
-    pub fn new(document: &Confirmed, candidate: &Candidate, excerpt: &str, policy: &Policy) -> Self {
-        let passage = &candidate.entry.passage;
-        Self {
-            source: 0,
-            page: passage.page,
-            heading: passage.heading.clone(),
-            url: policy.link(&document.document, passage.page),
-            excerpt: excerpt.into(),
-            context: passage.text(),
-            variant: candidate.variant.clone(),
-            items: None,
-            is_quoted_mail: passage.is_quoted_mail,
-            is_recognised: passage
-                .page
-                .is_some_and(|page| document.document.content.scans.recognised.contains(&page)),
-        }
-    }
-
     /// Of a document, and of no passage in it.
     pub fn of_whole(source: &CitedDocument) -> Self {
         Self {

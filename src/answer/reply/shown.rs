@@ -24,7 +24,7 @@ pub struct Shown {
     /// Of that reply, and of each "more" since.
     pub sentences: Vec<Fingerprint>,
     pub mores: usize,
-    /// Those of the replies to this question that were turned down.
+    /// The passages of the earlier replies to this question that the asker turned down.
     pub rejected: Vec<ShownPassage>,
 }
 

@@ -13,100 +13,94 @@ use itertools::Itertools;
 use super::lookup;
 use crate::answer::{
     compose::{
-        self, Decision,
+        self, Composed,
         quote::Quote,
         section::{Extent, Section},
     },
-    pipeline::Pipeline,
+    context::Context,
+    error::AskError,
+    pipeline,
     question::{
         Question,
         analysis::analyse,
         intent::{Command, Continuation, Intent},
+        request::Interpretations,
     },
-    reader::judge,
+    reader::{
+        local::{BestPassage, NextBest},
+        passage_reader::PassageReader,
+    },
     reply::{
         Answer, Note, Voice,
         shown::{LastReply, Shown, ShownPassage},
     },
-    tuning::{CLOSEST_PASSAGES, Effort, LIST_WORDS, SHORT},
+    search::candidate::Candidate,
+    tuning::{LIST_WORDS, SHORT},
 };
 
-enum Continued {
-    Reply(Answer, Shown),
-    Nothing,
-    /// What was shown is gone, so the question must be answered anew.
-    StartAgain,
+/// A reply, and all that has been shown once it is.
+pub struct Continued {
+    pub composed: Composed,
+    pub shown: Option<Shown>,
 }
 
-/// `question` is the one that the reply was to.
-async fn next(command: Command, question: &Question, shown: Shown, pipeline: &mut Pipeline<'_>) -> Result<Continued> {
+/// `question` is the one that the reply was to. If what was shown is gone, it is answered anew.
+async fn next(
+    command: Command,
+    question: &Question,
+    shown: Shown,
+    context: &mut Context<'_>,
+) -> Result<Continued, AskError> {
     if command == Command::SomethingElse {
         let rejected = [shown.rejected, shown.passages].concat();
-        let answer = next_best(question, &rejected, pipeline).await?;
-        return Ok(answer.map_or(Continued::Nothing, |answer| {
-            let shown = Shown {
-                rejected,
-                ..Shown::of(&answer)
-            };
-            Continued::Reply(answer, shown)
-        }));
+        let composed = next_best(question, &rejected, context).await?;
+        let shown = composed.answer.as_ref().map(|answer| Shown {
+            rejected,
+            ..Shown::of(answer)
+        });
+        return Ok(Continued { composed, shown });
     }
     let part = shown.mores + 1;
-    let answer = match (shown.voice, question.intent(), shown.document()) {
-        (Voice::Outline, _, Some(document)) => lookup::outline_of(document, part, pipeline).await?,
-        (Voice::Clause, Intent::Clause(number), _) => lookup::clause(&number, question, part, pipeline).await?,
-        _ => more(question, &shown, pipeline).await?,
+    let composed = match (shown.voice, question.intent(), shown.document()) {
+        (Voice::Outline, _, Some(document)) => lookup::outline_of(document, part, context).await?,
+        (Voice::Clause, Intent::Clause(number), _) => {
+            Composed::of(lookup::clause(&number, question, part, context).await?)
+        }
+        _ => Composed::of(more(question, &shown, context).await?),
     };
-    Ok(answer.map_or(Continued::StartAgain, |answer| {
-        let shown = shown.after_more(&answer);
-        Continued::Reply(answer, shown)
-    }))
+    match &composed.answer {
+        Some(answer) => Ok(Continued {
+            shown: Some(shown.after_more(answer)),
+            composed,
+        }),
+        None => anew(question, context).await,
+    }
 }
 
 /// The closest passages among those that haven't been turned down.
 async fn next_best(
     question: &Question,
     rejected: &[ShownPassage],
-    pipeline: &mut Pipeline<'_>,
-) -> Result<Option<Answer>> {
-    pipeline.choice = None;
-    let (_, mut ranking) = pipeline.decide(question).await?;
-    let candidates = &mut ranking.selection.applicable;
-    candidates.retain(|candidate| {
-        !rejected.contains(&ShownPassage {
-            document: candidate.entry.document,
-            text: Fingerprint::of(candidate.entry.passage.text()),
-        })
-    });
-    let effort = Effort {
-        judged: CLOSEST_PASSAGES,
-        stops_when_sure: false,
-        ..Effort::USUAL
-    };
-    let judged = judge::best(
-        candidates,
-        &ranking.analysis,
-        &ranking.method,
-        &mut pipeline.confirmer,
-        effort,
-    )
-    .await?;
-    let mut decision = Decision::closest(judged);
-    for judged in decision.passages() {
-        judged
-            .section
-            .widen(Extent::ListOrTable, &ranking.analysis, &pipeline.library.store)
-            .await?;
-    }
-    Ok(compose::reply(&decision, &pipeline.snapshot.policy))
+    context: &mut Context<'_>,
+) -> Result<Composed, AskError> {
+    context.choice = None;
+    let (_slot, effort) = context.enter_queue().await?;
+    let question = Interpretations::of(question, context).await?;
+    // The interpretation is the one that the first reply had.
+    let (first, evidence) = pipeline::decide(&question, &BestPassage(effort), effort, context).await?;
+    let next = NextBest { rejected }.read(&evidence, context).await?;
+    Ok(Composed {
+        answer: compose::reply(&next.decision, evidence.analysis, context).await?,
+        considered: first.considered,
+    })
 }
 
 /// The next part of the section that was quoted first.
-async fn more(question: &Question, shown: &Shown, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+async fn more(question: &Question, shown: &Shown, context: &Context<'_>) -> Result<Option<Answer>> {
     let Some(first) = shown.passages.first() else {
         return Ok(None);
     };
-    let Some((document, passages)) = pipeline.read(first.document).await? else {
+    let Some((document, passages)) = context.document(first.document).await? else {
         return Ok(None);
     };
     let is_key = |sentence: &Sentence| Fingerprint::of(&sentence.text) == shown.key;
@@ -119,17 +113,17 @@ async fn more(question: &Question, shown: &Shown, pipeline: &mut Pipeline<'_>) -
     let Some((position, passage)) = position.and_then(|position| Some((position, passages.get(position)?))) else {
         return Ok(None);
     };
-    let analysis = analyse(question, pipeline.library, &pipeline.scope).await?;
-    let candidate = pipeline
-        .candidate(&document, position, passage.clone(), &analysis.keywords)
-        .await?;
+    let analysis = analyse(question, &context.scope, context).await?;
+    let candidate = Candidate::at(&document, position, passage.clone(), &analysis.keywords, context).await?;
     let shares = passage
         .sentences
         .iter()
         .map(|sentence| f32::from(is_key(sentence)))
         .collect();
     let mut section = Section::new(candidate.clone(), shares, &analysis);
-    section.widen(Extent::Whole, &analysis, &pipeline.library.store).await?;
+    section
+        .widen(Extent::Whole, &analysis, &context.library.documents)
+        .await?;
 
     let mut parts = unseen_parts(&section, &shown.sentences.iter().collect()).into_iter();
     let part = parts.next().unwrap_or_default();
@@ -152,7 +146,7 @@ async fn more(question: &Question, shown: &Shown, pipeline: &mut Pipeline<'_>) -
         &document,
         &candidate,
         &Quote::of(&section, part),
-        &pipeline.snapshot.policy,
+        &context.snapshot.policy,
     );
     Ok(Some(answer))
 }
@@ -166,7 +160,7 @@ fn unseen_parts(section: &Section, shown: &HashSet<&Fingerprint>) -> Vec<BTreeSe
         .collect();
     let items: BTreeSet<_> = Quote::new(section, SHORT.answer).items.into_iter().flatten().collect();
     let start = seen.first().copied().unwrap_or_default();
-    let others = |places: std::ops::Range<usize>| places.filter(|place| !items.contains(place)).collect_vec();
+    let others = |indexes: std::ops::Range<usize>| indexes.filter(|index| !items.contains(index)).collect_vec();
     let mut parts = Vec::new();
     for run in [
         items.iter().copied().collect_vec(),
@@ -175,13 +169,13 @@ fn unseen_parts(section: &Section, shown: &HashSet<&Fingerprint>) -> Vec<BTreeSe
     ] {
         let mut part = BTreeSet::new();
         let mut words = 0;
-        for place in run.into_iter().filter(|place| !seen.contains(place)) {
-            let length = sentences.get(place).map_or(0, |sentence| word_count(&sentence.text));
+        for index in run.into_iter().filter(|index| !seen.contains(index)) {
+            let length = sentences.get(index).map_or(0, |sentence| word_count(&sentence.text));
             if words + length > LIST_WORDS {
                 parts.push(std::mem::take(&mut part));
                 words = 0;
             }
-            part.insert(place);
+            part.insert(index);
             words += length;
         }
         parts.push(part);
@@ -194,36 +188,41 @@ fn unseen_parts(section: &Section, shown: &HashSet<&Fingerprint>) -> Vec<BTreeSe
 pub async fn reply(
     Continuation { question, commands }: Continuation,
     last_reply: LastReply,
-    pipeline: &mut Pipeline<'_>,
-) -> Result<Option<(Answer, Shown)>> {
+    context: &mut Context<'_>,
+) -> Result<Continued, AskError> {
+    let mut reply = Continued {
+        composed: Composed::of(None),
+        shown: None,
+    };
     let mut shown = match last_reply {
         LastReply::Showed(last) => Some(last),
-        LastReply::Unrecorded => anew(&question, pipeline).await?.map(|(_, shown)| shown),
+        LastReply::Unrecorded => {
+            let first = anew(&question, context).await?;
+            reply.composed.considered = first.composed.considered;
+            first.shown
+        }
         LastReply::Empty => None,
     };
-    let mut reply = None;
     for command in commands {
         let continued = match shown.clone() {
-            Some(shown) => next(command, &question, shown, pipeline).await?,
-            None => Continued::StartAgain,
+            Some(shown) => next(command, &question, shown, context).await?,
+            None => anew(&question, context).await?,
         };
-        reply = match continued {
-            Continued::Reply(answer, shown) => Some((answer, shown)),
-            Continued::Nothing => None,
-            Continued::StartAgain => anew(&question, pipeline).await?,
-        };
-        shown = reply.as_ref().map(|(_, shown)| shown.clone()).or(shown);
+        reply.composed.considered.extend(continued.composed.considered);
+        reply.composed.answer = continued.composed.answer;
+        reply.shown = continued.shown;
+        shown = reply.shown.clone().or(shown);
     }
     Ok(reply)
 }
 
-async fn anew(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<(Answer, Shown)>> {
-    let answer = match lookup::requested(question, pipeline).await? {
-        None => pipeline.answer(question).await?,
-        answer => answer,
-    };
-    Ok(answer.map(|answer| {
-        let shown = Shown::of(&answer);
-        (answer, shown)
-    }))
+async fn anew(question: &Question, context: &Context<'_>) -> Result<Continued, AskError> {
+    let mut composed = lookup::requested(question, context).await?;
+    if composed.answer.is_none() {
+        composed = pipeline::answer(question, context).await?;
+    }
+    Ok(Continued {
+        shown: composed.answer.as_ref().map(Shown::of),
+        composed,
+    })
 }

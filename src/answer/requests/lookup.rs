@@ -13,16 +13,23 @@ use itertools::Itertools;
 
 use crate::{
     answer::{
+        compose::Composed,
+        context::Context,
+        error::AskError,
         llm::SUMMARISED_PASSAGES,
-        pipeline::Pipeline,
+        pipeline,
         question::{
-            Question, content_words,
+            Question,
+            analysis::analyse,
+            content_words,
             intent::{Intent, is_clause_word},
             keywords::Keywords,
+            request::Interpretations,
             words,
         },
+        reader::{decision::Considered, local::BestPassage},
         reply::{Answer, Citation, CitedDocument, Line, Note, Voice, shown::LastReply},
-        search::{candidate::Candidate, select::Selection},
+        search::{self, candidate::Candidate, rank::Ranked, select::Selection},
         tuning::LIST_WORDS,
     },
     library::{
@@ -39,50 +46,51 @@ const ASKING_WORDS: &[&str] = &[
 ];
 
 /// "Where is the leave request form?"
-pub async fn document(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+pub async fn document(name: &str, context: &Context<'_>) -> Result<Option<Answer>> {
     let mut answer = Answer::new(Voice::Document);
-    for (candidate, document) in named(name, pipeline).await? {
-        cite_whole(&mut answer, &document, &candidate, pipeline);
+    for (candidate, document) in named(name, context).await? {
+        cite_whole(&mut answer, &document, &candidate, context);
     }
     Ok(Some(answer).filter(|answer| !answer.citations.is_empty()))
 }
 
 /// "Summarise the travel policy", or "summarise it" after a question.
-pub async fn outline(name: &str, question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+pub async fn outline(name: &str, question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
     let is_unnamed = subject_words(&content_words(name).join(" ")).is_empty();
-    let chosen = pipeline.choice.as_ref().filter(|choice| !choice.is_follow_up);
+    let chosen = context.choice.as_ref().filter(|choice| !choice.is_follow_up);
     let earlier = question.without_commands().earlier_questions().last().cloned();
     let document = match (chosen, &question.last_reply, earlier) {
         (Some(choice), ..) => Some(choice.document.document.id),
         (None, LastReply::Showed(shown), _) if is_unnamed => shown.document(),
         (None, LastReply::Unrecorded, Some(earlier)) if is_unnamed => {
-            let (mut decision, _) = pipeline.decide(&Question::new(&earlier, vec![])).await?;
-            decision
+            let (_slot, effort) = context.enter_queue().await?;
+            let earlier = Interpretations::of(&Question::new(&earlier, vec![]), context).await?;
+            let (decided, _) = pipeline::decide(&earlier, &BestPassage(effort), effort, context).await?;
+            decided
+                .decision
                 .passages()
                 .first()
                 .map(|judged| judged.candidate.entry.document)
         }
-        _ => named(name, pipeline)
+        _ => named(name, context)
             .await?
             .first()
             .map(|(candidate, _)| candidate.entry.document),
     };
     match document {
-        Some(document) => outline_of(document, 0, pipeline).await,
-        None => Ok(None),
+        Some(document) => Ok(outline_of(document, 0, context).await?),
+        None => Ok(Composed::of(None)),
     }
 }
 
 /// `part` counts from 0, and rises with each "more".
-pub async fn outline_of(document: DocumentId, part: usize, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
-    let Some((document, passages)) = pipeline.read(document).await? else {
-        return Ok(None);
+pub async fn outline_of(document: DocumentId, part: usize, context: &Context<'_>) -> Result<Composed> {
+    let Some((document, passages)) = context.document(document).await? else {
+        return Ok(Composed::of(None));
     };
-    let candidate = pipeline
-        .candidate(&document, 0, Passage::default(), &Keywords::default())
-        .await?;
+    let candidate = Candidate::at(&document, 0, Passage::default(), &Keywords::default(), context).await?;
     let mut answer = Answer::new(Voice::Outline);
-    let cited = cite_whole(&mut answer, &document, &candidate, pipeline);
+    let cited = cite_whole(&mut answer, &document, &candidate, context);
     let lines = outline_lines(&passages);
     let mut parts = lines.chunks(MAX_OUTLINE_LINES).skip(part);
     answer.lines = parts
@@ -99,12 +107,15 @@ pub async fn outline_of(document: DocumentId, part: usize, pipeline: &mut Pipeli
         .unique_by(|(position, passage)| passage.heading.clone().ok_or(*position))
         .collect_vec();
     let step = openings.len().div_ceil(SUMMARISED_PASSAGES).max(1);
-    pipeline.considered = openings
+    let considered = openings
         .into_iter()
         .step_by(step)
         .map(|(position, passage)| opening(&candidate, position, passage))
         .collect();
-    Ok(Some(answer).filter(|_| !lines.is_empty()))
+    Ok(Composed {
+        answer: Some(answer).filter(|_| !lines.is_empty()),
+        considered,
+    })
 }
 
 fn end_note(part: usize, goes_on: bool) -> Option<Note> {
@@ -115,7 +126,7 @@ fn end_note(part: usize, goes_on: bool) -> Option<Note> {
     }
 }
 
-fn opening(of: &Candidate, position: usize, passage: Passage) -> Candidate {
+fn opening(of: &Candidate, position: usize, passage: Passage) -> Considered {
     let hit = Hit {
         entry: Arc::new(Entry {
             position,
@@ -126,8 +137,15 @@ fn opening(of: &Candidate, position: usize, passage: Passage) -> Candidate {
     };
     let mut candidate = Candidate::new(hit, &Default::default());
     candidate.validity = of.validity.clone();
-    candidate.is_relevant = true;
-    candidate
+    Considered {
+        ranked: Ranked {
+            candidate,
+            relevance: None,
+            rank: 0.0,
+            is_relevant: true,
+        },
+        judgement: None,
+    }
 }
 
 /// The highest level of headings that has several, or else each passage's first sentence.
@@ -151,21 +169,14 @@ fn outline_lines(passages: &[Passage]) -> Vec<String> {
 }
 
 /// "What does clause 2.2 of the supplier terms say?"
-pub async fn clause(
-    number: &str,
-    question: &Question,
-    part: usize,
-    pipeline: &mut Pipeline<'_>,
-) -> Result<Option<Answer>> {
+pub async fn clause(number: &str, question: &Question, part: usize, context: &Context<'_>) -> Result<Option<Answer>> {
     let is_own = |word: &String| word != number && !is_clause_word(word) && !ASKING_WORDS.contains(&word.as_str());
     let rest = content_words(question.without_greeting())
         .into_iter()
         .filter(is_own)
         .join(" ");
     let wanted = subject_words(&rest);
-    let (_, selection) = pipeline
-        .search(&Question::new(&format!("{number} {rest}"), vec![]), DEPTH)
-        .await?;
+    let selection = search_for(&format!("{number} {rest}"), context).await?;
     let mut answer = Answer::new(Voice::Clause);
     for candidate in in_force_or_else_others(selection, |candidate| {
         !sentences_of_clause(&candidate.entry.passage, number).is_empty()
@@ -181,17 +192,17 @@ pub async fn clause(
         if is_named
             && is_new
             && answer.citations.len() < MAX_DOCUMENTS
-            && let Some(document) = pipeline.confirmer.confirm(entry).await
+            && let Some(document) = context.confirmer.confirm(entry).await
         {
-            let passages = pipeline
+            let passages = context
                 .library
-                .store
+                .documents
                 .passages_of_version(entry.document, &entry.version)
                 .await?;
             let parts = in_parts(whole_clause(&passages, entry.position, number));
             let sentences = parts.get(part).map_or(&[][..], Vec::as_slice);
             answer.note = answer.note.or(end_note(part, parts.len() > part + 1));
-            let policy = &pipeline.snapshot.policy;
+            let policy = &context.snapshot.policy;
             let citation = Citation::new(
                 &document,
                 &candidate,
@@ -289,9 +300,9 @@ fn sentences_of_clause<'a>(passage: &'a Passage, number: &str) -> &'a [Sentence]
 }
 
 /// The documents whose names have all the words and the fewest others. Several are variants of one.
-async fn named(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Vec<(Candidate, Confirmed)>> {
+async fn named(name: &str, context: &Context<'_>) -> Result<Vec<(Candidate, Confirmed)>> {
     let wanted = subject_words(&content_words(name).join(" "));
-    let (_, selection) = pipeline.search(&Question::new(name, vec![]), DEPTH).await?;
+    let selection = search_for(name, context).await?;
     let own_words = |entry: &Entry| [entry.location().next_back().unwrap_or_default(), &entry.title].map(subject_words);
     let fits = |candidate: &Candidate| {
         wanted.is_subset(&name_words(&candidate.entry))
@@ -308,11 +319,16 @@ async fn named(name: &str, pipeline: &mut Pipeline<'_>) -> Result<Vec<(Candidate
         .unique_by(|candidate| candidate.entry.document);
     let mut found = Vec::new();
     for candidate in fitting.min_set_by_key(other_words).into_iter().take(MAX_DOCUMENTS) {
-        if let Some(document) = pipeline.confirmer.confirm(&candidate.entry).await {
+        if let Some(document) = context.confirmer.confirm(&candidate.entry).await {
             found.push((candidate, document));
         }
     }
     Ok(found)
+}
+
+async fn search_for(words: &str, context: &Context<'_>) -> Result<Selection> {
+    let analysis = analyse(&Question::new(words, vec![]), &context.scope, context).await?;
+    search::candidates(&analysis, DEPTH, context).await
 }
 
 fn name_words(entry: &Entry) -> BTreeSet<String> {
@@ -332,9 +348,9 @@ fn in_force_or_else_others(selection: Selection, fits: impl Fn(&Candidate) -> bo
     }
 }
 
-/// Returns the citation's place.
-fn cite_whole(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, pipeline: &Pipeline) -> usize {
-    let source = CitedDocument::of(document, candidate, &pipeline.snapshot.policy);
+/// Returns the citation's index.
+fn cite_whole(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, context: &Context<'_>) -> usize {
+    let source = CitedDocument::of(document, candidate, &context.snapshot.policy);
     let citation = Citation {
         variant: candidate.variant.clone(),
         ..Citation::of_whole(&source)
@@ -343,11 +359,11 @@ fn cite_whole(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, 
 }
 
 /// A document, an outline or a clause, if the message asks for one and there is such.
-pub async fn requested(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
+pub async fn requested(question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
     match question.intent() {
-        Intent::Ask | Intent::Continue(_) => Ok(None),
-        Intent::Locate(name) => document(&name, pipeline).await,
-        Intent::Summarise(name) => outline(&name, question, pipeline).await,
-        Intent::Clause(number) => clause(&number, question, 0, pipeline).await,
+        Intent::Ask | Intent::Continue(_) => Ok(Composed::of(None)),
+        Intent::Locate(name) => Ok(Composed::of(document(&name, context).await?)),
+        Intent::Summarise(name) => outline(&name, question, context).await,
+        Intent::Clause(number) => Ok(Composed::of(clause(&number, question, 0, context).await?)),
     }
 }

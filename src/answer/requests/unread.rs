@@ -10,7 +10,7 @@ use citewell_core::{
 use itertools::Itertools;
 
 use crate::answer::{
-    pipeline::Pipeline,
+    context::Context,
     question::{Question, content_words},
     reply::{Answer, Citation, CitedDocument, Voice},
 };
@@ -20,7 +20,7 @@ const DOCUMENT_ENDINGS: &[&str] = &[
     "doc", "ppt", "rtf", "odt", "ods", "odp", "pages", "one", "vsdx", "tif", "tiff", "pfile",
 ];
 
-pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipeline<'_>) -> Result<Option<Answer>> {
+pub async fn add_to(answer: Option<Answer>, question: &Question, context: &Context<'_>) -> Result<Option<Answer>> {
     if answer.as_ref().is_some_and(Answer::is_sure) {
         return Ok(answer);
     }
@@ -36,20 +36,19 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, pipeline: &Pipe
     let Some(searched) = longest_first.cycle().next_array() else {
         return Ok(answer);
     };
-    let is_in_scope = |source| pipeline.sources.as_ref().is_none_or(|sources| sources.contains(source));
-    let held = pipeline.library.store.unread_with(searched).await?;
+    let held = context.library.documents.unread_with(searched).await?;
     let mut fitting = held
         .iter()
-        .filter(|stored| is_in_scope(&stored.document.source))
+        .filter(|stored| context.includes_source(&stored.document.source))
         .filter_map(|stored| Some((fit(&stored.document, &asked, fewest)?, stored.document.id)))
         .collect_vec();
     fitting.sort_by_key(|(fit, _)| Reverse(*fit));
     for (_, id) in fitting {
-        if let Some(document) = pipeline.library.confirm_unread(id, pipeline.audience).await? {
+        if let Some(document) = context.library.confirm_unread(id, context.audience).await? {
             let mut answer = answer.unwrap_or_else(|| Answer::new(Voice::Closest));
             let source = CitedDocument {
                 is_unread: true,
-                ..CitedDocument::new(&document, &pipeline.snapshot.policy)
+                ..CitedDocument::new(&document, &context.snapshot.policy)
             };
             answer.add_citation(source.clone(), Citation::of_whole(&source));
             return Ok(Some(answer));

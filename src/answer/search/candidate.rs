@@ -1,9 +1,10 @@
-//! A passage that the search proposed, which keywords stand where in it, and what each stage made of it.
+//! A passage that the search proposed, its version, and which keywords stand where in it.
 
 use std::sync::{Arc, OnceLock};
 
+use anyhow::Result;
 use citewell_core::{
-    document::Validity,
+    document::{Passage, Validity},
     id::DocumentId,
     text::{self, Language},
     version::{Vocabulary, subject_words},
@@ -12,11 +13,14 @@ use itertools::Itertools;
 
 use crate::{
     answer::{
+        context::Context,
         question::keywords::{Keywords, Mask},
-        reader::judge::Judgement,
         tuning::CONTEXT_WEIGHT,
     },
-    library::index::{Entry, Hit},
+    library::{
+        Confirmed,
+        index::{Entry, Hit},
+    },
 };
 
 #[derive(Clone, Debug)]
@@ -24,14 +28,6 @@ pub struct Candidate {
     pub entry: Arc<Entry>,
     /// From 0 to 1, relative to the other candidates.
     pub search_score: f32,
-    /// The reranker's logit, if there is a reranker.
-    pub relevance: Option<f32>,
-    /// The candidates are judged in the order of this, highest first.
-    pub rank: f32,
-    /// Whether it is about the question at all.
-    pub is_relevant: bool,
-    /// Absent if it wasn't among the few that were judged.
-    pub judgement: Option<Judgement>,
     /// Its document's, with the other versions that the audience may read counted in.
     pub validity: Validity,
     /// Whether it is from the version that the question asks about.
@@ -99,11 +95,23 @@ impl Candidate {
             matches,
             entry,
             search_score: score,
-            relevance: None,
-            rank: 0.0,
-            is_relevant: false,
-            judgement: None,
         }
+    }
+
+    /// For a passage that no search has found.
+    pub async fn at(
+        found: &Confirmed,
+        position: usize,
+        passage: Passage,
+        keywords: &Keywords,
+        context: &Context<'_>,
+    ) -> Result<Self> {
+        let entry = Arc::new(Entry::new(&found.document, position, passage));
+        let profile = context.library.profile_for(&found.document, context.audience).await?;
+        Ok(Self {
+            validity: profile.validity,
+            ..Self::new(Hit { entry, score: 1.0 }, keywords)
+        })
     }
 
     /// Where it stands, as the models are told.

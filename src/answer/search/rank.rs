@@ -1,4 +1,4 @@
-//! The fourth stage: puts the candidates in order, and says which are about the question at all.
+//! Puts the candidates in order, and says which are about the question at all.
 
 use std::sync::Arc;
 
@@ -6,12 +6,24 @@ use anyhow::Result;
 use citewell_core::text::Language;
 use citewell_models::{Models, Pair};
 use futures_util::future::try_join_all;
+use itertools::Itertools;
 
 use super::candidate::{Candidate, has_figure};
 use crate::answer::{
     question::{analysis::Analysis, keywords::Keywords},
     tuning::{self, WORDS},
 };
+
+#[derive(Clone, Debug)]
+pub struct Ranked {
+    pub candidate: Candidate,
+    /// The reranker's logit, if there is a reranker.
+    pub relevance: Option<f32>,
+    /// The candidates are judged in the order of this, highest first.
+    pub rank: f32,
+    /// Whether it is about the question at all.
+    pub is_relevant: bool,
+}
 
 pub enum Scorer {
     Words,
@@ -29,9 +41,10 @@ impl Scorer {
     }
 }
 
-pub async fn rank(candidates: &mut [Candidate], analysis: &Analysis, scorer: &Scorer) -> Result<()> {
+/// Gives the best first.
+pub async fn rank(candidates: Vec<Candidate>, analysis: &Analysis, scorer: &Scorer) -> Result<Vec<Ranked>> {
     match scorer {
-        Scorer::Words => by_words(candidates, analysis),
+        Scorer::Words => Ok(by_words(candidates, analysis)),
         Scorer::Reranker(models) => {
             let question = analysis.for_models();
             let runs = candidates.iter().map(|candidate| {
@@ -39,43 +52,47 @@ pub async fn rank(candidates: &mut [Candidate], analysis: &Analysis, scorer: &Sc
                 models.relevance(question.clone(), passage)
             });
             let logits = try_join_all(runs).await?;
-            by_logits(candidates, &logits, analysis, models.pair());
+            Ok(by_logits(candidates, &logits, analysis, models.pair()))
         }
     }
-    Ok(())
 }
 
-fn by_logits(candidates: &mut [Candidate], logits: &[f32], analysis: &Analysis, pair: Pair) {
+fn by_logits(candidates: Vec<Candidate>, logits: &[f32], analysis: &Analysis, pair: Pair) -> Vec<Ranked> {
     let tuning = tuning::reranker(pair);
-    for (candidate, &logit) in candidates.iter_mut().zip(logits) {
+    best_first(candidates.into_iter().zip(logits).map(|(candidate, &logit)| {
         let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
-        candidate.relevance = Some(logit);
-        candidate.rank = logit + overlap + tuning.search_weight * candidate.search_score;
-        candidate.is_relevant =
-            logit + overlap >= tuning.thresholds.distant && has_subject(candidate, &analysis.keywords);
-    }
-    sort(candidates);
+        Ranked {
+            relevance: Some(logit),
+            rank: logit + overlap + tuning.search_weight * candidate.search_score,
+            is_relevant: logit + overlap >= tuning.thresholds.distant && has_subject(&candidate, &analysis.keywords),
+            candidate,
+        }
+    }))
 }
 
-fn by_words(candidates: &mut [Candidate], analysis: &Analysis) {
+fn by_words(candidates: Vec<Candidate>, analysis: &Analysis) -> Vec<Ranked> {
     let keywords = &analysis.keywords;
     // A long question has more words that the right passage needn't have.
     let length_factor = (WORDS.short_question / keywords.own.count_ones() as f32)
         .min(1.0)
         .sqrt();
-    for candidate in &mut *candidates {
+    best_first(candidates.into_iter().map(|candidate| {
         let found = candidate.keywords();
-        let best_sentence = sentence_scores(candidate, analysis).into_iter().fold(0.0, f32::max);
-        candidate.rank = candidate.search_score
-            + WORDS.sentence_weight * best_sentence
-            + WORDS.subject_weight * keywords.share(found, keywords.subject);
+        let best_sentence = sentence_scores(&candidate, analysis).into_iter().fold(0.0, f32::max);
         let share = keywords
             .share(found, keywords.own)
             .max(keywords.share(found, keywords.own | keywords.subject));
-        candidate.is_relevant =
-            share >= WORDS.relevant * length_factor && found & keywords.own != 0 && has_subject(candidate, keywords);
-    }
-    sort(candidates);
+        Ranked {
+            relevance: None,
+            rank: candidate.search_score
+                + WORDS.sentence_weight * best_sentence
+                + WORDS.subject_weight * keywords.share(found, keywords.subject),
+            is_relevant: share >= WORDS.relevant * length_factor
+                && found & keywords.own != 0
+                && has_subject(&candidate, keywords),
+            candidate,
+        }
+    }))
 }
 
 /// How likely each sentence is to be the answer, going by its words.
@@ -101,8 +118,8 @@ pub fn has_subject(candidate: &Candidate, keywords: &Keywords) -> bool {
     keywords.subject == 0 || candidate.keywords() & keywords.subject != 0 || keywords.own.count_ones() > 2
 }
 
-fn sort(candidates: &mut [Candidate]) {
-    candidates.sort_by(|a, b| b.rank.total_cmp(&a.rank));
+fn best_first(ranked: impl Iterator<Item = Ranked>) -> Vec<Ranked> {
+    ranked.sorted_by(|a, b| b.rank.total_cmp(&a.rank)).collect()
 }
 
 #[cfg(test)]
@@ -110,24 +127,27 @@ mod tests {
     use super::*;
     use crate::answer::testing::{analysis, candidate};
 
-    fn first_sentences(candidates: &[Candidate]) -> Vec<&str> {
-        candidates
+    fn first_sentences(ranked: &[Ranked]) -> Vec<&str> {
+        ranked
             .iter()
-            .map(|candidate| candidate.entry.passage.sentences[0].text.as_str())
+            .map(|ranked| ranked.candidate.entry.passage.sentences[0].text.as_str())
             .collect()
     }
 
     #[test]
     fn a_passage_with_the_figure_outranks_one_that_only_mentions_the_subject() {
         let asked = analysis("How long is a sabbatical?", None);
-        let mut candidates = [
+        let candidates = vec![
             candidate(&["Ask about a sabbatical early."], &asked),
             candidate(&["A sabbatical is 8 weeks."], &asked),
             candidate(&["Lunch is 30 minutes."], &asked),
         ];
-        by_words(&mut candidates, &asked);
-        assert_eq!(first_sentences(&candidates)[0], "A sabbatical is 8 weeks.");
-        assert_eq!(candidates.map(|candidate| candidate.is_relevant), [true, true, false]);
+        let ranked = by_words(candidates, &asked);
+        assert_eq!(first_sentences(&ranked)[0], "A sabbatical is 8 weeks.");
+        assert_eq!(
+            ranked.iter().map(|ranked| ranked.is_relevant).collect_vec(),
+            [true, true, false]
+        );
     }
 
     #[test]
@@ -139,20 +159,20 @@ mod tests {
             candidates[1].search_score,
             candidates[2].search_score,
         ) = (0.2, 0.9, 1.0);
-        by_logits(&mut candidates, &[3.0, 2.0, -10.0], &asked, Pair::English);
-        assert_eq!(first_sentences(&candidates), ["Second.", "First.", "Third."]);
-        assert!(!candidates[2].is_relevant);
+        let ranked = by_logits(candidates.into(), &[3.0, 2.0, -10.0], &asked, Pair::English);
+        assert_eq!(first_sentences(&ranked), ["Second.", "First.", "Third."]);
+        assert!(!ranked[2].is_relevant);
     }
 
     #[test]
     fn a_follow_up_is_not_answered_about_another_subject() {
         let asked = analysis("Who approves it?", Some("How long is a sabbatical?"));
-        let mut candidates = [
+        let candidates = vec![
             candidate(&["The desk approves a laptop."], &asked),
             candidate(&["A committee approves a sabbatical."], &asked),
         ];
-        by_words(&mut candidates, &asked);
-        assert_eq!(first_sentences(&candidates)[0], "A committee approves a sabbatical.");
-        assert!(!candidates[1].is_relevant);
+        let ranked = by_words(candidates, &asked);
+        assert_eq!(first_sentences(&ranked)[0], "A committee approves a sabbatical.");
+        assert!(!ranked[1].is_relevant);
     }
 }

@@ -1,4 +1,4 @@
-//! The second stage: finds the passages worth ranking, among those that the audience may read.
+//! Finds the passages worth ranking, among those that the audience may read.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// Best first. It gives more than are ranked, since copies and other versions may take many of the places.
+/// The hits, best first. There are more than get ranked, since many may turn out to be copies or other versions.
 pub async fn retrieve(
     analysis: &Analysis,
     library: &Library,
@@ -50,8 +50,8 @@ pub async fn retrieve(
     Ok(hits)
 }
 
-/// Many versions of one text can take all of the search's places. This adds the passages of the version in force, where those of
-/// its earlier ones stand.
+/// Earlier versions of one text can fill the search's results. This adds the passages of the version in force, with
+/// scores scaled to those of the earlier versions.
 pub async fn add_versions_in_force(
     hits: &mut Vec<Hit>,
     versions: &Versions,
@@ -91,10 +91,10 @@ pub async fn add_versions_in_force(
 
 /// Equal scores come from the index in the order in which it happened to be built.
 fn sort(hits: &mut [Hit]) {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b))));
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| location(a).cmp(&location(b))));
 }
 
-fn place(hit: &Hit) -> (&str, &str, usize) {
+fn location(hit: &Hit) -> (&str, &str, usize) {
     (&hit.entry.source, &hit.entry.path, hit.entry.position)
 }
 

@@ -1,4 +1,4 @@
-//! The third stage: of the passages that were found, keeps those from the version and the variant that is asked about.
+//! Of the passages that were found, keeps those from the version and the variant that is asked about.
 
 use std::collections::HashSet;
 
@@ -10,10 +10,12 @@ use itertools::Itertools;
 
 use super::{candidate::Candidate, variants};
 use crate::{
-    answer::question::{
-        analysis::{Analysis, Wanted},
-        keywords::Keywords,
-        reference::Choice,
+    answer::{
+        choice::Choice,
+        question::{
+            analysis::{Analysis, Wanted},
+            keywords::Keywords,
+        },
     },
     library::{
         Version, Versions,
@@ -81,7 +83,7 @@ pub fn select(
         .collect_vec();
     let others = others
         .into_iter()
-        .filter(|(place, _)| *place < limit)
+        .filter(|(index, _)| *index < limit)
         .filter(is_new)
         .take(MAX_OTHERS);
     let mut others = others.map(|(_, hit)| candidate(hit, false)).collect_vec();
@@ -142,7 +144,8 @@ fn held_in(year: i16, version: &Version, versions: &Versions) -> bool {
     match (began(version), version.profile.validity.status) {
         (None, _) => false,
         (Some(began), Status::Draft) => began == year && year > today().year,
-        // Nothing says for how long it held.
+        // With no known successor, nothing says when the version ended, so it counts only for the year in which it
+        // began.
         (Some(began), Status::Superseded) if version.successors.is_empty() => began == year,
         (Some(began), _) => began <= year && !version.successors.iter().any(had_begun),
     }

@@ -8,8 +8,8 @@ use itertools::Itertools;
 
 use self::same_question::{Comparer, Likeness};
 use super::{
-    pipeline::Pipeline,
-    question::{Dependence, Question, analysis::analyse},
+    context::Context,
+    question::analysis::Analysis,
     reply::{Answer, Citation, CitedDocument, Line, Voice},
     search::{candidate::Candidate, retrieve::retrieve},
 };
@@ -19,19 +19,11 @@ use crate::library::{Confirmed, Library};
 const COMPARED: usize = 3;
 
 /// The verified answer for this question, or as a closest passage one for a question like it.
-pub async fn find(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Option<Answer>> {
-    if pipeline.scope.verified.is_empty() {
-        return Ok(None);
-    }
-    let question = match question.dependence() {
-        Dependence::None | Dependence::Unclear => question.alone(),
-        Dependence::Subject | Dependence::Elliptical => question.clone(),
-    };
-    let mut scope = pipeline.snapshot.with_verified(&pipeline.scope);
-    let analysis = analyse(&question, pipeline.library, &scope).await?;
+pub async fn find(analysis: &Analysis, context: &Context<'_>) -> Result<Option<Answer>> {
+    let mut scope = context.snapshot.with_verified(&context.scope);
     scope.classes = scope.verified.clone();
-    let hits = retrieve(&analysis, pipeline.library, &scope, pipeline.models.as_ref()).await?;
-    let mut comparer = Comparer::new(&analysis, &scope, pipeline);
+    let hits = retrieve(analysis, context.library, &scope, context.models.as_ref()).await?;
+    let mut comparer = Comparer::new(analysis, &scope, context);
     let mut found = Vec::new();
     for hit in hits
         .into_iter()
@@ -42,7 +34,7 @@ pub async fn find(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Op
         let candidate = Candidate::new(hit, &analysis.keywords);
         let (likeness, score) = comparer.compare(&candidate).await?;
         if likeness > Likeness::Other
-            && let Some(document) = pipeline.confirmer.confirm(&candidate.entry).await
+            && let Some(document) = context.confirmer.confirm(&candidate.entry).await
         {
             // Of two that are equally alike, the later one corrects the earlier.
             let verification = document
@@ -51,7 +43,7 @@ pub async fn find(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Op
                 .as_ref()
                 .and_then(|item| item.verification.as_ref());
             let day = verification.map(|verification| verification.on);
-            let stored = pipeline.library.store.document(candidate.entry.document).await?;
+            let stored = context.library.documents.document(candidate.entry.document).await?;
             found.push(((likeness, score, day, stored.map(|stored| stored.changed_at)), document));
         }
     }
@@ -61,7 +53,7 @@ pub async fn find(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Op
     let Some(((likeness, ..), document)) = best else {
         return Ok(None);
     };
-    let answer = whole(&document, pipeline.library).await?;
+    let answer = whole(&document, context.library).await?;
     Ok(answer.map(|answer| {
         if likeness == Likeness::Same {
             answer
@@ -74,7 +66,7 @@ pub async fn find(question: &Question, pipeline: &mut Pipeline<'_>) -> Result<Op
 /// All of a verified answer, with its first sentence in bold. Nothing if it has changed meanwhile.
 pub async fn whole(document: &Confirmed, library: &Library) -> Result<Option<Answer>> {
     let passages = library
-        .store
+        .documents
         .passages_of_version(document.document.id, &document.document.content.version)
         .await?;
     let sentences = passages.iter().flat_map(|passage| &passage.sentences).collect_vec();

@@ -8,7 +8,7 @@ use citewell_models::{Judge, Models};
 
 use crate::{
     answer::{
-        pipeline::Pipeline,
+        context::Context,
         question::{
             analysis::Analysis,
             keywords::{self, Keyword, Keywords},
@@ -51,12 +51,12 @@ pub struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(analysis: &'a Analysis, scope: &'a Scope, pipeline: &Pipeline<'_>) -> Self {
+    pub fn new(analysis: &'a Analysis, scope: &'a Scope, context: &Context<'_>) -> Self {
         Self {
             analysis,
             scope,
-            models: pipeline.models.clone(),
-            judge: pipeline.library.judge().filter(|_| analysis.is_english),
+            models: context.models.clone(),
+            judge: context.judge.clone().filter(|_| analysis.is_english),
             vector: None,
         }
     }
@@ -114,8 +114,8 @@ struct Overlap {
     in_either: f32,
     /// Nothing in their words shows them to be different questions.
     is_compatible: bool,
-    /// Both ask who, or both when, say. If not, only the judge can tell that "how long is a sabbatical?" is answered by
-    /// what was said of whether there are any.
+    /// Both questions ask for the same kind of thing, such as who or when. If not, only the judge can tell whether the
+    /// answer to "are there sabbaticals?" also answers "how long is a sabbatical?"
     asks_the_same: bool,
 }
 

@@ -19,13 +19,16 @@ use serde_json::{Value, json};
 
 use crate::{
     answer::{Answer, Answerer, Citation, CitedDocument, Finding, Question},
-    app::eval::{Case, read_cases},
+    app::{
+        AppState,
+        eval::{Case, read_cases},
+    },
     chat::{Phrase, Phrases, Writer, small_talk},
     config::{Config, ConfigError},
     front::operator,
-    ingest::{Indexer, Reach, StateLock},
+    ingest::{Reach, StateLock},
     library::Library,
-    store::{Front, NewEntry, Outcome},
+    store::{AuditLog, Front, NewEntry, Outcome},
 };
 
 #[derive(clap::Args)]
@@ -89,16 +92,17 @@ pub fn cases_in(file: &Path) -> Result<Vec<Case>, ConfigError> {
 
 /// Asks as the operator or in someone's place, and leaves a record of each question.
 pub struct Asker {
-    answerer: Answerer,
+    answerer: Arc<Answerer>,
+    audit_log: AuditLog,
     audience: Audience,
     capacity: String,
 }
 
 impl Asker {
     pub async fn new(config: Config, user: Option<&str>) -> Result<Self> {
-        let library = ready_library(config).await?;
+        let app = ready_state(config).await?;
         let person = match user {
-            Some(user) => operator::person(&library, user, library.snapshot().detail).await?,
+            Some(user) => operator::person(&app.library, user, app.library.snapshot().detail).await?,
             None => Person::Operator,
         };
         let capacity = person.id().map_or_else(
@@ -106,7 +110,8 @@ impl Asker {
             |id| format!("asked by the operator as {id}"),
         );
         Ok(Self {
-            answerer: Answerer::new(library),
+            answerer: app.answerer(),
+            audit_log: app.store.audit_log,
             audience: Audience::alone(person),
             capacity,
         })
@@ -124,7 +129,7 @@ impl Asker {
             ..NewEntry::of_action(Front::Cli, Outcome::Operator, None, self.capacity.clone())
         };
         entry.record.documents = finding.answer.iter().flat_map(|answer| answer.records()).collect();
-        self.answerer.library.store.record(&entry).await?;
+        self.audit_log.record(&entry).await?;
         Ok(finding)
     }
 
@@ -134,11 +139,11 @@ impl Asker {
 }
 
 /// Brings the index up to date, unless another process is keeping it.
-async fn ready_library(config: Config) -> Result<Arc<Library>> {
+async fn ready_state(config: Config) -> Result<AppState> {
     let lock = StateLock::take(&config)?;
-    let library = Library::open(config, None).await?;
+    let app = AppState::open(config, None).await?;
     if let Some(lock) = lock {
-        let indexer = Indexer::new(library.clone(), lock);
+        let indexer = app.indexer(lock);
         if let Some(report) = indexer
             .as_leader(indexer.sync_once(Reach::Folders))
             .await?
@@ -147,17 +152,17 @@ async fn ready_library(config: Config) -> Result<Arc<Library>> {
             super::index::every_source_synced(&report).unwrap_or_else(|error| eprintln!("{error}"));
         }
     }
-    let is_empty = library.snapshot().classes.is_empty() && library.is_unsynced().await?;
+    let is_empty = app.library.snapshot().classes.is_empty() && app.library.is_unsynced().await?;
     ensure!(
-        library.has_index().await? && !is_empty,
+        app.library.has_index().await? && !is_empty,
         "there is no index yet: run `citewell index`, or wait for the one that is running"
     );
-    library.load_models().await?;
-    library
+    app.loader.load_models().await?;
+    app.loader
         .load_judge()
         .await
         .unwrap_or_else(|error| eprintln!("warning: {error:#}"));
-    Ok(library)
+    Ok(app)
 }
 
 fn as_json(answer: Option<&Cleared<Answer>>, otherwise: &str, writer: &Writer) -> Value {

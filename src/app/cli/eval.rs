@@ -62,7 +62,7 @@ impl Eval {
     }
 }
 
-/// A mistyped path would count as a miss of Citewell's.
+/// Refuses an expected source that no document has, since a mistyped path would be scored as a wrong answer.
 async fn check_sources(cases: &[Case], library: &Library) -> Result<()> {
     for source in cases.iter().flat_map(|case| &case.sources).unique() {
         let path = operator::stored_path(source);
@@ -70,7 +70,7 @@ async fn check_sources(cases: &[Case], library: &Library) -> Result<()> {
             stored.state != DocumentState::Gone && text::fold(&stored.document.path) == text::fold(&path)
         };
         ensure!(
-            library.store.documents_ever_like(&path).await?.iter().any(is_it),
+            library.documents.documents_ever_like(&path).await?.iter().any(is_it),
             ConfigError(format!(
                 "no document has the path `{source}`, which is among the `sources`: give it as it is inside its source"
             ))

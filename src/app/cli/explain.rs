@@ -9,8 +9,9 @@ use citewell_core::{
 use itertools::Itertools;
 
 use crate::{
+    app::AppState,
     front::operator::{self, ago},
-    library::{Explanation, Library},
+    library::Explanation,
     microsoft::Detail,
     store::StoredDocument,
 };
@@ -25,24 +26,28 @@ pub struct Explain {
 }
 
 impl Explain {
-    pub async fn run(self, library: &Library) -> Result<()> {
-        let found = library.store.documents_at(&operator::stored_path(&self.path)).await?;
+    pub async fn run(self, app: &AppState) -> Result<()> {
+        let found = app
+            .library
+            .documents
+            .documents_at(&operator::stored_path(&self.path))
+            .await?;
         ensure!(
             !found.is_empty(),
             "no document has the path `{}`: give it as it is inside its source, after `citewell index`",
             self.path
         );
         for stored in &found {
-            self.explain(library, stored).await?;
+            self.explain(app, stored).await?;
         }
-        for notice in operator::settings_notices(&library.store, Some(&library.config())).await? {
+        for notice in operator::settings_notices(&app.store.replicas, Some(&app.library.config())).await? {
             say!("  Note     {notice}");
         }
         Ok(())
     }
 
-    async fn explain(&self, library: &Library, stored: &StoredDocument) -> Result<()> {
-        let snapshot = library.snapshot();
+    async fn explain(&self, app: &AppState, stored: &StoredDocument) -> Result<()> {
+        let snapshot = app.library.snapshot();
         let document = &stored.document;
         let Explanation { label, lists } = snapshot.policy.explain(document);
         let readers = lists
@@ -50,9 +55,10 @@ impl Explain {
             .map(|(list, _)| Readers::new(list.iter().copied()))
             .collect_vec();
         let detail = Detail::for_readers(readers.iter());
-        let person = operator::person(library, &self.user, detail).await?;
-        let state = library
-            .store
+        let person = operator::person(&app.library, &self.user, detail).await?;
+        let state = app
+            .library
+            .documents
             .sources()
             .await?
             .remove(&document.source)
@@ -107,7 +113,7 @@ impl Explain {
             Ok(None) => say!("  Label    none"),
             Err(unknown) => say!("  Label    {unknown}"),
         }
-        let profile = library.profile_for(document, &Audience::alone(person)).await?;
+        let profile = app.library.profile_for(document, &Audience::alone(person)).await?;
         say!("  Status   {}", tidy(&profile.to_string()));
         say!(
             "  As of    the source's last sync, {}",

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
+    app::AppState,
     config::Config,
-    ingest::{Indexer, Reach, Report, StateLock},
-    library::Library,
+    ingest::{Reach, Report, StateLock},
 };
 
 #[derive(clap::Args)]
@@ -26,12 +26,12 @@ impl Index {
             eprintln!("There is no [[source]] table, so nothing will be answered.");
         }
         let lock = StateLock::wait(&config, Duration::from_secs(2)).await?;
-        let library = Library::open(config, None).await?;
-        let indexer = Indexer::new(library.clone(), lock);
+        let app = AppState::open(config, None).await?;
+        let indexer = app.indexer(lock);
         let report = indexer.as_leader(indexer.sync_once(Reach::Everything)).await?;
         let report =
             report.context("a replica of `citewell serve` is syncing the sources, and sees changes by itself")??;
-        library
+        app.loader
             .fetch_judge()
             .await
             .unwrap_or_else(|error| eprintln!("warning: {error:#}"));

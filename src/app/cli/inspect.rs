@@ -59,7 +59,7 @@ async fn extract(name: &str, bytes: &[u8], workers: &Workers) -> Result<Extracti
     for page in found.scans.waiting {
         recognised.insert(page, workers.recognise(bytes, page, &tesseract).await?);
     }
-    workers.extract_with(name, bytes, recognised).await
+    Ok(workers.extract_with(name, bytes, recognised).await?)
 }
 
 /// Nothing for a file that is over the limit.

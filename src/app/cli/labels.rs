@@ -7,7 +7,7 @@ use crate::{front::operator, library::Library, store::DocumentCount};
 
 pub async fn run(library: &Library) -> Result<()> {
     let snapshot = library.snapshot();
-    let document_counts = library.store.document_counts().await?;
+    let document_counts = library.documents.document_counts().await?;
     let count = |label| {
         DocumentCount::sum(&document_counts, |count_row| {
             count_row.is_indexed() && count_row.label == label

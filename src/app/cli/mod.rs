@@ -18,17 +18,14 @@ pub mod setup;
 mod state;
 mod verified;
 
-use std::{io, path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
+use std::{io, path::PathBuf, process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::setup::{doctor, init, models, package};
-use super::{demo, server};
-use crate::{
-    config::{Config, ConfigError},
-    library::Library,
-};
+use super::{demo, server, state::AppState};
+use crate::config::{Config, ConfigError};
 
 const EXAMPLES: &str = "Examples:
   citewell demo                       See it work, with no account
@@ -93,7 +90,7 @@ enum Command {
     Recall(recall::Recall),
     /// Keep, change and remove the answers that experts vouch for
     #[command(subcommand)]
-    Verified(verified::Verified),
+    Verified(verified::VerifiedCommand),
     /// Print a new token for a source that has `push = true`, and end its last one
     PushToken { source: String },
     /// Erase one person's questions and feedback
@@ -166,7 +163,7 @@ fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
 impl Cli {
     async fn run(self) -> Result<()> {
         let config = || Config::load(&self.config);
-        let library = async || -> Result<Arc<Library>> { Library::open(config()?, None).await };
+        let app = async || -> Result<AppState> { AppState::open(config()?, None).await };
         match self.command {
             Command::Demo(options) => demo::run(options).await,
             Command::Init(init) => init.run(&self.config),
@@ -174,14 +171,12 @@ impl Cli {
             Command::Index(index) => index.run(config()?).await,
             Command::Ask(ask) => ask.run(config()?).await,
             Command::Inspect(inspect) => inspect.run().await,
-            Command::Labels => labels::run(&*library().await?).await,
+            Command::Labels => labels::run(&app().await?.library).await,
             Command::Eval(eval) => eval.run(config()?).await,
-            Command::Explain(explain) => async { explain.run(&*library().await?).await }
-                .await
-                .map_err(while_serving),
-            Command::Audit(audit) => audit.run(&*library().await?).await,
+            Command::Explain(explain) => async { explain.run(&app().await?).await }.await.map_err(while_serving),
+            Command::Audit(audit) => audit.run(&app().await?).await,
             Command::Recall(recall) => recall.run(config()?).await,
-            Command::Verified(verified) => verified.run(&*library().await?).await,
+            Command::Verified(verified) => verified.run(&app().await?).await,
             Command::Erase { user } => state::erase(config()?, &user).await,
             Command::PushToken { source } => state::push_token(&config()?, &source).await,
             Command::Console => state::console(&config()?).await,
@@ -203,7 +198,7 @@ impl Cli {
     }
 }
 
-/// For the commands that say what the bot would do, which may then differ from what it does.
+/// Adds to a configuration error that a running `serve` keeps its last good configuration.
 fn while_serving(error: anyhow::Error) -> anyhow::Error {
     match error.downcast() {
         Ok(ConfigError(problem)) => ConfigError(format!(

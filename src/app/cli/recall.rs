@@ -1,6 +1,6 @@
 //! `citewell recall`
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use citewell_core::{
@@ -15,13 +15,11 @@ use tokio::{
 };
 
 use crate::{
-    answer::Answerer,
-    app::server,
-    chat::{self, Inbox},
+    app::AppState,
+    chat,
     config::{Config, ConfigError},
     front::operator,
-    ingest::{Indexer, StateLock},
-    library::Library,
+    ingest::StateLock,
     store::{AmendmentKind, AuditFilter, Store},
 };
 
@@ -44,10 +42,11 @@ impl Recall {
     /// A recall can't be undone, so the path must leave no doubt.
     async fn documents(&self, store: &Store) -> Result<Vec<DocumentId>> {
         let mut found = Vec::new();
-        for id in operator::documents(store, &self.document).await? {
+        for id in operator::documents(&store.audit, &self.document).await? {
             found.push((
                 id,
                 store
+                    .documents
                     .document(id)
                     .await?
                     .map(|stored| stored.document.source)
@@ -65,13 +64,13 @@ impl Recall {
     }
     pub async fn run(self, config: Config) -> Result<()> {
         let lock = if self.dry_run { None } else { StateLock::take(&config)? };
-        let library = Library::open(config, None).await?;
-        let store = &library.store;
-        let documents = self.documents(&library.store).await?;
+        let app = AppState::open(config, None).await?;
+        let store = &app.store;
+        let documents = self.documents(&app.store).await?;
         let posted = async || {
             let mut all = Vec::new();
             for &document in &documents {
-                all.extend(store.answers_posted_from(document).await?);
+                all.extend(store.posted.answers_posted_from(document).await?);
             }
             anyhow::Ok(all)
         };
@@ -82,23 +81,23 @@ impl Recall {
             }
             return Ok(say!("{} would be taken back.", counted(targets.len(), "room answer")));
         }
-        operator::record(store, format!("demanded the recall of {}", self.document)).await?;
+        operator::record(&store.audit_log, format!("demanded the recall of {}", self.document)).await?;
         for &document in &documents {
-            store.demand_recall(document).await?;
+            store.posted.demand_recall(document).await?;
         }
         // With no `serve` to make the edits, they are made from here.
-        let indexer = lock.map(|lock| Indexer::new(library.clone(), lock));
+        let indexer = lock.map(|lock| app.indexer(lock));
         let deadline = Instant::now() + PATIENCE;
         let mut left = posted().await?;
         while !left.is_empty() && Instant::now() < deadline {
             if let Some(indexer) = &indexer {
-                for bot in server::bots(&Arc::new(Answerer::new(library.clone())))? {
+                for bot in app.bots(&app.answerer())? {
                     let ids = left
                         .iter()
                         .filter(|due| due.is_on(bot.front()))
                         .map(|due| due.id())
                         .collect_vec();
-                    let inbox = Inbox::new(bot, watch::channel(false).1);
+                    let inbox = bot.into_inbox(watch::channel(false).1);
                     indexer
                         .as_leader(join_all(ids.iter().map(|id| inbox.review(id))))
                         .await?;
@@ -116,7 +115,7 @@ impl Recall {
             ..AuditFilter::default()
         };
         let mut unreached = 0;
-        while let Some(page) = store.audit_page(&mut filter).await? {
+        while let Some(page) = store.audit.audit_page(&mut filter).await? {
             let amended = page.iter().filter(|entry| ended.iter().any(|due| due.id() == entry.id));
             unreached += amended
                 .filter(|entry| {

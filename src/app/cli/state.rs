@@ -6,16 +6,16 @@ use anyhow::{Context, Result, bail, ensure};
 use citewell_core::text::counted;
 
 use crate::{
+    app::AppState,
     config::Config,
     front::{console, operator},
     ingest::StateLock,
-    library::Library,
-    store::{ConsoleToken, Store},
+    store::{self, ConsoleToken, Store},
 };
 
 /// Opening would make a new database, and whatever was done to it would seem to have worked.
 fn require_state(config: &Config) -> Result<()> {
-    let file = Store::sqlite_file(&config.state_dir);
+    let file = store::sqlite_file(&config.state_dir);
     ensure!(
         config.cluster.is_some() || file.exists(),
         "there is no database at {}: check `state_dir`",
@@ -26,13 +26,13 @@ fn require_state(config: &Config) -> Result<()> {
 
 pub async fn erase(config: Config, user: &str) -> Result<()> {
     require_state(&config)?;
-    let library = Library::open(config, None).await?;
-    let person = operator::user(&library, user).await?;
+    let app = AppState::open(config, None).await?;
+    let person = operator::user(&app.library, user).await?;
     let questions = format!(
         "the question in {}",
-        counted(library.store.erase(person).await?, "record")
+        counted(app.store.retention.erase(person).await?, "record")
     );
-    operator::record(&library.store, format!("erased {questions} of {person}")).await?;
+    operator::record(&app.store.audit_log, format!("erased {questions} of {person}")).await?;
     Ok(say!(
         "Erased {questions} and all feedback of {person}. Who could see which document stays in the audit."
     ))
@@ -41,7 +41,7 @@ pub async fn erase(config: Config, user: &str) -> Result<()> {
 pub async fn console(config: &Config) -> Result<()> {
     say!(
         "{}",
-        console::sign_in_link(&Store::open(config).await?, config.admin_listen).await?
+        console::sign_in_link(&Store::open(config).await?.console_tokens, config.admin_listen).await?
     );
     eprintln!(
         "It works once, within {} minutes, while `citewell serve` is running.",
@@ -55,8 +55,8 @@ pub async fn push_token(config: &Config, name: &str) -> Result<()> {
         bail!(config.error(format!("there is no source `{name}` with `push = true`")));
     }
     let store = Store::open(config).await?;
-    operator::record(&store, format!("made a new push token for {name}")).await?;
-    Ok(say!("{}", store.issue_push_token(name).await?))
+    operator::record(&store.audit_log, format!("made a new push token for {name}")).await?;
+    Ok(say!("{}", store.pushed_items.issue_push_token(name).await?))
 }
 
 pub async fn backup(config: &Config, file: &Path) -> Result<()> {
@@ -79,13 +79,13 @@ pub async fn migrate(config: &Config) -> Result<()> {
         .cluster
         .as_ref()
         .ok_or_else(|| config.error("add the [cluster] table to move to first"))?;
-    let file = Store::sqlite_file(&config.state_dir);
+    let file = store::sqlite_file(&config.state_dir);
     ensure!(file.exists(), "there is no database to move at {}", file.display());
     let _lock =
         StateLock::on_folder(&config.state_dir)?.context("Citewell is running on this `state_dir`: stop it first")?;
-    // Opening it may bring it to the latest format, so a copy is opened.
+    // Opening the database may migrate it to the latest format, so a copy is opened.
     let copy = tempfile::tempdir_in(&config.state_dir)?;
-    Store::backup(&config.state_dir, &Store::sqlite_file(copy.path())).await?;
+    Store::backup(&config.state_dir, &store::sqlite_file(copy.path())).await?;
     let from = Store::sqlite(copy.path()).await?;
     let to = Store::postgres(cluster.postgres.get_ref()).await?;
     for (table, rows) in from.copy_into(&to).await? {

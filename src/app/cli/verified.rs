@@ -6,17 +6,15 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
+    app::AppState,
     config::ConfigError,
     front::operator,
-    library::{
-        Library,
-        verified::draft::{self, Draft, Invalid},
-    },
+    library::verified::draft::{self, Draft, Invalid},
     store::VerifiedAnswer,
 };
 
 #[derive(clap::Subcommand)]
-pub enum Verified {
+pub enum VerifiedCommand {
     /// Keep an answer, and print its id
     #[command(
         after_help = "Example:\n  citewell verified add --question \"Are sabbaticals possible?\" --answer \"Yes, after five years.\" \\\n    --owner kim@example.com --readers members",
@@ -67,35 +65,35 @@ fn required_to_add(argument: clap::Arg) -> clap::Arg {
     argument.required(is_required)
 }
 
-impl Verified {
-    pub async fn run(self, library: &Library) -> Result<()> {
-        let store = &library.store;
+impl VerifiedCommand {
+    pub async fn run(self, app: &AppState) -> Result<()> {
+        let store = &app.store;
         let missing = |id| format!("there is no verified answer {id}: `citewell verified list` has the ids");
         let (id, what) = match self {
-            Self::List { json } => return list(library, json).await,
+            Self::List { json } => return list(app, json).await,
             Self::Add(fields) => {
                 let id = VerifiedId(uuid::Uuid::new_v4());
-                fields.save(library, id, None).await?;
+                fields.save(app, id, None).await?;
                 (id, "added")
             }
             Self::Edit { id, fields } => {
-                let before = store.verified_answer(id).await?.with_context(|| missing(id))?;
-                fields.save(library, id, Some(before)).await?;
+                let before = store.verified.verified_answer(id).await?.with_context(|| missing(id))?;
+                fields.save(app, id, Some(before)).await?;
                 (id, "confirmed")
             }
             Self::Remove { id } => {
-                ensure!(store.remove_verified(id).await?, missing(id));
+                ensure!(store.verified_writer.remove_verified(id).await?, missing(id));
                 (id, "removed")
             }
         };
         let what = format!("{what} the verified answer {id}");
-        operator::record(store, what).await?;
+        operator::record(&store.audit_log, what).await?;
         Ok(say!("{id}"))
     }
 }
 
 impl Fields {
-    async fn save(self, library: &Library, id: VerifiedId, before: Option<VerifiedAnswer>) -> Result<()> {
+    async fn save(self, app: &AppState, id: VerifiedId, before: Option<VerifiedAnswer>) -> Result<()> {
         let mut draft = before.as_ref().map(Draft::of).unwrap_or_default();
         let read_as = before.as_ref().map(|before| before.revision);
         let mut owner = before.map(|before| before.owner).unwrap_or_default();
@@ -106,42 +104,44 @@ impl Fields {
             draft.readers = draft::readers(&list).map_err(ConfigError)?;
         }
         if let Some(name) = self.label {
-            draft.label = (name != "none").then(|| operator::label(library, &name)).transpose()?;
+            draft.label = (name != "none")
+                .then(|| operator::label(&app.library, &name))
+                .transpose()?;
         }
         if self.rests_on == ["none"] {
             draft.rests_on.clear();
         } else if !self.rests_on.is_empty() {
-            draft.rests_on = operator::present_documents(&library.store, &self.rests_on, |_| true).await?;
+            draft.rests_on = operator::present_documents(&app.store.documents, &self.rests_on, |_| true).await?;
         }
         if let Some(name) = self.owner {
-            owner = operator::owner(library, &name).await?;
+            owner = operator::owner(&app.library, &app.store.people, &name).await?;
             if owner.id.is_none() {
                 eprintln!("warning: with no tenant or credential the owner can't be looked up, and won't be reminded");
             }
         }
-        let answer = match draft.verify(library, id, owner).await {
-            Err(error) if error.downcast_ref() == Some(&Invalid::DocumentGone) => {
+        let answer = match draft.verify(&app.library, id, owner).await? {
+            Err(error @ Invalid::DocumentGone) => {
                 bail!(ConfigError(format!(
                     "{error}: name its documents with --rests-on PATH, or give --rests-on none"
                 )))
             }
-            Err(error) if error.is::<Invalid>() => bail!(ConfigError(error.to_string())),
-            answer => answer?,
+            Err(error) => bail!(ConfigError(error.to_string())),
+            Ok(answer) => answer,
         };
         if answer.review_by < crate::store::today() {
             eprintln!("warning: its review date has passed, so it isn't used");
         }
-        library.store.save_verified(&answer, read_as).await
+        Ok(app.store.verified_writer.save_verified(&answer, read_as).await??)
     }
 }
 
-async fn list(library: &Library, as_json: bool) -> Result<()> {
-    let snapshot = library.snapshot();
+async fn list(app: &AppState, as_json: bool) -> Result<()> {
+    let snapshot = app.library.snapshot();
     let mut all = Vec::new();
-    let answers = library.store.verified_answers().await?;
-    let departed = draft::departed_owners(library, &answers).await.unwrap_or_default();
+    let answers = app.library.verified.verified_answers().await?;
+    let departed = draft::departed_owners(&app.library, &answers).await.unwrap_or_default();
     for answer in answers {
-        let doubt = library.doubt_about(&answer).await?;
+        let doubt = app.library.doubt_about(&answer).await?;
         let has_left = answer.owner.id.is_some_and(|owner| departed.contains(&owner));
         let label = answer.label.and_then(|id| snapshot.policy.catalog.get(id));
         if as_json {

@@ -26,7 +26,7 @@ use crate::{
     config::{Changes, Config, Glob, LabelName, Rule},
     front::{
         console,
-        teams::{self, Verified},
+        teams::{self, Authenticated},
         web,
     },
     store::Front,
@@ -75,7 +75,7 @@ impl Demo {
 
     /// Hands an activity to the bot, as `/api/messages` does once it has checked the token.
     pub(super) async fn deliver(&self, activity: Value) -> Result<Response> {
-        let activity = Verified::unsigned_on_loopback(activity)
+        let activity = Authenticated::unsigned_on_loopback(activity)
             .context("That is not an activity whose replies stay on this machine.")?;
         Ok(teams::accept(self.service.inbox(Front::Teams)?, activity).await)
     }
@@ -222,7 +222,7 @@ struct Relabel {
 async fn relabel(State(demo): Shared, Json(Relabel { document, label }): Json<Relabel>) -> Reply {
     let library = demo.library();
     let document = library
-        .store
+        .documents
         .document(document)
         .await?
         .context("There is no such document.")?
@@ -278,6 +278,6 @@ async fn membership(
 
 async fn console_link(State(demo): Shared) -> Reply<Json<Value>> {
     Ok(Json(
-        json!({ "url": console::sign_in_link(&demo.library().store, demo.console).await? }),
+        json!({ "url": console::sign_in_link(&demo.service.app.store.console_tokens, demo.console).await? }),
     ))
 }

@@ -26,14 +26,15 @@ pub struct View {
     download: Option<String>,
 }
 
-/// Only what is indexed, and never as a page that could run.
+/// Serves only indexed documents. An original file other than a PDF is a download, so that no script in it can run.
 pub async fn show(
     State(demo): Shared,
     Path((source, path)): Path<(String, String)>,
     Query(view): Query<View>,
 ) -> Reply<Response> {
-    let store = &demo.library().store;
+    let store = &demo.service.app.store;
     let found = store
+        .documents
         .documents_at(&path)
         .await?
         .into_iter()
@@ -43,10 +44,15 @@ pub async fn show(
     };
     let is_pdf = document.content.format == Format::Pdf;
     if !is_pdf && view.download.is_none() {
-        return Ok(
-            Html(page(&document, &store.passages(document.id).await?, view.quote.as_deref()).into_string())
-                .into_response(),
-        );
+        return Ok(Html(
+            page(
+                &document,
+                &store.documents.passages(document.id).await?,
+                view.quote.as_deref(),
+            )
+            .into_string(),
+        )
+        .into_response());
     }
     let bytes = tokio::fs::read(on_disk(&demo.library().config(), &document)?).await?;
     Ok(if is_pdf {
@@ -64,7 +70,7 @@ pub async fn show(
     })
 }
 
-/// By listing each folder, since a path can't spell a name that isn't UTF-8.
+/// Finds a document's file by listing each folder, since the stored path can't spell a name that isn't UTF-8.
 fn on_disk(config: &Config, document: &Document) -> Result<PathBuf> {
     let folder = config
         .source(&document.source)

@@ -19,16 +19,15 @@ use citewell_core::id;
 use parking_lot::Mutex;
 
 use self::{organisation::Organisation, transcript::Transcript};
-use super::server::{self, Service};
+use super::{
+    server::{self, Service},
+    state::AppState,
+};
 use crate::{
     config::{Engine, SecureUrl},
-    front::{
-        console,
-        web::{self, Site},
-    },
+    front::web::{self, Site},
     ingest::StateLock,
     library::Library,
-    store::Front,
 };
 
 #[derive(clap::Args)]
@@ -58,7 +57,7 @@ struct Demo {
     notices: Mutex<Vec<String>>,
     /// Where the Agents Playground takes replies, once it has written.
     playground: Mutex<Option<SecureUrl>>,
-    /// Questions take turns, so that whatever the bot sends belongs to the one that has the floor.
+    /// Held while a question is answered, so that whatever the bot sends meanwhile belongs to that question.
     floor: tokio::sync::Mutex<()>,
 }
 
@@ -91,7 +90,7 @@ pub async fn run(options: Options) -> Result<()> {
     };
     let lock = StateLock::take(&config)?.context("the demo's own folder is in use")?;
     let demo = Arc::new(Demo {
-        service: Service::new(Library::open(config, Some(tenant)).await?, lock).await?,
+        service: Service::new(AppState::open(config, Some(tenant)).await?, lock).await?,
         address,
         console: console.local_addr()?,
         is_sample: options.docs.is_none(),
@@ -103,11 +102,7 @@ pub async fn run(options: Options) -> Result<()> {
     });
     let routes = api::routes(&prefix).layer(from_fn(|request, next| web::guard(Site::Demo, request, next)));
     tokio::spawn(server::listen(page, routes.with_state(demo.clone()), stop.clone()));
-    tokio::spawn(server::listen(
-        console,
-        console::routes(demo.service.inbox(Front::Teams)?.bot.clone())?,
-        stop.clone(),
-    ));
+    tokio::spawn(server::listen(console, demo.service.console()?, stop.clone()));
     let start = async {
         demo.start().await?;
         std::future::pending().await

@@ -53,8 +53,10 @@ fn is_vote(activity: &Value) -> bool {
 async fn latest_answer(demo: &Demo, vote: &Value) -> anyhow::Result<Option<String>> {
     let conversation = vote.pointer("/conversation/id").and_then(Value::as_str);
     let mut entries = demo
-        .library()
+        .service
+        .app
         .store
+        .audit
         .audit(&AuditFilter::default(), LATEST_ANSWERS)
         .await?
         .into_iter();

@@ -64,10 +64,10 @@ impl Demo {
     pub(super) async fn progress(&self) -> Result<Option<String>> {
         let library = self.library();
         if self.service.is_open() {
-            let Some(models) = library.models() else {
+            let Some(models) = self.service.app.loader.models() else {
                 return Ok(None);
             };
-            let left = library.store.unembedded_passages(models.pair().name()).await?;
+            let left = library.documents.unembedded_passages(models.pair().name()).await?;
             return Ok((left > 0).then(|| {
                 format!(
                     "{} can be found only by their words until the models have read them.",
@@ -75,10 +75,10 @@ impl Demo {
                 )
             }));
         }
-        let states = library.store.sources().await?;
+        let states = library.documents.sources().await?;
         let doing = match (
             states.values().find_map(|state| state.progress),
-            library.download_percent(),
+            self.service.app.loader.download_percent(),
         ) {
             (Some(progress), _) => format!("Reading the documents: {progress}"),
             (None, Some(percent)) => format!("Fetching the models: {percent}%"),
@@ -96,7 +96,7 @@ impl Demo {
     /// Tells of the files that won't answer as their owner expects.
     async fn review_documents(&self) -> Result<()> {
         let unknown = operator::unknown_labels(self.library()).await?;
-        let held = self.library().store.held().await?;
+        let held = self.library().documents.held().await?;
         if !unknown.is_empty() {
             let found = unknown
                 .iter()

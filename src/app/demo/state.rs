@@ -14,9 +14,14 @@ use crate::{
 const LATEST: usize = 500;
 
 pub async fn snapshot(demo: &Demo) -> Result<Value> {
-    let library = demo.library();
     let snapshot = demo.library().snapshot();
-    let audit = library.store.audit(&AuditFilter::default(), LATEST).await?;
+    let audit = demo
+        .service
+        .app
+        .store
+        .audit
+        .audit(&AuditFilter::default(), LATEST)
+        .await?;
     let documents = cited_documents(demo, &audit).await?;
     let catalog = &snapshot.policy.catalog;
     let labels = catalog
@@ -35,18 +40,19 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
         .collect_vec();
     let progress = demo.progress().await?;
     let mut notices = demo.notices.lock().clone();
-    notices.extend(library.judge_status().notice());
+    notices.extend(demo.service.app.loader.judge_status().notice());
     let organisation = demo.organisation.lock().clone();
     Ok(json!({
         "company": organisation.company, "people": organisation.people, "rooms": organisation.rooms,
         "suggestions": if demo.is_sample { organisation.suggestions } else { vec![] },
-        "engine": if library.models().is_some() { "local" } else { "keyword" }, "notices": notices,
+        "engine": if demo.service.app.loader.models().is_some() { "local" } else { "keyword" }, "notices": notices,
         "labels": labels.collect_vec(), "documents": documents,
         "progress": progress, "turns": turns,
     }))
 }
 
-/// Those that answers have rested on, with the messages that cited each first, and the labels that a rule could give it.
+/// The documents that answers have cited, each with the messages that cite it first and the labels that a rule could
+/// give it.
 async fn cited_documents(demo: &Demo, audit: &[AuditEntry]) -> Result<Vec<Value>> {
     let library = demo.library();
     let policy = &library.snapshot().policy;
@@ -61,7 +67,7 @@ async fn cited_documents(demo: &Demo, audit: &[AuditEntry]) -> Result<Vec<Value>
         .filter(|source| source.source != Source::VERIFIED);
     let mut documents = Vec::new();
     for id in cited.map(|source| source.document).unique().collect_vec() {
-        let Some(StoredDocument { document, .. }) = library.store.document(id).await? else {
+        let Some(StoredDocument { document, .. }) = library.documents.document(id).await? else {
             continue;
         };
         let label = |policy: &Policy| {
@@ -94,7 +100,7 @@ async fn cited_documents(demo: &Demo, audit: &[AuditEntry]) -> Result<Vec<Value>
     Ok(documents)
 }
 
-/// From the audit, so it is the bot's own account.
+/// Why the room got this reply, taken from the audit so that it is the bot's own account.
 fn why(turn: &Turn, audit: &[AuditEntry]) -> Option<String> {
     let mut records = turn.messages.iter().filter_map(|message| {
         audit

@@ -66,7 +66,7 @@ impl Transcript {
         let is_there = |turn: &Turn| person.map_or(turn.room == room, |person| turn.person == person);
         let is_ticket = route == Route::Room && activity.get("attachments").is_some();
         let current = self.turns.iter().position(|turn| !turn.done);
-        let current = current.filter(|&place| self.turns.get(place).is_some_and(is_there));
+        let current = current.filter(|&index| self.turns.get(index).is_some_and(is_there));
         // A message that is posted again with a new label is shown after the one that was taken back.
         let was_recalled = |turn: &Turn| turn.room == room && turn.messages.iter().any(|message| message.edited);
         let recalled = self
@@ -84,7 +84,7 @@ impl Transcript {
         match current
             .or(recalled)
             .filter(|_| !is_ticket)
-            .and_then(|place| self.turns.get_mut(place))
+            .and_then(|index| self.turns.get_mut(index))
         {
             Some(turn) => turn.messages.push(message),
             None => self.turns.push(Turn {

@@ -12,10 +12,11 @@ use itertools::Itertools;
 
 use crate::{
     answer::Llm,
+    app::AppState,
     config::{Config, Engine, Source},
     connector::Connectors,
     front::operator,
-    library::{self, Library, Policy, UnresolvedReader},
+    library::{self, Policy, UnresolvedReader},
     microsoft::Tenant,
     store::{Front, Store},
 };
@@ -71,7 +72,10 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
     for source in &config.sources {
         let found = async {
             let store = store.as_ref().ok().context("it needs the database first")?;
-            connectors.open(&config, source, store, needs_tenant)?.check().await
+            connectors
+                .open(&config, source, &store.into(), needs_tenant)?
+                .check()
+                .await
         };
         let found = found.await;
         let subject = format!("Source {}", source.name);
@@ -86,7 +90,7 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
         }
     }
     if let Ok(store) = &store {
-        for notice in operator::settings_notices(store, Some(&config))
+        for notice in operator::settings_notices(&store.replicas, Some(&config))
             .await
             .unwrap_or_default()
         {
@@ -105,15 +109,15 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
     }
     let has_store = exam.check("State", async { state(&config, &store?).await }.await);
     if has_catalog && has_store {
-        match Library::open(config, tenant).await {
-            Ok(library) => examine_library(&library, &mut exam).await,
+        match AppState::open(config, tenant).await {
+            Ok(app) => examine_library(&app, &mut exam).await,
             Err(error) => drop(exam.check("Index", Err::<&str, _>(error))),
         }
     }
 }
 
 async fn examine_desks(config: &Config, store: &Store, exam: &mut Examination<'_>) {
-    let rooms = store.rooms(Front::Teams).await.unwrap_or_default();
+    let rooms = store.rooms.rooms(Front::Teams).await.unwrap_or_default();
     for desk in config
         .desks
         .iter()
@@ -148,32 +152,38 @@ async fn catalog<'a>(config: &Config, tenant: impl FnOnce() -> Result<&'a Tenant
 }
 
 async fn state(config: &Config, store: &Store) -> Result<String> {
-    store.check_integrity().await?;
+    store.health.check_integrity().await?;
     store
+        .health
         .check_writing()
         .await
         .context("it can't be written: check its owner and free space")?;
-    let place = if store.is_shared() {
+    let place = if store.replicas.is_shared() {
         "PostgreSQL".into()
     } else {
         config.state_dir.display().to_string()
     };
     Ok(format!(
         "{place}, with {} waiting",
-        counted(store.inbox_depth().await?, "question")
+        counted(store.turns.inbox_depth().await?, "question")
     ))
 }
 
-async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
-    let documents: u64 = library.snapshot().classes.iter().map(|class| class.documents).sum();
-    match library.has_index().await {
+async fn examine_library(app: &AppState, exam: &mut Examination<'_>) {
+    let documents: u64 = app.library.snapshot().classes.iter().map(|class| class.documents).sum();
+    match app.library.has_index().await {
         Ok(false) => exam.note("Index", "not built yet: run `citewell index` or `citewell serve`"),
         built => drop(exam.check("Index", built.map(|_| counted(documents, "document")))),
     }
-    if let Err(error) = documents_and_grants(library, exam).await {
+    if let Err(error) = documents_and_grants(app, exam).await {
         exam.check("Documents", Err::<&str, _>(error));
     }
-    let scans = library.store.waiting_for_ocr().await.map_or(0, |waiting| waiting.len());
+    let scans = app
+        .library
+        .documents
+        .waiting_for_ocr()
+        .await
+        .map_or(0, |waiting| waiting.len());
     if scans > 0 && Tesseract::find().await.is_none() {
         exam.note(
             "Scans",
@@ -183,8 +193,8 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
             ),
         );
     }
-    let verified = library.store.verified_answers().await.unwrap_or_default();
-    let departed = crate::library::verified::draft::departed_owners(library, &verified)
+    let verified = app.library.verified.verified_answers().await.unwrap_or_default();
+    let departed = crate::library::verified::draft::departed_owners(&app.library, &verified)
         .await
         .unwrap_or_default();
     for answer in verified
@@ -197,13 +207,13 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
         );
         exam.note("Verified answer", fix);
     }
-    examine_models(library, exam).await;
-    let answers = &library.config().answers;
+    examine_models(app, exam).await;
+    let answers = &app.library.config().answers;
     if let Some(settings) = answers.llm.as_ref().filter(|_| answers.engine == Engine::Llm) {
         let asked = async {
             anyhow::Ok(
                 Llm::new(settings)?
-                    .complete(library, "Reply with one word.", "Hello")
+                    .complete(&app.library, "Reply with one word.", "Hello")
                     .await?,
             )
         }
@@ -217,10 +227,10 @@ async fn examine_library(library: &Library, exam: &mut Examination<'_>) {
     }
 }
 
-async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
-    let engine = library.config().answers.engine;
-    let cache = ModelCache::new(library.config().answers.models_dir.as_deref());
-    let pair = Bundle::Pair(library.wanted_pair());
+async fn examine_models(app: &AppState, exam: &mut Examination<'_>) {
+    let engine = app.library.config().answers.engine;
+    let cache = ModelCache::new(app.library.config().answers.models_dir.as_deref());
+    let pair = Bundle::Pair(app.loader.wanted_pair());
     let found = |bundle: Bundle| Ok(format!("{bundle}, in {}", cache.0.display()));
     match engine {
         Engine::Keyword => return,
@@ -239,16 +249,16 @@ async fn examine_models(library: &Library, exam: &mut Examination<'_>) {
             )
         }
     };
-    let Some(size) = library.wanted_judge() else { return };
+    let Some(size) = app.loader.wanted_judge() else { return };
     if cache.is_intact(Bundle::Judge(size)).await {
         exam.check("Judge", found(Bundle::Judge(size)));
     } else {
-        exam.note("Judge", library::missing_judge(size));
+        exam.note("Judge", crate::models::missing_judge(size));
     }
 }
 
-async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> Result<()> {
-    let mut states = library.store.sources().await?;
+async fn documents_and_grants(app: &AppState, exam: &mut Examination<'_>) -> Result<()> {
+    let mut states = app.library.documents.sources().await?;
     states.retain(|name, state| name != Source::VERIFIED || state.error.is_some());
     for (name, state) in states {
         match (state.error, state.synced_at) {
@@ -266,8 +276,9 @@ async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> 
             }
         }
     }
-    let held = library
-        .store
+    let held = app
+        .library
+        .documents
         .document_counts()
         .await?
         .into_iter()
@@ -294,7 +305,7 @@ async fn documents_and_grants(library: &Library, exam: &mut Examination<'_>) -> 
             is_site_group,
         },
         documents,
-    ) in library.unresolved_readers().await?
+    ) in app.library.unresolved_readers().await?
     {
         let name = toml::Value::from(name);
         let granted = counted(documents, "document");

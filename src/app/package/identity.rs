@@ -58,9 +58,9 @@ pub fn add_starters(manifest: &mut Map<String, Value>, languages: &mut Languages
         for help in commands.iter_mut().filter_map(Value::as_object_mut) {
             rename_in(help, english.name);
         }
-        for (place, example) in english.examples.iter().enumerate() {
+        for (index, example) in english.examples.iter().enumerate() {
             for (tag, language) in languages.iter_mut() {
-                let own = tidy(bot.identity(tag).examples.get(place).unwrap_or(example));
+                let own = tidy(bot.identity(tag).examples.get(index).unwrap_or(example));
                 for field in ["title", "description", "prompt"] {
                     let key = format!("bots[0].commandLists[{list}].commands[{}].{field}", commands.len());
                     language.insert(key, own.clone().into());

@@ -129,7 +129,7 @@ fn placeholders(config: &Config, has_bot: bool) -> Result<Vec<(&'static str, Str
         Err(config.error("`version` must be three numbers from 1.0.0 up, such as 1.0.1"))?;
     }
     Ok(vec![
-        // The same each time, so that a new package updates the app. An agent alone is an app of its own.
+        // The app's id is the same each time, so that a new package updates the app. An agent alone has another id.
         (
             "APP_ID",
             Uuid::new_v5(&client.0, if has_bot { b"bot" } else { b"agent" }).to_string(),

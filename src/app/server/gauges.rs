@@ -1,6 +1,6 @@
 //! `GET /metrics`, and the figures that are read from the store when it is asked for.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
 use axum::{
@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use metrics::gauge;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
-use crate::{front::web, library::Library, store::DocumentCount};
+use crate::{app::AppState, front::web, store::DocumentCount};
 
 const BUCKETS: [f64; 12] = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
 
@@ -31,10 +31,11 @@ pub fn install() -> Result<PrometheusHandle> {
     Ok(recorder)
 }
 
-pub fn routes(recorder: PrometheusHandle, library: Arc<Library>) -> Router {
+pub fn routes(recorder: PrometheusHandle, app: AppState) -> Router {
     let scrape = async move |headers: HeaderMap| {
-        // It has no sign-in, so the console's proxy must not pass it on.
-        if library
+        // `/metrics` has no sign-in, so it refuses requests that come through the console's proxy.
+        if app
+            .library
             .config()
             .console
             .as_ref()
@@ -42,22 +43,22 @@ pub fn routes(recorder: PrometheusHandle, library: Arc<Library>) -> Router {
         {
             return Err(StatusCode::NOT_FOUND);
         }
-        gauge!("citewell_store_up").set(u8::from(measure(&library).await.is_ok() && library.store.is_up()));
+        gauge!("citewell_store_up").set(u8::from(measure(&app).await.is_ok() && app.store.health.is_up()));
         Ok(recorder.render())
     };
     Router::new().route("/metrics", get(scrape))
 }
 
-async fn measure(library: &Library) -> Result<()> {
-    let document_counts = library.store.document_counts().await?;
-    let states = library.store.sources().await?;
-    gauge!("citewell_inbox_depth").set(library.store.inbox_depth().await? as f64);
-    gauge!("citewell_judge_loaded").set(u8::from(library.judge().is_some()));
-    let running = library.store.settings_statuses().await?;
+async fn measure(app: &AppState) -> Result<()> {
+    let document_counts = app.library.documents.document_counts().await?;
+    let states = app.library.documents.sources().await?;
+    gauge!("citewell_inbox_depth").set(app.store.turns.inbox_depth().await? as f64);
+    gauge!("citewell_judge_loaded").set(u8::from(app.loader.judge().is_some()));
+    let running = app.store.replicas.settings_statuses().await?;
     gauge!("citewell_config_refused").set(u8::from(running.iter().any(|status| status.refusal.is_some())));
     gauge!("citewell_config_needs_restart").set(u8::from(running.iter().any(|status| !status.need_restart.is_empty())));
     gauge!("citewell_config_differs").set(u8::from(!running.iter().map(|status| &status.in_force).all_equal()));
-    for name in library.config().sources.iter().map(|source| &source.name) {
+    for name in app.library.config().sources.iter().map(|source| &source.name) {
         let count = |indexed: bool| {
             DocumentCount::sum(&document_counts, |count_row| {
                 count_row.source == *name && count_row.is_indexed() == indexed

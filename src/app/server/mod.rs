@@ -25,12 +25,12 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower_http::{catch_panic::CatchPanicLayer, timeout::TimeoutLayer};
 
-pub use self::service::{Service, bots};
+pub use self::service::Service;
+use super::state::AppState;
 use crate::{
     config::Config,
-    front::{console, copilot, push, teams},
+    front::{copilot, push, teams},
     ingest::StateLock,
-    library::Library,
     microsoft::Tenant,
     store::Front,
 };
@@ -51,11 +51,10 @@ pub async fn serve(config: Config) -> Result<()> {
     let addresses = (public.local_addr()?, admin.local_addr()?);
     let recorder = gauges::install()?;
     let lock = StateLock::wait(&config, PREDECESSOR_TIME).await?;
-    let library = Library::open_announcing(config, Some(tenant), Announce::Log).await?;
-    let service = Service::new(library.clone(), lock).await?;
-    let admin_routes =
-        console::routes(service.inbox(Front::Teams)?.bot.clone())?.merge(gauges::routes(recorder, library.clone()));
-    let reloader = reload::Reloader::new(library);
+    let app = AppState::open_announcing(config, Some(tenant), Announce::Log).await?;
+    let service = Service::new(app.clone(), lock).await?;
+    let admin_routes = service.console()?.merge(gauges::routes(recorder, app.clone()));
+    let reloader = reload::Reloader::new(app.library, app.store.replicas);
 
     let closing = CancellationToken::new();
     let requests = tokio::spawn(listen(public, public_routes(&service)?, closing.clone()));
@@ -67,7 +66,8 @@ pub async fn serve(config: Config) -> Result<()> {
         stop.cancelled().await;
         tracing::info!("stopping");
         closing.cancel();
-        // The background work goes on meanwhile, since in a cluster it keeps this replica's turns its own.
+        // The background work goes on during the drain, since its heartbeat keeps other replicas from adopting the
+        // turns.
         let _ = tokio::join!(service.drain(), timeout(LAST_REQUESTS * 10, requests));
         anyhow::Ok(())
     };
@@ -95,9 +95,16 @@ fn public_routes(service: &Service) -> Result<Router> {
             (StatusCode::SERVICE_UNAVAILABLE, "starting")
         }
     };
+    let AppState { store, library, .. } = &service.app;
     Ok(teams::routes(service.inbox(Front::Teams)?)?
-        .merge(copilot::routes(service.answerer.clone(), service.readiness())?)
-        .merge(push::routes(service.answerer.library.clone()))
+        .merge(copilot::routes(
+            service.answerer.clone(),
+            store.audit_log.clone(),
+            store.people.clone(),
+            store.votes.clone(),
+            service.readiness(),
+        )?)
+        .merge(push::routes(library.clone(), store.pushed_items.clone()))
         .route("/healthz", get(async || "alive"))
         .route("/readyz", get(readiness)))
 }

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use crate::{
     config::{Changes, Config},
     library::Library,
-    store::{Replica, SettingsStatus},
+    store::{Replica, Replicas, SettingsStatus},
 };
 
 const CHECK_EVERY: Duration = Duration::from_millis(700);
@@ -24,14 +24,16 @@ type Content = Result<Vec<u8>, String>;
 pub struct Reloader {
     library: Arc<Library>,
     started_with: Arc<Config>,
+    replicas: Replicas,
     replica: Replica,
 }
 
 impl Reloader {
-    pub fn new(library: Arc<Library>) -> Self {
+    pub fn new(library: Arc<Library>, replicas: Replicas) -> Self {
         Self {
             started_with: library.config(),
             library,
+            replicas,
             replica: Replica::start(),
         }
     }
@@ -70,7 +72,7 @@ impl Reloader {
             let is_reported = reported
                 .as_ref()
                 .is_some_and(|(last, at)| *last == status && at.elapsed() < SettingsStatus::RENEW_EVERY);
-            if !is_reported && self.library.store.report_settings(&self.replica, &status).await.is_ok() {
+            if !is_reported && self.replicas.report_settings(&self.replica, &status).await.is_ok() {
                 reported = Some((status.clone(), Instant::now()));
             }
             sleep(CHECK_EVERY).await;
@@ -78,7 +80,7 @@ impl Reloader {
     }
 
     pub async fn leave(&self) {
-        self.library.store.withdraw_settings(&self.replica).await.ok();
+        self.replicas.withdraw_settings(&self.replica).await.ok();
     }
 
     /// After an error, `changes` and the settings in force are as they were.

@@ -12,9 +12,10 @@ use tokio::{
 
 use crate::{
     answer::Answerer,
-    chat::{Bot, Inbox, Platform},
+    app::state::AppState,
+    chat::Inbox,
     config::CatalogSource,
-    front::{gaps, teams::Teams},
+    front::gaps,
     ingest::{Indexer, StateLock},
     library::Library,
     store::Front,
@@ -27,16 +28,8 @@ const JUDGE_CHECK: Duration = Duration::from_secs(5);
 const JUDGE_RETRY: Duration = Duration::from_mins(5);
 const NEXT_ELECTION: Duration = Duration::from_secs(2);
 
-/// Every chat platform that Citewell speaks on.
-pub fn bots(answerer: &Arc<Answerer>) -> Result<Vec<Bot>> {
-    let platforms: [Arc<dyn Platform>; _] = [Arc::new(Teams::new(answerer.library.clone())?)];
-    Ok(platforms
-        .into_iter()
-        .map(|platform| Bot::new(answerer.clone(), platform))
-        .collect())
-}
-
 pub struct Service {
+    pub app: AppState,
     pub answerer: Arc<Answerer>,
     /// One for each chat platform.
     inboxes: Vec<Arc<Inbox>>,
@@ -47,18 +40,20 @@ pub struct Service {
 
 impl Service {
     /// Takes activities from now on, and answers them once it is opened.
-    pub async fn new(library: Arc<Library>, lock: StateLock) -> Result<Arc<Self>> {
-        let answerer = Arc::new(Answerer::new(library.clone()));
+    pub async fn new(app: AppState, lock: StateLock) -> Result<Arc<Self>> {
+        let answerer = app.answerer();
         let ready = watch::Sender::new(false);
-        let inboxes: Vec<_> = bots(&answerer)?
+        let inboxes: Vec<_> = app
+            .bots(&answerer)?
             .into_iter()
-            .map(|bot| Inbox::new(bot, ready.subscribe()))
+            .map(|bot| bot.into_inbox(ready.subscribe()))
             .collect();
         for inbox in &inboxes {
             inbox.adopt().await?;
         }
-        let indexer = Indexer::new(library, lock);
+        let indexer = app.indexer(lock);
         Ok(Arc::new(Self {
+            app,
             answerer,
             inboxes,
             indexer,
@@ -74,6 +69,11 @@ impl Service {
         }
     }
 
+    pub fn console(&self) -> Result<axum::Router> {
+        let bot = self.inbox(Front::Teams)?.bot.clone();
+        crate::front::console::routes(bot, (&self.app.store).into(), self.app.loader.clone())
+    }
+
     pub fn is_idle(&self) -> bool {
         self.inboxes.iter().all(|inbox| inbox.is_idle())
     }
@@ -86,14 +86,14 @@ impl Service {
     /// Waits for an index and loads the models that suit it, but fetches no judge. Needs [`Self::run`] beside it.
     pub async fn warm_up(&self) -> Result<()> {
         self.has_synced.subscribe().wait_for(|looked| *looked).await?;
-        self.library().load_models().await?;
-        self.library().load_cached_judge().await.map(drop)
+        self.app.loader.load_models().await?;
+        self.app.loader.load_cached_judge().await.map(drop)
     }
 
     pub fn open(&self) {
         self.ready.send_replace(true);
         tracing::info!(
-            models = self.library().models().map(|models| models.pair().name()),
+            models = self.app.loader.models().map(|models| models.pair().name()),
             "ready"
         );
     }
@@ -113,7 +113,7 @@ impl Service {
         tasks.spawn(self.clone().reload_catalog());
         tasks.spawn(self.clone().reload_models());
         tasks.spawn(self.clone().keep_judge());
-        if self.library().store.is_shared() {
+        if self.app.store.replicas.is_shared() {
             tasks.spawn(self.clone().follow_shared_state());
         }
         tasks.spawn(self.clone().check_store());
@@ -140,12 +140,11 @@ impl Service {
     }
 
     async fn reload_models(self: Arc<Self>) {
-        let library = self.library();
         self.readiness().wait_for(|ready| *ready).await.ok();
         self.repeat(
             || 60,
             "the models that suit the documents can't be loaded",
-            || library.load_models(),
+            || self.app.loader.load_models(),
         )
         .await;
     }
@@ -175,11 +174,11 @@ impl Service {
     }
 
     async fn check_store(self: Arc<Self>) {
-        self.library().store.keep_reserve().await.ok();
+        self.app.store.health.keep_reserve().await.ok();
         self.repeat(
             || 15,
             "the database can't be written",
-            || self.library().store.check_writing(),
+            || self.app.store.health.check_writing(),
         )
         .await;
     }
@@ -189,7 +188,7 @@ impl Service {
         self.readiness().wait_for(|ready| *ready).await.ok();
         let mut has_failed = false;
         loop {
-            let result = self.library().load_judge().await;
+            let result = self.app.loader.load_judge().await;
             if let (Err(error), false) = (&result, has_failed) {
                 tracing::warn!("{error:#}");
             }
@@ -230,7 +229,13 @@ impl Service {
             tasks.spawn(inbox.clone().keep_desks());
             tasks.spawn(inbox.keep_recalling());
         }
-        tasks.spawn(gaps::keep_closing(self.answerer.clone(), self.readiness()));
+        let store = &self.app.store;
+        tasks.spawn(gaps::keep_closing(
+            self.answerer.clone(),
+            store.gaps.clone(),
+            store.settings.clone(),
+            self.readiness(),
+        ));
         let stop_waiting = async {
             sleep(FIRST_SYNC).await;
             self.has_synced.send_replace(true);

@@ -9,21 +9,21 @@ use parking_lot::Mutex;
 use tokio::{sync::watch, time::timeout};
 
 use super::{
+    outbox::{Outbox, Sent},
     send::send,
     stream::stream,
-    turn::{GIVE_UP_AFTER, Turn},
+    turn::{GIVE_UP_AFTER, Turn, TurnError, TurnState},
 };
 use crate::{
     answer::{Answer, LastReply},
     chat::{
-        audience::Resolved,
         message::{
             envelope::Address,
             event::Incoming,
             reply::{Body, Reply},
+            resolved::Resolved,
         },
         platform::{LiveMessage, SendError},
-        respond::{Outbox, Sent},
         wording::phrases::Locale,
     },
     http,
@@ -49,12 +49,12 @@ impl<'a> PlatformOutbox<'a> {
     }
 
     /// By the 1:1 chat or a targeted message, whichever suits and works. Never by the room.
-    async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent> {
+    async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent, TurnError> {
         self.send_by(self.turn.bot.platform.private_routes(part), part, reply)
             .await
     }
 
-    async fn send_by(&self, routes: &[Route], part: Part, reply: &mut Reply) -> Result<Sent> {
+    async fn send_by(&self, routes: &[Route], part: Part, reply: &mut Reply) -> Result<Sent, TurnError> {
         let mut pauses = http::pauses();
         loop {
             let mut retry_after = None;
@@ -101,6 +101,8 @@ impl<'a> PlatformOutbox<'a> {
 }
 
 impl Outbox for PlatformOutbox<'_> {
+    type Error = TurnError;
+
     fn route(&self) -> Route {
         self.turn.route()
     }
@@ -121,6 +123,7 @@ impl Outbox for PlatformOutbox<'_> {
         };
         turn.bot
             .store()
+            .turns
             .history(asker, &turn.thread(), Timestamp::now() - HISTORY, turn.queued.turn)
             .await
     }
@@ -133,6 +136,7 @@ impl Outbox for PlatformOutbox<'_> {
         let shown = turn
             .bot
             .store()
+            .turns
             .last_shown(asker, &turn.thread(), turn.queued.turn, part)
             .await?;
         Ok(shown.map_or(LastReply::Empty, LastReply::Showed))
@@ -148,7 +152,7 @@ impl Outbox for PlatformOutbox<'_> {
                 let live = stream(self.turn, written).await;
                 *self.live.lock() = live;
             }
-            Route::Room if !self.turn.is_resumed => {
+            Route::Room if self.turn.state() == TurnState::Fresh => {
                 timeout(
                     TYPING_TIME,
                     self.turn.bot.platform.show_typing(&self.turn.incoming.conversation),
@@ -160,7 +164,7 @@ impl Outbox for PlatformOutbox<'_> {
         }
     }
 
-    async fn reply(&self, reply: &mut Reply) -> Result<Sent> {
+    async fn reply(&self, reply: &mut Reply) -> Result<Sent, TurnError> {
         if self.route() == Route::Targeted {
             return self.send_privately(Part::Reply, reply).await;
         }
@@ -180,22 +184,23 @@ impl Outbox for PlatformOutbox<'_> {
             .turn
             .bot
             .store()
+            .turns
             .history_anywhere(asker, Timestamp::now() - HISTORY)
             .await?;
         Ok(history.into_iter().next_back())
     }
 
-    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent> {
+    async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent, TurnError> {
         if self.route() == Route::Private {
             return self.reply(reply).await;
         }
         self.send_by(&[Route::Private], Part::Aside, reply).await
     }
 
-    async fn aside(&self, mut reply: Reply) -> Result<()> {
+    async fn aside(&self, mut reply: Reply) -> Result<(), TurnError> {
         let sent = self.send_privately(Part::Aside, &mut reply).await?;
         if matches!(reply.body, Body::Answer(_)) && !matches!(sent, Sent::Refused) {
-            self.turn.bot.store().note_referred(self.turn.queued.turn).await?;
+            self.turn.bot.store().turns.note_referred(self.turn.queued.turn).await?;
         }
         Ok(())
     }

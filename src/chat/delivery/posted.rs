@@ -24,7 +24,6 @@ use crate::{
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Posted {
-    #[serde(rename = "place")]
     pub conversation: Conversation,
     pub locale: Locale,
     pub at: Timestamp,
@@ -35,7 +34,7 @@ pub struct Posted {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct PostedSource {
     pub document: DocumentId,
-    /// The last one that is known to have had the answer's words.
+    /// The last version of the document that is known to have had the answer's words.
     pub version: Fingerprint,
     /// The readers that those words last had, and the label that is on the message.
     pub protection: Protection,

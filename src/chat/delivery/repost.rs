@@ -1,28 +1,16 @@
-//! Answers that nobody is asking for just now: one that is posted again under a higher label, or an expert's.
+//! Posts a recalled answer again, under its higher label.
 
-use std::time::Duration;
-
-use anyhow::{Result, bail};
-use citewell_core::id::TurnId;
-use jiff::Timestamp;
+use anyhow::Result;
 
 use super::{
+    outbox::Outbox,
     platform_outbox::PlatformOutbox,
-    turn::{GIVE_UP_AFTER, Postponed, Turn},
+    renew::renewed,
+    turn::{Turn, TurnError},
 };
-use crate::{
-    answer::Answer,
-    chat::{
-        message::reply::{Body, Reply},
-        respond::Outbox,
-        wording::phrases::Phrase,
-    },
-    store::Route,
-};
+use crate::{answer::Answer, store::Route};
 
-const DURING_AN_OUTAGE: Duration = Duration::from_secs(10);
-
-pub async fn repost(answer: &Answer, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<()> {
+pub async fn repost(answer: &Answer, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<(), TurnError> {
     let Some(mut reply) = renewed(answer, turn, Route::Room).await? else {
         return Ok(());
     };
@@ -31,20 +19,4 @@ pub async fn repost(answer: &Answer, turn: &Turn<'_>, outbox: &PlatformOutbox<'_
         turn.incoming.id
     )];
     outbox.reply(&mut reply).await.map(drop)
-}
-
-/// The answer as its documents and its audience are now. Nothing if it may no longer be given. An outage postpones the turn.
-pub async fn renewed(answer: &Answer, turn: &Turn<'_>, route: Route) -> Result<Option<Reply>> {
-    let resolved = turn.bot.audiences.of(&turn.incoming, route).await;
-    let may_wait = turn.queued.turn > TurnId::first_at(Timestamp::now() - GIVE_UP_AFTER);
-    match turn.bot.answerer.renew(answer, &resolved.audience).await {
-        Ok(Some(answer)) => Ok(Some(Reply {
-            body: Body::Answer(answer),
-            resolved: Some(resolved),
-            ..Reply::phrase(Phrase::Recalled)
-        })),
-        Ok(None) if resolved.problems.is_empty() => Ok(None),
-        _ if may_wait => bail!(Postponed(DURING_AN_OUTAGE)),
-        _ => Ok(None),
-    }
 }

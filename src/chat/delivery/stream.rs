@@ -8,7 +8,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::turn::Turn;
+use super::turn::{Turn, TurnState};
 use crate::{
     answer::Answer,
     chat::{
@@ -33,7 +33,7 @@ pub async fn stream(
     turn: &Turn<'_>,
     mut written: watch::Receiver<Option<Cleared<Answer>>>,
 ) -> Option<Box<dyn LiveMessage>> {
-    if turn.is_resumed || matches!(timeout(SLOW, written.changed()).await, Ok(Err(_))) {
+    if turn.state() != TurnState::Fresh || matches!(timeout(SLOW, written.changed()).await, Ok(Err(_))) {
         return None;
     }
     let origin = &turn.incoming.conversation;
@@ -83,5 +83,5 @@ async fn record(turn: &Turn<'_>, answer: &Answer, message: &str) -> bool {
     entry.reply = Some(Writer::plain(&Phrases::of(turn.incoming.locale)).phrased(answer));
     entry.record.documents = answer.records();
     entry.record.reasons.push(format!("streamed into message {message}"));
-    turn.bot.store().record(&entry).await.is_ok()
+    turn.bot.store().audit_log.record(&entry).await.is_ok()
 }

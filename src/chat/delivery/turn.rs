@@ -1,8 +1,9 @@
 //! One event from the inbox, and the facts about it that the steps of its reply share.
 
-use std::{sync::atomic::AtomicBool, time::Duration};
+use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
@@ -18,35 +19,56 @@ use crate::{
 };
 
 pub const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
+/// How long a message that nobody is waiting for is put off while a service is down.
+pub const DURING_AN_OUTAGE: Duration = Duration::from_secs(10);
 /// A private message or a repost holds up the other questions in a room for no longer than this.
 const ROOMS_PATIENCE: Duration = Duration::from_secs(5);
 
-/// The turn should leave its room's queue, and go on by itself after this long.
-#[derive(Debug, thiserror::Error)]
-#[error("a message has to wait")]
-pub struct Postponed(pub Duration);
+/// Why a turn ended early. It is no `std::error::Error`, so `?` can't turn a wait into a failure.
+pub enum TurnError {
+    /// The turn should leave its room's queue, and go on by itself after this long.
+    Postponed(Duration),
+    /// The process is stopping, and the turn stays in the inbox.
+    Interrupted,
+    Failed(anyhow::Error),
+}
 
-/// The process is stopping, and the turn stays in the inbox.
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted by shutdown")]
-pub struct Interrupted;
+impl<E: Into<anyhow::Error>> From<E> for TurnError {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// How far a turn has come. It only moves forward.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TurnState {
+    /// Nothing has been sent, by this run or an earlier one.
+    Fresh,
+    MayHaveSent,
+    /// It left the inbox when its reply was confirmed.
+    Dequeued,
+}
 
 pub struct Turn<'a> {
     pub bot: &'a Bot,
     pub queued: &'a Queued,
     pub replica: &'a Replica,
     pub incoming: Incoming,
-    /// Some of its sends may have been made already.
-    pub is_resumed: bool,
-    /// This run of it has begun a send.
-    pub has_sent: AtomicBool,
-    /// It left the inbox when its reply was confirmed.
-    pub is_dequeued: AtomicBool,
+    pub state: Mutex<TurnState>,
     pub began: Instant,
     pub stopping: &'a CancellationToken,
 }
 
 impl Turn<'_> {
+    pub fn state(&self) -> TurnState {
+        *self.state.lock()
+    }
+
+    pub fn advance(&self, to: TurnState) {
+        let mut state = self.state.lock();
+        *state = to.max(*state);
+    }
+
     /// Where the question was asked.
     pub fn address(&self) -> Address {
         let conversation = self.incoming.conversation.id.clone();
@@ -78,19 +100,22 @@ impl Turn<'_> {
     }
 
     /// Waits before another try to send by `route`.
-    pub async fn pause(&self, wait: Duration, route: Route) -> Result<()> {
+    pub async fn pause(&self, wait: Duration, route: Route) -> Result<(), TurnError> {
         let conversation = &self.incoming.conversation;
         let is_in_rooms_queue =
             conversation.kind != ConversationKind::Personal && self.queued.conversation == conversation.id;
         let is_asked_for = route == Route::Room && !matches!(self.incoming.event, Event::Repost(_));
         if !is_asked_for && is_in_rooms_queue && self.began.elapsed() + wait > ROOMS_PATIENCE {
-            bail!(Postponed(wait));
+            return Err(TurnError::Postponed(wait));
         }
-        Ok(self.unless_stopping(sleep(wait)).await?)
+        self.unless_stopping(sleep(wait)).await
     }
 
     /// Waits for `work`, unless the process is told to stop.
-    pub async fn unless_stopping<T>(&self, work: impl Future<Output = T>) -> Result<T, Interrupted> {
-        self.stopping.run_until_cancelled(work).await.ok_or(Interrupted)
+    pub async fn unless_stopping<T>(&self, work: impl Future<Output = T>) -> Result<T, TurnError> {
+        self.stopping
+            .run_until_cancelled(work)
+            .await
+            .ok_or(TurnError::Interrupted)
     }
 }

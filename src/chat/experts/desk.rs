@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use citewell_core::{
     access::{Audience, Cleared, Person, Reader, clear},
     id::Fingerprint,
@@ -13,7 +13,7 @@ use tokio::time::sleep;
 
 use super::{
     forms,
-    review::{remind_owners, report_departed_owners},
+    owners::{remind_owners, report_departed_owners},
     ticket::{PostedCard, Ticket, TicketState},
 };
 use crate::{
@@ -26,7 +26,7 @@ use crate::{
             event::{Conversation, Event, Incoming, News, Sender},
             reply::Body,
         },
-        platform::SendError,
+        platform::{PostError, SendError},
         wording::phrases::{Locale, Phrase, Phrases},
     },
     config::Source,
@@ -41,24 +41,31 @@ const CHECK_EVERY: Duration = Duration::from_secs(60);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(10);
 const TICK: Duration = Duration::from_millis(500);
 const OWNERS_EVERY: Duration = Duration::from_secs(10);
-/// In lifetimes of the directory's cache.
+/// How often to look for owners who have left, in lifetimes of the directory's cache.
 const LEAVERS_EVERY: u32 = 10;
 /// A card that can't be edited is tried for this long after its ticket would have lapsed.
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MAX_UNCONFIRMED_POSTS: usize = 2;
 const AT_ONCE: usize = 8;
 
-/// Something that keeps a ticket from its desk until a person mends it.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Obstacle(String);
+enum ShowError {
+    /// Something that keeps a ticket from its desk until a person mends it.
+    Obstacle(String),
+    Post(PostError),
+}
+
+impl<E: Into<anyhow::Error>> From<E> for ShowError {
+    fn from(error: E) -> Self {
+        Self::Post(PostError::Failed(error.into()))
+    }
+}
 
 impl Inbox {
     /// Keeps the desks and reminds the owners of answers, for ever.
     pub async fn keep_desks(self: Arc<Self>) {
         let tickets = async {
             loop {
-                match self.bot.store().due_tickets(self.bot.front()).await {
+                match self.bot.store().tickets.due_tickets(self.bot.front()).await {
                     Ok(due) => {
                         stream::iter(due)
                             .for_each_concurrent(AT_ONCE, |ticket| self.keep(ticket))
@@ -100,43 +107,46 @@ impl Inbox {
             wait
         };
         let wait = advance.await.unwrap_or_else(|error| {
-            tracing::warn!(ticket = %stored.id, error = format!("{error:#}"), "a ticket will be tried again");
-            let told = match error.downcast_ref() {
-                Some(SendError::Later { wait, .. }) => *wait,
+            tracing::warn!(ticket = %stored.id, %error, "a ticket will be tried again");
+            let told = match error {
+                PostError::Platform(SendError::Later { wait, .. }) => wait,
                 _ => None,
             };
             (age(&stored) < LAPSE_AFTER + GIVE_UP_AFTER).then_some(told.unwrap_or(AFTER_A_FAILURE))
         });
-        self.bot.store().postpone_ticket(&stored, wait).await.ok();
+        self.bot.store().tickets.postpone_ticket(&stored, wait).await.ok();
     }
 
     /// Gives the time until it should be looked at again, if ever.
-    async fn advance(self: &Arc<Self>, ticket: &mut Ticket) -> Result<Option<Duration>> {
+    async fn advance(self: &Arc<Self>, ticket: &mut Ticket) -> Result<Option<Duration>, PostError> {
         let store = self.bot.store();
         if ticket.stored.question.is_none() {
             let entry = ticket.entry(self.bot.front(), None, "withdrew");
-            ticket.close(store, TicketState::Withdrawn, entry, None).await?;
+            ticket
+                .close(&store.tickets, TicketState::Withdrawn, entry, None)
+                .await?;
             if ticket.progress.asked_in.is_some() {
-                ticket.note(store, |progress| progress.asked_in = None).await?;
+                ticket.note(&store.tickets, |progress| progress.asked_in = None).await?;
             }
         } else if age(&ticket.stored) > LAPSE_AFTER {
             let entry = ticket.entry(self.bot.front(), None, "nobody answered");
-            ticket.close(store, TicketState::Lapsed, entry, None).await?;
+            ticket.close(&store.tickets, TicketState::Lapsed, entry, None).await?;
         }
-        // This may read a later state, so what was shown is what decides when to look again.
+        // The steps below may load a later state of the ticket. When to look again goes by the state that was shown.
         let is_closed = ticket.progress.state.is_closed();
         let is_reported = is_closed && self.report(ticket).await?;
         let shown_as = ticket.progress.clone();
         let obstacle = match self.bot.show(ticket).await {
             Ok(()) => None,
-            Err(error) => Some(error.downcast::<Obstacle>()?.0),
+            Err(ShowError::Obstacle(why)) => Some(why),
+            Err(ShowError::Post(error)) => return Err(error),
         };
         if obstacle != ticket.progress.obstacle {
             if ticket.progress.obstacle.is_none() && ticket.progress.card.is_none() {
                 self.queue(ticket, News::Delayed(ticket.stored.id), "delayed").await?;
             }
             ticket
-                .note(store, |progress| progress.obstacle.clone_from(&obstacle))
+                .note(&store.tickets, |progress| progress.obstacle.clone_from(&obstacle))
                 .await?;
         }
         let has_moved_on =
@@ -157,15 +167,18 @@ impl Inbox {
         }
         if let TicketState::Answered { answer, .. } = ticket.progress.state
             && store
+                .documents
                 .document_by_key(Source::VERIFIED, &answer.to_string())
                 .await?
                 .is_none()
-            && store.verified_answer(answer).await?.is_some()
+            && store.verified.verified_answer(answer).await?.is_some()
         {
             return Ok(false);
         }
         self.queue(ticket, News::Closed(ticket.stored.id), "closed").await?;
-        ticket.note(store, |progress| progress.was_reported = true).await?;
+        ticket
+            .note(&store.tickets, |progress| progress.was_reported = true)
+            .await?;
         Ok(true)
     }
 
@@ -194,7 +207,7 @@ fn age(ticket: &StoredTicket) -> SignedDuration {
 
 impl Bot {
     /// Posts or edits the ticket's card, if it isn't as it should be.
-    async fn show(&self, ticket: &mut Ticket) -> Result<()> {
+    async fn show(&self, ticket: &mut Ticket) -> Result<(), ShowError> {
         let config = self.library().config();
         let desk = ticket.desk(&config);
         let locale = desk.map(|desk| Locale::of(&desk.language)).unwrap_or_default();
@@ -204,18 +217,20 @@ impl Bot {
             TicketState::Open | TicketState::Lapsed | TicketState::Withdrawn => None,
         };
         let people = ticket.stored.asker.into_iter().chain(expert).map(|id| id.to_string());
-        let names = self.store().names(people.collect()).await?;
+        let names = self.store().people.names(people.collect()).await?;
         let bare = RoomCard::new(forms::bare_ticket(ticket, &names, &words), Reader::Anyone);
         let channel = match (&ticket.progress.card, desk) {
             (Some(posted), _) => posted.thread.clone(),
             (None, _) if ticket.progress.state.is_closed() => return Ok(()),
             (None, Some(desk)) => match self.channel(desk.channel.as_str()).await? {
                 Some(channel) => channel,
-                None => bail!(Obstacle(
-                    "Citewell isn't in the desk's channel: add the app to its team".into()
-                )),
+                None => {
+                    return Err(ShowError::Obstacle(
+                        "Citewell isn't in the desk's channel: add the app to its team".into(),
+                    ));
+                }
             },
-            (None, None) => bail!(Obstacle("its desk is no longer in the configuration".into())),
+            (None, None) => return Err(ShowError::Obstacle("its desk is no longer in the configuration".into())),
         };
         let anyone = Audience::room(
             channel.room(),
@@ -235,11 +250,12 @@ impl Bot {
             if ticket.progress.card.is_some() {
                 self.put_card(ticket, &channel, clear(bare, &anyone)?).await?;
             }
-            bail!(Obstacle(
-                "a guest, or someone else from outside the organisation, is in the desk's channel".into()
+            return Err(ShowError::Obstacle(
+                "a guest, or someone else from outside the organisation, is in the desk's channel".into(),
             ));
         };
-        // A post can go through unconfirmed, and could then never be hidden. So the question comes by an edit.
+        // A post can go through unconfirmed, and could then never be hidden. So a blank card is posted first, and the
+        // question is added by an edit.
         if ticket.progress.card.is_none() {
             let blank = RoomCard::new(forms::blank_ticket(&words), Reader::Anyone);
             self.put_card(ticket, &channel, clear(blank, &anyone)?).await?;
@@ -249,7 +265,12 @@ impl Bot {
         self.remind_desk(ticket, locale).await
     }
 
-    async fn put_card(&self, ticket: &mut Ticket, channel: &Conversation, card: Cleared<RoomCard>) -> Result<()> {
+    async fn put_card(
+        &self,
+        ticket: &mut Ticket,
+        channel: &Conversation,
+        card: Cleared<RoomCard>,
+    ) -> Result<(), ShowError> {
         let store = self.store();
         let shown = Fingerprint::of(serde_json::to_vec(&card.card)?);
         let mut entry = NewEntry {
@@ -268,44 +289,48 @@ impl Bot {
             Some(posted) if posted.shown == shown => return Ok(()),
             Some(posted) => {
                 if has_question {
-                    store.record(&entry).await?;
+                    store.audit_log.record(&entry).await?;
                 }
                 match self.platform.edit(&posted.message, &envelope).await {
                     // Someone has deleted the card.
                     Ok(()) | Err(SendError::Refused { status: 404, .. }) => PostedCard { shown, ..posted },
-                    Err(error) => bail!(error),
+                    Err(error) => return Err(ShowError::Post(error.into())),
                 }
             }
             None if ticket.progress.unconfirmed_posts >= MAX_UNCONFIRMED_POSTS => {
-                bail!(Obstacle("Teams never said whether its card was posted".into()))
+                return Err(ShowError::Obstacle(
+                    "Teams never said whether its card was posted".into(),
+                ));
             }
             None => {
                 self.platform.wait_to_post(&channel.id).await;
-                let count = |progress: &mut super::ticket::Progress| {
+                let count = |progress: &mut super::ticket::TicketProgress| {
                     progress.unconfirmed_posts += 1;
                     true
                 };
-                ticket.change(store, None, None, count).await?;
+                ticket.change(&store.tickets, None, None, count).await?;
                 match self.platform.start_thread(&envelope).await {
                     Ok((thread, message)) => PostedCard { thread, message, shown },
-                    Err(error @ SendError::Unknown { .. }) => bail!(error),
+                    Err(error @ SendError::Unknown { .. }) => return Err(ShowError::Post(error.into())),
                     Err(error) => {
-                        ticket.note(store, |progress| progress.unconfirmed_posts -= 1).await?;
+                        ticket
+                            .note(&store.tickets, |progress| progress.unconfirmed_posts -= 1)
+                            .await?;
                         match error {
-                            SendError::Refused { .. } => bail!(Obstacle(error.to_string())),
-                            _ => bail!(error),
+                            SendError::Refused { .. } => return Err(ShowError::Obstacle(error.to_string())),
+                            _ => return Err(ShowError::Post(error.into())),
                         }
                     }
                 }
             }
         };
-        ticket
-            .note(store, |progress| progress.card = Some(posted.clone()))
-            .await
+        Ok(ticket
+            .note(&store.tickets, |progress| progress.card = Some(posted.clone()))
+            .await?)
     }
 
     /// It is noted before it is sent, so that a crash can't repeat it.
-    async fn remind_desk(&self, ticket: &mut Ticket, locale: Locale) -> Result<()> {
+    async fn remind_desk(&self, ticket: &mut Ticket, locale: Locale) -> Result<(), ShowError> {
         if ticket.progress.was_reminded || age(&ticket.stored) < REMIND_AFTER {
             return Ok(());
         }
@@ -320,13 +345,13 @@ impl Bot {
         let envelope = Envelope::new(&thread, &address, &Body::Phrase(Phrase::TicketReminder), framing)?;
         self.platform.wait_to_post(&thread.id).await;
         ticket
-            .note(self.store(), |progress| progress.was_reminded = true)
+            .note(&self.store().tickets, |progress| progress.was_reminded = true)
             .await?;
         if let Err(error @ SendError::Later { .. }) = self.platform.post(&envelope).await {
             ticket
-                .note(self.store(), |progress| progress.was_reminded = false)
+                .note(&self.store().tickets, |progress| progress.was_reminded = false)
                 .await?;
-            bail!(error);
+            return Err(ShowError::Post(error.into()));
         }
         Ok(())
     }

@@ -6,8 +6,8 @@
 mod desk;
 mod forms;
 mod news;
+mod owners;
 mod press;
-mod review;
 mod ticket;
 
 use citewell_core::text;

@@ -1,45 +1,41 @@
 //! What one person is told unasked. It goes through the inbox, so it is sent once like any reply.
 
-use std::time::Duration;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use citewell_core::id::VerifiedId;
 
 use super::{
     forms::{about_question, ask_form},
-    review::reminder,
+    owners::reminder,
     ticket::{Ticket, TicketState},
 };
 use crate::{
     chat::{
         delivery::{
+            outbox::{Outbox, Sent},
             platform_outbox::PlatformOutbox,
-            turn::{Postponed, Turn},
+            turn::{DURING_AN_OUTAGE, Turn, TurnError},
         },
         message::{
             event::News,
             reply::{Body, Reply},
         },
-        respond::{Outbox, Sent},
         wording::phrases::{Phrase, Phrases},
     },
     config::Source,
     store::Route,
 };
 
-const DURING_AN_OUTAGE: Duration = Duration::from_secs(10);
-
-pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<()> {
+pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<(), TurnError> {
     let store = turn.bot.store();
     let words = Phrases::of(turn.incoming.locale);
     let card = match *news {
         News::Offer(ref question) => ask_form(&turn.bot.library().config().desks, "", question, &words),
-        News::ReviewDue(id) => match store.verified_answer(id).await? {
+        News::ReviewDue(id) => match store.verified.verified_answer(id).await? {
             Some(answer) => reminder(&answer, turn.bot.library().doubt_about(&answer).await?, &words),
             None => return Ok(()),
         },
         News::Delayed(id) | News::Closed(id) => {
-            let Some(ticket) = Ticket::find(store, id).await? else {
+            let Some(ticket) = Ticket::find(&store.tickets, id).await? else {
                 return Ok(());
             };
             let Some(question) = ticket.stored.question.clone() else {
@@ -63,15 +59,24 @@ pub async fn tell(news: &News, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> 
     outbox.tell_privately(&mut Reply::card(card)).await.map(drop)
 }
 
-async fn deliver(id: VerifiedId, mut ticket: Ticket, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<()> {
+async fn deliver(
+    id: VerifiedId,
+    mut ticket: Ticket,
+    turn: &Turn<'_>,
+    outbox: &PlatformOutbox<'_>,
+) -> Result<(), TurnError> {
     let library = turn.bot.library();
     // The snapshot says how much must be known about the asker.
     library.refresh().await?;
     let asker = outbox.audience(Route::Private).await;
     if asker.is_degraded {
-        bail!(Postponed(DURING_AN_OUTAGE));
+        return Err(TurnError::Postponed(DURING_AN_OUTAGE));
     }
-    let answer = match library.store.document_by_key(Source::VERIFIED, &id.to_string()).await? {
+    let answer = match library
+        .documents
+        .document_by_key(Source::VERIFIED, &id.to_string())
+        .await?
+    {
         Some(stored) => turn.bot.answerer.verified(stored.document.id, &asker.audience).await?,
         None => None,
     };
@@ -88,7 +93,7 @@ async fn deliver(id: VerifiedId, mut ticket: Ticket, turn: &Turn<'_>, outbox: &P
             return Ok(());
         }
     }
-    ticket
-        .note(&library.store, |progress| progress.is_undelivered = true)
-        .await
+    Ok(ticket
+        .note(&turn.bot.store().tickets, |progress| progress.is_undelivered = true)
+        .await?)
 }

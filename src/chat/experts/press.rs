@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use citewell_core::{
     access::{Audience, Person, Reader, decide},
     id::{DocumentId, GroupId, TicketId, UserId, VerifiedId},
@@ -11,6 +11,7 @@ use citewell_core::{
 use itertools::Itertools;
 use tokio::time::timeout;
 
+use self::PressError::Refused;
 use super::{
     forms::{self, AnswerForm, NONE, Sharing, ask_form, button},
     ticket::{Contact, Ticket, TicketState},
@@ -50,10 +51,17 @@ struct Opened {
     expert: Audience,
 }
 
-/// The press may do nothing, and this says why.
-#[derive(Debug, thiserror::Error)]
-#[error("the press was refused")]
-pub(super) struct Refused(pub Phrase);
+pub(super) enum PressError {
+    /// The press does nothing, and this says why.
+    Refused(Phrase),
+    Failed(anyhow::Error),
+}
+
+impl<E: Into<anyhow::Error>> From<E> for PressError {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
 
 impl Bot {
     pub async fn press(
@@ -84,9 +92,9 @@ impl Bot {
             Action::Remove { verified } => pressed.remove(verified).await,
         };
         response.unwrap_or_else(|error| {
-            let phrase = match error.downcast_ref() {
-                Some(&Refused(phrase)) => phrase,
-                None => {
+            let phrase = match error {
+                Refused(phrase) => phrase,
+                PressError::Failed(error) => {
                     tracing::error!(error = format!("{error:#}"), "a button's press can't be handled");
                     Phrase::Outage
                 }
@@ -134,11 +142,11 @@ impl Pressed<'_> {
         offered: u32,
         conversation: &Conversation,
         sender: &Sender,
-    ) -> Result<PressResponse> {
+    ) -> Result<PressResponse, PressError> {
         let config = self.bot.library().config();
         let words = Phrases::of(self.locale);
         if config.desks.is_empty() || conversation.kind != ConversationKind::Personal {
-            bail!(Refused(Phrase::NoDesk));
+            return Err(Refused(Phrase::NoDesk));
         }
         let typed = self.press.field(FieldName::Question);
         let chosen = self.press.field(FieldName::Desk);
@@ -165,12 +173,17 @@ impl Pressed<'_> {
             locale: self.locale,
         });
         ticket
-            .open(self.bot.store(), self.bot.front(), self.bot.front(), Some(self.person))
+            .open(
+                &self.bot.store().tickets,
+                self.bot.front(),
+                self.bot.front(),
+                Some(self.person),
+            )
             .await?;
-        // After a second press, this is what the first one sent.
-        let Some(sent) = Ticket::find(self.bot.store(), id).await? else {
-            bail!("a ticket wasn't stored")
-        };
+        // The ticket is read back, so that a second press shows what the first press sent.
+        let sent = Ticket::find(&self.bot.store().tickets, id)
+            .await?
+            .context("a ticket wasn't stored")?;
         let line = words.naming(Phrase::SentToDesk, sent.desk_name(&config));
         Ok(PressResponse::Replace(
             forms::about_question(line, &sent.stored.question.unwrap_or_default()),
@@ -188,19 +201,19 @@ impl Pressed<'_> {
             .await?)
     }
 
-    async fn opened(&self, id: TicketId) -> Result<Opened> {
-        let Some(ticket) = Ticket::find(self.bot.store(), id).await? else {
-            bail!(Refused(Phrase::NotAnExpert))
+    async fn opened(&self, id: TicketId) -> Result<Opened, PressError> {
+        let Some(ticket) = Ticket::find(&self.bot.store().tickets, id).await? else {
+            return Err(Refused(Phrase::NotAnExpert));
         };
         let expert = self.account().await?;
         let experts = ticket.desk(&self.bot.library().config()).map(|desk| desk.experts);
         let Some(experts) =
             experts.filter(|group| Reader::Group(*group).admits(&expert) && Reader::Members.admits(&expert))
         else {
-            bail!(Refused(Phrase::NotAnExpert));
+            return Err(Refused(Phrase::NotAnExpert));
         };
         if ticket.progress.state.is_closed() || ticket.stored.question.is_none() {
-            bail!(Refused(Phrase::AlreadyClosed));
+            return Err(Refused(Phrase::AlreadyClosed));
         }
         Ok(Opened {
             ticket,
@@ -209,18 +222,20 @@ impl Pressed<'_> {
         })
     }
 
-    async fn take(&self, id: TicketId) -> Result<PressResponse> {
+    async fn take(&self, id: TicketId) -> Result<PressResponse, PressError> {
         let mut ticket = self.opened(id).await?.ticket;
         let entry = ticket.entry(self.bot.front(), Some(self.person), "took");
         let taken = TicketState::Taken { by: self.person };
-        let take = |progress: &mut super::ticket::Progress| {
+        let take = |progress: &mut super::ticket::TicketProgress| {
             let is_open = progress.state == TicketState::Open;
             if is_open {
                 progress.state = taken;
             }
             is_open
         };
-        ticket.change(self.bot.store(), Some(entry), None, take).await?;
+        ticket
+            .change(&self.bot.store().tickets, Some(entry), None, take)
+            .await?;
         Ok(PressResponse::Say(if ticket.progress.state == taken {
             Phrase::YouTookIt
         } else {
@@ -228,11 +243,16 @@ impl Pressed<'_> {
         }))
     }
 
-    async fn decline(&self, id: TicketId) -> Result<PressResponse> {
+    async fn decline(&self, id: TicketId) -> Result<PressResponse, PressError> {
         let mut ticket = self.opened(id).await?.ticket;
         let entry = ticket.entry(self.bot.front(), Some(self.person), "declined");
         let was_open = ticket
-            .close(self.bot.store(), TicketState::Declined { by: self.person }, entry, None)
+            .close(
+                &self.bot.store().tickets,
+                TicketState::Declined { by: self.person },
+                entry,
+                None,
+            )
             .await?;
         Ok(PressResponse::Say(if was_open {
             Phrase::YouDeclinedIt
@@ -241,7 +261,7 @@ impl Pressed<'_> {
         }))
     }
 
-    async fn open_answer(&self, id: TicketId) -> Result<PressResponse> {
+    async fn open_answer(&self, id: TicketId) -> Result<PressResponse, PressError> {
         let Opened { ticket, expert, .. } = self.opened(id).await?;
         let draft = Draft {
             question: ticket.stored.question.clone().unwrap_or_default(),
@@ -278,7 +298,7 @@ impl Pressed<'_> {
             "was shown the titles of documents for",
         );
         entry.record.documents = found.records();
-        self.bot.store().record(&entry).await?;
+        self.bot.store().audit_log.record(&entry).await?;
         Ok(found
             .sources
             .iter()
@@ -286,18 +306,14 @@ impl Pressed<'_> {
             .collect_vec())
     }
 
-    async fn answer(&self, id: TicketId) -> Result<PressResponse> {
+    async fn answer(&self, id: TicketId) -> Result<PressResponse, PressError> {
         let verified = VerifiedId(id.0);
         let Opened {
             mut ticket,
             experts,
             expert,
         } = match self.opened(id).await {
-            Err(error) if self.is_repeat(verified).await? => {
-                return error
-                    .downcast::<Refused>()
-                    .map(|_| PressResponse::Say(Phrase::AnswerKept));
-            }
+            Err(Refused(_)) if self.is_repeat(verified).await? => return Ok(PressResponse::Say(Phrase::AnswerKept)),
             opened => opened?,
         };
         let form = AnswerForm::filled_in(self.press);
@@ -328,19 +344,23 @@ impl Pressed<'_> {
             by: self.person,
             answer: verified,
         };
-        if !ticket.close(self.bot.store(), state, entry, Some(&answer)).await? && ticket.progress.state != state {
-            bail!(Refused(Phrase::AlreadyClosed));
+        if !ticket
+            .close(&self.bot.store().tickets, state, entry, Some(&answer))
+            .await?
+            && ticket.progress.state != state
+        {
+            return Err(Refused(Phrase::AlreadyClosed));
         }
         Ok(PressResponse::Say(Phrase::AnswerKept))
     }
 
     async fn is_repeat(&self, id: VerifiedId) -> Result<bool> {
-        let kept = self.bot.store().verified_answer(id).await?;
+        let kept = self.bot.store().verified.verified_answer(id).await?;
         Ok(kept.is_some_and(|kept| kept.owner.id == Some(self.person)))
     }
 
     /// `draft` has what the form doesn't say outright: the readers and the documents.
-    pub async fn verify(&self, form: AnswerForm, draft: Draft, id: VerifiedId) -> Result<VerifiedAnswer> {
+    pub async fn verify(&self, form: AnswerForm, draft: Draft, id: VerifiedId) -> Result<VerifiedAnswer, PressError> {
         let label = match form.label.as_str() {
             NONE | "" => None,
             id => Some(id.parse().map_err(|_| Refused(Phrase::InvalidChoice))?),
@@ -354,18 +374,17 @@ impl Pressed<'_> {
         };
         let owner = Owner {
             id: Some(self.person),
-            name: self.bot.store().name_of(self.person).await?,
+            name: self.bot.store().people.name_of(self.person).await?,
         };
-        draft
-            .verify_for_use(self.bot.library(), id, owner)
-            .await
-            .map_err(|error| match error.downcast_ref() {
-                Some(Invalid::Question) => Refused(Phrase::InvalidQuestion).into(),
-                Some(Invalid::Answer) => Refused(Phrase::InvalidAnswer).into(),
-                Some(Invalid::Readers | Invalid::Label) => Refused(Phrase::InvalidChoice).into(),
-                Some(Invalid::Date | Invalid::PastDate) => Refused(Phrase::InvalidDate).into(),
-                Some(Invalid::DocumentGone) => Refused(Phrase::DocumentGone).into(),
-                None => error,
+        let verified = draft.verify_for_use(self.bot.library(), id, owner).await?;
+        verified.map_err(|invalid| {
+            Refused(match invalid {
+                Invalid::Question => Phrase::InvalidQuestion,
+                Invalid::Answer => Phrase::InvalidAnswer,
+                Invalid::Readers | Invalid::Label => Phrase::InvalidChoice,
+                Invalid::Date | Invalid::PastDate => Phrase::InvalidDate,
+                Invalid::DocumentGone => Phrase::DocumentGone,
             })
+        })
     }
 }

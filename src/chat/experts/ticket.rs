@@ -8,18 +8,18 @@ use serde::{Deserialize, Serialize};
 use crate::{
     chat::{message::event::Conversation, wording::phrases::Locale},
     config::{Config, Desk},
-    store::{Front, NewEntry, Outcome, Store, StoredTicket, VerifiedAnswer},
+    store::{Front, NewEntry, Outcome, StoredTicket, Tickets, VerifiedAnswer},
 };
 
 #[derive(Clone)]
 pub struct Ticket {
     pub stored: StoredTicket,
-    pub progress: Progress,
+    pub progress: TicketProgress,
 }
 
 /// This is a stored format.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Progress {
+pub struct TicketProgress {
     /// Its desk's name and channel when it was opened. A ticket from format 3 has no channel.
     desk: String,
     #[serde(default)]
@@ -28,7 +28,7 @@ pub struct Progress {
     /// Absent for a ticket from the console.
     pub(super) asked_in: Option<Contact>,
     pub(super) card: Option<PostedCard>,
-    /// Tries to post the card that may have posted it.
+    /// How many attempts to post the card had an unknown outcome.
     pub(super) unconfirmed_posts: usize,
     /// Why the desk can't see it, for the operator.
     pub obstacle: Option<String>,
@@ -90,17 +90,17 @@ impl Ticket {
                 revision: 0,
                 record: String::new(),
             },
-            progress: Progress {
+            progress: TicketProgress {
                 desk: desk.name.clone(),
                 channel: Some(desk.channel.as_str().to_owned()),
-                ..Progress::default()
+                ..TicketProgress::default()
             },
         }
     }
 
     /// Its desk, which may have been renamed or have moved to another channel. The channel counts first.
     pub fn desk<'a>(&self, config: &'a Config) -> Option<&'a Desk> {
-        let Progress {
+        let TicketProgress {
             desk: name,
             channel,
             card,
@@ -123,18 +123,18 @@ impl Ticket {
         Ok(Self { stored, progress })
     }
 
-    pub(super) async fn find(store: &Store, id: TicketId) -> Result<Option<Self>> {
-        store.ticket(id).await?.map(Self::read).transpose()
+    pub(super) async fn find(tickets: &Tickets, id: TicketId) -> Result<Option<Self>> {
+        tickets.ticket(id).await?.map(Self::read).transpose()
     }
 
     /// Does nothing if it was opened before. `by` sent it through `front`.
-    pub async fn open(mut self, store: &Store, platform: Front, front: Front, by: Option<UserId>) -> Result<()> {
+    pub async fn open(mut self, tickets: &Tickets, platform: Front, front: Front, by: Option<UserId>) -> Result<()> {
         self.stored.record = serde_json::to_string(&self.progress)?;
         let entry = NewEntry {
             question: self.stored.asker.and(self.stored.question.clone()),
             ..self.entry(front, by, "opened")
         };
-        store.open_ticket(platform, &self.stored, &entry).await
+        tickets.open_ticket(platform, &self.stored, &entry).await
     }
 
     pub(super) fn entry(&self, front: Front, by: Option<UserId>, what: &str) -> NewEntry {
@@ -145,51 +145,53 @@ impl Ticket {
         NewEntry::of_action(front, Outcome::Expert, by, what)
     }
 
-    /// Applies `change` to the ticket as it is now. It says whether it has changed anything, and so does this.
+    /// Applies `change` to the latest state of the ticket, and saves it. Both return whether anything changed.
     pub(super) async fn change(
         &mut self,
-        store: &Store,
+        tickets: &Tickets,
         entry: Option<NewEntry>,
         answer: Option<&VerifiedAnswer>,
-        change: impl Fn(&mut Progress) -> bool,
+        change: impl Fn(&mut TicketProgress) -> bool,
     ) -> Result<bool> {
         loop {
             if !change(&mut self.progress) {
                 return Ok(false);
             }
             self.stored.record = serde_json::to_string(&self.progress)?;
-            if store.change_ticket(&self.stored, entry.as_ref(), answer).await? {
+            if tickets.change_ticket(&self.stored, entry.as_ref(), answer).await? {
                 self.stored.revision += 1;
                 return Ok(true);
             }
-            *self = Self::find(store, self.stored.id).await?.context("the ticket is gone")?;
+            *self = Self::find(tickets, self.stored.id)
+                .await?
+                .context("the ticket is gone")?;
         }
     }
 
     /// Notes something that holds whatever else has happened to the ticket.
-    pub(super) async fn note(&mut self, store: &Store, note: impl Fn(&mut Progress)) -> Result<()> {
-        let change = |progress: &mut Progress| {
+    pub(super) async fn note(&mut self, tickets: &Tickets, note: impl Fn(&mut TicketProgress)) -> Result<()> {
+        let change = |progress: &mut TicketProgress| {
             note(progress);
             true
         };
-        self.change(store, None, None, change).await.map(drop)
+        self.change(tickets, None, None, change).await.map(drop)
     }
 
     /// False if it was closed already.
     pub(super) async fn close(
         &mut self,
-        store: &Store,
+        tickets: &Tickets,
         state: TicketState,
         entry: NewEntry,
         answer: Option<&VerifiedAnswer>,
     ) -> Result<bool> {
-        let close = |progress: &mut Progress| {
+        let close = |progress: &mut TicketProgress| {
             let is_open = !progress.state.is_closed();
             if is_open {
                 progress.state = state;
             }
             is_open
         };
-        self.change(store, Some(entry), answer, close).await
+        self.change(tickets, Some(entry), answer, close).await
     }
 }

@@ -57,11 +57,11 @@ pub struct Button {
     pub action: Action,
 }
 
-/// What a button does. It comes back from the person's device, so it names things and proves nothing.
+/// What a button does. The value comes back from the person's device, so it can't be trusted.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub enum Action {
-    /// `form` tells a second press from a second question.
+    /// `form` identifies the form, so that pressing its button twice sends only one question.
     Ask {
         form: uuid::Uuid,
         /// The checksum of the desks that it offered.

@@ -15,7 +15,6 @@ use crate::{
 pub struct Incoming {
     /// The same for a redelivery.
     pub id: String,
-    #[serde(rename = "place")]
     pub conversation: Conversation,
     pub sender: Sender,
     pub locale: Locale,

@@ -4,3 +4,4 @@ pub mod card;
 pub mod envelope;
 pub mod event;
 pub mod reply;
+pub mod resolved;

@@ -5,10 +5,13 @@ use std::time::Duration;
 use citewell_core::access::Cleared;
 use tokio::time::{Instant, timeout_at};
 
-use super::card::{Card, RoomCard};
+use super::{
+    card::{Card, RoomCard},
+    resolved::Resolved,
+};
 use crate::{
-    answer::{Answer, Answerer, Caveats, Overloaded, Progress, Question, Shown},
-    chat::{audience::Resolved, wording::phrases::Phrase},
+    answer::{Answer, Answerer, AskError, Caveats, PartialAnswer, Question, Shown},
+    chat::wording::phrases::Phrase,
 };
 
 /// Past this, which includes finding the audience, the asker is told of an outage.
@@ -75,13 +78,13 @@ impl Reply {
         answerer: &Answerer,
         question: &Question,
         audience: impl Future<Output = Resolved>,
-        progress: Option<&Progress>,
+        partial: Option<&PartialAnswer>,
     ) -> Self {
         let deadline = Instant::now() + ANSWER_TIME;
         let resolved = audience.await;
         let cleared_at = Instant::now();
-        let asked = timeout_at(deadline, Box::pin(answerer.ask(question, &resolved.audience, progress))).await;
-        let asked = asked.map_err(anyhow::Error::from).flatten();
+        let asked = timeout_at(deadline, Box::pin(answerer.ask(question, &resolved.audience, partial))).await;
+        let asked = asked.map_err(|late| AskError::Outage(late.into())).flatten();
         let caveats = asked.as_ref().map(|finding| finding.caveats).unwrap_or_default();
         let shown = asked.as_ref().ok().and_then(|finding| finding.shown.clone());
         let (body, reason) = match asked.map(|finding| finding.answer) {
@@ -90,8 +93,8 @@ impl Reply {
             }
             Ok(None) if !resolved.is_degraded => (Body::Nothing, "no source that everyone there may read answers it"),
             Ok(_) => (Body::Outage, "only documents for anyone could be searched"),
-            Err(error) if error.is::<Overloaded>() => (Body::Busy, "too many questions were waiting"),
-            Err(error) => {
+            Err(AskError::Overloaded(_)) => (Body::Busy, "too many questions were waiting"),
+            Err(AskError::Outage(error)) => {
                 tracing::error!(error = format!("{error:#}"), "the question can't be answered");
                 (Body::Outage, "the documents couldn't all be searched")
             }

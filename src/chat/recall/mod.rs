@@ -6,7 +6,7 @@ mod verdict;
 
 use std::{collections::HashSet, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio::{task::JoinSet, time::sleep};
@@ -24,7 +24,7 @@ use super::{
         event::{Event, Incoming, Sender},
         reply::Body,
     },
-    platform::SendError,
+    platform::{PostError, SendError},
     wording::phrases::Phrase,
 };
 use crate::{
@@ -39,7 +39,7 @@ const BUSY_TICK: Duration = Duration::from_millis(50);
 const SOON: Duration = Duration::from_secs(2);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(10);
 const LONGEST_PAUSE: Duration = Duration::from_hours(6);
-/// The same for a service that is down, and not refusing.
+/// The longest pause between reviews when a service is down, as opposed to refusing the call.
 const LONGEST_PAUSE_IN_AN_OUTAGE: Duration = Duration::from_mins(5);
 /// A send that has no id after this long is taken to have none.
 const CONFIRMATION_TIME: SignedDuration = SignedDuration::from_mins(5);
@@ -55,7 +55,7 @@ impl Inbox {
     pub async fn keep_recalling(self: Arc<Self>) {
         let scheduling = async {
             loop {
-                if let Err(error) = schedule_reviews(self.bot.library()).await {
+                if let Err(error) = schedule_reviews(self.bot.library(), self.bot.store()).await {
                     tracing::error!(error = format!("{error:#}"), "recall can't find out what has changed");
                 }
                 sleep(TICK).await;
@@ -69,7 +69,12 @@ impl Inbox {
         let mut running = JoinSet::new();
         let mut under_way = HashSet::new();
         loop {
-            let due = self.bot.store().due_for_review(self.bot.front(), AT_ONCE * 2).await;
+            let due = self
+                .bot
+                .store()
+                .posted
+                .due_for_review(self.bot.front(), AT_ONCE * 2)
+                .await;
             let due =
                 due.inspect_err(|error| tracing::error!(error = format!("{error:#}"), "recall can't read the store"));
             for id in due.unwrap_or_default() {
@@ -92,44 +97,46 @@ impl Inbox {
         }
     }
 
-    /// After an error, it is tried again later.
+    /// Reviews one posted answer. After an error, the review is scheduled again.
     pub async fn review(self: &Arc<Self>, id: &EntryId) {
         let store = self.bot.store();
-        let Ok(Some(due)) = store.posted_answer(id).await else {
+        let Ok(Some(due)) = store.posted.posted_answer(id).await else {
             return sleep(SOON).await;
         };
         let Err(error) = Box::pin(self.act_on(&due)).await else {
             return;
         };
-        tracing::warn!(entry = %id, error = format!("{error:#}"), "an answer can't be reviewed now");
+        tracing::warn!(entry = %id, %error, "an answer can't be reviewed now");
         let mut setbacks = due.setbacks;
-        let pause = match error.downcast_ref() {
-            Some(SendError::Later { wait: Some(wait), .. }) => *wait,
-            Some(SendError::Refused { .. }) => back_off(&mut setbacks.refusals, AFTER_A_FAILURE, LONGEST_PAUSE),
+        let pause = match error {
+            PostError::Platform(SendError::Later { wait: Some(wait), .. }) => wait,
+            PostError::Platform(SendError::Refused { .. }) => {
+                back_off(&mut setbacks.refusals, AFTER_A_FAILURE, LONGEST_PAUSE)
+            }
             _ => back_off(&mut setbacks.outages, SOON, LONGEST_PAUSE_IN_AN_OUTAGE),
         };
-        if store.review_again(&due, Some(pause), setbacks).await.is_err() {
+        if store.posted.review_again(&due, Some(pause), setbacks).await.is_err() {
             sleep(pause.min(AFTER_A_FAILURE)).await;
         }
     }
 
-    async fn act_on(self: &Arc<Self>, due: &PostedAnswer) -> Result<()> {
+    async fn act_on(self: &Arc<Self>, due: &PostedAnswer) -> Result<(), PostError> {
         let store = self.bot.store();
         let posted = due.read::<Posted>()?;
         let Some(message) = due.message.as_deref().filter(|id| !id.is_empty()) else {
             if due.message.is_none() && Timestamp::now().duration_since(posted.at) < CONFIRMATION_TIME {
-                return store.review_again(due, Some(AFTER_A_FAILURE), ONE_WAIT).await;
+                return Ok(store.posted.review_again(due, Some(AFTER_A_FAILURE), ONE_WAIT).await?);
             }
             let reason = "the platform didn't confirm this send or gave it no id, so a copy may be in the room that can't be recalled";
-            return self.set_aside(due, reason).await;
+            return Ok(self.set_aside(due, reason).await?);
         };
-        if store.has_left(posted.conversation.membership()).await? {
-            return self
+        if store.rooms.has_left(posted.conversation.membership()).await? {
+            return Ok(self
                 .set_aside(
                     due,
                     "the app was removed from the room, so it isn't checked until the app is back",
                 )
-                .await;
+                .await?);
         }
         let verdict = if due.is_demanded() {
             Verdict::Recall("the operator asked for it".into())
@@ -143,36 +150,41 @@ impl Inbox {
                     let record = serde_json::to_string(&Posted {
                         sources,
                         ..posted.clone()
-                    })?;
-                    store.update_posted(due, &record, &documents).await?;
+                    })
+                    .context("its record can't be written")?;
+                    store.posted.update_posted(due, &record, &documents).await?;
                 }
-                store.note_recall_failure(due, None).await?;
+                store.posted.note_recall_failure(due, None).await?;
                 store
+                    .posted
                     .review_again(due, Some(posted.next_review()), Setbacks::default())
-                    .await
+                    .await?;
             }
             Verdict::Wait => {
                 let waits = due.setbacks.waits + 1;
                 store
+                    .posted
                     .review_again(due, Some(SOON), Setbacks { waits, ..due.setbacks })
-                    .await
+                    .await?;
             }
-            Verdict::Recall(reason) => self.recall(due, &posted, message, &reason, None).await,
+            Verdict::Recall(reason) => self.recall(due, &posted, message, &reason, None).await?,
             Verdict::Relabel { label, sources } => {
                 let again = repost(due, &posted, &sources)?;
                 self.recall(due, &posted, message, &format!("its label is now {label}"), again)
-                    .await
+                    .await?;
             }
         }
+        Ok(())
     }
 
-    /// For an answer that no call could reach. It is reviewed again if that changes.
+    /// Notes in the audit that an answer can't be reached for editing. Only a new cause has it reviewed again.
     async fn set_aside(&self, due: &PostedAnswer, reason: &str) -> Result<()> {
         let store = self.bot.store();
         store
+            .posted
             .amend(due, AmendmentKind::OutOfReach, reason, AfterAmendment::Keep)
             .await?;
-        store.review_again(due, None, ONE_WAIT).await
+        store.posted.review_again(due, None, ONE_WAIT).await
     }
 
     async fn recall(
@@ -182,7 +194,7 @@ impl Inbox {
         message: &str,
         reason: &str,
         then: Option<Incoming>,
-    ) -> Result<()> {
+    ) -> Result<(), PostError> {
         let store = self.bot.store();
         let framing = Framing {
             locale: posted.locale,
@@ -191,31 +203,33 @@ impl Inbox {
         let address = Address::Room {
             conversation: posted.conversation.id.clone(),
         };
-        let envelope = Envelope::new(&posted.conversation, &address, &Body::Phrase(Phrase::Recalled), framing)?;
+        let envelope = Envelope::new(&posted.conversation, &address, &Body::Phrase(Phrase::Recalled), framing)
+            .context("the note has no address")?;
         let (action, reason) = match self.bot.platform.edit(message, &envelope).await {
             Ok(()) => (AmendmentKind::Recalled, reason.to_owned()),
             Err(error @ SendError::Refused { status: 404, .. }) => {
                 (AmendmentKind::OutOfReach, format!("{reason}, but {error}"))
             }
             Err(error) => {
-                store.note_recall_failure(due, Some(&error.to_string())).await?;
+                store.posted.note_recall_failure(due, Some(&error.to_string())).await?;
                 // A bot that was blocked or removed may be let back in, so this one is tried again too.
                 if matches!(error, SendError::Refused { status: 403, .. }) {
                     let reason = format!("{reason}, but {error}");
                     store
+                        .posted
                         .amend(due, AmendmentKind::OutOfReach, &reason, AfterAmendment::Keep)
                         .await?;
                 }
                 return Err(error.into());
             }
         };
-        // The inbox takes it once, so a crash before the next step only repeats the edit.
+        // The inbox takes a repost only once, so a crash before the next step only repeats the edit.
         if let Some(incoming) = then.filter(|_| action == AmendmentKind::Recalled) {
             self.enqueue(incoming).await?;
         }
         tracing::info!(entry = %due.id(), %action, "a posted answer was amended");
         metrics::counter!("citewell_recalls_total", "action" => action.to_string()).increment(1);
-        store.amend(due, action, &reason, AfterAmendment::Forget).await
+        Ok(store.posted.amend(due, action, &reason, AfterAmendment::Forget).await?)
     }
 }
 

@@ -12,20 +12,25 @@ use itertools::Itertools;
 
 use super::source::known_protection;
 use crate::{
-    chat::delivery::posted::{Posted, PostedSource},
+    chat::{
+        delivery::posted::{Posted, PostedSource},
+        store::ChatStore,
+    },
     library::{Library, Policy},
-    store::{Cause, DocumentState, Store, StoredDocument},
+    store::{Cause, DocumentState, StoredDocument},
 };
 
 /// The setting that names the policy under which all answers were last looked at.
 const REVIEWED_POLICY: &str = "reviewed policy";
 
 /// Makes due those that the changes since the last call bear on.
-pub async fn schedule_reviews(library: &Library) -> Result<()> {
-    let store = &library.store;
+pub async fn schedule_reviews(library: &Library, store: &ChatStore) -> Result<()> {
     let policy = library.snapshot().policy.clone();
-    let (seen, latest) = (store.reviewed_revision().await?, store.revision().await?);
-    let is_new_policy = store.setting(REVIEWED_POLICY).await?.as_deref() != Some(policy.fingerprint.as_str());
+    let (seen, latest) = (
+        store.posted.reviewed_revision().await?,
+        store.documents.revision().await?,
+    );
+    let is_new_policy = store.settings.setting(REVIEWED_POLICY).await?.as_deref() != Some(policy.fingerprint.as_str());
     if seen >= latest && !is_new_policy {
         return Ok(());
     }
@@ -37,6 +42,7 @@ pub async fn schedule_reviews(library: &Library) -> Result<()> {
     let mut last = None;
     loop {
         let mut page = store
+            .posted
             .posted_after(last.as_ref(), (!is_new_policy).then_some(seen))
             .await?;
         let mut due = Vec::new();
@@ -49,7 +55,7 @@ pub async fn schedule_reviews(library: &Library) -> Result<()> {
             due.extend(causes.into_iter().min().map(|cause| (cause, answer)));
         }
         for (cause, answers) in due.into_iter().into_group_map() {
-            store.review_for(cause, &answers).await?;
+            store.posted.review_for(cause, &answers).await?;
         }
         last = page.pop();
         if last.is_none() {
@@ -57,14 +63,14 @@ pub async fn schedule_reviews(library: &Library) -> Result<()> {
         }
     }
     if is_new_policy {
-        store.set(REVIEWED_POLICY, policy.fingerprint.as_str()).await?;
+        store.settings.set(REVIEWED_POLICY, policy.fingerprint.as_str()).await?;
     }
-    store.set_reviewed_revision(latest).await
+    store.posted.set_reviewed_revision(latest).await
 }
 
 /// Reads each document from the store once.
 struct Documents<'a> {
-    store: &'a Store,
+    store: &'a ChatStore,
     policy: &'a Policy,
     known: HashMap<DocumentId, Option<Facts>>,
 }
@@ -82,6 +88,7 @@ impl Documents<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => slot.insert(
                 self.store
+                    .documents
                     .document(source.document)
                     .await?
                     .map(|stored| Facts::of(stored, self.policy)),

@@ -21,11 +21,11 @@ use crate::{
 
 /// Saving or moving a file can make it vanish for a moment.
 const SHORTEST_WAIT: SignedDuration = SignedDuration::from_secs(4);
-/// For a file to turn up under another name, while a source is busy or withheld.
+/// The longest wait for a file to turn up under another name, while a source is busy or withheld.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(35);
 const RECHECK_TIME: Duration = Duration::from_secs(10);
 
-/// The error is why nobody may have them.
+/// The error says why nobody may be shown the words from this source any more.
 pub type SourceNow = Result<Standing, String>;
 
 pub struct Standing {
@@ -71,7 +71,7 @@ pub fn known_protection(document: &Document, policy: &Policy) -> Option<Protecti
 
 impl Inquiry<'_> {
     pub async fn about(&self, source: &PostedSource) -> Result<SourceNow> {
-        match self.library.store.document(source.document).await? {
+        match self.library.documents.document(source.document).await? {
             Some(stored) if stored.document.presence == Presence::Deleted => self.deleted(source, &stored).await,
             Some(stored) if self.policy.place(&stored.document) != Placement::Gone => {
                 self.present(source, &stored).await
@@ -90,7 +90,7 @@ impl Inquiry<'_> {
         }
     }
 
-    /// The answer follows its words to a file that appeared as this one went.
+    /// For a deleted document: looks for the answer's words in a file that appeared at about the same time.
     async fn deleted(&self, source: &PostedSource, gone: &StoredDocument) -> Result<SourceNow> {
         let successors = self.successors(source, gone).await?;
         let Some(first) = successors.first() else {
@@ -120,18 +120,18 @@ impl Inquiry<'_> {
         if gone.document.source == Source::VERIFIED {
             return Ok(vec![]);
         }
-        let store = &self.library.store;
+        let documents = &self.library.documents;
         let from = self.posted_at.max(gone.changed_at - LONGEST_WAIT);
         let mut found = Vec::new();
         if gone.document.content.version != Fingerprint::default() {
-            found = store.copies(&gone.document.content.version, from).await?;
+            found = documents.copies(&gone.document.content.version, from).await?;
         }
         if let Some(wording) = source
             .wording
             .as_ref()
             .filter(|wording| found.is_empty() && !wording.is_empty())
         {
-            for other in store.changed_between(from, gone.changed_at + LONGEST_WAIT).await? {
+            for other in documents.changed_between(from, gone.changed_at + LONGEST_WAIT).await? {
                 if other.document.source != Source::VERIFIED
                     && self.library.has_wording(&other.document, wording).await?
                 {
@@ -177,7 +177,7 @@ impl Inquiry<'_> {
         standing.protections.push(now);
         // In a folder, a file that was moved away and replaced looks like an edit. The quoted one is then a new document.
         if !has_words && document.item.is_none() && !source.is_unread {
-            let copies = self.library.store.copies(&source.version, self.posted_at).await?;
+            let copies = self.library.documents.copies(&source.version, self.posted_at).await?;
             standing.protections.extend(self.protections_of(copies.iter()));
             standing.is_settled = self.is_settled(stored).await?;
         }
@@ -217,7 +217,7 @@ impl Inquiry<'_> {
 
     /// New settings are applied to the stored text before the file is looked at, and the file may have changed with them.
     async fn was_synced(&self, stored: &StoredDocument) -> Result<bool> {
-        let state = self.library.store.sources().await?.remove(&stored.document.source);
+        let state = self.library.documents.sources().await?.remove(&stored.document.source);
         Ok(state.is_some_and(|state| state.synced_at >= Some(stored.changed_at)))
     }
 
@@ -231,7 +231,7 @@ impl Inquiry<'_> {
             name == stored.document.source
                 || (is_from_site && config.source(name).is_some_and(|source| !source.is_local()))
         };
-        let states = self.library.store.sources().await?;
+        let states = self.library.documents.sources().await?;
         let mut states = states.iter().filter(|(name, _)| may_have_it(name));
         let were_synced = states.all(|(_, state)| state.synced_at >= Some(stored.changed_at));
         Ok(age > LONGEST_WAIT || (age > SHORTEST_WAIT && were_synced))

@@ -18,18 +18,18 @@ use crate::{
     store::{AudienceRecord, PostedAnswer},
 };
 
-/// With someone in the room who may not read it, this many reviews wait for the sync to say otherwise.
+/// How many reviews wait for the sync when only the permissions in `until_synced` shut someone in the room out.
 const REVIEWS_FOR_A_SYNC: u32 = 20;
-/// The same, for a service that fails to confirm what is known.
+/// How many reviews wait when the source or the directory fails to confirm that someone is shut out.
 const REVIEWS_FOR_A_FAILURE: u32 = 2;
-/// So many of those who may not read it are looked up afresh.
+/// Before a recall, this many of the people who may not read the answer are looked up afresh.
 const PEOPLE_RECHECKED: usize = 5;
 const RECHECK_TIME: Duration = Duration::from_secs(10);
 
 pub enum Verdict {
     /// With what to keep of its sources from now on.
     Keep(Vec<PostedSource>),
-    /// It isn't clear yet.
+    /// Whether to recall the answer isn't clear yet.
     Wait,
     Recall(String),
     /// The room may have it only under a higher label.
@@ -150,7 +150,7 @@ impl Review<'_> {
             Ok(roster) => roster,
             Err(error) if readers.iter().all(is_as_before) => return Err(error),
             // A document has changed, so whoever saw the answer at first is enough to judge by.
-            Err(error) => Arc::new(bot.store().first_audience(due).await?.ok_or(error)?.into()),
+            Err(error) => Arc::new(bot.store().posted.first_audience(due).await?.ok_or(error)?.into()),
         };
         let people = bot
             .audiences
@@ -161,11 +161,14 @@ impl Review<'_> {
             people,
             citewell_core::label::Ceiling::Unlimited,
         );
-        bot.store().note_joiners(due, &AudienceRecord::of(&audience)).await?;
+        bot.store()
+            .posted
+            .note_joiners(due, &AudienceRecord::of(&audience))
+            .await?;
         Ok(audience.people().to_vec())
     }
 
-    /// Whether one of the people may not read it. Nothing if that seems so, and the directory doesn't confirm it.
+    /// Whether `readers` shut out any of the people. Nothing if they seem to, but the directory doesn't confirm it.
     async fn shuts_out(&self, readers: &[Readers], people: &[Person]) -> Option<bool> {
         let is_refused = |person: &&Person| readers.iter().any(|readers| !readers.admit(person));
         let refused = people.iter().filter(is_refused).map(Person::id).collect_vec();

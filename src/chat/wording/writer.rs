@@ -112,7 +112,7 @@ impl<'a> Writer<'a> {
     /// A language model's sentences, each with its marks. The whole reply begins with this, as a stream requires.
     pub fn phrased(&self, answer: &Answer) -> String {
         let text = self.lines(&answer.lines, |line| {
-            line.cites.iter().map(|place| format!(" [{}]", place + 1)).collect()
+            line.cites.iter().map(|index| format!(" [{}]", index + 1)).collect()
         });
         self.warning(answer).into_iter().chain([text]).join("\n\n")
     }

@@ -51,7 +51,7 @@ impl Connector for FolderConnector {
         let mut scan = self.scan().await?;
         scan.files.retain(|file| !(request.excludes)(&file.path));
         scan.closed.retain(|folder| !(request.excludes)(folder));
-        let known = request.store.known(&self.source).await?;
+        let known = request.store.documents.known(&self.source).await?;
         if scan.is_bare && known.iter().any(|known| !known.is_gone()) {
             bail!(
                 "the folder {} is suddenly empty: mount it, or if that is meant put a file named .keep in it",
@@ -62,7 +62,7 @@ impl Connector for FolderConnector {
         let (files, absent) = compare(scan, known);
         let mut removed = Vec::new();
         for known in absent.iter().filter(|known| !known.is_gone()) {
-            let stored = request.store.document(known.id).await?;
+            let stored = request.store.documents.document(known.id).await?;
             removed.push(stored.context("a document vanished from the store")?.document);
         }
         let missing = absent.into_iter().map(|known| (known.version, known.id)).collect();
@@ -110,7 +110,7 @@ fn compare(scan: Scan, known: Vec<KnownDocument>) -> (Vec<ChangedFile>, Vec<Know
     }
     let Scan { mut files, closed, .. } = scan;
     for folder in closed {
-        // What is inside is held, not deleted.
+        // The documents in a folder that can't be listed are held, not deleted.
         let inside = by_key
             .values()
             .filter(|known| !known.is_gone() && known.key.starts_with(&format!("{folder}/")));

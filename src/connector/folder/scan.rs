@@ -27,7 +27,7 @@ pub struct Scan {
     pub files: Vec<ChangedFile>,
     /// Paths of the folders that can't be listed.
     pub closed: Vec<String>,
-    /// As an unmounted share is: not one file in it.
+    /// The folder has no files at all, as when a share isn't mounted.
     pub is_bare: bool,
     /// A rule matches nothing.
     pub refusal: Option<anyhow::Error>,

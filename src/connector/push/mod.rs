@@ -11,20 +11,20 @@ use citewell_core::{
 
 use super::{
     ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose, Watch,
-    paths::check_rules, stamp,
+    paths::check_rules, stamp, store::ConnectorStore,
 };
 use crate::{
     config::Source,
-    store::{ListedItem, SentContent, Store},
+    store::{ListedItem, SentContent},
 };
 
-pub struct PushedItems {
+pub struct PushConnector {
     source: Source,
-    store: Store,
+    store: ConnectorStore,
 }
 
-impl PushedItems {
-    pub fn new(source: &Source, store: &Store) -> Self {
+impl PushConnector {
+    pub fn new(source: &Source, store: &ConnectorStore) -> Self {
         Self {
             source: source.clone(),
             store: store.clone(),
@@ -33,11 +33,11 @@ impl PushedItems {
 }
 
 #[async_trait]
-impl Connector for PushedItems {
+impl Connector for PushConnector {
     async fn changes(&self, request: &ChangesRequest<'_>) -> Result<Changes> {
-        let known = self.store.known(&self.source.name).await?;
+        let known = self.store.documents.known(&self.source.name).await?;
         let mut known: HashMap<_, _> = known.into_iter().map(|known| (known.key.clone(), known)).collect();
-        let items = self.store.pushed_items(&self.source.name).await?;
+        let items = self.store.pushed_items.pushed_items(&self.source.name).await?;
         let mut changes = Changes::default();
         if !items.is_empty() {
             changes.refusal = check_rules(&self.source.rules, items.iter().map(|item| item.path.as_str())).err();
@@ -50,7 +50,7 @@ impl Connector for PushedItems {
         } in items
         {
             if (request.excludes)(&path) {
-                self.store.discard_item(&self.source.name, &id).await?;
+                self.store.pushed_items.discard_item(&self.source.name, &id).await?;
                 continue;
             }
             let stamp = stamp(&path, if is_expired { "expired" } else { &own });
@@ -61,7 +61,8 @@ impl Connector for PushedItems {
                     path,
                     stamp,
                     is_known: stored.is_some(),
-                    // Nobody has said that it is gone, so its answers stay.
+                    // An expired item is held and not removed: its sender hasn't deleted it, so its answers aren't
+                    // recalled.
                     hold: is_expired.then(|| Reason::Expired.because("it wasn't sent again within `expire_hours`")),
                     item: Some(Item::default()),
                     ..ChangedFile::default()
@@ -69,15 +70,23 @@ impl Connector for PushedItems {
             }
         }
         for removed in known.into_values().filter(|known| !known.is_gone()) {
-            changes
-                .removed
-                .extend(self.store.document(removed.id).await?.map(|stored| stored.document));
+            changes.removed.extend(
+                self.store
+                    .documents
+                    .document(removed.id)
+                    .await?
+                    .map(|stored| stored.document),
+            );
         }
         Ok(changes)
     }
 
     async fn permissions(&self, document: &mut Document, _purpose: Purpose) -> Result<(), PermissionsError> {
-        let item = self.store.pushed_item(&self.source.name, &document.key).await;
+        let item = self
+            .store
+            .pushed_items
+            .pushed_item(&self.source.name, &document.key)
+            .await;
         let item = item.map_err(|error| PermissionsError {
             error,
             blocks_content: true,
@@ -91,14 +100,18 @@ impl Connector for PushedItems {
         let is_as_listed = |sent: &SentContent| {
             stamp(&document.path, &sent.stamp) == document.stamp && document.item.as_ref() == Some(&sent.item)
         };
-        let sent = self.store.pushed_content(&self.source.name, &document.key).await?;
+        let sent = self
+            .store
+            .pushed_items
+            .pushed_content(&self.source.name, &document.key)
+            .await?;
         Ok(sent
             .filter(is_as_listed)
             .map_or(Fetched::Changing, |sent| Fetched::Bytes(sent.content)))
     }
 
     async fn check(&self) -> Result<Checked> {
-        let items = self.store.pushed_items(&self.source.name).await?.len();
+        let items = self.store.pushed_items.pushed_items(&self.source.name).await?.len();
         let notes = (items == 0)
             .then(|| "It has no items. `citewell push-token` prints a token for the system that sends them".into());
         Ok(Checked {
@@ -108,9 +121,8 @@ impl Connector for PushedItems {
     }
 
     async fn watch(&self) -> Watch {
-        Watch::on_store(
-            self.store.clone(),
-            |store| async move { store.content_revision().await },
-        )
+        Watch::on_store(self.store.documents.clone(), |documents| async move {
+            documents.content_revision().await
+        })
     }
 }

@@ -34,7 +34,7 @@ struct Pace {
     per_minute: f64,
     is_fixed: bool,
     is_rising: bool,
-    /// When all that has been spent will have been earned.
+    /// When the units spent so far will have been earned back, at the present pace.
     earned_at: Instant,
     /// Since when calls have had to wait, at this pace.
     waiting_since: Option<Instant>,

@@ -17,16 +17,18 @@ use super::{
     split_key,
 };
 use crate::{
-    connector::{self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules},
+    connector::{
+        self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules, store::ConnectorStore,
+    },
     microsoft::GraphError,
-    store::{Store, StoredDocument},
+    store::StoredDocument,
 };
 
 const LOOK_FOR_LIBRARIES_EVERY: SignedDuration = SignedDuration::from_hours(1);
 /// Group membership and some sharing changes never show in the delta, so older permissions are read again.
 const RECHECK_AFTER: SignedDuration = SignedDuration::from_hours(6);
 const RECHECKED_PER_ROUND: i64 = 40;
-/// With more files than this to read, the budget goes to them.
+/// With more files than this to read, fewer old permissions are rechecked, to leave the budget for reading.
 const IMPORT_FILES: usize = 500;
 const RECHECKED_WHILE_IMPORTING: i64 = 2;
 
@@ -44,10 +46,11 @@ struct Bookmark {
 }
 
 impl SharePoint {
-    async fn bookmark(&self, store: &Store) -> Result<Bookmark> {
+    async fn bookmark(&self, store: &ConnectorStore) -> Result<Bookmark> {
         let excluded = self.source.exclude.iter().map(|glob| glob.written.clone());
         let made_for: Vec<_> = [self.site.url.to_string()].into_iter().chain(excluded).collect();
         let saved = store
+            .documents
             .bookmark(&self.source.name)
             .await?
             .and_then(|saved| serde_json::from_str::<Bookmark>(&saved).ok());
@@ -108,7 +111,8 @@ impl SharePoint {
         Ok(changes)
     }
 
-    /// The site's libraries, each where its sync stands. One that Graph no longer lists is kept, since that proves nothing.
+    /// The site's libraries, each with its sync's position. A library that Graph no longer lists is kept, since being
+    /// unlisted doesn't prove that it was deleted.
     async fn drives(&self, known: &[Drive]) -> Result<Vec<Drive>> {
         let resumed = |target: Target| {
             let same = known.iter().find(|drive| drive.target == target);
@@ -181,10 +185,10 @@ impl SharePoint {
     }
 
     /// Finds the removals and the moves, and makes pending all that is under a touched folder.
-    async fn reconcile(&self, store: &Store, drives: &mut [Drive], deltas: &[Delta]) -> Result<Changes> {
+    async fn reconcile(&self, store: &ConnectorStore, drives: &mut [Drive], deltas: &[Delta]) -> Result<Changes> {
         let mut changes = Changes::default();
         let mut paths: Vec<String> = drives.iter().flat_map(Drive::folder_paths).collect();
-        for document in store.documents_in(&self.source.name).await? {
+        for document in store.documents.documents_in(&self.source.name).await? {
             let (drive_id, id) = split_key(&document.key);
             let Some((drive, delta)) = drives
                 .iter_mut()
@@ -242,21 +246,28 @@ impl SharePoint {
                 paths.push(path);
             }
             // Until its turn comes, a changed file has its permissions read before it is cited.
-            store.expire_grants(&self.source.name, unconfirmed).await?;
+            store.sync_marks.expire_grants(&self.source.name, unconfirmed).await?;
         }
         changes.refusal = check_rules(&self.source.rules, paths.iter().map(String::as_str)).err();
         Ok(changes)
     }
 
     /// The `removed` are still in the store, and reading one again would bring it back.
-    async fn recheck_old_permissions(&self, store: &Store, drives: &mut [Drive], removed: &[Document]) -> Result<()> {
+    async fn recheck_old_permissions(
+        &self,
+        store: &ConnectorStore,
+        drives: &mut [Drive],
+        removed: &[Document],
+    ) -> Result<()> {
         let is_importing = drives.iter().map(|drive| drive.pending.len()).sum::<usize>() > IMPORT_FILES;
         let limit = if is_importing {
             RECHECKED_WHILE_IMPORTING
         } else {
             RECHECKED_PER_ROUND
         };
-        let oldest = store.grants_older_than(&self.source.name, Timestamp::now() - RECHECK_AFTER, limit);
+        let oldest = store
+            .documents
+            .grants_older_than(&self.source.name, Timestamp::now() - RECHECK_AFTER, limit);
         let is_kept = |stored: &StoredDocument| removed.iter().all(|gone| gone.id != stored.document.id);
         for stored in oldest.await?.into_iter().filter(is_kept) {
             let (drive_id, id) = split_key(&stored.document.key);
@@ -277,6 +288,7 @@ impl SharePoint {
         let mut files = Vec::new();
         let known = request
             .store
+            .documents
             .known(&self.source.name)
             .await?
             .into_iter()
@@ -315,7 +327,7 @@ impl SharePoint {
         Ok(files.into_iter().map(|(_, file)| file).collect())
     }
 
-    pub(super) async fn note_attempts(&self, store: &Store, attempts: &[Attempt]) -> Result<()> {
+    pub(super) async fn note_attempts(&self, store: &ConnectorStore, attempts: &[Attempt]) -> Result<()> {
         let mut bookmark = self.bookmark(store).await?;
         for attempt in attempts {
             let (drive_id, id) = split_key(&attempt.key);
@@ -324,6 +336,7 @@ impl SharePoint {
             }
         }
         store
+            .sync_marks
             .set_bookmark(&self.source.name, &serde_json::to_string(&bookmark)?)
             .await
     }

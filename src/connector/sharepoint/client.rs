@@ -31,7 +31,7 @@ const DOWNLOAD_TIME: Duration = Duration::from_mins(5);
 /// Many files share a few groups, which need not be listed for each.
 const GROUPS_GOOD_FOR: Duration = Duration::from_secs(30);
 
-/// A change that Graph reports drops them sooner, and they are never what a citation goes by.
+/// How long a folder's grants are cached, unless Graph reports a change sooner. A citation never relies on them.
 const INHERITED_GOOD_FOR: Duration = Duration::from_mins(10);
 
 #[derive(Debug, thiserror::Error)]
@@ -122,7 +122,7 @@ impl Client {
             else {
                 break;
             };
-            // The address is its own key, so no token goes with it.
+            // The download address carries its own authorisation, so no token is sent with it.
             let url = SecureUrl::try_from(location.to_str()?.to_owned()).map_err(anyhow::Error::msg)?;
             response = self
                 .http

@@ -25,7 +25,8 @@ const PREFER: &str =
 /// SharePoint's paths are at most 400 characters, so a longer chain of parents is a circle.
 const MAX_DEPTH: usize = 200;
 
-/// The first edit under a folder whose grants aren't known has all under it read again, which is costly near the root.
+/// How many of the highest folders have their grants read at a full listing. The first edit under a folder whose grants
+/// aren't known has everything under it read again, which is costly near the root.
 const FOLDERS_NOTED_AT_FIRST: usize = 50;
 
 /// Where the sync of one library stands.
@@ -129,7 +130,7 @@ impl Drive {
             self.folders.clear();
             self.pending.clear();
             self.apply(items, client, graph, &mut delta).await;
-            // Microsoft vouches for those marks only to an app with full control.
+            // Microsoft guarantees the `shared` marks behind `unique` only to an app with full control.
             let may_inherit = !self.hides_sharing && self.pending.keys().any(|id| !unique.contains(id));
             if may_inherit && client.has_full_control(graph, &self.target.site).await {
                 self.note_inheritance(&unique);
@@ -253,7 +254,7 @@ impl Drive {
         }
     }
 
-    /// A file that couldn't all be read stays pending, for ever later rounds.
+    /// A file that couldn't be read completely stays pending, and is tried again after a growing pause.
     pub fn note_attempt(&mut self, id: &str, is_complete: bool) {
         match self.pending.get_mut(id).filter(|_| !is_complete) {
             Some(file) => {

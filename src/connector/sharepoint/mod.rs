@@ -20,11 +20,13 @@ use citewell_extract::limits;
 
 use self::budget::Cost;
 pub use self::{address::contains as site_contains, client::Client};
-use super::{Attempt, ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose};
+use super::{
+    Attempt, ChangedFile, Changes, ChangesRequest, Checked, Connector, Fetched, PermissionsError, Purpose,
+    store::ConnectorStore,
+};
 use crate::{
     config::{Location, Site, Source},
     microsoft::{Graph, GraphError},
-    store::Store,
 };
 
 pub struct SharePoint {
@@ -127,7 +129,7 @@ impl Connector for SharePoint {
         Ok(bytes.map_or_else(|| Fetched::Held(limits::file_too_large()), Fetched::Bytes))
     }
 
-    async fn acknowledge(&self, store: &Store, attempts: &[Attempt]) -> Result<()> {
+    async fn acknowledge(&self, store: &ConnectorStore, attempts: &[Attempt]) -> Result<()> {
         self.note_attempts(store, attempts).await
     }
 

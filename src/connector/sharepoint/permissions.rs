@@ -117,7 +117,8 @@ impl SharePoint {
     }
 }
 
-/// After a failure the old grants only pick whom to tell of an outage: a citation needs them read afresh.
+/// Puts the new grants on the document. After a failure the old grants stay, but only to decide who is told of an
+/// outage: a citation needs them read afresh.
 fn note(document: &mut Document, grants: Result<Grants>, rest: Result<()>) -> Result<(), PermissionsError> {
     let item = document.item.get_or_insert_default();
     let noted = grants.map(|grants| (item.grants, item.further_grants) = (Some(grants), vec![]));

@@ -34,7 +34,7 @@ const PEOPLE_LISTED: usize = 200;
 #[derive(Default, Deserialize)]
 pub struct Position {
     before: Option<String>,
-    /// The document whose answers the recall button has just asked back.
+    /// The document whose answers are being recalled, just after the recall button was pressed.
     recalling: Option<DocumentId>,
 }
 
@@ -78,11 +78,14 @@ pub async fn show(session: Session, Query(query): Query<AuditQuery>, Query(posit
 
 async fn results(session: &Session, query: &AuditQuery, before: Option<String>) -> Result<Markup> {
     let (filter, documents) = query
-        .resolve(session.library(), |document| session.may_read(document))
+        .resolve(session.library(), &session.store().audit, |document| {
+            session.may_read(document)
+        })
         .await?;
     let is_first_page = before.is_none();
     let mut found = session
         .store()
+        .audit
         .audit(
             &AuditFilter {
                 before,
@@ -120,7 +123,7 @@ async fn results(session: &Session, query: &AuditQuery, before: Option<String>) 
 }
 
 async fn everyone(session: &Session, filter: &AuditFilter) -> Result<Markup> {
-    let (viewers, names) = session.store().audit_viewers(filter).await?;
+    let (viewers, names) = session.store().audit.audit_viewers(filter).await?;
     let people = viewers
         .people
         .iter()
@@ -138,7 +141,7 @@ async fn everyone(session: &Session, filter: &AuditFilter) -> Result<Markup> {
 }
 
 async fn recall_status(session: &Session, document: DocumentId) -> Result<Markup> {
-    let left = session.store().answers_posted_from(document).await?;
+    let left = session.store().posted.answers_posted_from(document).await?;
     let failing = left.iter().filter(|answer| answer.failure.is_some()).count();
     Ok(html! {
         ul.attention {
@@ -174,7 +177,9 @@ async fn hide_unreadable(session: &Session, entries: &mut [AuditEntry]) {
 
 pub async fn export(session: Session, Form(query): Form<AuditQuery>) -> Page {
     let Ok((filter, _)) = query
-        .resolve(session.library(), |document| session.may_read(document))
+        .resolve(session.library(), &session.store().audit, |document| {
+            session.may_read(document)
+        })
         .await
     else {
         return Ok(Redirect::to(&address("/audit", &query.fields())).into_response());
@@ -183,7 +188,7 @@ pub async fn export(session: Session, Form(query): Form<AuditQuery>) -> Page {
         .record(format!("exported the audit with {}", query.describe()))
         .await?;
     let pages = stream::try_unfold((session, filter), async |(session, mut filter)| {
-        let Some(mut page) = session.store().audit_page(&mut filter).await? else {
+        let Some(mut page) = session.store().audit.audit_page(&mut filter).await? else {
             return Ok(None);
         };
         hide_unreadable(&session, &mut page).await;

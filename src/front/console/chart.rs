@@ -28,15 +28,15 @@ pub fn columns(description: &str, unit: &str, columns: &[Column]) -> Markup {
                 line.axis x1=(left) x2=(WIDTH) y1=(y(value)) y2=(y(value)) {}
                 text x=(left - 8.0) y=(y(value) + 4.0) text-anchor="end" { (value) (unit) }
             }
-            @for (place, column) in columns.iter().enumerate() {
-                @let x = left + step * place as f64;
+            @for (index, column) in columns.iter().enumerate() {
+                @let x = left + step * index as f64;
                 @for (level, (class, value)) in column.parts.iter().enumerate().filter(|(_, (_, value))| *value > 0.0) {
                     @let reach: f64 = column.parts.iter().take(level + 1).map(|(_, value)| value).sum();
                     rect class=(class) x=(x + step * 0.15) y=(y(reach)) width=(step * 0.7) height=(HEIGHT * value / highest) {
                         title { (column.caption) @if column.parts.len() > 1 { ", " (class) } ": " (value) (unit) }
                     }
                 }
-                @if (columns.len() - place) % 3 == 1 {
+                @if (columns.len() - index) % 3 == 1 {
                     text x=(x + step / 2.0) y=(HEIGHT + 28.0) text-anchor="middle" { (column.caption) }
                 }
             }
@@ -51,8 +51,8 @@ pub fn bars(description: &str, bars: &[(String, i64)]) -> Markup {
     let longest = bars.iter().map(|(_, value)| *value).max().unwrap_or(0).max(1) as f64;
     html! {
         svg.chart viewBox={ "0 0 " (WIDTH) " " (line * bars.len() as f64) } role="group" aria-label=(description) {
-            @for (place, (name, value)) in bars.iter().enumerate() {
-                @let (y, length) = (line * place as f64, (WIDTH - left - 64.0) * *value as f64 / longest);
+            @for (index, (name, value)) in bars.iter().enumerate() {
+                @let (y, length) = (line * index as f64, (WIDTH - left - 64.0) * *value as f64 / longest);
                 text x=(left - 10.0) y=(y + 18.0) text-anchor="end" { (shorten(name, 24)) }
                 rect.bar x=(left) y=(y + 5.0) width=(length) height="18" rx="2" {}
                 text x=(left + length + 8.0) y=(y + 18.0) { (value) }

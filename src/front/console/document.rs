@@ -42,7 +42,7 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
     let store = session.store();
     let snapshot = session.library().snapshot();
     let id = id.parse().unwrap_or(DocumentId(uuid::Uuid::nil()));
-    let Some(stored) = store.document(id).await? else {
+    let Some(stored) = store.documents.document(id).await? else {
         return Ok(notice(
             StatusCode::NOT_FOUND,
             "No such document",
@@ -50,8 +50,9 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
         ));
     };
     let document = &stored.document;
-    let posted = store.count_posted_from(id).await?;
+    let posted = store.posted.count_posted_from(id).await?;
     let answers = store
+        .audit
         .audit(
             &AuditFilter {
                 documents: vec![id],
@@ -66,6 +67,7 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
         )
         .await?;
     let passages: Vec<_> = store
+        .documents
         .passages(id)
         .await?
         .into_iter()
@@ -87,7 +89,7 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
     let found = try_join_all(
         readers
             .iter()
-            .map(|reader| operator::name_of(session.library(), *reader)),
+            .map(|reader| operator::name_of(session.library(), &session.store().people, *reader)),
     )
     .await?;
     let names = readers
@@ -126,15 +128,17 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
 pub async fn recall(session: Session, Path(id): Path<DocumentId>) -> Page {
     let store = session.store();
     let Document { path, source, .. } = store
+        .documents
         .document(id)
         .await?
         .context("There is no such document.")?
         .document;
     session.record(format!("demanded the recall of {path}")).await?;
-    store.demand_recall(id).await?;
+    store.posted.demand_recall(id).await?;
     let deadline = Instant::now() + RECALL_TIME;
     while Instant::now() < deadline
         && store
+            .posted
             .answers_posted_from(id)
             .await?
             .iter()

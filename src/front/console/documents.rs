@@ -73,7 +73,7 @@ impl Search {
         let held = if self.state == "indexed" {
             vec![]
         } else {
-            library.store.held().await?
+            library.documents.held().await?
         };
         let held = held
             .iter()
@@ -90,7 +90,7 @@ pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging):
     let library = session.library();
     let snapshot = library.snapshot();
     let found = library
-        .store
+        .documents
         .find_documents(&filter.filter(library).await?, paging.skip(), ROWS as i64 + 1)
         .await?;
     let config = library.config();

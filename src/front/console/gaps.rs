@@ -22,10 +22,12 @@ use super::{
     session::Session,
 };
 use crate::{
-    app::eval::Case,
     chat::Ticket,
     config::Role,
-    front::gaps::{self, Gap, LATEST_QUESTIONS},
+    front::{
+        cases::Case,
+        gaps::{self, Gap, LATEST_QUESTIONS},
+    },
     library::verified::draft::{Draft, Invalid},
     store::{Feedback, FeedbackKind, Front, SourceRecord},
 };
@@ -62,7 +64,7 @@ impl Chosen {
     }
 
     pub async fn close(&self, session: &Session) -> Result<()> {
-        session.store().close_gaps(&self.find(session).await?.0).await
+        session.store().gaps.close_gaps(&self.find(session).await?.0).await
     }
 }
 
@@ -80,18 +82,19 @@ impl<'a> Clearance<'a> {
         }
     }
 
-    /// Whether they may read `cited`, all that the exchange rested on, and all that the one which it follows up did.
+    /// Whether the person may read `cited`, the documents behind the exchange, and those behind any question that the
+    /// exchange follows up.
     async fn covers(&mut self, entry: &str, question: Option<&str>, cited: &[SourceRecord]) -> Result<bool> {
         if self.session.has(Role::Operator) {
             return Ok(true);
         }
         let store = self.session.store();
-        let mut documents = store.documents_of_exchange(entry).await?;
+        let mut documents = store.gaps.documents_of_exchange(entry).await?;
         documents.extend(cited.iter().map(|source| source.document));
         if let Some(question) = question
-            && let Some(earlier) = gaps::antecedent(store, entry, question).await?
+            && let Some(earlier) = gaps::antecedent(&store.gaps, entry, question).await?
         {
-            documents.extend(store.documents_of_exchange(&earlier.entry).await?);
+            documents.extend(store.gaps.documents_of_exchange(&earlier.entry).await?);
         }
         for document in documents {
             let is_readable = match self.readable.get(&document) {
@@ -110,7 +113,7 @@ impl<'a> Clearance<'a> {
 async fn open_gaps(session: &Session) -> Result<Vec<Gap>> {
     let mut clearance = Clearance::of(session);
     let mut visible = Vec::new();
-    for asked in session.store().unanswered(LATEST_QUESTIONS).await? {
+    for asked in session.store().gaps.unanswered(LATEST_QUESTIONS).await? {
         if clearance.covers(&asked.entry, Some(&asked.question), &[]).await? {
             visible.push(asked);
         }
@@ -121,7 +124,7 @@ async fn open_gaps(session: &Session) -> Result<Vec<Gap>> {
 async fn complaints(session: &Session) -> Result<Vec<Feedback>> {
     let mut clearance = Clearance::of(session);
     let mut visible = Vec::new();
-    for complaint in session.store().complaints(0, LATEST_QUESTIONS).await? {
+    for complaint in session.store().votes.complaints(0, LATEST_QUESTIONS).await? {
         if clearance
             .covers(&complaint.subject, complaint.question.as_deref(), &complaint.sources)
             .await?
@@ -154,7 +157,7 @@ pub async fn show(session: Session, Query(paging): Query<Paging>) -> Page {
     let skip = usize::try_from(paging.skip())?;
     let complaints = complaints(&session).await?;
     let gap_rows = gaps.iter().skip(skip).take(ROWS).map(|gap| html! {
-        td { @for (place, asked) in gap.wordings().into_iter().enumerate() { div.muted[place > 0] { (asked.question) } } }
+        td { @for (index, asked) in gap.wordings().into_iter().enumerate() { div.muted[index > 0] { (asked.question) } } }
         td.num { (gap.people()) }
         td.num { (gap.0.len()) }
         (actions(gap.0.first().map_or("", |asked| &asked.entry), true, has_desk))
@@ -262,13 +265,18 @@ pub async fn send(session: Session, Form(form): Form<ForDesk>) -> Page {
         format!("{} {question}", form.gap).as_bytes(),
     ));
     Ticket::new(id, desk, &question)
-        .open(&library.store, Front::Teams, Front::Console, session.person.id())
+        .open(
+            &session.store().tickets,
+            Front::Teams,
+            Front::Console,
+            session.person.id(),
+        )
         .await?;
     Chosen { gap: form.gap }.close(&session).await?;
     Ok(Redirect::to("/verified").into_response())
 }
 
-/// Every wording. A reply that got a thumb down is one not to give again.
+/// Exports every wording of each gap, and each complaint with its sources marked as wrong to cite.
 pub async fn export(session: Session) -> Page {
     let store = session.store();
     let mut asked = Vec::new();
@@ -291,7 +299,7 @@ pub async fn export(session: Session) -> Page {
     let mut lines = Vec::new();
     for (entry, question, wrong_sources) in asked {
         // An operator can read every question in the audit. To an editor, an earlier one is the asker's private matter.
-        let earlier = gaps::antecedent(store, &entry, &question)
+        let earlier = gaps::antecedent(&store.gaps, &entry, &question)
             .await?
             .filter(|_| session.has(Role::Operator));
         let history = earlier.into_iter().map(|earlier| earlier.question).collect();

@@ -9,9 +9,11 @@ mod oversharing;
 mod overview;
 mod page;
 mod rehearse;
+mod roles;
 mod rooms;
 mod session;
 mod sign_in;
+mod store;
 mod verified;
 
 use std::{sync::Arc, time::Duration};
@@ -28,15 +30,17 @@ use axum::{
 use include_dir::{Dir, include_dir};
 use moka::future::Cache;
 
-pub use self::sign_in::sign_in_link;
+pub use self::{sign_in::sign_in_link, store::ConsoleStore};
 use super::web::{self, Site};
-use crate::{chat::Bot, config::Role, microsoft::SignIn};
+use crate::{chat::Bot, config::Role, microsoft::SignIn, models::ModelLoader};
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/front/console/assets");
 
 /// What all requests share.
 struct Console {
     bot: Arc<Bot>,
+    store: ConsoleStore,
+    loader: Arc<ModelLoader>,
     entra: SignIn,
     /// The latest results, so that going back to one asks nothing again.
     rehearsals: Cache<uuid::Uuid, Arc<rehearse::Played>>,
@@ -44,7 +48,7 @@ struct Console {
 
 type Shared = State<Arc<Console>>;
 
-pub fn routes(bot: Arc<Bot>) -> Result<Router> {
+pub fn routes(bot: Arc<Bot>, store: ConsoleStore, loader: Arc<ModelLoader>) -> Result<Router> {
     let console = Arc::new(Console {
         entra: SignIn::new(bot.library().tenant()?, &bot.library().config().microsoft),
         rehearsals: Cache::builder()
@@ -52,9 +56,11 @@ pub fn routes(bot: Arc<Bot>) -> Result<Router> {
             .max_capacity(200)
             .build(),
         bot,
+        store,
+        loader,
     });
     let only = |role: Role, routes: Router<Arc<Console>>| {
-        routes.route_layer(from_fn_with_state((console.clone(), role), session::require))
+        routes.route_layer(from_fn_with_state((console.clone(), role), roles::require))
     };
     let for_operators = Router::new()
         .route("/", get(overview::show))

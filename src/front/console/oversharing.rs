@@ -48,7 +48,7 @@ pub async fn show(session: Session) -> Page {
         td { (class.source) }
         td.num { a href=(address("/documents", &[("class", &class.id.0.to_string())])) { (class.documents) } }
     });
-    let mixed = library.store.partly_labelled_folders(ROWS as i64).await?.into_iter().map(|crate::store::FolderCount { source, folder, unlabelled, labelled }| html! {
+    let mixed = library.documents.partly_labelled_folders(ROWS as i64).await?.into_iter().map(|crate::store::FolderCount { source, folder, unlabelled, labelled }| html! {
         td { (source) @if !folder.is_empty() { " / " (folder) } }
         td.num { a href=(address("/documents", &[("source", &source), ("folder", &format!("/{folder}")), ("label", "none"), ("state", "indexed")])) { (unlabelled) } }
         td.num { (labelled) }
@@ -57,7 +57,7 @@ pub async fn show(session: Session) -> Page {
         state: Reason::UnknownLabel.name().into(),
         ..DocumentFilter::default()
     };
-    let unknown = library.store.find_documents(&filter, 0, ROWS as i64).await?;
+    let unknown = library.documents.find_documents(&filter, 0, ROWS as i64).await?;
     let unknown_rows = unknown.iter().map(|stored| {
         html! {
             td { (document_link(stored.document.id, &stored.document.path)) }

@@ -40,8 +40,11 @@ pub async fn show(session: Session) -> Page {
         .start_of_day()?
         .timestamp();
     let since = today - SignedDuration::from_hours(24 * (DAYS - 1));
-    let (counts, document_counts, states) =
-        tokio::try_join!(store.day_counts(since), store.document_counts(), store.sources())?;
+    let (counts, document_counts, states) = tokio::try_join!(
+        store.audit.day_counts(since),
+        store.documents.document_counts(),
+        store.documents.sources()
+    )?;
 
     let mut votes = Vec::new();
     for (name, kind) in [
@@ -49,7 +52,7 @@ pub async fn show(session: Session) -> Page {
         ("Thumbs down", FeedbackKind::Dislike),
         ("Problem reports", FeedbackKind::Problem),
     ] {
-        votes.push((name.to_owned(), store.feedback_count(kind, since).await?));
+        votes.push((name.to_owned(), store.votes.feedback_count(kind, since).await?));
     }
     let replies = |wanted: &[Ending]| {
         counts
@@ -77,7 +80,7 @@ pub async fn show(session: Session) -> Page {
         ),
     ];
     let content = html! {
-        (card("Needs attention", attention(library, &document_counts, &states, [Ending::Outage, Ending::Unconfirmed].map(|ending| replies(&[ending]))).await?))
+        (card("Needs attention", attention(&session, &document_counts, &states, [Ending::Outage, Ending::Unconfirmed].map(|ending| replies(&[ending]))).await?))
         div.stats { @for (figure, name) in stats { div.stat { strong { (figure) } span { (name) } } } }
         div.grid {
             (days(&counts, since))
@@ -96,20 +99,21 @@ pub async fn show(session: Session) -> Page {
 }
 
 async fn attention(
-    library: &Library,
+    session: &Session,
     document_counts: &[DocumentCount],
     states: &BTreeMap<String, SourceState>,
     [outages, unconfirmed]: [i64; 2],
 ) -> Result<Markup> {
+    let library = session.library();
     let mut items = Vec::new();
     items.extend(
-        operator::settings_notices(&library.store, None)
+        operator::settings_notices(&session.store().replicas, None)
             .await?
             .iter()
             .map(|notice| html! { li.bad { (notice) } }),
     );
-    for (id, answers) in library.store.failing_recalls().await?.into_iter().counts() {
-        let Some(stored) = library.store.document(id).await? else {
+    for (id, answers) in session.store().posted.failing_recalls().await?.into_iter().counts() {
+        let Some(stored) = library.documents.document(id).await? else {
             continue;
         };
         let link = address(
@@ -141,7 +145,9 @@ async fn attention(
         }
     }
     items.extend(
-        library
+        session
+            .console
+            .loader
             .judge_status()
             .notice()
             .map(|notice| html! { li.warn { (notice) } }),
@@ -150,9 +156,10 @@ async fn attention(
         .iter()
         .map(|class| class.documents)
         .sum::<u64>() as i64;
-    let waiting = library.store.inbox_depth().await?;
-    let tickets = library
-        .store
+    let waiting = session.store().turns.inbox_depth().await?;
+    let tickets = session
+        .store()
+        .tickets
         .latest_tickets(500)
         .await?
         .into_iter()

@@ -17,17 +17,6 @@ use super::session::Session;
 use crate::{config::Role, store::SourceRecord};
 
 pub const ROWS: usize = 50;
-pub const SECTIONS: [(&str, &str, Role); 8] = [
-    ("Overview", "/", Role::Operator),
-    ("Documents", "/documents", Role::Operator),
-    ("Oversharing", "/oversharing", Role::Operator),
-    ("Gaps", "/gaps", Role::Editor),
-    ("Verified", "/verified", Role::Editor),
-    ("Rooms", "/rooms", Role::Operator),
-    ("Rehearse", "/rehearse", Role::Operator),
-    ("Audit", "/audit", Role::Auditor),
-];
-
 pub type Page = Result<Response, Trouble>;
 
 pub struct Trouble(anyhow::Error);
@@ -66,7 +55,7 @@ fn frame(title: &str, navigation: Markup, main: Markup) -> Html<String> {
     Html(page.into_string())
 }
 
-/// `section` is the name of the one that it belongs to.
+/// `section` names the entry in the navigation that the page belongs to.
 pub fn page(session: &Session, section: &str, title: &str, lede: &str, content: Markup) -> Page {
     let navigation = html! {
         nav aria-label="Console" {

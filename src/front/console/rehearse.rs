@@ -22,7 +22,7 @@ use super::{
     session::Session,
 };
 use crate::{
-    answer::{Candidate, Confidence, Question},
+    answer::{Confidence, Considered, Question},
     chat::{self, Body, Phrase, Phrases, Rehearsed, Reply, Writer},
     front::{operator, teams},
     library::Library,
@@ -180,11 +180,14 @@ impl Scene {
             vec![]
         };
         let mut rows = Vec::new();
-        for candidate in considered.iter().unique_by(|candidate| candidate.entry.passage.text()) {
-            let Some(confirmed) = library.confirm(candidate.entry.document, None).await? else {
+        for passage in considered
+            .iter()
+            .unique_by(|passage| passage.ranked.candidate.entry.passage.text())
+        {
+            let Some(confirmed) = library.confirm(passage.ranked.candidate.entry.document, None).await? else {
                 continue;
             };
-            rows.push(row(candidate, &confirmed.protection, room.as_ref(), &cast, library));
+            rows.push(row(passage, &confirmed.protection, room.as_ref(), &cast, library));
             shown.push(crate::answer::CitedDocument::new(&confirmed, &library.snapshot().policy).record());
         }
         let what = format!("rehearsed as {}", people.iter().filter_map(Person::id).join(" with "));
@@ -193,7 +196,7 @@ impl Scene {
             ..session.entry(what)
         };
         entry.record.documents = shown.into_iter().unique_by(|source| source.document).collect();
-        library.store.record(&entry).await?;
+        session.store().audit_log.record(&entry).await?;
         Ok(html! {
             @if room.is_some() {
                 (card("The room gets", message(reply.as_ref(), Phrase::RoomNotice, session)?))
@@ -251,7 +254,7 @@ fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<M
 }
 
 fn row(
-    candidate: &Candidate,
+    Considered { ranked, judgement }: &Considered,
     protection: &Protection,
     room: Option<&Audience>,
     cast: &Cast,
@@ -263,7 +266,7 @@ fn row(
         .map(|(name, _)| name)
         .join(", ");
     let figure = |value: Option<f32>| value.map_or_else(|| "–".into(), |value| format!("{value:.1}"));
-    let judgement = candidate.judgement.as_ref();
+    let (candidate, judgement) = (&ranked.candidate, judgement.as_ref());
     html! {
         td {
             (document_link(candidate.entry.document, &candidate.entry.title)) " " (page::label(protection.label.as_ref(), &library.snapshot().policy.catalog))
@@ -271,7 +274,7 @@ fn row(
             div.muted { (text::shorten(&candidate.entry.passage.text(), 240)) }
         }
         td.num { (format!("{:.2}", candidate.search_score)) }
-        td.num { (figure(candidate.relevance)) }
+        td.num { (figure(ranked.relevance)) }
         td.num { (figure(judgement.and_then(|judgement| judgement.verdict))) }
         td {
             @match judgement.map(|judgement| judgement.confidence) {

@@ -4,31 +4,35 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::{
-    extract::{FromRequestParts, Request, State},
+    extract::FromRequestParts,
     http::{StatusCode, request::Parts},
-    middleware::Next,
-    response::{IntoResponse, Redirect},
 };
 use citewell_core::{
     access::{Audience, Person, Reader, decide},
     document::Document,
     id::{DocumentId, Fingerprint},
 };
-use maud::html;
 
-use super::{
-    Console,
-    page::{Page, SECTIONS, notice},
-    sign_in,
-};
+use super::{Console, store::ConsoleStore};
 use crate::{
     config::Role,
     library::Library,
     microsoft::Detail,
-    store::{Front, NewEntry, Outcome, SignedIn, Store},
+    store::{Front, NewEntry, Outcome, SignedIn},
 };
 
-/// Only [`require`] gives one to a page.
+const SECTIONS: [(&str, &str, Role); 8] = [
+    ("Overview", "/", Role::Operator),
+    ("Documents", "/documents", Role::Operator),
+    ("Oversharing", "/oversharing", Role::Operator),
+    ("Gaps", "/gaps", Role::Editor),
+    ("Verified", "/verified", Role::Editor),
+    ("Rooms", "/rooms", Role::Operator),
+    ("Rehearse", "/rehearse", Role::Operator),
+    ("Audit", "/audit", Role::Auditor),
+];
+
+/// Only `roles::require` gives one to a page.
 #[derive(Clone)]
 pub struct Session {
     pub(super) console: Arc<Console>,
@@ -64,7 +68,7 @@ impl Session {
             .map(|(role, _)| role)
             .collect();
         Ok(Self {
-            name: library.store.name_of(id).await?,
+            name: console.store.people.name_of(id).await?,
             console,
             person,
             roles,
@@ -75,8 +79,8 @@ impl Session {
         self.console.bot.library()
     }
 
-    pub fn store(&self) -> &Store {
-        &self.library().store
+    pub fn store(&self) -> &ConsoleStore {
+        &self.console.store
     }
 
     /// An operator has every role.
@@ -113,42 +117,6 @@ impl Session {
     }
 
     pub async fn record(&self, what: String) -> Result<()> {
-        self.store().record(&self.entry(what)).await
+        self.store().audit_log.record(&self.entry(what)).await
     }
-}
-
-pub(super) async fn require(
-    State((console, role)): State<(Arc<Console>, Role)>,
-    mut request: Request,
-    next: Next,
-) -> Page {
-    let secret = sign_in::session_secret(request.headers()).to_owned();
-    let Some(signed_in) = console.bot.store().session(&secret).await? else {
-        return Ok(sign_in::signed_out(&console, "You are signed out."));
-    };
-    let Ok(session) = Session::of(console, signed_in).await else {
-        let why = html! { p.lede { "The directory can't say just now which role you have. Try again shortly." } };
-        return Ok(notice(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "Microsoft Graph is unavailable",
-            why,
-        ));
-    };
-    if session.has(role) {
-        request.extensions_mut().insert(session);
-        return Ok(next.run(request).await);
-    }
-    let first_section = session.sections().next();
-    Ok(match first_section {
-        Some((_, address)) if request.uri().path() == "/" => Redirect::to(address).into_response(),
-        _ => notice(
-            StatusCode::FORBIDDEN,
-            "That isn't open to you",
-            html! {
-                p.lede { "You aren't in a group whose role allows it. Whoever runs Citewell can add you to one." }
-                @if let Some((name, address)) = first_section { a href=(address) { "Go to " (name) } }
-                form method="post" action="/sign-out" { button { "Sign out" } }
-            },
-        ),
-    })
 }

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     front::web,
     microsoft::Attempt,
-    store::{ConsoleToken, Front, NewEntry, Outcome, SignedIn, Store},
+    store::{ConsoleToken, ConsoleTokens, Front, NewEntry, Outcome, SignedIn},
 };
 
 const ATTEMPT_COOKIE: &str = "citewell_attempt";
@@ -37,13 +37,13 @@ pub struct Link {
     visit: Option<String>,
 }
 
-pub async fn sign_in_link(store: &Store, mut address: SocketAddr) -> Result<String> {
+pub async fn sign_in_link(tokens: &ConsoleTokens, mut address: SocketAddr) -> Result<String> {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     Ok(format!(
         "http://{address}/sign-in?pass={}",
-        store.issue_token(ConsoleToken::Link, None).await?
+        tokens.issue_token(ConsoleToken::Link, None).await?
     ))
 }
 
@@ -64,12 +64,15 @@ pub(super) async fn offer(State(console): Shared, Query(link): Query<Link>) -> P
 }
 
 pub(super) async fn by_link(State(console): Shared, headers: HeaderMap, Form(link): Form<Link>) -> Page {
-    let store = console.bot.store();
+    let store = &console.store;
     let visit = link.visit.map_or_else(id::secret, Ok)?;
     let session = Fingerprint::of(format!("{} {visit}", link.pass));
     let entry = NewEntry::of_action(Front::Console, Outcome::Operator, None, "signed in".into());
-    store.redeem_link(&link.pass, session.as_str(), &entry).await?;
-    if store.session(session.as_str()).await?.is_none() {
+    store
+        .console_tokens
+        .redeem_link(&link.pass, session.as_str(), &entry)
+        .await?;
+    if store.console_tokens.session(session.as_str()).await?.is_none() {
         return Ok(signed_out(&console, "That link has expired or was used already."));
     }
     Ok((
@@ -148,8 +151,9 @@ async fn admit(console: &std::sync::Arc<Console>, headers: &HeaderMap, callback:
         .entra
         .finish(library.tenant()?, settings, &attempt, &callback.state, &callback.code)
         .await?;
-    library
+    console
         .store
+        .people
         .note_names(claims.name.map(|name| (claims.oid.to_string(), name)))
         .await?;
     let session = Session::of(console.clone(), SignedIn::As(claims.oid)).await?;
@@ -165,11 +169,19 @@ async fn admit(console: &std::sync::Arc<Console>, headers: &HeaderMap, callback:
         )
         .await?;
     ensure!(has_role, "you aren't in a group that has a role in the console");
-    library.store.issue_token(ConsoleToken::Session, Some(claims.oid)).await
+    console
+        .store
+        .console_tokens
+        .issue_token(ConsoleToken::Session, Some(claims.oid))
+        .await
 }
 
 pub(super) async fn sign_out(State(console): Shared, headers: HeaderMap) -> Page {
-    console.bot.store().end_session(session_secret(&headers)).await?;
+    console
+        .store
+        .console_tokens
+        .end_session(session_secret(&headers))
+        .await?;
     Ok(Redirect::to("/").into_response())
 }
 

@@ -30,7 +30,7 @@ use crate::{
     store::{DocumentState, VerifiedAnswer},
 };
 
-/// Among these are those that an editor is shown.
+/// How many of the latest tickets are read, to find those to show an editor.
 const LATEST_TICKETS: i64 = 2000;
 
 /// What is in the form, as it was typed.
@@ -56,7 +56,7 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
     let snapshot = library.snapshot();
     let catalog = &snapshot.policy.catalog;
     let mut answers = Vec::new();
-    for answer in library.store.verified_answers().await? {
+    for answer in library.verified.verified_answers().await? {
         if may_read(&session, &answer).await? {
             answers.push(answer);
         }
@@ -81,8 +81,9 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
             }
         });
     }
-    let mut tickets: Vec<_> = library
-        .store
+    let mut tickets: Vec<_> = session
+        .store()
+        .tickets
         .latest_tickets(LATEST_TICKETS)
         .await?
         .into_iter()
@@ -117,7 +118,7 @@ async fn may_read(session: &Session, answer: &VerifiedAnswer) -> Result<bool> {
 
 /// The answer, if this person may read it.
 async fn readable(session: &Session, id: VerifiedId) -> Result<Option<VerifiedAnswer>> {
-    Ok(match session.store().verified_answer(id).await? {
+    Ok(match session.store().verified.verified_answer(id).await? {
         Some(answer) if may_read(session, &answer).await? => Some(answer),
         _ => None,
     })
@@ -135,7 +136,7 @@ struct Bases {
 async fn bases(session: &Session, answer: &VerifiedAnswer) -> Result<Bases> {
     let mut bases = Bases::default();
     for basis in &answer.rests_on {
-        let stored = session.store().document(basis.document).await?;
+        let stored = session.store().documents.document(basis.document).await?;
         let stored = stored.filter(|stored| stored.state != DocumentState::Gone);
         bases.is_any_gone |= stored.is_none();
         match stored {
@@ -213,7 +214,7 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
         None => "Owner (user principal name or object id)".into(),
     };
     let mut labels = label_options(&session.library().snapshot().policy.catalog).collect::<Vec<_>>();
-    // Otherwise the browser would choose "No label" for it.
+    // A label that the catalogue lacks needs an option too, or the browser would choose "No label".
     if !fields.label.is_empty() && labels.iter().all(|(id, _)| *id != fields.label) {
         labels.push((fields.label.clone(), "One that the catalogue lacks".into()));
     }
@@ -284,7 +285,7 @@ impl Fields {
             readers: draft::readers(&self.readers).map_err(|problem| anyhow!(problem))?,
             label: (!self.label.is_empty()).then(|| self.label.parse()).transpose()?,
             review_by: self.review_by.clone(),
-            rests_on: operator::present_documents(&library.store, &paths, |document| session.may_read(document))
+            rests_on: operator::present_documents(&library.documents, &paths, |document| session.may_read(document))
                 .await?,
             drops_gone_documents: self.drops_gone_documents,
         };
@@ -293,15 +294,15 @@ impl Fields {
         }
         let owner = match stored {
             Some(stored) if self.owner.trim().is_empty() => stored.owner.clone(),
-            _ => operator::owner(library, &self.owner).await?,
+            _ => operator::owner(library, &session.store().people, &self.owner).await?,
         };
-        draft.verify_for_use(library, id, owner).await
+        Ok(draft.verify_for_use(library, id, owner).await??)
     }
 }
 
 pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Form<Fields>) -> Page {
     let library = session.library();
-    let stored = library.store.verified_answer(id).await?;
+    let stored = library.verified.verified_answer(id).await?;
     if let Some(stored) = &stored
         && !may_read(&session, stored).await?
     {
@@ -309,7 +310,8 @@ pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Fo
     }
     let save = async {
         let answer = fields.verify(&session, id, stored.as_ref()).await?;
-        library.store.save_verified(&answer, fields.revision.parse().ok()).await
+        let writer = &session.store().verified_writer;
+        anyhow::Ok(writer.save_verified(&answer, fields.revision.parse().ok()).await??)
     };
     if let Err(error) = save.await {
         return form(&session, id, stored.as_ref(), &fields, page::problem(&error));
@@ -321,7 +323,7 @@ pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Fo
 }
 
 pub async fn remove(session: Session, Path(id): Path<VerifiedId>) -> Page {
-    if readable(&session, id).await?.is_some() && session.store().remove_verified(id).await? {
+    if readable(&session, id).await?.is_some() && session.store().verified_writer.remove_verified(id).await? {
         session.record(format!("removed the verified answer {id}")).await?;
     }
     Ok(Redirect::to("/verified").into_response())

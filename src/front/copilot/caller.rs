@@ -46,7 +46,7 @@ struct Claims {
     tid: TenantId,
     oid: UserId,
     name: Option<String>,
-    /// An app's own token has none.
+    /// The delegated scopes. A token for an app alone, with no user, has none.
     scp: Option<String>,
     azp: Option<ClientId>,
     appid: Option<ClientId>,

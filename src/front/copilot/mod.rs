@@ -1,5 +1,6 @@
 //! Citewell for Microsoft 365 Copilot: three operations, served as MCP tools and as a REST API.
 
+mod addresses;
 mod caller;
 mod mcp;
 mod operations;
@@ -17,67 +18,42 @@ use tokio::sync::watch;
 
 use self::caller::Gate;
 pub use self::{
+    addresses::Addresses,
     operations::{OPERATIONS, Operation},
     rest::openapi,
 };
-use crate::{answer::Answerer, config::Config, http::quota, microsoft::Tenant};
+use crate::{
+    answer::Answerer,
+    http::quota,
+    store::{AuditLog, People, Votes},
+};
 
 const MAX_BODY_BYTES: usize = 64 * 1024;
 
 pub struct Copilot {
     answerer: Arc<Answerer>,
+    audit_log: AuditLog,
+    people: People,
+    votes: Votes,
     ready: watch::Receiver<bool>,
     callers: DefaultKeyedRateLimiter<UserId>,
 }
 
-/// The addresses by which a client finds the API and signs in to it.
-pub struct Addresses {
-    pub public_url: String,
-    /// The tenant's, at the login service.
-    authority: String,
-    scope: String,
-    audiences: Vec<String>,
-}
-
-impl Addresses {
-    pub fn new(config: &Config) -> Result<Self> {
-        let (tenant, client) = Tenant::ids(config)?;
-        let audiences = if config.copilot.audiences.is_empty() {
-            vec![client.to_string()]
-        } else {
-            config.copilot.audiences.clone()
-        };
-        let as_uri = |audience: &String| {
-            if audience.contains("://") {
-                audience.clone()
-            } else {
-                format!("api://{audience}")
-            }
-        };
-        let api = audiences
-            .iter()
-            .find(|audience| audience.contains("://"))
-            .or(audiences.first())
-            .map(as_uri)
-            .unwrap_or_default();
-        Ok(Self {
-            public_url: config
-                .public_url
-                .as_ref()
-                .map_or_else(|| format!("http://{}", config.listen), ToString::to_string),
-            authority: format!("{}/{tenant}", config.microsoft.login()),
-            scope: format!("{api}/{}", config.copilot.scope),
-            audiences,
-        })
-    }
-}
-
-pub fn routes(answerer: Arc<Answerer>, ready: watch::Receiver<bool>) -> Result<Router> {
+pub fn routes(
+    answerer: Arc<Answerer>,
+    audit_log: AuditLog,
+    people: People,
+    votes: Votes,
+    ready: watch::Receiver<bool>,
+) -> Result<Router> {
     let config = answerer.library.config().clone();
     let addresses = Addresses::new(&config)?;
     let gate = Arc::new(Gate::new(answerer.library.tenant()?, &config, &addresses));
     let copilot = Arc::new(Copilot {
         answerer,
+        audit_log,
+        people,
+        votes,
         ready,
         callers: DefaultKeyedRateLimiter::keyed(quota(1.0, 60)),
     });

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Copilot, caller::Caller, results};
 use crate::{
-    answer::{CitedDocument, Finding, Question},
+    answer::{AskError, CitedDocument, Finding, Question},
     store::{Front, NewEntry, Outcome},
 };
 
@@ -86,16 +86,25 @@ pub enum CallError {
 impl From<anyhow::Error> for CallError {
     fn from(error: anyhow::Error) -> Self {
         metrics::counter!("citewell_turns_total", "outcome" => Outcome::Outage.to_string()).increment(1);
-        if error.is::<crate::answer::Overloaded>() {
-            return Self::TooFast;
-        }
         tracing::error!(error = format!("{error:#}"), "a Copilot request can't be answered");
         Self::Outage
     }
 }
 
+impl From<AskError> for CallError {
+    fn from(error: AskError) -> Self {
+        match error {
+            AskError::Outage(error) => error.into(),
+            AskError::Overloaded(_) => {
+                metrics::counter!("citewell_turns_total", "outcome" => Outcome::Outage.to_string()).increment(1);
+                Self::TooFast
+            }
+        }
+    }
+}
+
 impl Operation {
-    /// Copilot asks the user before it calls one that does.
+    /// Copilot asks the user before it calls an operation that writes.
     pub fn writes(&self) -> bool {
         self.action == Action::Report
     }
@@ -195,11 +204,10 @@ impl Copilot {
             .record
             .reasons
             .push("only what the caller may read was searched".into());
-        let store = &self.answerer.library.store;
-        store
+        self.people
             .note_names(caller.name.clone().map(|name| (caller.id().to_string(), name)))
             .await?;
-        store.record(&entry).await?;
+        self.audit_log.record(&entry).await?;
         metrics::counter!("citewell_turns_total", "outcome" => outcome.to_string()).increment(1);
         Ok(reply)
     }
@@ -216,8 +224,7 @@ impl Copilot {
         let confirmed = confirmed
             .filter(|found| decide(&found.protection, &audience).is_ok())
             .ok_or(CallError::NoSuchDocument)?;
-        library
-            .store
+        self.votes
             .report_problem(
                 caller.id(),
                 CitedDocument::new(&confirmed, &library.snapshot().policy).record(),

@@ -11,7 +11,7 @@ use super::{label, stored_path, user};
 use crate::{
     config::ConfigError,
     library::Library,
-    store::{AuditFilter, AuditPerson, Outcome},
+    store::{Audit, AuditFilter, AuditPerson, Outcome},
 };
 
 /// Filters on the audit, as a person writes them. Empty ones match everything.
@@ -42,10 +42,12 @@ pub struct AuditQuery {
 }
 
 impl AuditQuery {
-    /// Also gives the documents that it names. One that `may_read` refuses is found only by its path, and only if the audit has it.
+    /// Gives the filter, and the documents that the query names. A document that `may_read` refuses is found only by
+    /// its path, and only if it is in the audit.
     pub async fn resolve(
         &self,
         library: &Library,
+        audit: &Audit,
         may_read: impl Fn(&Document) -> bool,
     ) -> Result<(AuditFilter, Vec<Document>)> {
         let mut filter = AuditFilter {
@@ -69,16 +71,16 @@ impl AuditQuery {
             let id = user(library, name).await?;
             filter.person = Some(AuditPerson {
                 id,
-                is_member: is_member(library, id).await?,
+                is_member: is_member(library, audit, id).await?,
             });
         }
         let mut documents = Vec::new();
         if let Some(typed) = given(&self.document) {
-            documents = self.documents(library, typed, may_read).await?;
+            documents = self.documents(library, audit, typed, may_read).await?;
             filter.documents = documents.iter().map(|document| document.id).collect();
             // The audit outlasts the store's record of a document.
-            for id in library.store.documents_ever_at(&stored_path(typed)).await? {
-                if library.store.document(id).await?.is_none() {
+            for id in audit.documents_ever_at(&stored_path(typed)).await? {
+                if library.documents.document(id).await?.is_none() {
                     filter.documents.push(id);
                 }
             }
@@ -99,20 +101,21 @@ impl AuditQuery {
     async fn documents(
         &self,
         library: &Library,
+        audit: &Audit,
         typed: &str,
         may_read: impl Fn(&Document) -> bool,
     ) -> Result<Vec<Document>> {
-        let store = &library.store;
         let path = stored_path(typed);
         let wanted = text::fold(&text::tidy(&path));
         let is_wanted = |name: &str| text::fold(&text::tidy(name)) == wanted;
         let mut alike = Vec::new();
-        for id in store.documents_ever_at(&path).await? {
-            alike.extend(store.document(id).await?.map(|stored| stored.document));
+        for id in audit.documents_ever_at(&path).await? {
+            alike.extend(library.documents.document(id).await?.map(|stored| stored.document));
         }
         if alike.is_empty() {
             alike.extend(
-                store
+                library
+                    .documents
                     .documents_ever_like(&path)
                     .await?
                     .into_iter()
@@ -134,7 +137,7 @@ impl AuditQuery {
                 ..AuditFilter::default()
             };
             if given(&self.source).is_none_or(|source| source == document.source)
-                && (may_read(&document) || !store.audit(&cited, 1).await?.is_empty())
+                && (may_read(&document) || !audit.audit(&cited, 1).await?.is_empty())
             {
                 found.push(document);
             }
@@ -180,8 +183,8 @@ fn outcome(name: &str) -> Result<Outcome, ConfigError> {
 }
 
 /// With no credentials to ask the directory with, it errs on the side of listing too much.
-async fn is_member(library: &Library, id: UserId) -> Result<bool> {
-    if !library.store.has_public_audience().await? {
+async fn is_member(library: &Library, audit: &Audit, id: UserId) -> Result<bool> {
+    if !audit.has_public_audience().await? {
         return Ok(false);
     }
     let Ok(tenant) = library.tenant() else {

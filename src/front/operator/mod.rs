@@ -19,7 +19,7 @@ use crate::{
     config::{Config, ConfigError},
     library::Library,
     microsoft::Detail,
-    store::{Front, NewEntry, Outcome, Owner, Store},
+    store::{Audit, AuditLog, Documents, Front, NewEntry, Outcome, Owner, People, Replicas},
 };
 
 const NAME_TIME: Duration = Duration::from_secs(3);
@@ -42,20 +42,20 @@ pub fn stored_path(typed: &str) -> String {
 }
 
 /// Every document that has or had this path. Finding none is an error, lest a typo read as "nobody saw it".
-pub async fn documents(store: &Store, path: &str) -> Result<Vec<DocumentId>> {
-    let found = Some(store.documents_ever_at(&stored_path(path)).await?).filter(|found| !found.is_empty());
+pub async fn documents(audit: &Audit, path: &str) -> Result<Vec<DocumentId>> {
+    let found = Some(audit.documents_ever_at(&stored_path(path)).await?).filter(|found| !found.is_empty());
     found.with_context(|| format!("no document has had the path `{path}`: give it as it is inside its source"))
 }
 
 /// The documents that have these paths now.
 pub async fn present_documents(
-    store: &Store,
+    documents: &Documents,
     paths: &[String],
     may_read: impl Fn(&Document) -> bool,
 ) -> Result<Vec<DocumentId>> {
     let mut ids = Vec::new();
     for path in paths.iter().filter(|path| !path.trim().is_empty()) {
-        let mut found = store.documents_at(&stored_path(path)).await?;
+        let mut found = documents.documents_at(&stored_path(path)).await?;
         found.retain(|stored| may_read(&stored.document));
         ensure!(
             !found.is_empty(),
@@ -69,7 +69,7 @@ pub async fn present_documents(
 }
 
 /// The person who vouches for an answer. With no tenant to ask, the name is taken as it is written.
-pub async fn owner(library: &Library, name: &str) -> Result<Owner> {
+pub async fn owner(library: &Library, people: &People, name: &str) -> Result<Owner> {
     let written = citewell_core::text::tidy(name);
     ensure!(!written.is_empty(), ConfigError("say who owns the answer".into()));
     let Ok(tenant) = library.tenant() else {
@@ -79,7 +79,7 @@ pub async fn owner(library: &Library, name: &str) -> Result<Owner> {
         });
     };
     let id = tenant.directory.find(name).await?;
-    let listed = name_of(library, Reader::User(id)).await?;
+    let listed = name_of(library, people, Reader::User(id)).await?;
     Ok(Owner {
         id: Some(id),
         name: listed.or(Some(written)),
@@ -87,7 +87,7 @@ pub async fn owner(library: &Library, name: &str) -> Result<Owner> {
 }
 
 /// Of a user or a group: from the directory, or as last seen if that can't say.
-pub async fn name_of(library: &Library, reader: Reader) -> Result<Option<String>> {
+pub async fn name_of(library: &Library, people: &People, reader: Reader) -> Result<Option<String>> {
     let (id, listed) = match (reader, library.tenant()) {
         (Reader::User(id), Ok(tenant)) => (id.0, timeout(NAME_TIME, tenant.directory.name_of(id)).await),
         (Reader::Group(id), Ok(tenant)) => (id.0, timeout(NAME_TIME, tenant.directory.name_of_group(id)).await),
@@ -95,13 +95,13 @@ pub async fn name_of(library: &Library, reader: Reader) -> Result<Option<String>
     };
     match listed {
         Ok(Ok(Some(name))) if !name.is_empty() => Ok(Some(name)),
-        _ => library.store.name_of(id).await,
+        _ => people.name_of(id).await,
     }
 }
 
 /// What to know about the settings of the processes that are serving. `own` is the file as this process has read it.
-pub async fn settings_notices(store: &Store, own: Option<&Config>) -> Result<Vec<String>> {
-    let running = store.settings_statuses().await?;
+pub async fn settings_notices(replicas: &Replicas, own: Option<&Config>) -> Result<Vec<String>> {
+    let running = replicas.settings_statuses().await?;
     let refusals = running.iter().filter_map(|status| status.refusal.as_ref()).unique();
     let mut notices = refusals
         .map(|why| format!("The changed configuration is refused, and the last good one stays in force. {why}"))
@@ -153,8 +153,8 @@ pub async fn person(library: &Library, name: &str, detail: Detail) -> Result<Per
 }
 
 /// Puts something that was done on the command line into the audit.
-pub async fn record(store: &Store, what: String) -> Result<()> {
-    store
+pub async fn record(audit_log: &AuditLog, what: String) -> Result<()> {
+    audit_log
         .record(&NewEntry::of_action(Front::Cli, Outcome::Operator, None, what))
         .await
 }
@@ -164,7 +164,7 @@ pub async fn unknown_labels(library: &Library) -> Result<BTreeMap<String, usize>
     let snapshot = library.snapshot();
     let ours = library.config().microsoft.tenant_id;
     let mut found = BTreeMap::new();
-    for document in library.store.labelled_documents().await? {
+    for document in library.documents.labelled_documents().await? {
         let carried = document
             .content
             .labels

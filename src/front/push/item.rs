@@ -19,7 +19,7 @@ const LONGEST_ID: usize = 200;
 const LONGEST_TITLE: usize = 500;
 const LONGEST_URL: usize = 2000;
 const MAX_ENTRIES: usize = 5000;
-/// It settles the encoding, whatever an HTML page says of itself.
+/// Goes before pushed text so that it is read as UTF-8, whatever encoding an HTML page declares.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A mistyped field might have been a label, so unknown ones are refused.
@@ -165,7 +165,7 @@ impl Entry {
 }
 
 impl Content {
-    /// With the ending of a file that has them.
+    /// The file ending that gives the content's format, and the content's bytes.
     fn bytes(self) -> Result<(String, Vec<u8>)> {
         let as_text = || [BYTE_ORDER_MARK, &self.value].concat().into_bytes();
         Ok(match self.kind.to_lowercase().as_str() {

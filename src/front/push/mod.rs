@@ -23,19 +23,26 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use crate::{http::quota, library::Library, microsoft::bearer, store::PushRefusal};
+use crate::{
+    http::quota,
+    library::Library,
+    microsoft::bearer,
+    store::{PushRefusal, PushedItems},
+};
 
 const OPENAPI: &str = include_str!("openapi.json");
 const MAX_BODY_MEGABYTES: usize = 40;
 const REQUESTS_PER_SECOND: f64 = 100.0;
 const BURST: u32 = 500;
-/// These bound the bodies that one source has in memory. Small requests have their own, so that none waits for a slow upload.
+/// How many requests of one source are handled at once, which bounds the bodies in memory. Small requests have a limit
+/// of their own, so that none waits for a slow upload.
 const LARGE_AT_ONCE: usize = 8;
 const SMALL_AT_ONCE: usize = 64;
 const SMALL_BODY_BYTES: u64 = 1 << 20;
 
 struct Api {
     library: Arc<Library>,
+    items: PushedItems,
     sources: DefaultKeyedRateLimiter<String>,
     /// By source, and by whether the body is large.
     requests: Mutex<HashMap<(String, bool), Arc<Semaphore>>>,
@@ -52,14 +59,17 @@ struct Refusal(StatusCode, String);
 
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
-        if error.is::<PushRefusal>() {
-            return Self(StatusCode::CONFLICT, error.to_string());
-        }
         tracing::error!(error = format!("{error:#}"), "a pushed item can't be stored");
         Self(
             StatusCode::SERVICE_UNAVAILABLE,
             "it can't be stored just now: try again".into(),
         )
+    }
+}
+
+impl From<PushRefusal> for Refusal {
+    fn from(refusal: PushRefusal) -> Self {
+        Self(StatusCode::CONFLICT, refusal.to_string())
     }
 }
 
@@ -75,9 +85,10 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub fn routes(library: Arc<Library>) -> Router {
+pub fn routes(library: Arc<Library>, items: PushedItems) -> Router {
     let api = Arc::new(Api {
         library,
+        items,
         sources: DefaultKeyedRateLimiter::keyed(quota(REQUESTS_PER_SECOND, BURST)),
         requests: Mutex::default(),
     });
@@ -125,7 +136,7 @@ async fn authorise(
     let token = bearer(request.headers()).unwrap_or_default().to_owned();
     let config = api.library.config();
     let lifetime = match config.source(&source).and_then(|source| source.push()) {
-        Some(push) if api.library.store.is_push_token(&source, &token).await? => push.lifetime,
+        Some(push) if api.items.is_push_token(&source, &token).await? => push.lifetime,
         _ => {
             discard(request, 1 << 20).await;
             return Err(Refusal(
@@ -180,12 +191,11 @@ async fn put_item(
             format!("{problem:#}. If this item was stored before, it is unchanged, until it expires or a full upload ends without it"),
         )
     })?;
-    let store = &api.library.store;
     if api.library.snapshot().policy.excludes(&sender.source, &item.path) {
-        store.discard_item(&sender.source, &item.id).await?;
+        api.items.discard_item(&sender.source, &item.id).await?;
         return Ok(Json(json!({ "id": item.id, "path": item.path, "excluded": true })));
     }
-    store.put_item(&sender.source, &item, sender.lifetime).await?;
+    api.items.put_item(&sender.source, &item, sender.lifetime).await??;
     Ok(Json(json!({ "id": item.id, "path": item.path })))
 }
 
@@ -203,10 +213,9 @@ async fn delete_item(
 ) -> Result<StatusCode, Refusal> {
     let Query(deletion) = deletion.map_err(|refused| Refusal(StatusCode::BAD_REQUEST, refused.body_text()))?;
     item::check_id(&id).map_err(|problem| Refusal(StatusCode::BAD_REQUEST, problem.to_string()))?;
-    api.library
-        .store
+    api.items
         .delete_item(&sender.source, &id, deletion.version, sender.lifetime)
-        .await?;
+        .await??;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -214,9 +223,7 @@ async fn begin_upload(
     State(api): State<Arc<Api>>,
     Extension(sender): Extension<Sender>,
 ) -> Result<Json<Value>, Refusal> {
-    Ok(Json(
-        json!({ "id": api.library.store.begin_upload(&sender.source).await? }),
-    ))
+    Ok(Json(json!({ "id": api.items.begin_upload(&sender.source).await? })))
 }
 
 async fn finish_upload(
@@ -225,6 +232,6 @@ async fn finish_upload(
     Path(Named { id }): Path<Named>,
 ) -> Result<Json<Value>, Refusal> {
     Ok(Json(
-        json!({ "removed": api.library.store.finish_upload(&sender.source, &id).await? }),
+        json!({ "removed": api.items.finish_upload(&sender.source, &id).await?? }),
     ))
 }

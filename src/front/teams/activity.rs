@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// An activity that is known to come from Teams, for this tenant.
-pub struct Verified {
+pub struct Authenticated {
     pub(super) id: String,
     pub(super) conversation: Conversation,
     pub(super) sender: Sender,
@@ -25,14 +25,14 @@ pub struct Verified {
     pub(super) names: Vec<(String, String)>,
 }
 
-impl Verified {
+impl Authenticated {
     /// For the demo alone: takes an activity with no token, as long as its replies stay on this machine.
     pub(crate) fn unsigned_on_loopback(json: Value) -> Option<Self> {
         let activity: Activity = serde_json::from_value(json).ok()?;
         let service_url = SecureUrl::try_from(activity.service_url.clone())
             .ok()
             .filter(|url| is_loopback(url))?;
-        Some(activity.into_verified(&service_url))
+        Some(activity.into_authenticated(&service_url))
     }
 }
 
@@ -111,14 +111,14 @@ impl Activity {
     }
 
     /// Only for an activity whose origin has been established.
-    pub(super) fn into_verified(self, service_url: &SecureUrl) -> Verified {
+    pub(super) fn into_authenticated(self, service_url: &SecureUrl) -> Authenticated {
         let owned = |pointer| self.text(pointer).map(String::from);
         let room = match self.conversation.conversation_type.as_deref() {
             Some("personal") => ConversationKind::Personal,
             Some("channel") => ConversationKind::Channel {
                 team: owned("/channelData/team/id"),
             },
-            // Whatever else it may be, there may be others in it.
+            // A conversation of any other type may have other people in it, so it counts as a room.
             _ if self.conversation.id.contains(";messageid=") => ConversationKind::Channel {
                 team: owned("/channelData/team/id"),
             },
@@ -137,7 +137,7 @@ impl Activity {
             person.map(|id| id.to_string()).zip(owned("/from/name")),
             chat_name.map(|name| (self.conversation.id.clone(), name)),
         ];
-        Verified {
+        Authenticated {
             names: names.into_iter().flatten().collect(),
             id: owned("/id")
                 .or(owned("/timestamp"))

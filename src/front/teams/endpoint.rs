@@ -13,11 +13,11 @@ use axum::{
 };
 
 use super::{
-    Verified,
+    Authenticated,
     activity::Request,
+    authenticate::TokenCheck,
     card::{self, PressKind},
     feedback,
-    verify::TokenCheck,
 };
 use crate::chat::{Admission, Bot, Conversation, ConversationKind, Event, Inbox, Incoming, News, Phrases};
 
@@ -47,7 +47,7 @@ async fn receive(
 }
 
 /// Success means that the activity is on disk, or needs nothing more.
-pub async fn accept(inbox: Arc<Inbox>, activity: Verified) -> Response {
+pub async fn accept(inbox: Arc<Inbox>, activity: Authenticated) -> Response {
     // A task of its own, so that a caller who hangs up can't leave it half done.
     let store = inbox.bot.store().clone();
     let handled = tokio::spawn(handle(inbox, activity))
@@ -55,7 +55,7 @@ pub async fn accept(inbox: Arc<Inbox>, activity: Verified) -> Response {
         .map_err(anyhow::Error::from)
         .flatten();
     handled.unwrap_or_else(|error| {
-        store.note_failure();
+        store.health.note_failure();
         tracing::error!(
             error = format!("{error:#}"),
             "an activity can't be stored, so it is refused"
@@ -64,8 +64,8 @@ pub async fn accept(inbox: Arc<Inbox>, activity: Verified) -> Response {
     })
 }
 
-async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
-    let Verified {
+async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> {
+    let Authenticated {
         id,
         conversation,
         sender,
@@ -79,7 +79,7 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
         Request::RoomChanged | Request::Turn(Event::Installed | Event::Uninstalled)
     );
     if changes_members && conversation.kind != ConversationKind::Personal {
-        store.note_room_change(conversation.membership()).await?;
+        store.rooms.note_room_change(conversation.membership()).await?;
     }
     if let Request::Turn(event @ Event::Message(_)) = request {
         let incoming = Incoming {
@@ -89,7 +89,7 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
             locale,
             event,
         };
-        // Together, so that they share a commit.
+        // Both writes run at once, so that they share a commit.
         return tokio::join!(note(&inbox.bot, names, &conversation), admit(&inbox, incoming)).1;
     }
     if !matches!(request, Request::Ignored | Request::UnknownInvoke) {
@@ -116,13 +116,13 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
             asks_expert,
             message,
         } => {
-            feedback::store(store, &conversation, &sender, &message, reaction, &comment).await?;
+            feedback::store(&store.votes, &conversation, &sender, &message, reaction, &comment).await?;
             // Teams shows an error unless this has no body.
             let Some(voter) = sender.id.filter(|_| asks_expert && has_desk) else {
                 return Ok(StatusCode::OK.into_response());
             };
             Event::News(News::Offer(
-                store.question_behind(&message, voter).await?.unwrap_or_default(),
+                store.votes.question_behind(&message, voter).await?.unwrap_or_default(),
             ))
         }
         Request::Press(press, kind) => {
@@ -150,9 +150,9 @@ async fn handle(inbox: Arc<Inbox>, activity: Verified) -> Result<Response> {
     .await
 }
 
-/// Failing to note them keeps nobody from an answer.
+/// Stores the names and the conversation. A failure is only logged, so that it keeps nobody from an answer.
 async fn note(bot: &Bot, names: Vec<(String, String)>, conversation: &Conversation) {
-    let names = bot.store().note_names(names).await;
+    let names = bot.store().people.note_names(names).await;
     if let Err(error) = names.and(bot.note_conversation(conversation).await) {
         tracing::warn!(error = format!("{error:#}"), "a name or a room can't be noted");
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::activity::Reaction;
 use crate::{
     chat::{Conversation, Phrase, Sender, Words},
-    store::{FeedbackKind, Store},
+    store::{FeedbackKind, Votes},
 };
 
 pub fn form(reaction: Reaction, has_desk: bool, bot_name: &str, words: &Words) -> Value {
@@ -35,7 +35,7 @@ pub fn form(reaction: Reaction, has_desk: bool, bot_name: &str, words: &Words) -
 }
 
 pub async fn store(
-    store: &Store,
+    votes: &Votes,
     conversation: &Conversation,
     sender: &Sender,
     message: &str,
@@ -48,7 +48,7 @@ pub async fn store(
         FeedbackKind::Dislike
     };
     let voter = sender.id.map_or_else(|| sender.address.clone(), |id| id.to_string());
-    if !store.vote(conversation.room(), message, &voter, kind, comment).await? {
+    if !votes.vote(conversation.room(), message, &voter, kind, comment).await? {
         tracing::warn!("a vote names a message that isn't on record in its conversation");
     }
     Ok(())

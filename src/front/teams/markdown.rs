@@ -11,10 +11,10 @@ pub fn plain(text: &str) -> String {
 
 pub fn escape(text: &str) -> String {
     let text = plain(text);
-    // At the start of a line, these would begin a heading or a list.
+    // At the start of a line, `#`, `-`, `+` or a number such as `1.` would begin a heading or a list.
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let mut escaped = String::with_capacity(text.len() + 16);
-    for (place, c) in text.char_indices() {
+    for (offset, c) in text.char_indices() {
         match c {
             '&' => escaped.push_str("&amp;"),
             '<' => escaped.push_str("&lt;"),
@@ -22,8 +22,8 @@ pub fn escape(text: &str) -> String {
             '~' => escaped.push_str("&#126;"),
             '|' => escaped.push_str("&#124;"),
             '\\' | '`' | '*' | '_' | '[' | ']' => escaped.extend(['\\', c]),
-            '#' | '-' | '+' if place == 0 => escaped.extend(['\\', c]),
-            '.' | ')' if place == digits && digits > 0 => escaped.extend(['\\', c]),
+            '#' | '-' | '+' if offset == 0 => escaped.extend(['\\', c]),
+            '.' | ')' if offset == digits && digits > 0 => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }
     }

@@ -1,6 +1,7 @@
 //! Microsoft Teams as a chat platform: its activities and their tokens, its rosters, its messages and its REST API.
 
 mod activity;
+mod authenticate;
 mod card;
 mod client;
 mod endpoint;
@@ -10,7 +11,6 @@ mod rate_limit;
 mod render;
 mod roster;
 mod stream;
-mod verify;
 
 use std::sync::Arc;
 
@@ -20,9 +20,9 @@ use citewell_core::access::Cleared;
 use serde_json::{Value, json};
 
 pub use self::{
-    activity::Verified,
+    activity::Authenticated,
+    authenticate::bot_keys,
     endpoint::{accept, routes},
-    verify::bot_keys,
 };
 use self::{
     client::Client,
@@ -34,19 +34,24 @@ use crate::{
     chat::{Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
     config::Cloud,
     library::Library,
-    store::{Front, Part, Route},
+    store::{Front, Part, People, Route},
 };
 
 #[derive(Clone)]
 pub struct Teams {
     library: Arc<Library>,
+    people: People,
     client: Arc<Client>,
 }
 
 impl Teams {
-    pub fn new(library: Arc<Library>) -> Result<Self> {
+    pub fn new(library: Arc<Library>, people: People) -> Result<Self> {
         let client = Arc::new(Client::new(library.tenant()?, &library.config()));
-        Ok(Self { library, client })
+        Ok(Self {
+            library,
+            people,
+            client,
+        })
     }
 
     /// Sends the message, and plainer or smaller forms of it for as long as Teams finds it malformed or too large.

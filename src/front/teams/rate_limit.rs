@@ -15,7 +15,7 @@ const MAX_REMEMBERED: usize = 10_000;
 
 pub struct RateLimit {
     calls_per_slot: u32,
-    /// The start of the last slot with a booking, and how many it has. Callers go in turn, and a slot's all at once.
+    /// The start of the last slot that has calls booked, and how many. A slot's calls are all made when it starts.
     booked: Mutex<(Instant, u32)>,
     /// Together these keep each conversation under 7 a second, 8 in 2 s, 60 in 30 s and 1,800 an hour.
     each_conversation: [DefaultKeyedRateLimiter<String>; 2],

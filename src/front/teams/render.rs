@@ -17,9 +17,9 @@ use crate::{
     chat::{Address, Body, Envelope, Framing, Phrase, Phrases, Suggestion, Words, Writer, suggestions},
 };
 
-/// Teams takes 20 and its Playground 10. One is kept free for a source that only carries the label.
+/// Teams takes 20 citations and its Playground 10. One is kept free for a source that only carries the label.
 const MAX_CITATIONS: usize = 9;
-/// Teams shows no more.
+/// Teams shows no more buttons than this.
 const MAX_BUTTONS: usize = 3;
 const MAX_MESSAGE_UNITS: usize = 39_000;
 const MAX_URL_BYTES: usize = 2000;
@@ -133,12 +133,12 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
     let is_top = |source: &CitedDocument| source.label().map(|label| label.id) == top.map(|label| label.id);
     // Teams refuses a message whose label no citation carries.
     if !answer.cited().any(|(.., source)| is_top(source))
-        && let Some((place, source)) = whole.sources.iter().enumerate().find(|(_, source)| is_top(source))
+        && let Some((index, source)) = whole.sources.iter().enumerate().find(|(_, source)| is_top(source))
     {
         let consulted = words.say(Phrase::AlsoConsulted);
         paragraphs.push(format!("{consulted} [{}]", answer.citations.len() + 1));
         answer.citations.push(Citation {
-            source: place,
+            source: index,
             excerpt: consulted,
             ..Citation::of_whole(source)
         });

@@ -65,7 +65,7 @@ impl Teams {
                 }
             }
         }
-        if let Err(error) = self.library.store.note_names(names).await {
+        if let Err(error) = self.people.note_names(names).await {
             tracing::warn!(error = format!("{error:#}"), "a room's names can't be noted");
         }
         let has_anonymous = members.contains(&None);

@@ -44,7 +44,7 @@ pub struct Entry {
     pub title: String,
     pub markers: Markers,
     pub language: Language,
-    /// Its place among the document's passages.
+    /// The passage's index among its document's passages.
     pub position: usize,
     pub passage: Passage,
 }

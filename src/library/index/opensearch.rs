@@ -23,7 +23,7 @@ const PASSAGES_PER_REQUEST: usize = 1000;
 const NEAR_WORDS: usize = 500;
 /// The most values that one `terms` query takes.
 const CLASSES_PER_CLAUSE: usize = 65_536;
-/// Fewer make a search faster, and miss more of the nearest passages.
+/// How many of a vector's largest dimensions become terms. Fewer are faster, but miss more of the nearest passages.
 const PEAKS: usize = 48;
 /// So many passages of each shard are compared exactly.
 const SHORTLIST: usize = 2000;
@@ -63,7 +63,7 @@ impl OpenSearch {
         })
     }
 
-    /// Gives nothing when there is no such index. Every call here is safe to repeat, and is, while a node fails over.
+    /// Gives nothing when there is no such index. Every call is safe to repeat, and is retried while a node fails over.
     async fn call(&self, method: Method, path: &str, lines: &[Value]) -> Result<Option<Value>> {
         let kind = if lines.len() > 1 {
             "application/x-ndjson"
@@ -175,9 +175,9 @@ fn peaks(vector: &Vector) -> impl Iterator<Item = (String, u8)> {
         .iter()
         .enumerate()
         .k_largest_by_key(PEAKS, |(_, value)| value.unsigned_abs());
-    largest.map(|(place, value)| {
+    largest.map(|(dimension, value)| {
         (
-            format!("{}{place}", if *value < 0 { '-' } else { '+' }),
+            format!("{}{dimension}", if *value < 0 { '-' } else { '+' }),
             value.unsigned_abs(),
         )
     })
@@ -259,7 +259,7 @@ impl Index for OpenSearch {
                 .map(|(pair, vector)| by_meaning(*pair, vector, &readable)),
         );
         let replies = self.searches(bodies).await?;
-        let list = |place: usize, offset: f32| replies.get(place).map_or(Ok(vec![]), |reply| hits(reply, offset));
+        let list = |index: usize, offset: f32| replies.get(index).map_or(Ok(vec![]), |reply| hits(reply, offset));
         Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query)
             .into_iter()
             .map(|(entry, score)| Hit { entry, score })
@@ -338,9 +338,9 @@ impl Index for OpenSearch {
     async fn apply(&self, updates: Vec<Update>, position: Revision) -> Result<()> {
         let mut lines = Vec::new();
         for contents in updates.iter().filter_map(|update| update.contents.as_ref()) {
-            for (place, (entry, vector)) in contents.entries.iter().enumerate() {
+            for (index, (entry, vector)) in contents.entries.iter().enumerate() {
                 let Terms { stems, spellings } = Terms::of(entry, &contents.tags);
-                lines.push(json!({ "index": { "_id": format!("{}:{place}", entry.document) } }));
+                lines.push(json!({ "index": { "_id": format!("{}:{index}", entry.document) } }));
                 lines.push(json!({
                     "document": entry.document, "class": contents.class.0.to_string(), "position": position, "stems": stems,
                     "spellings": spellings, "entry": serde_json::to_string(entry)?,

@@ -21,9 +21,9 @@ use crate::{
     store::VerifiedAnswer,
 };
 
-pub struct VerifiedAnswers(pub Arc<Library>);
+pub struct VerifiedConnector(pub Arc<Library>);
 
-impl VerifiedAnswers {
+impl VerifiedConnector {
     async fn listed(&self, answer: &VerifiedAnswer) -> Result<(ChangedFile, Item)> {
         let Standing { item, doubt } = self.0.standing(answer, None).await?;
         let path = format!("{}.txt", answer.id);
@@ -43,12 +43,12 @@ impl VerifiedAnswers {
 }
 
 #[async_trait]
-impl Connector for VerifiedAnswers {
+impl Connector for VerifiedConnector {
     async fn changes(&self, ChangesRequest { store, .. }: &ChangesRequest<'_>) -> Result<Changes> {
-        let known = store.known(Source::VERIFIED).await?;
+        let known = store.documents.known(Source::VERIFIED).await?;
         let mut known: HashMap<_, _> = known.into_iter().map(|known| (known.key.clone(), known)).collect();
         let mut changes = Changes::default();
-        for answer in store.verified_answers().await? {
+        for answer in self.0.verified.verified_answers().await? {
             let (file, _) = self.listed(&answer).await?;
             let stored = known.remove(&file.key);
             if stored.as_ref().is_none_or(|stored| stored.stamp != file.stamp) {
@@ -59,8 +59,9 @@ impl Connector for VerifiedAnswers {
             }
         }
         for removed in known.into_values().filter(|known| !known.is_gone()) {
-            if let Some(mut stored) = store.document(removed.id).await? {
-                // These are a person's question and a person's name, and the removal may be an erasure.
+            if let Some(mut stored) = store.documents.document(removed.id).await? {
+                // The title is a person's question and the item names the owner. Both go, since the removal may be an
+                // erasure.
                 stored.document.content.title = None;
                 stored.document.item = Some(Item::default());
                 changes.removed.push(stored.document);
@@ -83,7 +84,7 @@ impl Connector for VerifiedAnswers {
     }
 
     async fn content(&self, _file: &ChangedFile, document: &Document) -> Result<Fetched> {
-        let Some(answer) = self.0.store.verified_answer(document.key.parse()?).await? else {
+        let Some(answer) = self.0.verified.verified_answer(document.key.parse()?).await? else {
             return Ok(Fetched::Changing);
         };
         let (file, item) = self.listed(&answer).await?;
@@ -108,15 +109,15 @@ impl Connector for VerifiedAnswers {
 
     async fn check(&self) -> Result<Checked> {
         Ok(Checked {
-            found: counted(self.0.store.verified_answers().await?.len(), "answer"),
+            found: counted(self.0.verified.verified_answers().await?.len(), "answer"),
             notes: vec![],
         })
     }
 
     async fn watch(&self) -> Watch {
         // A change to any document may be one that an answer rests on.
-        Watch::on_store(self.0.store.clone(), |store| async move {
-            Ok(store.content_revision().await? + store.revision().await?.0)
+        Watch::on_store(self.0.documents.clone(), |documents| async move {
+            Ok(documents.content_revision().await? + documents.revision().await?.0)
         })
     }
 }

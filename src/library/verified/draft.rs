@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use citewell_core::{
     access::{Person, Reader},
     id::{DocumentId, LabelId, UserId, VerifiedId},
@@ -13,7 +13,7 @@ use jiff::{ToSpan, civil::Date};
 use tokio::time::timeout;
 
 use crate::{
-    library::Library,
+    library::{Library, policy::Policy},
     microsoft::Detail,
     store::{Basis, DocumentState, Owner, VerifiedAnswer},
 };
@@ -77,36 +77,28 @@ impl Draft {
         text.contains(char::is_alphanumeric) && text.chars().count() <= Self::MAX_CHARACTERS
     }
 
-    /// The answer as verified today, on its documents as they are now and with at least their label. What is wrong with it is an [`Invalid`].
-    pub async fn verify(&self, library: &Library, id: VerifiedId, owner: Owner) -> Result<VerifiedAnswer> {
-        let question = text::tidy(&self.question);
-        let answer = self
-            .answer
-            .lines()
-            .map(text::tidy)
-            .filter(|line| !line.is_empty())
-            .join("\n");
-        ensure!(Self::has_text(&question), Invalid::Question);
-        ensure!(Self::has_text(&answer), Invalid::Answer);
-        ensure!(!self.readers.is_empty(), Invalid::Readers);
-        ensure!(
-            self.label
-                .is_none_or(|label| library.snapshot().policy.catalog.get(label).is_some()),
-            Invalid::Label
-        );
-        let review_by = match self.review_by.trim() {
-            "" => Self::usual_review_date(),
-            written => written.parse().map_err(|_| Invalid::Date)?,
-        };
+    /// The answer as verified today, on its documents as they are now and with at least their label.
+    pub async fn verify(
+        &self,
+        library: &Library,
+        id: VerifiedId,
+        owner: Owner,
+    ) -> Result<Result<VerifiedAnswer, Invalid>> {
         let policy = library.snapshot().policy.clone();
+        let (question, answer, review_by) = match self.checked(&policy) {
+            Ok(checked) => checked,
+            Err(invalid) => return Ok(Err(invalid)),
+        };
         let mut label = self.label.and_then(|label| policy.catalog.get(label)).cloned();
         let mut rests_on = Vec::new();
         for &document in &self.rests_on {
-            let stored = library.store.document(document).await?;
+            let stored = library.documents.document(document).await?;
             let is_there = stored
                 .as_ref()
                 .is_some_and(|stored| stored.state != DocumentState::Gone);
-            ensure!(is_there || self.drops_gone_documents, Invalid::DocumentGone);
+            if !is_there && !self.drops_gone_documents {
+                return Ok(Err(Invalid::DocumentGone));
+            }
             let Some(stored) = stored else { continue };
             let protection = policy.protection(&stored.document).ok();
             label = label.max(protection.as_ref().and_then(|protection| protection.label.clone()));
@@ -116,7 +108,7 @@ impl Draft {
                 readers: protection.map(|protection| protection.readers),
             }));
         }
-        Ok(VerifiedAnswer {
+        Ok(Ok(VerifiedAnswer {
             id,
             revision: 0,
             question,
@@ -127,14 +119,46 @@ impl Draft {
             verified_on: crate::store::today(),
             review_by,
             rests_on,
-        })
+        }))
+    }
+
+    /// The question, the answer and the review date, as they are stored.
+    fn checked(&self, policy: &Policy) -> Result<(String, String, Date), Invalid> {
+        let question = text::tidy(&self.question);
+        let answer = self
+            .answer
+            .lines()
+            .map(text::tidy)
+            .filter(|line| !line.is_empty())
+            .join("\n");
+        if !Self::has_text(&question) {
+            Err(Invalid::Question)
+        } else if !Self::has_text(&answer) {
+            Err(Invalid::Answer)
+        } else if self.readers.is_empty() {
+            Err(Invalid::Readers)
+        } else if self.label.is_some_and(|label| policy.catalog.get(label).is_none()) {
+            Err(Invalid::Label)
+        } else {
+            let review_by = match self.review_by.trim() {
+                "" => Self::usual_review_date(),
+                written => written.parse().map_err(|_| Invalid::Date)?,
+            };
+            Ok((question, answer, review_by))
+        }
     }
 
     /// The same for a form, where a date in the past can only be a slip.
-    pub async fn verify_for_use(&self, library: &Library, id: VerifiedId, owner: Owner) -> Result<VerifiedAnswer> {
-        let answer = self.verify(library, id, owner).await?;
-        ensure!(answer.review_by >= answer.verified_on, Invalid::PastDate);
-        Ok(answer)
+    pub async fn verify_for_use(
+        &self,
+        library: &Library,
+        id: VerifiedId,
+        owner: Owner,
+    ) -> Result<Result<VerifiedAnswer, Invalid>> {
+        Ok(match self.verify(library, id, owner).await? {
+            Ok(answer) if answer.review_by < answer.verified_on => Err(Invalid::PastDate),
+            verified => verified,
+        })
     }
 }
 
@@ -146,7 +170,7 @@ pub fn readers(list: &str) -> Result<Vec<Reader>, String> {
         .collect()
 }
 
-/// The owners among these answers' whose accounts are disabled or gone.
+/// The owners of these answers whose accounts are disabled or gone.
 pub async fn departed_owners(library: &Library, answers: &[VerifiedAnswer]) -> Result<BTreeSet<UserId>> {
     let owners = answers
         .iter()

@@ -10,7 +10,7 @@ use citewell_core::{
     label::FileLabel,
 };
 
-pub(super) use self::connector::VerifiedAnswers;
+pub(super) use self::connector::VerifiedConnector;
 use super::{Certainty, Library, Recheck};
 use crate::store::{Doubt, VerifiedAnswer, today};
 
@@ -33,7 +33,7 @@ impl Library {
 
     /// The permissions of the document that stands for a verified answer. They are unknown once that has been removed.
     pub(super) async fn verified_item(&self, document: &Document, recheck: Option<Recheck>) -> Result<Item> {
-        Ok(match self.store.verified_answer(document.key.parse()?).await? {
+        Ok(match self.verified.verified_answer(document.key.parse()?).await? {
             Some(answer) => self.standing(&answer, recheck).await?.item,
             None => Item::default(),
         })
@@ -46,7 +46,7 @@ impl Library {
         let mut item = own_item(answer);
         let mut doubt = (answer.review_by < today()).then_some(Doubt::PastReview);
         for basis in &answer.rests_on {
-            let stored = self.store.document(basis.document).await?;
+            let stored = self.documents.document(basis.document).await?;
             let Some(stored) = stored.filter(|stored| snapshot.policy.place(&stored.document) != Placement::Gone)
             else {
                 doubt = doubt.or(Some(Doubt::DocumentChanged));

@@ -7,7 +7,7 @@ use citewell_core::id::{self, Fingerprint, UserId};
 use strum::AsRefStr;
 
 use crate::store::{
-    Store,
+    ConsoleTokens,
     audit::{entries, record::NewEntry},
     from_now, now,
 };
@@ -37,8 +37,8 @@ pub enum SignedIn {
     As(UserId),
 }
 
-impl Store {
-    /// Gives its secret. A link is nobody's.
+impl ConsoleTokens {
+    /// Gives the new token's secret. A sign-in link has no `person`.
     pub async fn issue_token(&self, kind: ConsoleToken, person: Option<UserId>) -> Result<String> {
         let secret = id::secret()?;
         let insert = sqlx::query("INSERT INTO console_token VALUES ($1, $2, $3, $4)")
@@ -47,14 +47,14 @@ impl Store {
         insert
             .bind(from_now(kind.lifetime()))
             .bind(person.map(|id| id.to_string()))
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(secret)
     }
 
     /// Turns a link that is still good into a session, and puts `entry` into the audit with it.
     pub async fn redeem_link(&self, link: &str, session: &str, entry: &NewEntry) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let update = "UPDATE console_token SET fingerprint = $1, kind = 'session', expires = $2
             WHERE fingerprint = $3 AND kind = 'link' AND expires > $4";
         let update = sqlx::query(update)
@@ -78,7 +78,7 @@ impl Store {
         let select = sqlx::query_scalar::<_, Option<String>>(select)
             .bind(fingerprint(secret))
             .bind(now());
-        Ok(match select.fetch_optional(&self.reader).await? {
+        Ok(match select.fetch_optional(&self.db.reader).await? {
             None => None,
             Some(None) => Some(SignedIn::ByLink),
             Some(Some(person)) => Some(SignedIn::As(person.parse()?)),
@@ -88,7 +88,7 @@ impl Store {
     pub async fn end_session(&self, secret: &str) -> Result<()> {
         sqlx::query("DELETE FROM console_token WHERE fingerprint = $1")
             .bind(fingerprint(secret))
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(())
     }

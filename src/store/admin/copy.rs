@@ -7,7 +7,7 @@ use futures_util::TryStreamExt;
 use itertools::Itertools;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, FromRow, Row, SqliteConnection};
 
-use crate::store::{Store, set_mode, sqlite_url};
+use crate::store::{Store, database::sqlite_url, set_mode};
 
 /// These belong to one database or to the processes that run on it. Every other table is copied.
 const NOT_COPIED: [&str; 5] = ["format", "_sqlx_migrations", "lease", "replica", "console_token"];
@@ -28,7 +28,7 @@ impl Store {
             .filter(|folder| !folder.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
         let draft = tempfile::NamedTempFile::new_in(folder)?;
-        let mut live = SqliteConnection::connect(&sqlite_url(&Self::sqlite_file(state_dir), "ro")).await?;
+        let mut live = SqliteConnection::connect(&sqlite_url(&crate::store::sqlite_file(state_dir), "ro")).await?;
         sqlx::query("VACUUM INTO $1")
             .bind(draft.path().to_string_lossy().into_owned())
             .execute(&mut live)
@@ -40,8 +40,8 @@ impl Store {
 
     /// Copies this SQLite store into an unused one, in one transaction. Returns the count of rows for each table.
     pub async fn copy_into(&self, target: &Store) -> Result<Vec<(String, u64)>> {
-        let mut from = self.reader.begin().await?;
-        let mut to = target.begin().await?;
+        let mut from = self.db.reader.begin().await?;
+        let mut to = target.db.begin().await?;
         let used = "SELECT id FROM audit UNION ALL SELECT id FROM posted_answer UNION ALL SELECT id FROM document
                     UNION ALL SELECT id FROM verified_answer UNION ALL SELECT id FROM pushed_item UNION ALL SELECT turn FROM inbox LIMIT 1";
         if sqlx::query(used).fetch_optional(&mut *to).await?.is_some() {

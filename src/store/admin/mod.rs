@@ -7,3 +7,4 @@ pub mod erasure;
 pub mod health;
 pub mod replicas;
 pub mod retention;
+pub mod settings;

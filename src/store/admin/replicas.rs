@@ -7,7 +7,7 @@ use citewell_core::id::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::coordination::Replica;
-use crate::store::{Store, from_now, json, now, parsed};
+use crate::store::{Replicas, from_now, json, now, parsed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SettingsStatus {
@@ -21,15 +21,20 @@ pub struct SettingsStatus {
 }
 
 impl SettingsStatus {
-    /// One that is missed three times is taken for that of a process which has died.
+    /// How often a process renews its status. After three missed renewals, the process is taken to have died.
     pub const RENEW_EVERY: Duration = Duration::from_secs(10);
 }
 
-impl Store {
+impl Replicas {
+    /// Whether other replicas may be using the database too.
+    pub fn is_shared(&self) -> bool {
+        self.db.is_shared()
+    }
+
     pub async fn report_settings(&self, replica: &Replica, status: &SettingsStatus) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         // On SQLite there is one `serve` at a time.
-        let dead_before = if self.is_shared() { now() } else { i64::MAX };
+        let dead_before = if self.db.is_shared() { now() } else { i64::MAX };
         let delete = sqlx::query("DELETE FROM replica WHERE id = $1 OR expires < $2");
         delete
             .bind(&replica.0)
@@ -48,7 +53,7 @@ impl Store {
     pub async fn withdraw_settings(&self, replica: &Replica) -> Result<()> {
         sqlx::query("DELETE FROM replica WHERE id = $1")
             .bind(&replica.0)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(())
     }
@@ -56,7 +61,7 @@ impl Store {
     pub async fn settings_statuses(&self) -> Result<Vec<SettingsStatus>> {
         let select = sqlx::query_scalar::<_, String>("SELECT record FROM replica WHERE expires >= $1").bind(now());
         select
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?
             .iter()
             .map(|record| parsed(record))

@@ -4,20 +4,21 @@ use anyhow::Result;
 use citewell_core::id::TurnId;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::store::Store;
+use crate::store::Retention;
 
 /// The time that retention goes by moves on by at most this much at each step, whatever the clock says.
 const LONGEST_STEP: SignedDuration = SignedDuration::from_hours(6);
 
-impl Store {
+impl Retention {
     /// Moves the time that retention goes by towards `clock`, and returns it. So a clock that jumps ahead deletes little.
     pub async fn advance_retention_time(&self, clock: Timestamp) -> Result<Timestamp> {
         let last = self
+            .db
             .setting("retention time")
             .await?
             .and_then(|time| time.parse::<Timestamp>().ok());
         let time = last.map_or(clock, |last| clock.min(last + LONGEST_STEP));
-        self.set("retention time", &time.to_string()).await?;
+        self.db.set("retention time", &time.to_string()).await?;
         Ok(time)
     }
 
@@ -32,7 +33,7 @@ impl Store {
         ] {
             sqlx::query(delete)
                 .bind(TurnId::first_at(yesterday).to_string())
-                .execute(&self.writer)
+                .execute(&self.db.writer)
                 .await?;
         }
         for delete in [
@@ -42,7 +43,7 @@ impl Store {
         ] {
             sqlx::query(delete)
                 .bind(yesterday.as_millisecond())
-                .execute(&self.writer)
+                .execute(&self.db.writer)
                 .await?;
         }
         self.delete_unused_recognised_pages().await?;
@@ -50,7 +51,7 @@ impl Store {
     }
 
     async fn delete_audit_before(&self, time: Timestamp) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         for update in [
             "UPDATE posted_answer SET answer = NULL, asker = NULL WHERE id < $1 AND answer IS NOT NULL",
             "UPDATE inbox SET payload = NULL, sender = NULL WHERE turn < $1",

@@ -12,9 +12,10 @@ use sqlx::{AnyConnection, AssertSqlSafe, FromRow};
 
 use super::{
     audience::AudienceRecord,
+    erased::without_erased,
     record::{Amendment, AmendmentKind, EntryId, Front, NewEntry, Outcome, Part, Record},
 };
-use crate::store::{Store, admin::erasure, group_commit::Write, json, now, parsed, time};
+use crate::store::{Audit, AuditLog, People, Turns, group_commit::Write, json, now, parsed, time};
 
 const PAGE: usize = 1000;
 /// A page ends early when its audiences take this many bytes, which is about 25,000 people.
@@ -22,7 +23,8 @@ const PAGE_BYTES: i64 = 1 << 20;
 /// The bytes of the audiences of the audit entry `d`.
 pub(in crate::store) const AUDIENCE_BYTES: &str = "COALESCE((SELECT bytes FROM audience WHERE id = d.audience), 0) + COALESCE((SELECT bytes FROM audience WHERE id = d.joiners), 0)";
 
-/// With more entries than this, walking back through the audit finds a page sooner than collecting them all.
+/// For a person with more entries than this, walking back through the audit finds a page sooner than collecting all of
+/// their entries.
 const COMMON_PERSON: usize = 3000;
 const COMMON_LABEL: usize = 20_000;
 
@@ -48,7 +50,8 @@ pub struct AuditPerson {
 }
 
 impl AuditFilter {
-    /// It asks who could see something, so a room answer from before `since` counts for as long as it stood.
+    /// Whether the filter asks who could see something. A room answer from before `since` then counts for as long as it
+    /// stood.
     fn is_about_exposure(&self) -> bool {
         let has_subject = !self.documents.is_empty() || !self.labels.is_empty() || self.person.is_some();
         has_subject && self.since.is_some_and(|since| since <= Timestamp::now())
@@ -185,16 +188,18 @@ pub(in crate::store) async fn insert(connection: &mut AnyConnection, entry: &New
 #[async_trait]
 impl Write for NewEntry {
     async fn apply(&self, connection: &mut AnyConnection) -> Result<bool> {
-        let entry = erasure::applied_to(connection, self).await?;
+        let entry = without_erased(connection, self).await?;
         insert(connection, &entry).await.map(|()| true)
     }
 }
 
-impl Store {
+impl AuditLog {
     pub async fn record(&self, entry: &NewEntry) -> Result<()> {
-        self.write(entry.clone()).await.map(drop)
+        self.db.write(entry.clone()).await.map(drop)
     }
+}
 
+impl Turns {
     /// The room got the notice, and the asker then got an answer.
     pub async fn note_referred(&self, turn: TurnId) -> Result<()> {
         let update = "UPDATE audit SET outcome = $1 WHERE outcome = $2 AND id IN (SELECT id FROM send WHERE turn = $3 AND part = $4)";
@@ -203,11 +208,13 @@ impl Store {
             .bind(Outcome::NoAnswer.as_ref())
             .bind(turn.to_string())
             .bind(Part::Reply.as_ref())
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(())
     }
+}
 
+impl Audit {
     /// Newest first.
     pub async fn audit(&self, filter: &AuditFilter, limit: usize) -> Result<Vec<AuditEntry>> {
         let mut filter = filter.clone();
@@ -234,7 +241,7 @@ impl Store {
         let select = sqlx::query_as::<_, (String, i64)>(AssertSqlSafe(select))
             .bind(bound(filter.since.unwrap_or_default()))
             .bind(filter.before.clone().map_or(end.clone(), |before| before.min(end)));
-        let ids = within_a_page(select.fetch_all(&self.reader).await?);
+        let ids = within_a_page(select.fetch_all(&self.db.reader).await?);
         let Some(last) = ids.last() else { return Ok(None) };
         filter.before = Some(last.clone());
         let mut page = self.entries(&ids).await?;
@@ -242,94 +249,9 @@ impl Store {
         Ok(Some(page))
     }
 
-    /// Only GUIDs and the names of outcomes are written into them. `$1` and `$2` bound the ids.
-    async fn conditions(&self, filter: &AuditFilter) -> Result<Vec<String>> {
-        let start = if filter.is_about_exposure() {
-            "(d.id >= $1 OR (d.audience IS NOT NULL AND d.outcome IN ('room', 'closest')))"
-        } else {
-            "d.id >= $1"
-        };
-        let mut conditions = vec![format!("{start} AND d.id < $2")];
-        if !filter.documents.is_empty() {
-            let documents = filter.documents.iter().join("','");
-            conditions.push(format!(
-                "d.id IN (SELECT entry FROM audit_source WHERE document IN ('{documents}'))"
-            ));
-        }
-        if !filter.outcomes.is_empty() {
-            conditions.push(format!("d.outcome IN ('{}')", filter.outcomes.iter().join("','")));
-        }
-        if let Some(AuditPerson { id, is_member }) = filter.person {
-            let everyone = if is_member { ", '*'" } else { "" };
-            let rooms = format!("(SELECT audience FROM audience_member WHERE person IN ('{id}'{everyone}))");
-            let own = format!(
-                "SELECT id FROM audit WHERE asker = '{id}' UNION ALL SELECT id FROM audit WHERE audience IN {rooms}
-                 UNION ALL SELECT id FROM audit WHERE joiners IN {rooms}"
-            );
-            conditions.push(if self.has_more_than(COMMON_PERSON, &own).await? {
-                // As a CASE, so that the database doesn't collect them by its indexes after all.
-                format!("CASE WHEN d.asker = '{id}' OR d.audience IN {rooms} OR d.joiners IN {rooms} THEN 1 END = 1")
-            } else {
-                format!("d.id IN ({own})")
-            });
-        }
-        if !filter.labels.is_empty() {
-            let own = format!(
-                "SELECT entry FROM audit_source WHERE label IN ('{}')",
-                filter.labels.iter().join("','")
-            );
-            conditions.push(if self.has_more_than(COMMON_LABEL, &own).await? {
-                format!("({own} AND entry = d.id LIMIT 1) IS NOT NULL")
-            } else {
-                format!("d.id IN ({own})")
-            });
-        }
-        Ok(conditions)
-    }
-
     async fn has_more_than(&self, rows: usize, select: &str) -> Result<bool> {
         let probe = sqlx::query(AssertSqlSafe(format!("{select} LIMIT 1 OFFSET {rows}")));
-        Ok(probe.fetch_optional(&self.reader).await?.is_some())
-    }
-
-    /// Newest first.
-    pub(in crate::store) async fn entries(&self, ids: &[String]) -> Result<Vec<AuditEntry>> {
-        let select = format!(
-            "SELECT d.id, sent_at, outcome, d.asker, question, reply, conversation, d.message, failure,
-                 first.record AS first_audience, later.record AS later_audience, d.record
-             FROM audit d LEFT JOIN audience first ON first.id = d.audience LEFT JOIN audience later ON later.id = d.joiners
-                 LEFT JOIN posted_answer posted ON posted.id = d.id
-             WHERE d.id IN (${}) ORDER BY d.id DESC",
-            (1..=ids.len()).join(", $")
-        );
-        let query = sqlx::query_as::<_, EntryRow>(AssertSqlSafe(select));
-        let query = ids.iter().fold(query, |query, id| query.bind(id));
-        let mut entries: Vec<_> = query
-            .fetch_all(&self.reader)
-            .await?
-            .into_iter()
-            .map(entry)
-            .try_collect()?;
-        let people = entries
-            .iter()
-            .flat_map(AuditEntry::people)
-            .unique()
-            .map(|id| id.to_string());
-        let ids = people
-            .chain(entries.iter().filter_map(AuditEntry::room).map(String::from))
-            .collect();
-        let names = self.names(ids).await?;
-        for entry in &mut entries {
-            let then = |id: &str| names.at(id, entry.at).map(String::from);
-            let people = entry
-                .people()
-                .map(|id| id.to_string())
-                .filter_map(|id| Some((id.clone(), then(&id)?)));
-            entry.names = people
-                .chain(entry.conversation.clone().zip(entry.room().and_then(then)))
-                .collect();
-        }
-        Ok(entries)
+        Ok(probe.fetch_optional(&self.db.reader).await?.is_some())
     }
 
     /// Everyone who could see any entry that matches.
@@ -355,8 +277,94 @@ impl Store {
     /// Every document that has this path now, or once had it.
     pub async fn documents_ever_at(&self, path: &str) -> Result<Vec<DocumentId>> {
         let select = "SELECT document FROM document_path WHERE path = $1";
-        let ids: Vec<String> = sqlx::query_scalar(select).bind(path).fetch_all(&self.reader).await?;
+        let ids: Vec<String> = sqlx::query_scalar(select).bind(path).fetch_all(&self.db.reader).await?;
         ids.iter().map(|id| Ok(id.parse()?)).collect()
+    }
+
+    /// The filter as SQL conditions. Only GUIDs and the names of outcomes are written into the SQL. `$1` and `$2` bound
+    /// the ids.
+    async fn conditions(&self, filter: &AuditFilter) -> Result<Vec<String>> {
+        let start = if filter.is_about_exposure() {
+            "(d.id >= $1 OR (d.audience IS NOT NULL AND d.outcome IN ('room', 'closest')))"
+        } else {
+            "d.id >= $1"
+        };
+        let mut conditions = vec![format!("{start} AND d.id < $2")];
+        if !filter.documents.is_empty() {
+            let documents = filter.documents.iter().join("','");
+            conditions.push(format!(
+                "d.id IN (SELECT entry FROM audit_source WHERE document IN ('{documents}'))"
+            ));
+        }
+        if !filter.outcomes.is_empty() {
+            conditions.push(format!("d.outcome IN ('{}')", filter.outcomes.iter().join("','")));
+        }
+        if let Some(AuditPerson { id, is_member }) = filter.person {
+            let everyone = if is_member { ", '*'" } else { "" };
+            let rooms = format!("(SELECT audience FROM audience_member WHERE person IN ('{id}'{everyone}))");
+            let own = format!(
+                "SELECT id FROM audit WHERE asker = '{id}' UNION ALL SELECT id FROM audit WHERE audience IN {rooms}
+                 UNION ALL SELECT id FROM audit WHERE joiners IN {rooms}"
+            );
+            conditions.push(if self.has_more_than(COMMON_PERSON, &own).await? {
+                // A CASE keeps the database from using its indexes to collect all of the person's entries.
+                format!("CASE WHEN d.asker = '{id}' OR d.audience IN {rooms} OR d.joiners IN {rooms} THEN 1 END = 1")
+            } else {
+                format!("d.id IN ({own})")
+            });
+        }
+        if !filter.labels.is_empty() {
+            let own = format!(
+                "SELECT entry FROM audit_source WHERE label IN ('{}')",
+                filter.labels.iter().join("','")
+            );
+            conditions.push(if self.has_more_than(COMMON_LABEL, &own).await? {
+                format!("({own} AND entry = d.id LIMIT 1) IS NOT NULL")
+            } else {
+                format!("d.id IN ({own})")
+            });
+        }
+        Ok(conditions)
+    }
+
+    /// Newest first.
+    pub(in crate::store) async fn entries(&self, ids: &[String]) -> Result<Vec<AuditEntry>> {
+        let select = format!(
+            "SELECT d.id, sent_at, outcome, d.asker, question, reply, conversation, d.message, failure,
+                 first.record AS first_audience, later.record AS later_audience, d.record
+             FROM audit d LEFT JOIN audience first ON first.id = d.audience LEFT JOIN audience later ON later.id = d.joiners
+                 LEFT JOIN posted_answer posted ON posted.id = d.id
+             WHERE d.id IN (${}) ORDER BY d.id DESC",
+            (1..=ids.len()).join(", $")
+        );
+        let query = sqlx::query_as::<_, EntryRow>(AssertSqlSafe(select));
+        let query = ids.iter().fold(query, |query, id| query.bind(id));
+        let mut entries: Vec<_> = query
+            .fetch_all(&self.db.reader)
+            .await?
+            .into_iter()
+            .map(entry)
+            .try_collect()?;
+        let people = entries
+            .iter()
+            .flat_map(AuditEntry::people)
+            .unique()
+            .map(|id| id.to_string());
+        let ids = people
+            .chain(entries.iter().filter_map(AuditEntry::room).map(String::from))
+            .collect();
+        let names = People { db: self.db.clone() }.names(ids).await?;
+        for entry in &mut entries {
+            let then = |id: &str| names.at(id, entry.at).map(String::from);
+            let people = entry
+                .people()
+                .map(|id| id.to_string())
+                .filter_map(|id| Some((id.clone(), then(&id)?)));
+            entry.names = people
+                .chain(entry.conversation.clone().zip(entry.room().and_then(then)))
+                .collect();
+        }
+        Ok(entries)
     }
 }
 

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use sqlx::AssertSqlSafe;
 
 use super::entries::{AUDIENCE_BYTES, AuditEntry, within_a_page};
-use crate::store::{Store, advance, now};
+use crate::store::{Audit, AuditLog, advance, now};
 
 const AT_ONCE: i64 = 500;
-/// By then a send has been confirmed or taken out, or will never be.
+/// After this long a send has been confirmed or retracted, or never will be, so its entry counts as final.
 const SETTLED_AFTER_MILLIS: i64 = 120_000;
 
 pub struct FeedItem {
@@ -21,7 +21,7 @@ pub struct FeedItem {
     pub entry: Option<AuditEntry>,
 }
 
-impl Store {
+impl Audit {
     pub async fn feed_after(&self, position: i64) -> Result<Vec<FeedItem>> {
         self.extend_feed().await?;
         let select = format!(
@@ -29,7 +29,7 @@ impl Store {
              WHERE position > $1 ORDER BY position LIMIT $2"
         );
         let select = sqlx::query_as(AssertSqlSafe(select)).bind(position).bind(AT_ONCE);
-        let rows: Vec<(i64, String, i64, i64)> = select.fetch_all(&self.reader).await?;
+        let rows: Vec<(i64, String, i64, i64)> = select.fetch_all(&self.db.reader).await?;
         let rows = within_a_page(
             rows.into_iter()
                 .map(|(position, id, is_change, bytes)| ((position, id, is_change), bytes))
@@ -50,14 +50,7 @@ impl Store {
     }
 
     pub async fn last_feed_position(&self) -> Result<i64> {
-        self.counter("feed").await
-    }
-
-    /// Has later entries come after this position, which a reader reached before the database was restored.
-    pub async fn continue_feed_after(&self, position: i64) -> Result<()> {
-        let upsert = "INSERT INTO counter VALUES ('feed', $1) ON CONFLICT (name) DO UPDATE SET value = $1 WHERE counter.value < $1";
-        sqlx::query(upsert).bind(position).execute(&self.writer).await?;
-        Ok(())
+        self.db.counter("feed").await
     }
 
     async fn extend_feed(&self) -> Result<()> {
@@ -68,11 +61,11 @@ impl Store {
         let due = sqlx::query_as::<_, (String, i64)>(select)
             .bind(now() - SETTLED_AFTER_MILLIS)
             .bind(AT_ONCE);
-        let due = due.fetch_all(&self.reader).await?;
+        let due = due.fetch_all(&self.db.reader).await?;
         if due.is_empty() {
             return Ok(());
         }
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         // This locks the counter, so that several readers give out positions in the order of their commits.
         advance(&mut transaction, "feed", 0).await?;
         for (id, state) in due {
@@ -88,5 +81,14 @@ impl Store {
             }
         }
         Ok(transaction.commit().await?)
+    }
+}
+
+impl AuditLog {
+    /// Has later entries come after this position, which a reader reached before the database was restored.
+    pub async fn continue_feed_after(&self, position: i64) -> Result<()> {
+        let upsert = "INSERT INTO counter VALUES ('feed', $1) ON CONFLICT (name) DO UPDATE SET value = $1 WHERE counter.value < $1";
+        sqlx::query(upsert).bind(position).execute(&self.db.writer).await?;
+        Ok(())
     }
 }

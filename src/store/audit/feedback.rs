@@ -8,7 +8,7 @@ use sqlx::FromRow;
 use strum::{AsRefStr, EnumString};
 
 use super::record::{Record, SourceRecord};
-use crate::store::{Store, json, now, parsed, time};
+use crate::store::{Votes, json, now, parsed, time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString)]
 #[serde(rename_all = "lowercase")]
@@ -35,7 +35,7 @@ const UPSERT: &str = "INSERT INTO feedback (subject, person, asker, kind, given_
                       ON CONFLICT (subject, person) DO UPDATE SET kind = $4, given_at = $5, closed_at = NULL,
         comment = CASE WHEN $7 = '' THEN feedback.comment ELSE $7 END";
 
-impl Store {
+impl Votes {
     /// Keeps a person's latest vote on a message. Says whether that conversation has such a message.
     pub async fn vote(
         &self,
@@ -56,7 +56,7 @@ impl Store {
         let found = sqlx::query_as(select)
             .bind(message)
             .bind(conversation)
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?;
         let Some(Subject {
             id,
@@ -78,7 +78,7 @@ impl Store {
             .bind(question)
             .bind(comment)
             .bind(sources)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(true)
     }
@@ -90,7 +90,7 @@ impl Store {
         Ok(select
             .bind(message)
             .bind(asker.to_string())
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?
             .flatten())
     }
@@ -102,7 +102,7 @@ impl Store {
         let select = sqlx::query_scalar::<_, String>(select)
             .bind(reporter.to_string())
             .bind(document.document.to_string());
-        let question = select.fetch_optional(&self.reader).await?;
+        let question = select.fetch_optional(&self.db.reader).await?;
         sqlx::query(UPSERT)
             .bind(TurnId::now().to_string())
             .bind(reporter.to_string())
@@ -112,7 +112,7 @@ impl Store {
             .bind(question)
             .bind(comment)
             .bind(json(&[document])?)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(())
     }
@@ -133,7 +133,7 @@ impl Store {
         let rows: Vec<FeedbackRow> = sqlx::query_as(select)
             .bind(limit)
             .bind(skip)
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         let feedback = |FeedbackRow {
                             subject,
@@ -161,7 +161,7 @@ impl Store {
         Ok(select
             .bind(since.as_millisecond())
             .bind(kind.as_ref())
-            .fetch_one(&self.reader)
+            .fetch_one(&self.db.reader)
             .await?)
     }
 }

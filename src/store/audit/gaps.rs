@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use sqlx::FromRow;
 
 use super::record::Record;
-use crate::store::{Store, now, parsed, time};
+use crate::store::{Gaps, now, parsed, time};
 
 #[derive(Clone)]
 pub struct UnansweredQuestion {
@@ -23,7 +23,7 @@ pub struct EarlierQuestion {
     pub question: String,
 }
 
-impl Store {
+impl Gaps {
     /// The latest questions that got no answer, or only closest passages. A question counts once, and not at all if
     /// another of its replies was an answer or an outage.
     pub async fn unanswered(&self, limit: i64) -> Result<Vec<UnansweredQuestion>> {
@@ -39,7 +39,7 @@ impl Store {
                 SELECT 1 FROM audit other WHERE other.id > SUBSTR(own.id, 1, 32) AND other.id < SUBSTR(own.id, 1, 32) || 'z'
                 AND (other.id < own.id OR other.outcome IN ('room', 'private', 'outage')))
             ORDER BY id DESC LIMIT $1";
-        let rows: Vec<GapRow> = sqlx::query_as(select).bind(limit).fetch_all(&self.reader).await?;
+        let rows: Vec<GapRow> = sqlx::query_as(select).bind(limit).fetch_all(&self.db.reader).await?;
         let question = |row: GapRow| UnansweredQuestion {
             entry: row.id,
             at: time(row.sent_at),
@@ -56,7 +56,7 @@ impl Store {
             WHERE own.id = $1 AND earlier.sent_at > own.sent_at - $2 AND earlier.question IS NOT NULL
             GROUP BY SUBSTR(earlier.id, 1, 32) ORDER BY SUBSTR(earlier.id, 1, 32)";
         let query = sqlx::query_as(select).bind(entry).bind(span.as_secs() * 1000);
-        let rows = query.fetch_all(&self.reader).await?.into_iter();
+        let rows = query.fetch_all(&self.db.reader).await?.into_iter();
         Ok(rows
             .map(|(entry, question)| EarlierQuestion { entry, question })
             .collect())
@@ -70,7 +70,7 @@ impl Store {
         for record in select
             .bind(&turn)
             .bind(format!("{turn}z"))
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?
         {
             documents.extend(
@@ -85,7 +85,7 @@ impl Store {
 
     /// Takes the ids of audit entries, or the subjects of complaints.
     pub async fn close_gaps(&self, ids: &[String]) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         for id in ids {
             for update in [
                 "UPDATE audit SET closed_at = $1 WHERE id = $2",

@@ -2,6 +2,7 @@
 
 pub mod audience;
 pub mod entries;
+pub mod erased;
 pub mod export;
 pub mod feed;
 pub mod feedback;

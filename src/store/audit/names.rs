@@ -9,7 +9,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 
-use crate::store::{Store, group_commit::Write, now};
+use crate::store::{People, group_commit::Write, now};
 
 const LONGEST_NAME: usize = 256;
 const IDS_PER_QUERY: usize = 500;
@@ -23,7 +23,7 @@ impl Names {
         self.at(id, Timestamp::MAX)
     }
 
-    /// Before the first one was seen, that is the best there is.
+    /// The name that an id had at `time`. For a time before any name was seen, the earliest name.
     pub fn at(&self, id: impl ToString, time: Timestamp) -> Option<&str> {
         let names = self.0.get(&id.to_string())?;
         let then = names.iter().rfind(|(since, _)| *since <= time.as_millisecond());
@@ -31,33 +31,35 @@ impl Names {
     }
 }
 
-impl Store {
+impl People {
     /// Takes ids with the names that they have now. Only a change is written.
     pub async fn note_names(&self, seen: impl IntoIterator<Item = (String, String)>) -> Result<()> {
         let since = now();
         let mut unchecked = Vec::new();
         for (id, name) in seen.into_iter().collect_vec() {
             let name = text::shorten(&text::tidy(&name), LONGEST_NAME);
-            if !name.is_empty() && self.noted.get(&id).await.as_ref() != Some(&name) {
+            if !name.is_empty() && self.db.noted.get(&id).await.as_ref() != Some(&name) {
                 unchecked.push((id, name));
             }
         }
         let mut to_write = unchecked.clone();
-        // A roster has thousands, and few that are new. One name is compared as it is written.
+        // A roster has thousands of names and few new ones, so known names are dropped first. A single name needs no
+        // such query, since the insert compares it.
         if to_write.len() > 1 {
             let known = self.names(to_write.iter().map(|(id, _)| id.clone()).collect()).await?;
             to_write.retain(|(id, name)| known.now(id) != Some(name));
         }
         // In parts, since a write has a time limit and turns wait behind it.
         for names in to_write.chunks(IDS_PER_QUERY) {
-            self.write(SeenNames {
-                names: names.to_vec(),
-                since,
-            })
-            .await?;
+            self.db
+                .write(SeenNames {
+                    names: names.to_vec(),
+                    since,
+                })
+                .await?;
         }
         for (id, name) in unchecked {
-            self.noted.insert(id, name).await;
+            self.db.noted.insert(id, name).await;
         }
         Ok(())
     }
@@ -71,7 +73,7 @@ impl Store {
             let select = format!("SELECT id, since, name FROM name WHERE id IN (${places}) ORDER BY since");
             let query = sqlx::query_as::<_, (String, i64, String)>(sqlx::AssertSqlSafe(select));
             let query = ids.iter().fold(query, |query, id| query.bind(id));
-            for (id, since, name) in query.fetch_all(&self.reader).await? {
+            for (id, since, name) in query.fetch_all(&self.db.reader).await? {
                 names.0.entry(id).or_default().push((since, name));
             }
         }

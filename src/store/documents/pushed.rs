@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use citewell_core::{
     document::Item,
     id::{self, Fingerprint},
@@ -10,7 +10,7 @@ use citewell_core::{
 use jiff::{SignedDuration, Timestamp};
 use sqlx::AnyConnection;
 
-use crate::store::{Store, advance, from_now, json, now, parsed};
+use crate::store::{CONTENT_COUNTER, PushedItems, Retention, advance, from_now, json, now, parsed};
 
 /// An expired item is listed as such for this long, and then counts as deleted.
 const EXPIRED_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -47,7 +47,7 @@ pub enum PushRefusal {
     EmptyUpload,
 }
 
-impl Store {
+impl PushedItems {
     /// Ends the source's last token.
     pub async fn issue_push_token(&self, source: &str) -> Result<String> {
         let token = format!("citewell_push_{}", id::secret()?);
@@ -56,7 +56,7 @@ impl Store {
         upsert
             .bind(source)
             .bind(Fingerprint::of(&token).as_str())
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(token)
     }
@@ -65,20 +65,25 @@ impl Store {
         let select = sqlx::query("SELECT 1 FROM push_source WHERE name = $1 AND token = $2").bind(source);
         Ok(select
             .bind(Fingerprint::of(token).as_str())
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?
             .is_some())
     }
 
     /// Returns once it is on disk. The same version may come again, which renews it.
-    pub async fn put_item(&self, source: &str, pushed: &PushedItem, lifetime: Duration) -> Result<()> {
+    pub async fn put_item(
+        &self,
+        source: &str,
+        pushed: &PushedItem,
+        lifetime: Duration,
+    ) -> Result<Result<(), PushRefusal>> {
         let record = json(&pushed.item)?;
         let stamp = format!(
             "{} {}",
             Fingerprint::of(&pushed.content).as_str(),
             Fingerprint::of(format!("{}\n{record}", pushed.path)).as_str()
         );
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let upload = lock_source(&mut transaction, source).await?;
         let stored = stored(&mut transaction, source, &pushed.id).await?;
         let is_outdated = |later: &i64| match pushed.version {
@@ -95,7 +100,7 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
             transaction.commit().await?;
-            bail!(PushRefusal::Outdated(later));
+            return Ok(Err(PushRefusal::Outdated(later)));
         }
         let upsert = "INSERT INTO pushed_item VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (source, id)
             DO UPDATE SET version = $3, upload = $4, expires_at = $5, stamp = $6, path = $7, record = $8";
@@ -120,18 +125,25 @@ impl Store {
                 .bind(&pushed.content)
                 .execute(&mut *transaction)
                 .await?;
-            advance(&mut transaction, Self::CONTENT_COUNTER, 1).await?;
+            advance(&mut transaction, CONTENT_COUNTER, 1).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await?;
+        Ok(Ok(()))
     }
 
     /// With a `version`, no write of that version or an earlier one is taken afterwards.
-    pub async fn delete_item(&self, source: &str, id: &str, version: Option<i64>, lifetime: Duration) -> Result<()> {
-        let mut transaction = self.begin().await?;
+    pub async fn delete_item(
+        &self,
+        source: &str,
+        id: &str,
+        version: Option<i64>,
+        lifetime: Duration,
+    ) -> Result<Result<(), PushRefusal>> {
+        let mut transaction = self.db.begin().await?;
         lock_source(&mut transaction, source).await?;
         let stored = stored(&mut transaction, source, id).await?;
         if let Some(later) = stored.version.filter(|stored| version.is_some_and(|own| own < *stored)) {
-            bail!(PushRefusal::Outdated(later));
+            return Ok(Err(PushRefusal::Outdated(later)));
         }
         let upsert = "INSERT INTO pushed_item VALUES ($1, $2, $3, '', $4, NULL, '', '') ON CONFLICT (source, id)
             DO UPDATE SET version = $3, upload = '', expires_at = $4, stamp = NULL, record = ''";
@@ -146,13 +158,14 @@ impl Store {
             .bind(id)
             .execute(&mut *transaction)
             .await?;
-        advance(&mut transaction, Self::CONTENT_COUNTER, 1).await?;
-        Ok(transaction.commit().await?)
+        advance(&mut transaction, CONTENT_COUNTER, 1).await?;
+        transaction.commit().await?;
+        Ok(Ok(()))
     }
 
     /// Keeps nothing of an item that the configuration excludes.
     pub async fn discard_item(&self, source: &str, id: &str) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         for delete in [
             "DELETE FROM pushed_item WHERE source = $1 AND id = $2 AND stamp IS NOT NULL",
             "DELETE FROM pushed_content WHERE source = $1 AND id = $2",
@@ -163,7 +176,7 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
-        advance(&mut transaction, Self::CONTENT_COUNTER, 1).await?;
+        advance(&mut transaction, CONTENT_COUNTER, 1).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -173,25 +186,24 @@ impl Store {
         sqlx::query("UPDATE push_source SET upload = $1 WHERE name = $2")
             .bind(&upload)
             .bind(source)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(upload)
     }
 
-    /// Removes the items that weren't sent since it began, and says how many. Their versions go too, so a later upload can bring them back.
-    pub async fn finish_upload(&self, source: &str, upload: &str) -> Result<u64> {
-        let mut transaction = self.begin().await?;
-        ensure!(
-            lock_source(&mut transaction, source).await? == upload,
-            PushRefusal::NoSuchUpload
-        );
+    /// Removes the items that weren't sent since the upload began, and says how many. Their versions go too, so a later
+    /// upload can bring them back.
+    pub async fn finish_upload(&self, source: &str, upload: &str) -> Result<Result<u64, PushRefusal>> {
+        let mut transaction = self.db.begin().await?;
+        if lock_source(&mut transaction, source).await? != upload {
+            return Ok(Err(PushRefusal::NoSuchUpload));
+        }
         let listed = sqlx::query("SELECT 1 FROM pushed_item WHERE source = $1 AND upload = $2 LIMIT 1")
             .bind(source)
             .bind(upload);
-        ensure!(
-            listed.fetch_optional(&mut *transaction).await?.is_some(),
-            PushRefusal::EmptyUpload
-        );
+        if listed.fetch_optional(&mut *transaction).await?.is_none() {
+            return Ok(Err(PushRefusal::EmptyUpload));
+        }
         let delete = sqlx::query("DELETE FROM pushed_item WHERE source = $1 AND upload <> $2 AND stamp IS NOT NULL");
         let removed = delete
             .bind(source)
@@ -200,21 +212,9 @@ impl Store {
             .await?
             .rows_affected();
         delete_unused_content(&mut transaction).await?;
-        advance(&mut transaction, Self::CONTENT_COUNTER, 1).await?;
+        advance(&mut transaction, CONTENT_COUNTER, 1).await?;
         transaction.commit().await?;
-        Ok(removed)
-    }
-
-    /// Of an item that has expired, only its id, path and version are kept.
-    pub async fn delete_items_expired_by(&self, time: Timestamp) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        let delete =
-            sqlx::query("DELETE FROM pushed_item WHERE expires_at < $1").bind((time - EXPIRED_FOR).as_millisecond());
-        delete.execute(&mut *transaction).await?;
-        let update = sqlx::query("UPDATE pushed_item SET record = '' WHERE expires_at < $1 AND record <> ''");
-        update.bind(time.as_millisecond()).execute(&mut *transaction).await?;
-        delete_unused_content(&mut transaction).await?;
-        Ok(transaction.commit().await?)
+        Ok(Ok(removed))
     }
 
     /// Those that aren't deleted.
@@ -222,7 +222,7 @@ impl Store {
         let select = sqlx::query_as(
             "SELECT id, path, stamp, expires_at FROM pushed_item WHERE source = $1 AND stamp IS NOT NULL",
         );
-        let rows: Vec<(String, String, String, i64)> = select.bind(source).fetch_all(&self.reader).await?;
+        let rows: Vec<(String, String, String, i64)> = select.bind(source).fetch_all(&self.db.reader).await?;
         let now = now();
         let listed = |(id, path, stamp, expires_at)| ListedItem {
             id,
@@ -241,7 +241,7 @@ impl Store {
             .bind(id)
             .bind(now());
         select
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?
             .as_deref()
             .map(parsed)
@@ -253,7 +253,7 @@ impl Store {
         let row: Option<(String, String, Vec<u8>)> = sqlx::query_as(select)
             .bind(source)
             .bind(id)
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?;
         row.map(|(record, stamp, content)| {
             Ok(SentContent {
@@ -263,6 +263,20 @@ impl Store {
             })
         })
         .transpose()
+    }
+}
+
+impl Retention {
+    /// Of an item that has expired, only its id, path and version are kept.
+    pub async fn delete_items_expired_by(&self, time: Timestamp) -> Result<()> {
+        let mut transaction = self.db.begin().await?;
+        let delete =
+            sqlx::query("DELETE FROM pushed_item WHERE expires_at < $1").bind((time - EXPIRED_FOR).as_millisecond());
+        delete.execute(&mut *transaction).await?;
+        let update = sqlx::query("UPDATE pushed_item SET record = '' WHERE expires_at < $1 AND record <> ''");
+        update.bind(time.as_millisecond()).execute(&mut *transaction).await?;
+        delete_unused_content(&mut transaction).await?;
+        Ok(transaction.commit().await?)
     }
 }
 

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, FromRow};
 
-use crate::store::{Store, advance, json, now, parsed, time};
+use crate::store::{advance, json, now, parsed, time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Revision(pub i64);
@@ -161,6 +161,8 @@ macro_rules! select_documents {
 }
 pub(in crate::store) use select_documents;
 
+use crate::store::{DocumentWriter, Documents, SyncMarks};
+
 pub(in crate::store) fn stored_documents(rows: Vec<DocumentRow>) -> Result<Vec<StoredDocument>> {
     let one = |row: DocumentRow| {
         Ok(StoredDocument {
@@ -175,13 +177,13 @@ pub(in crate::store) fn stored_documents(rows: Vec<DocumentRow>) -> Result<Vec<S
     rows.into_iter().map(one).collect()
 }
 
-impl Store {
+impl DocumentWriter {
     /// Saves all of the changes or none.
     pub async fn save(&self, changes: &[Change]) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let count = i64::try_from(changes.len())?;
         let last = advance(&mut transaction, "revision", count).await?;
         for (revision, change) in (last - count + 1..).zip(changes) {
@@ -195,7 +197,7 @@ impl Store {
         if documents.is_empty() {
             return Ok(());
         }
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         for document in documents {
             let update = sqlx::query("UPDATE document SET stamp = $1, record = $2 WHERE id = $3");
             update
@@ -207,21 +209,23 @@ impl Store {
         }
         Ok(transaction.commit().await?)
     }
+}
 
+impl Documents {
     pub async fn revision(&self) -> Result<Revision> {
-        self.counter("revision").await.map(Revision)
+        self.db.counter("revision").await.map(Revision)
     }
 
     /// When the latest change to any document was saved.
     pub async fn last_change(&self) -> Result<Timestamp> {
         let select = sqlx::query_scalar("SELECT changed_at FROM document ORDER BY revision DESC LIMIT 1");
-        Ok(time(select.fetch_optional(&self.reader).await?.unwrap_or(0)))
+        Ok(time(select.fetch_optional(&self.db.reader).await?.unwrap_or(0)))
     }
 
     pub async fn document(&self, id: DocumentId) -> Result<Option<StoredDocument>> {
         let row = select_documents!("WHERE id = $1")
             .bind(id.to_string())
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?;
         Ok(stored_documents(row.into_iter().collect())?.pop())
     }
@@ -234,7 +238,13 @@ impl Store {
             format!("{prefix}{}", rest.replace('x', digit))
         };
         let query = select_documents!("WHERE id BETWEEN $1 AND $2 AND class IS NOT NULL ORDER BY id");
-        stored_documents(query.bind(bound("0")).bind(bound("f")).fetch_all(&self.reader).await?)
+        stored_documents(
+            query
+                .bind(bound("0"))
+                .bind(bound("f"))
+                .fetch_all(&self.db.reader)
+                .await?,
+        )
     }
 
     /// In every source.
@@ -242,38 +252,38 @@ impl Store {
         stored_documents(
             select_documents!("WHERE path = $1 AND state <> 'gone' ORDER BY source")
                 .bind(path)
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
 
     pub async fn document_by_key(&self, source: &str, key: &str) -> Result<Option<StoredDocument>> {
         let query = select_documents!("WHERE source = $1 AND source_key = $2 ORDER BY state <> 'gone', revision");
-        Ok(stored_documents(query.bind(source).bind(key).fetch_all(&self.reader).await?)?.pop())
+        Ok(stored_documents(query.bind(source).bind(key).fetch_all(&self.db.reader).await?)?.pop())
     }
 
     /// The next documents to have changed, in order.
     pub async fn changes_after(&self, revision: Revision) -> Result<Vec<StoredDocument>> {
         let query = select_documents!("WHERE revision > $1 ORDER BY revision LIMIT 500");
-        stored_documents(query.bind(revision.0).fetch_all(&self.reader).await?)
+        stored_documents(query.bind(revision.0).fetch_all(&self.db.reader).await?)
     }
 
     /// Those that are indexed though some page or part wasn't read.
     pub async fn partly_read(&self) -> Result<Vec<StoredDocument>> {
         let query =
             select_documents!(r#"WHERE state = 'indexed' AND record LIKE '%"unread":["%' ORDER BY source, path"#);
-        stored_documents(query.fetch_all(&self.reader).await?)
+        stored_documents(query.fetch_all(&self.db.reader).await?)
     }
 
     /// Those that couldn't be read for a cause that may pass, such as a failed download.
     pub async fn to_be_retried(&self, since: Timestamp) -> Result<Vec<StoredDocument>> {
         let query = select_documents!("WHERE state = 'unreadable' AND stamp = '' AND changed_at > $1");
-        stored_documents(query.bind(since.as_millisecond()).fetch_all(&self.reader).await?)
+        stored_documents(query.bind(since.as_millisecond()).fetch_all(&self.db.reader).await?)
     }
 
     pub async fn held(&self) -> Result<Vec<StoredDocument>> {
         let query = select_documents!("WHERE state NOT IN ('indexed', 'gone') ORDER BY source, path");
-        stored_documents(query.fetch_all(&self.reader).await?)
+        stored_documents(query.fetch_all(&self.db.reader).await?)
     }
 
     /// Those that are gone first, and otherwise the oldest change first.
@@ -287,7 +297,7 @@ impl Store {
             state: String,
         }
         let select = "SELECT id, source_key, stamp, version, state FROM document WHERE source = $1 ORDER BY state <> 'gone', revision";
-        let known = sqlx::query_as(select).bind(source).fetch(&self.reader).map(|row| {
+        let known = sqlx::query_as(select).bind(source).fetch(&self.db.reader).map(|row| {
             let KnownRow {
                 id,
                 source_key,
@@ -309,7 +319,7 @@ impl Store {
     /// The documents that no source has any more, by key.
     pub async fn retired(&self) -> Result<HashMap<String, DocumentId>> {
         let select = sqlx::query_as("SELECT source_key, id FROM document WHERE is_retired = 1 ORDER BY revision");
-        let rows: Vec<(String, String)> = select.fetch_all(&self.reader).await?;
+        let rows: Vec<(String, String)> = select.fetch_all(&self.db.reader).await?;
         rows.into_iter().map(|(key, id)| Ok((key, id.parse()?))).collect()
     }
 
@@ -322,7 +332,7 @@ impl Store {
             query
                 .bind(revision.0)
                 .bind(since.as_millisecond())
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
@@ -336,7 +346,7 @@ impl Store {
             query
                 .bind(from.as_millisecond())
                 .bind(to.as_millisecond())
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
@@ -348,7 +358,7 @@ impl Store {
             query
                 .bind(version.as_str())
                 .bind(since.as_millisecond())
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
@@ -357,7 +367,7 @@ impl Store {
         let query = sqlx::query_scalar::<_, String>("SELECT passages FROM content WHERE document = $1");
         query
             .bind(document.to_string())
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?
             .map_or(Ok(vec![]), |text| parsed(&text))
     }
@@ -370,7 +380,7 @@ impl Store {
             .bind(document.to_string())
             .bind(version.as_str());
         query
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?
             .map_or(Ok(vec![]), |text| parsed(&text))
     }
@@ -385,12 +395,12 @@ impl Store {
         for text in texts {
             query = query.bind(format!("%{}%", text.replace(|c: char| !c.is_alphanumeric(), "_")));
         }
-        stored_documents(query.fetch_all(&self.reader).await?)
+        stored_documents(query.fetch_all(&self.db.reader).await?)
     }
 
     pub async fn classes(&self) -> Result<Vec<(ClassId, ClassRecord)>> {
         let rows: Vec<(i64, String)> = sqlx::query_as("SELECT id, record FROM class")
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         rows.into_iter()
             .map(|(id, record)| Ok((ClassId(id), parsed(&record)?)))
@@ -401,7 +411,7 @@ impl Store {
         let select =
             "SELECT class, language, COUNT(*) AS documents, CAST(SUM(passages) AS BIGINT) AS passages FROM document
                       WHERE state = 'indexed' GROUP BY class, language";
-        Ok(sqlx::query_as(select).fetch_all(&self.reader).await?)
+        Ok(sqlx::query_as(select).fetch_all(&self.db.reader).await?)
     }
 
     /// All that aren't gone.
@@ -410,7 +420,7 @@ impl Store {
             sqlx::query_scalar::<_, String>("SELECT record FROM document WHERE source = $1 AND state <> 'gone'");
         select
             .bind(source)
-            .fetch(&self.reader)
+            .fetch(&self.db.reader)
             .map(|record| parsed(&record?))
             .try_collect()
             .await
@@ -420,34 +430,10 @@ impl Store {
     pub async fn labelled_documents(&self) -> Result<Vec<Document>> {
         let select = r#"SELECT record FROM document WHERE state <> 'gone' AND (record LIKE '%"label_id":%' OR record LIKE '%"label_name":"%')"#;
         sqlx::query_scalar::<_, String>(select)
-            .fetch(&self.reader)
+            .fetch(&self.db.reader)
             .map(|record| parsed(&record?))
             .try_collect()
             .await
-    }
-
-    /// Has these documents' grants read from their source before they are next cited or reviewed.
-    pub async fn expire_grants(&self, source: &str, keys: Vec<String>) -> Result<()> {
-        let dates: Vec<_> = keys.into_iter().map(|key| (key, Timestamp::UNIX_EPOCH)).collect();
-        self.set_grants_read_at(source, &dates).await
-    }
-
-    /// Notes, for each key, when SharePoint last confirmed that document's grants.
-    pub async fn set_grants_read_at(&self, source: &str, dates: &[(String, Timestamp)]) -> Result<()> {
-        if dates.is_empty() {
-            return Ok(());
-        }
-        let mut transaction = self.begin().await?;
-        for (key, at) in dates {
-            let update = sqlx::query("UPDATE document SET grants_at = $1 WHERE source = $2 AND source_key = $3");
-            update
-                .bind(at.as_millisecond())
-                .bind(source)
-                .bind(key)
-                .execute(&mut *transaction)
-                .await?;
-        }
-        Ok(transaction.commit().await?)
     }
 
     /// Oldest first.
@@ -459,9 +445,35 @@ impl Store {
                 .bind(source)
                 .bind(age.as_millisecond())
                 .bind(limit)
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
+    }
+}
+
+impl SyncMarks {
+    /// Has these documents' grants read from their source before they are next cited or reviewed.
+    pub async fn expire_grants(&self, source: &str, keys: Vec<String>) -> Result<()> {
+        let dates: Vec<_> = keys.into_iter().map(|key| (key, Timestamp::UNIX_EPOCH)).collect();
+        self.set_grants_read_at(source, &dates).await
+    }
+
+    /// Notes, for each key, when SharePoint last confirmed that document's grants.
+    pub async fn set_grants_read_at(&self, source: &str, dates: &[(String, Timestamp)]) -> Result<()> {
+        if dates.is_empty() {
+            return Ok(());
+        }
+        let mut transaction = self.db.begin().await?;
+        for (key, at) in dates {
+            let update = sqlx::query("UPDATE document SET grants_at = $1 WHERE source = $2 AND source_key = $3");
+            update
+                .bind(at.as_millisecond())
+                .bind(source)
+                .bind(key)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
     }
 }
 

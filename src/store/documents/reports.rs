@@ -12,7 +12,7 @@ use sqlx::FromRow;
 use strum::VariantArray;
 
 use super::records::{DocumentState, StoredDocument, select_documents, stored_documents};
-use crate::store::{Store, time};
+use crate::store::{Audit, Documents, time};
 
 const DAY: i64 = 86_400_000;
 
@@ -25,7 +25,7 @@ pub struct DocumentFilter {
     /// In any order.
     pub words: String,
     pub source: String,
-    /// Without the folders in it.
+    /// Matches the documents directly in this folder, and not those in its subfolders.
     pub folder: Option<String>,
     pub label: Option<LabelFilter>,
     /// `indexed`, `held`, or a reason for holding.
@@ -35,7 +35,7 @@ pub struct DocumentFilter {
 
 #[derive(Debug)]
 pub struct LabelFilter {
-    /// Any of these. If there is none, no label.
+    /// Matches a document with any of these labels. An empty list matches documents with no label.
     pub labels: Vec<LabelId>,
     /// The held documents that match, whose labels the store doesn't list.
     pub held: Vec<DocumentId>,
@@ -91,7 +91,7 @@ pub struct DayCount {
     pub total_millis: i64,
 }
 
-impl Store {
+impl Documents {
     pub async fn document_counts(&self) -> Result<Vec<DocumentCount>> {
         #[derive(FromRow)]
         struct CountRow {
@@ -102,7 +102,7 @@ impl Store {
         }
         let select = "SELECT source, state, label, COUNT(*) AS documents FROM document WHERE state <> 'gone'
                       GROUP BY state, source, label";
-        let rows: Vec<CountRow> = sqlx::query_as(select).fetch_all(&self.reader).await?;
+        let rows: Vec<CountRow> = sqlx::query_as(select).fetch_all(&self.db.reader).await?;
         let count_row = |CountRow {
                              source,
                              state,
@@ -155,7 +155,7 @@ impl Store {
             words
                 .into_iter()
                 .fold(query, |query, word| query.bind(word))
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
@@ -164,7 +164,7 @@ impl Store {
     pub async fn documents_ever_like(&self, text: &str) -> Result<Vec<StoredDocument>> {
         let query =
             select_documents!("WHERE search_text LIKE $1 ESCAPE '!' ORDER BY path, source").bind(containing(text));
-        stored_documents(query.fetch_all(&self.reader).await?)
+        stored_documents(query.fetch_all(&self.db.reader).await?)
     }
 
     /// The folders that have both labelled and unlabelled documents.
@@ -172,20 +172,22 @@ impl Store {
         let select = "SELECT source, folder, COUNT(*) - COUNT(label) AS unlabelled, COUNT(label) AS labelled
                       FROM document WHERE state = 'indexed'
                       GROUP BY source, folder HAVING COUNT(label) > 0 AND COUNT(label) < COUNT(*) ORDER BY 4 DESC LIMIT $1";
-        Ok(sqlx::query_as(select).bind(limit).fetch_all(&self.reader).await?)
+        Ok(sqlx::query_as(select).bind(limit).fetch_all(&self.db.reader).await?)
     }
 
     /// Documents with a grant to someone whom SharePoint didn't spell out.
     pub async fn with_unresolved_grants(&self) -> Result<Vec<StoredDocument>> {
         stored_documents(
             select_documents!("WHERE unresolved = 1 AND state <> 'gone' LIMIT 20000")
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
+}
 
+impl Audit {
     pub async fn day_counts(&self, since: Timestamp) -> Result<Vec<DayCount>> {
-        // The numbers are places in `Ending`. An answer that was posted again with a new label had no question.
+        // The numbers are indexes in `Ending`. An answer that was posted again with a new label had no question.
         let select = "SELECT CAST(ending AS BIGINT), COUNT(*), CAST(SUM(millis) AS BIGINT) FROM (
                 SELECT MAX(millis) AS millis, MAX(CASE
                     WHEN outcome = 'none' THEN 0 WHEN outcome = 'closest' THEN 1 WHEN outcome = 'outage' THEN 2
@@ -199,11 +201,11 @@ impl Store {
             let rows: Vec<(i64, i64, i64)> = sqlx::query_as(select)
                 .bind(day)
                 .bind(day + DAY)
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?;
-            for (place, questions, total_millis) in rows {
+            for (index, questions, total_millis) in rows {
                 let ending = *Ending::VARIANTS
-                    .get(usize::try_from(place)?)
+                    .get(usize::try_from(index)?)
                     .context("a question has no known ending")?;
                 counts.push(DayCount {
                     day: time(day),

@@ -6,9 +6,10 @@ use anyhow::Result;
 use citewell_core::{document::Root, id::Fingerprint, text::counted};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sqlx::FromRow;
 
 use super::records::Revision;
-use crate::store::{Store, advance, json, now, parsed, time};
+use crate::store::{DocumentWriter, Documents, SyncMarks, advance, json, now, parsed, time};
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceState {
@@ -41,9 +42,9 @@ impl fmt::Display for SyncProgress {
     }
 }
 
-impl Store {
+impl Documents {
     pub async fn sources(&self) -> Result<BTreeMap<String, SourceState>> {
-        #[derive(sqlx::FromRow)]
+        #[derive(FromRow)]
         struct SourceRow {
             name: String,
             error: Option<String>,
@@ -52,7 +53,7 @@ impl Store {
             unrestricted: Option<String>,
         }
         let rows: Vec<SourceRow> = sqlx::query_as("SELECT name, error, synced_at, progress, unrestricted FROM source")
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         let state = |row: SourceRow| {
             (
@@ -68,6 +69,29 @@ impl Store {
         Ok(rows.into_iter().map(state).collect())
     }
 
+    /// Whether the search index is being filled from the start, and so lacks documents.
+    pub async fn is_rebuilding(&self) -> Result<bool> {
+        Ok(self.db.counter("rebuilding").await? != 0)
+    }
+
+    /// The last revision that the search index has.
+    pub async fn indexed_revision(&self) -> Result<Revision> {
+        self.db.counter("indexed").await.map(Revision)
+    }
+
+    /// Of the policy by which the documents are placed.
+    pub async fn applied_policy(&self) -> Result<Fingerprint> {
+        let stored = self.db.setting("policy").await?;
+        Ok(stored.and_then(|stored| parsed(&stored).ok()).unwrap_or_default())
+    }
+
+    pub async fn bookmark(&self, source: &str) -> Result<Option<String>> {
+        let select = sqlx::query_scalar("SELECT bookmark FROM source WHERE name = $1").bind(source);
+        Ok(select.fetch_optional(&self.db.reader).await?.flatten())
+    }
+}
+
+impl DocumentWriter {
     /// Withholds a source.
     pub async fn set_error(&self, source: &str, error: &str) -> Result<()> {
         self.set_standing(source, Some(error), None).await
@@ -78,13 +102,17 @@ impl Store {
         self.set_standing(source, None, unrestricted).await
     }
 
+    fn documents(&self) -> Documents {
+        Documents { db: self.db.clone() }
+    }
+
     async fn set_standing(&self, source: &str, error: Option<&str>, unrestricted: Option<&Root>) -> Result<()> {
         let is_so =
             |state: &SourceState| state.error.as_deref() == error && state.unrestricted.as_ref() == unrestricted;
-        if self.sources().await?.get(source).is_some_and(is_so) {
+        if self.documents().sources().await?.get(source).is_some_and(is_so) {
             return Ok(());
         }
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         advance(&mut transaction, "revision", 1).await?;
         let upsert = "INSERT INTO source (name, error, unrestricted) VALUES ($1, $2, $3)
                       ON CONFLICT (name) DO UPDATE SET error = $2, unrestricted = $3";
@@ -99,11 +127,12 @@ impl Store {
 
     pub async fn note_synced(&self, source: &str) -> Result<()> {
         let is_first = self
+            .documents()
             .sources()
             .await?
             .get(source)
             .is_none_or(|state| state.synced_at.is_none());
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         if is_first {
             advance(&mut transaction, "revision", 1).await?;
         }
@@ -114,22 +143,16 @@ impl Store {
 
     pub async fn note_progress(&self, source: &str, progress: SyncProgress) -> Result<()> {
         let update = sqlx::query("UPDATE source SET progress = $1 WHERE name = $2");
-        update.bind(json(&progress)?).bind(source).execute(&self.writer).await?;
+        update
+            .bind(json(&progress)?)
+            .bind(source)
+            .execute(&self.db.writer)
+            .await?;
         Ok(())
-    }
-
-    /// Whether the search index is being filled from the start, and so lacks documents.
-    pub async fn is_rebuilding(&self) -> Result<bool> {
-        Ok(self.counter("rebuilding").await? != 0)
     }
 
     pub async fn set_rebuilding(&self, is_rebuilding: bool) -> Result<()> {
         self.set_for_snapshots("rebuilding", is_rebuilding.into()).await
-    }
-
-    /// The last revision that the search index has.
-    pub async fn indexed_revision(&self) -> Result<Revision> {
-        self.counter("indexed").await.map(Revision)
     }
 
     pub async fn set_indexed_revision(&self, revision: Revision) -> Result<()> {
@@ -138,46 +161,37 @@ impl Store {
 
     /// A change gets a revision, so that every replica takes it up.
     async fn set_for_snapshots(&self, counter: &str, value: i64) -> Result<()> {
-        if self.counter(counter).await? == value {
+        if self.db.counter(counter).await? == value {
             return Ok(());
         }
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         advance(&mut transaction, "revision", 1).await?;
         let upsert = sqlx::query("INSERT INTO counter VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2");
         upsert.bind(counter).bind(value).execute(&mut *transaction).await?;
         Ok(transaction.commit().await?)
     }
 
-    /// Of the policy by which the documents are placed.
-    pub async fn applied_policy(&self) -> Result<Fingerprint> {
-        let stored = self.setting("policy").await?;
-        Ok(stored.and_then(|stored| parsed(&stored).ok()).unwrap_or_default())
-    }
-
     pub async fn set_applied_policy(&self, policy: &Fingerprint) -> Result<()> {
-        self.set("policy", &json(policy)?).await
+        self.db.set("policy", &json(policy)?).await
     }
 
-    pub async fn bookmark(&self, source: &str) -> Result<Option<String>> {
-        let select = sqlx::query_scalar("SELECT bookmark FROM source WHERE name = $1").bind(source);
-        Ok(select.fetch_optional(&self.reader).await?.flatten())
+    pub async fn forget_source(&self, source: &str) -> Result<()> {
+        sqlx::query("DELETE FROM source WHERE name = $1")
+            .bind(source)
+            .execute(&self.db.writer)
+            .await?;
+        Ok(())
     }
+}
 
+impl SyncMarks {
     pub async fn set_bookmark(&self, source: &str, bookmark: &str) -> Result<()> {
         let upsert =
             "INSERT INTO source (name, bookmark) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET bookmark = $2";
         sqlx::query(upsert)
             .bind(source)
             .bind(bookmark)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
-    }
-
-    pub async fn forget_source(&self, source: &str) -> Result<()> {
-        sqlx::query("DELETE FROM source WHERE name = $1")
-            .bind(source)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(())
     }

@@ -9,7 +9,7 @@ use sqlx::FromRow;
 
 use super::verified::{self, VerifiedAnswer};
 use crate::store::{
-    Store,
+    Tickets,
     audit::{
         entries,
         record::{Front, NewEntry},
@@ -25,7 +25,7 @@ pub struct StoredTicket {
     pub asker: Option<UserId>,
     /// Absent once the asker has been erased.
     pub question: Option<String>,
-    /// As it was read. A change is saved only if it is still the same.
+    /// The revision that was read. A change is saved only if the stored ticket still has this revision.
     pub revision: i64,
     /// The rest of it, as JSON.
     pub record: String,
@@ -55,10 +55,10 @@ fn tickets(rows: Vec<TicketRow>) -> Result<Vec<StoredTicket>> {
     rows.into_iter().map(ticket).collect()
 }
 
-impl Store {
+impl Tickets {
     /// Does nothing if it is there already.
     pub async fn open_ticket(&self, platform: Front, ticket: &StoredTicket, entry: &NewEntry) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let insert = sqlx::query("INSERT INTO ticket VALUES ($1, $2, $3, $4, $5, $3, 0, $6) ON CONFLICT DO NOTHING")
             .bind(ticket.id.to_string())
             .bind(platform.as_ref())
@@ -81,7 +81,7 @@ impl Store {
         entry: Option<&NewEntry>,
         answer: Option<&VerifiedAnswer>,
     ) -> Result<bool> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let update = sqlx::query(
             "UPDATE ticket SET record = $1, due_at = $2, revision = revision + 1 WHERE id = $3 AND revision = $4",
         )
@@ -109,14 +109,14 @@ impl Store {
             .bind(wait.map(from_now))
             .bind(ticket.id.to_string())
             .bind(ticket.revision)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(())
     }
 
     pub async fn ticket(&self, id: TicketId) -> Result<Option<StoredTicket>> {
         let select = sqlx::query_as("SELECT * FROM ticket WHERE id = $1").bind(id.to_string());
-        Ok(tickets(select.fetch_all(&self.reader).await?)?.pop())
+        Ok(tickets(select.fetch_all(&self.db.reader).await?)?.pop())
     }
 
     pub async fn due_tickets(&self, platform: Front) -> Result<Vec<StoredTicket>> {
@@ -126,7 +126,7 @@ impl Store {
             select
                 .bind(now())
                 .bind(platform.as_ref())
-                .fetch_all(&self.reader)
+                .fetch_all(&self.db.reader)
                 .await?,
         )
     }
@@ -134,6 +134,6 @@ impl Store {
     /// Newest first.
     pub async fn latest_tickets(&self, limit: i64) -> Result<Vec<StoredTicket>> {
         let select = sqlx::query_as("SELECT * FROM ticket ORDER BY opened_at DESC LIMIT $1");
-        tickets(select.bind(limit).fetch_all(&self.reader).await?)
+        tickets(select.bind(limit).fetch_all(&self.db.reader).await?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use citewell_core::{
     access::{Reader, Readers},
     document::{Item, Placement, Presence},
@@ -15,7 +15,7 @@ use sqlx::AnyConnection;
 use crate::{
     config::Source,
     store::{
-        Store, advance,
+        CONTENT_COUNTER, Documents, VerifiedAnswers, VerifiedWriter, advance,
         documents::records::{Change, save_one, select_documents, stored_documents},
         json, parsed,
     },
@@ -83,7 +83,7 @@ impl fmt::Display for Doubt {
 }
 
 pub(in crate::store) async fn save(connection: &mut AnyConnection, answer: &VerifiedAnswer) -> Result<()> {
-    advance(connection, Store::CONTENT_COUNTER, 1).await?;
+    advance(connection, CONTENT_COUNTER, 1).await?;
     let upsert = sqlx::query("INSERT INTO verified_answer VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET record = $2");
     upsert
         .bind(answer.id.to_string())
@@ -94,17 +94,18 @@ pub(in crate::store) async fn save(connection: &mut AnyConnection, answer: &Veri
 }
 
 async fn delete(connection: &mut AnyConnection, id: VerifiedId) -> Result<bool> {
-    advance(connection, Store::CONTENT_COUNTER, 1).await?;
+    advance(connection, CONTENT_COUNTER, 1).await?;
     let delete = sqlx::query("DELETE FROM verified_answer WHERE id = $1").bind(id.to_string());
     Ok(delete.execute(connection).await?.rows_affected() == 1)
 }
 
 /// Makes all writes to verified answers take turns, on every replica.
 async fn lock(connection: &mut AnyConnection) -> Result<()> {
-    advance(connection, Store::CONTENT_COUNTER, 0).await.map(drop)
+    advance(connection, CONTENT_COUNTER, 0).await.map(drop)
 }
 
-/// An answer for one person alone is their own question, and goes. Others stay, without their name.
+/// Deletes the answers that only this person may read, since those hold the person's own questions. Other answers that
+/// the person owns stay, with no owner.
 pub(in crate::store) async fn erase(connection: &mut AnyConnection, person: UserId) -> Result<()> {
     lock(connection).await?;
     let select = sqlx::query_scalar::<_, String>("SELECT record FROM verified_answer WHERE record LIKE $1");
@@ -152,17 +153,17 @@ async fn clear_document(connection: &mut AnyConnection, id: VerifiedId, presence
     Ok(())
 }
 
-impl Store {
-    pub(in crate::store) const CONTENT_COUNTER: &str = "stored content";
-
+impl Documents {
     /// Rises with each change to the sources that are kept in the store.
     pub async fn content_revision(&self) -> Result<i64> {
-        self.counter(Self::CONTENT_COUNTER).await
+        self.db.counter(CONTENT_COUNTER).await
     }
+}
 
-    /// `read_as` is the revision from which it was made, and absent for a new one. If another is stored, the error is [`Overtaken`].
-    pub async fn save_verified(&self, answer: &VerifiedAnswer, read_as: Option<u32>) -> Result<()> {
-        let mut transaction = self.begin().await?;
+impl VerifiedWriter {
+    /// `read_as` is the revision from which it was made, and absent for a new one.
+    pub async fn save_verified(&self, answer: &VerifiedAnswer, read_as: Option<u32>) -> Result<Result<(), Overtaken>> {
+        let mut transaction = self.db.begin().await?;
         lock(&mut transaction).await?;
         let select = sqlx::query_scalar::<_, String>("SELECT record FROM verified_answer WHERE id = $1");
         let stored = select
@@ -179,7 +180,7 @@ impl Store {
             .as_ref()
             .is_some_and(|stored| *stored == as_revision(stored.revision))
         {
-            return Ok(());
+            return Ok(Ok(()));
         }
         let copy = sqlx::query("SELECT 1 FROM document WHERE source = $1 AND source_key = $2").bind(Source::VERIFIED);
         let was_removed = stored.is_none()
@@ -188,36 +189,38 @@ impl Store {
                 .fetch_optional(&mut *transaction)
                 .await?
                 .is_some();
-        ensure!(
-            stored.map(|stored| stored.revision) == read_as && !was_removed,
-            Overtaken
-        );
+        if stored.map(|stored| stored.revision) != read_as || was_removed {
+            return Ok(Err(Overtaken));
+        }
         save(
             &mut transaction,
             &as_revision(read_as.map_or(0, |revision| revision + 1)),
         )
         .await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await?;
+        Ok(Ok(()))
     }
 
     /// Says whether there was one.
     pub async fn remove_verified(&self, id: VerifiedId) -> Result<bool> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let existed = delete(&mut transaction, id).await?;
         transaction.commit().await?;
         Ok(existed)
     }
+}
 
+impl VerifiedAnswers {
     pub async fn verified_answer(&self, id: VerifiedId) -> Result<Option<VerifiedAnswer>> {
         let select = sqlx::query_scalar::<_, String>("SELECT record FROM verified_answer WHERE id = $1");
-        let record = select.bind(id.to_string()).fetch_optional(&self.reader).await?;
+        let record = select.bind(id.to_string()).fetch_optional(&self.db.reader).await?;
         record.as_deref().map(parsed).transpose()
     }
 
     /// The next to be reviewed comes first.
     pub async fn verified_answers(&self) -> Result<Vec<VerifiedAnswer>> {
         let records = sqlx::query_scalar::<_, String>("SELECT record FROM verified_answer")
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         let mut answers = records
             .iter()

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use citewell_core::id::Fingerprint;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use sqlx::AnyConnection;
 
 pub async fn rewrite(connection: &mut AnyConnection) -> Result<()> {
@@ -15,6 +15,7 @@ pub async fn rewrite(connection: &mut AnyConnection) -> Result<()> {
         }
         for (id, record) in page {
             if let Ok(Value::Object(mut record)) = serde_json::from_str(&record) {
+                rename_place(&mut record);
                 let answer = record.remove("answer").unwrap_or_default();
                 let is_demanded = record.remove("is_demanded") == Some(json!(true));
                 let sources = answer.get("sources").and_then(Value::as_array).into_iter().flatten();
@@ -33,14 +34,25 @@ pub async fn rewrite(connection: &mut AnyConnection) -> Result<()> {
     let select = sqlx::query_as("SELECT activity, payload FROM inbox WHERE payload IS NOT NULL");
     let waiting: Vec<(String, String)> = select.fetch_all(&mut *connection).await?;
     for (activity, payload) in waiting {
-        let event: Value = serde_json::from_str(&payload).unwrap_or_default();
-        sqlx::query("UPDATE inbox SET sender = $1 WHERE activity = $2")
+        let Ok(Value::Object(mut event)) = serde_json::from_str(&payload) else {
+            continue;
+        };
+        rename_place(&mut event);
+        let event = Value::Object(event);
+        sqlx::query("UPDATE inbox SET sender = $1, payload = $2 WHERE activity = $3")
             .bind(event.pointer("/sender/id").and_then(Value::as_str))
+            .bind(event.to_string())
             .bind(activity)
             .execute(&mut *connection)
             .await?;
     }
     Ok(())
+}
+
+fn rename_place(record: &mut Map<String, Value>) {
+    if let Some(conversation) = record.remove("place") {
+        record.insert("conversation".into(), conversation);
+    }
 }
 
 fn without_text(source: &Value) -> Value {

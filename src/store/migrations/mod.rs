@@ -8,7 +8,7 @@ use sqlx::{
     migrate::{Migration, MigrationType, Migrator},
 };
 
-use super::Store;
+use super::database::Database;
 
 /// The position in this list, from 1, is the format. A migration that has been released is never edited.
 const MIGRATIONS: &[&str] = &[
@@ -18,7 +18,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("4.sql"),
 ];
 
-impl Store {
+impl Database {
     pub(super) async fn migrated(self) -> Result<Self> {
         let latest = i64::try_from(MIGRATIONS.len())?;
         // A new database has no such table.

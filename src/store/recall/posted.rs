@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use sqlx::{AnyConnection, FromRow};
 
 use crate::store::{
-    Store,
+    PostedAnswers,
     audit::{
         audience::AudienceRecord,
         record::{Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Record},
@@ -21,7 +21,7 @@ const FIRST_REVIEW: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub struct NewPostedAnswer {
-    /// The chat or team, as named to [`Store::note_room_change`].
+    /// The chat or team, as named to [`crate::store::Rooms::note_room_change`].
     pub room: String,
     /// What it takes to judge and edit the message later, as JSON. It holds no text.
     pub record: String,
@@ -42,9 +42,20 @@ pub struct PostedAnswer {
     is_demanded: i64,
     pub(in crate::store) causes: i64,
     #[sqlx(flatten)]
-    pub setbacks: super::reviews::Setbacks,
+    pub setbacks: Setbacks,
     /// Why the last attempt to recall it failed.
     pub failure: Option<String>,
+}
+
+/// Counts the reviews in a row that didn't settle the answer, by cause. Each cause has its own limit or back-off.
+#[derive(Clone, Copy, Default, FromRow)]
+pub struct Setbacks {
+    #[sqlx(try_from = "i64")]
+    pub waits: u32,
+    #[sqlx(try_from = "i64")]
+    pub outages: u32,
+    #[sqlx(try_from = "i64")]
+    pub refusals: u32,
 }
 
 impl PostedAnswer {
@@ -116,28 +127,28 @@ pub(in crate::store) async fn delete(connection: &mut AnyConnection, id: &EntryI
     Ok(())
 }
 
-impl Store {
+impl PostedAnswers {
     pub async fn posted_answer(&self, id: &EntryId) -> Result<Option<PostedAnswer>> {
         let select = sqlx::query_as("SELECT * FROM posted_answer WHERE id = $1");
-        Ok(select.bind(&id.0).fetch_optional(&self.reader).await?)
+        Ok(select.bind(&id.0).fetch_optional(&self.db.reader).await?)
     }
 
     pub async fn answers_posted_from(&self, document: DocumentId) -> Result<Vec<PostedAnswer>> {
         let select = "SELECT * FROM posted_answer WHERE id IN (SELECT answer FROM posted_source WHERE document = $1) ORDER BY id";
         Ok(sqlx::query_as(select)
             .bind(document.to_string())
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?)
     }
 
     pub async fn count_posted_from(&self, document: DocumentId) -> Result<i64> {
         let select = sqlx::query_scalar("SELECT COUNT(*) FROM posted_source WHERE document = $1");
-        Ok(select.bind(document.to_string()).fetch_one(&self.reader).await?)
+        Ok(select.bind(document.to_string()).fetch_one(&self.db.reader).await?)
     }
 
     /// `documents` are those that the new record names.
     pub async fn update_posted(&self, answer: &PostedAnswer, record: &str, documents: &[DocumentId]) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let update = sqlx::query("UPDATE posted_answer SET record = $1 WHERE id = $2");
         if update
             .bind(record)
@@ -160,7 +171,7 @@ impl Store {
         reason: &str,
         next: AfterAmendment,
     ) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let add = |record: &mut Record| {
             if !record
                 .amendments
@@ -188,7 +199,7 @@ impl Store {
             "SELECT audience.record FROM audit JOIN audience ON audience.id = audit.audience WHERE audit.id = $1";
         let record: Option<String> = sqlx::query_scalar(select)
             .bind(&answer.id)
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?;
         record.as_deref().map(parsed).transpose()
     }
@@ -202,7 +213,7 @@ impl Store {
             "SELECT audience.record FROM audit JOIN audience ON audience.id = audit.joiners WHERE audit.id = $1";
         let later: Option<String> = sqlx::query_scalar(select)
             .bind(&answer.id)
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?;
         let mut joiners: AudienceRecord = later.as_deref().map(parsed).transpose()?.unwrap_or_default();
         let who = present.without(&first).without(&joiners);
@@ -210,7 +221,7 @@ impl Store {
             return Ok(());
         }
         joiners.add(&who);
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         let id = joiners.save(&mut transaction).await?;
         let update = sqlx::query("UPDATE audit SET joiners = $1 WHERE id = $2");
         update.bind(id).bind(&answer.id).execute(&mut *transaction).await?;
@@ -227,7 +238,7 @@ impl Store {
     pub async fn note_recall_failure(&self, answer: &PostedAnswer, failure: Option<&str>) -> Result<()> {
         if answer.failure.as_deref() != failure {
             let update = sqlx::query("UPDATE posted_answer SET failure = $1 WHERE id = $2");
-            update.bind(failure).bind(&answer.id).execute(&self.writer).await?;
+            update.bind(failure).bind(&answer.id).execute(&self.db.writer).await?;
         }
         Ok(())
     }
@@ -235,7 +246,7 @@ impl Store {
     /// The documents of the answers whose recall is failing, once for each answer.
     pub async fn failing_recalls(&self) -> Result<Vec<DocumentId>> {
         let select = "SELECT MIN(document) FROM posted_source WHERE answer IN (SELECT id FROM posted_answer WHERE failure IS NOT NULL) GROUP BY answer";
-        let ids: Vec<String> = sqlx::query_scalar(select).fetch_all(&self.reader).await?;
+        let ids: Vec<String> = sqlx::query_scalar(select).fetch_all(&self.db.reader).await?;
         ids.iter().map(|id| Ok(id.parse()?)).collect()
     }
 }

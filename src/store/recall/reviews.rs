@@ -8,9 +8,9 @@ use citewell_core::id::{DocumentId, Fingerprint};
 use itertools::Itertools;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
-use super::posted::PostedAnswer;
+use super::posted::{PostedAnswer, Setbacks};
 use crate::store::{
-    Store,
+    PostedAnswers, Rooms,
     audit::{
         audience::AudienceRecord,
         record::{EntryId, Front},
@@ -21,7 +21,7 @@ use crate::store::{
     json, now,
 };
 
-/// So that a room whose edits are paced can't take every place.
+/// The most due answers taken from one room at a time, so that a rate-limited room can't hold up the others.
 const DUE_PER_ROOM: i64 = 32;
 
 /// Why an answer is due ahead of its timer. It is stored as the time of its review, so these come first, in this order.
@@ -31,17 +31,6 @@ pub enum Cause {
     Certain = 0,
     RoomChanged = 1,
     DocumentChanged = 2,
-}
-
-/// The reviews in a row that came to no end. Each kind has its own limit or back-off, so none may count towards another.
-#[derive(Clone, Copy, Default, sqlx::FromRow)]
-pub struct Setbacks {
-    #[sqlx(try_from = "i64")]
-    pub waits: u32,
-    #[sqlx(try_from = "i64")]
-    pub outages: u32,
-    #[sqlx(try_from = "i64")]
-    pub refusals: u32,
 }
 
 /// `selection` follows WHERE, and its arguments are numbered from 1.
@@ -74,7 +63,7 @@ pub(in crate::store) async fn resume(connection: &mut AnyConnection, room: &str)
     Ok(())
 }
 
-impl Store {
+impl PostedAnswers {
     /// The next page of posted answers. With a revision, only those whose documents have changed since.
     pub async fn posted_after(
         &self,
@@ -91,23 +80,23 @@ impl Store {
                 sqlx::query_as(select).bind(last).bind(revision.0)
             }
         };
-        Ok(select.fetch_all(&self.reader).await?)
+        Ok(select.fetch_all(&self.db.reader).await?)
     }
 
     pub async fn review_for(&self, cause: Cause, answers: &[&PostedAnswer]) -> Result<()> {
         let selection = format!("id IN (${})", (1..=answers.len()).join(", $"));
         let ids = answers.iter().map(|answer| answer.id.as_str()).collect_vec();
-        make_due(&mut *self.writer.acquire().await?, cause, &selection, &ids).await
+        make_due(&mut *self.db.writer.acquire().await?, cause, &selection, &ids).await
     }
 
     /// The last revision whose changes have made their answers due.
     pub async fn reviewed_revision(&self) -> Result<Revision> {
-        self.counter("reviewed").await.map(Revision)
+        self.db.counter("reviewed").await.map(Revision)
     }
 
     pub async fn set_reviewed_revision(&self, revision: Revision) -> Result<()> {
         let upsert = "INSERT INTO counter VALUES ('reviewed', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
-        sqlx::query(upsert).bind(revision.0).execute(&self.writer).await?;
+        sqlx::query(upsert).bind(revision.0).execute(&self.db.writer).await?;
         Ok(())
     }
 
@@ -118,7 +107,7 @@ impl Store {
         let update = sqlx::query(update)
             .bind(Cause::Certain as i64)
             .bind(document.to_string());
-        update.execute(&self.writer).await?;
+        update.execute(&self.db.writer).await?;
         Ok(())
     }
 
@@ -126,20 +115,20 @@ impl Store {
     pub async fn review_if_changed(&self, room: &str, channel: &str, audience: &AudienceRecord) -> Result<()> {
         let name = format!("listeners {channel}");
         let seen = Fingerprint::of(json(audience)?);
-        let before = self.setting(&name).await?;
+        let before = self.db.setting(&name).await?;
         if before.as_deref() == Some(seen.as_str()) {
             return Ok(());
         }
         if before.is_some() {
             make_due(
-                &mut *self.writer.acquire().await?,
+                &mut *self.db.writer.acquire().await?,
                 Cause::RoomChanged,
                 "room = $1",
                 &[room],
             )
             .await?;
         }
-        self.set(&name, seen.as_str()).await
+        self.db.set(&name, seen.as_str()).await
     }
 
     /// The most pressing first.
@@ -152,12 +141,12 @@ impl Store {
         let ids = select
             .bind(DUE_PER_ROOM)
             .bind(i64::try_from(limit)?)
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         Ok(ids.into_iter().map(EntryId).collect())
     }
 
-    /// With no `wait`, only a new cause makes it due again. Does nothing if one came up during the review.
+    /// With no `wait`, only a new cause makes the answer due again. Does nothing if a cause came up during the review.
     pub async fn review_again(&self, answer: &PostedAnswer, wait: Option<Duration>, setbacks: Setbacks) -> Result<()> {
         let next = NextReview {
             id: answer.id(),
@@ -165,17 +154,19 @@ impl Store {
             at: wait.map_or(i64::MAX, from_now),
             setbacks,
         };
-        self.write(next).await.map(drop)
+        self.db.write(next).await.map(drop)
     }
+}
 
+impl Rooms {
     /// Whether the app has been removed from a chat or a team.
     pub async fn has_left(&self, room: &str) -> Result<bool> {
         let select = sqlx::query("SELECT 1 FROM left_room WHERE id = $1").bind(room);
-        Ok(select.fetch_optional(&self.reader).await?.is_some())
+        Ok(select.fetch_optional(&self.db.reader).await?.is_some())
     }
 
     pub async fn note_installed(&self, room: &str) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         resume(&mut transaction, room).await?;
         Ok(transaction.commit().await?)
     }

@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use sqlx::AnyConnection;
 
-use super::sends::NewSend;
 use crate::store::{
-    Store,
+    Turns,
     audit::record::{NewEntry, Part},
     parsed,
 };
@@ -27,11 +26,17 @@ pub struct NewHistory {
     pub shown: Option<String>,
 }
 
-pub(in crate::store) async fn insert(connection: &mut AnyConnection, send: &NewSend, entry: &NewEntry) -> Result<()> {
+pub(in crate::store) async fn insert(
+    connection: &mut AnyConnection,
+    turn: TurnId,
+    part: Part,
+    history: &NewHistory,
+    entry: &NewEntry,
+) -> Result<()> {
     let (Some(asker), Some(question)) = (entry.asker, &entry.question) else {
         return Ok(());
     };
-    let upsert = match send.part {
+    let upsert = match part {
         Part::Reply => {
             "INSERT INTO history (turn, asker, thread, activity, question, shown) VALUES ($1, $2, $3, $4, $5, $6)
                         ON CONFLICT (turn) DO UPDATE SET shown = $6"
@@ -42,31 +47,28 @@ pub(in crate::store) async fn insert(connection: &mut AnyConnection, send: &NewS
         }
     };
     sqlx::query(upsert)
-        .bind(send.turn.to_string())
+        .bind(turn.to_string())
         .bind(asker.to_string())
-        .bind(&send.history.thread)
+        .bind(&history.thread)
         .bind(entry.activity.as_deref())
-        .bind(if send.history.is_question { question } else { "" })
-        .bind(send.history.shown.as_deref())
+        .bind(if history.is_question { question } else { "" })
+        .bind(history.shown.as_deref())
         .execute(connection)
         .await?;
     Ok(())
 }
 
 /// The question stays, though its reply showed nothing.
-pub(in crate::store) async fn retract(connection: &mut AnyConnection, send: &NewSend) -> Result<()> {
-    let update = match send.part {
+pub(in crate::store) async fn retract(connection: &mut AnyConnection, turn: TurnId, part: Part) -> Result<()> {
+    let update = match part {
         Part::Reply => "UPDATE history SET shown = NULL WHERE turn = $1",
         Part::Aside => "UPDATE history SET shown_aside = NULL WHERE turn = $1",
     };
-    sqlx::query(update)
-        .bind(send.turn.to_string())
-        .execute(connection)
-        .await?;
+    sqlx::query(update).bind(turn.to_string()).execute(connection).await?;
     Ok(())
 }
 
-impl Store {
+impl Turns {
     /// The asker's last questions in a thread before this turn, oldest first.
     pub async fn history(&self, asker: UserId, thread: &str, since: Timestamp, before: TurnId) -> Result<Vec<String>> {
         let select = "SELECT question FROM history WHERE asker = CAST($1 AS TEXT) AND thread = CAST($2 AS TEXT)
@@ -77,7 +79,7 @@ impl Store {
             .bind(TurnId::first_at(since).to_string())
             .bind(before.to_string())
             .bind(LONGEST)
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         questions.reverse();
         Ok(questions)
@@ -97,7 +99,8 @@ impl Store {
             .bind(asker.to_string())
             .bind(thread)
             .bind(before.to_string());
-        let rows: Vec<(String, Option<String>, Option<String>)> = select.bind(LONGEST).fetch_all(&self.reader).await?;
+        let rows: Vec<(String, Option<String>, Option<String>)> =
+            select.bind(LONGEST).fetch_all(&self.db.reader).await?;
         let since_question = || rows.iter().take_while_inclusive(|(question, ..)| question.is_empty());
         let aside = since_question()
             .find_map(|(.., aside)| aside.as_deref())
@@ -112,7 +115,7 @@ impl Store {
         let query = sqlx::query_scalar(select)
             .bind(asker.to_string())
             .bind(TurnId::first_at(since).to_string());
-        let mut questions: Vec<String> = query.bind(LONGEST).fetch_all(&self.reader).await?;
+        let mut questions: Vec<String> = query.bind(LONGEST).fetch_all(&self.db.reader).await?;
         questions.reverse();
         Ok(questions)
     }
@@ -120,7 +123,7 @@ impl Store {
     /// Ends follow-ups in a conversation and its threads. The audit keeps its entries.
     pub async fn forget_history(&self, conversation: &str) -> Result<()> {
         let delete = sqlx::query("DELETE FROM history WHERE SUBSTR(thread, 1, LENGTH($1)) = $1");
-        delete.bind(conversation).execute(&self.writer).await?;
+        delete.bind(conversation).execute(&self.db.writer).await?;
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use citewell_core::id::{Fingerprint, TurnId, UserId};
 use sqlx::{AnyConnection, FromRow};
 
-use crate::store::{Store, admin::coordination::Replica, audit::record::Front, group_commit::Write, now};
+use crate::store::{Turns, admin::coordination::Replica, audit::record::Front, group_commit::Write, now};
 
 #[derive(Clone, Debug)]
 pub struct Queued {
@@ -37,7 +37,7 @@ pub enum TurnStatus {
     Gone,
 }
 
-impl Store {
+impl Turns {
     /// Returns once it is on disk, with `false` if it had been delivered before.
     pub async fn enqueue(
         &self,
@@ -46,13 +46,14 @@ impl Store {
         platform: Front,
         owner: &Replica,
     ) -> Result<bool> {
-        self.write(Enqueue {
-            queued: queued.clone(),
-            sender,
-            platform,
-            owner: owner.clone(),
-        })
-        .await
+        self.db
+            .write(Enqueue {
+                queued: queued.clone(),
+                sender,
+                platform,
+                owner: owner.clone(),
+            })
+            .await
     }
 
     /// Takes over the turns of replicas that are gone, and gives all that `owner` has to do, oldest first.
@@ -71,10 +72,10 @@ impl Store {
             .bind(&owner.0)
             .bind(now())
             .bind(platform.as_ref())
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         let select = "SELECT activity, turn, conversation, payload FROM inbox WHERE payload IS NOT NULL AND owner = $1";
-        let rows: Vec<InboxRow> = sqlx::query_as(select).bind(&owner.0).fetch_all(&self.writer).await?;
+        let rows: Vec<InboxRow> = sqlx::query_as(select).bind(&owner.0).fetch_all(&self.db.writer).await?;
         let mut orphans = Vec::new();
         for InboxRow {
             activity,
@@ -101,7 +102,7 @@ impl Store {
             .bind(&queued.activity)
             .bind(&owner.0)
             .bind(&queued.conversation)
-            .fetch_optional(&self.reader)
+            .fetch_optional(&self.db.reader)
             .await?;
         Ok(match earlier {
             None => TurnStatus::Gone,
@@ -117,7 +118,7 @@ impl Store {
         update
             .bind(&conversation)
             .bind(&queued.activity)
-            .execute(&self.writer)
+            .execute(&self.db.writer)
             .await?;
         Ok(Queued {
             conversation,
@@ -126,13 +127,13 @@ impl Store {
     }
 
     pub async fn dequeue(&self, queued: &Queued) -> Result<()> {
-        self.write(Dequeue::of(queued)).await.map(drop)
+        self.db.write(Dequeue::of(queued)).await.map(drop)
     }
 
     pub async fn inbox_depth(&self) -> Result<i64> {
         Ok(
             sqlx::query_scalar("SELECT COUNT(*) FROM inbox WHERE payload IS NOT NULL")
-                .fetch_one(&self.reader)
+                .fetch_one(&self.db.reader)
                 .await?,
         )
     }

@@ -10,10 +10,10 @@ use super::{
     inbox::{Dequeue, Queued},
 };
 use crate::store::{
-    Store,
-    admin::erasure,
+    Turns,
     audit::{
         entries,
+        erased::without_erased,
         record::{EntryId, NewEntry, Part, Record},
     },
     group_commit::Write,
@@ -40,11 +40,11 @@ pub struct EarlierSend {
     pub documents: Vec<DocumentId>,
 }
 
-impl Store {
+impl Turns {
     /// Writes the send, its audit entry, its question and its posted answer together. It gives `false` if the id is taken, which
     /// keeps two replicas from making the same send.
     pub async fn record_send(&self, send: &NewSend) -> Result<bool> {
-        self.write(send.clone()).await
+        self.db.write(send.clone()).await
     }
 
     /// The send went through. The platform may give no id, and then `message` is empty. If it was the last thing that
@@ -56,13 +56,13 @@ impl Store {
             room: send.posted.as_ref().map(|posted| posted.room.clone()),
             dequeue: ends.map(Dequeue::of),
         };
-        self.write(confirmation).await.map(drop)
+        self.db.write(confirmation).await.map(drop)
     }
 
     /// The send is known to have posted nothing.
     pub async fn retract_send(&self, send: &NewSend) -> Result<()> {
         let entry = &send.entry;
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.db.begin().await?;
         for delete in ["DELETE FROM send WHERE id = $1", "DELETE FROM audit WHERE id = $1"] {
             sqlx::query(delete).bind(&entry.id.0).execute(&mut *transaction).await?;
         }
@@ -75,7 +75,7 @@ impl Store {
                 .await?;
         }
         posted::delete(&mut transaction, &entry.id).await?;
-        history::retract(&mut transaction, send).await?;
+        history::retract(&mut transaction, send.turn, send.part).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -91,7 +91,7 @@ impl Store {
         let rows: Vec<SendRow> = sqlx::query_as(select)
             .bind(turn.to_string())
             .bind(part.as_ref())
-            .fetch_all(&self.reader)
+            .fetch_all(&self.db.reader)
             .await?;
         let mut sends = Vec::new();
         for row in rows {
@@ -120,9 +120,9 @@ impl Write for NewSend {
         if insert.execute(&mut *connection).await?.rows_affected() == 0 {
             return Ok(false);
         }
-        let entry = erasure::applied_to(connection, &self.entry).await?;
+        let entry = without_erased(connection, &self.entry).await?;
         entries::insert(connection, &entry).await?;
-        history::insert(connection, self, &entry).await?;
+        history::insert(connection, self.turn, self.part, &self.history, &entry).await?;
         if let Some(answer) = &self.posted {
             posted::insert(connection, &entry, answer).await?;
         }

@@ -329,7 +329,7 @@ async fn closest_passages_are_labelled_audited_counted_as_a_gap_and_recalled() {
         "closest"
     );
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();
-    assert_eq!(store.unanswered(5).await.unwrap()[0].question, UNSTATED);
+    assert_eq!(store.gaps.unanswered(5).await.unwrap()[0].question, UNSTATED);
     stage.join(GUEST, room).await;
     stage
         .until("the recall", async || !stage.messages()[0].shows(TRAVEL))

@@ -16,22 +16,6 @@ use crate::{
 const QUOTED: &str = "**Train tickets are booked through the Marzipan agency.**\n\nSource: Travel policy [1]";
 const PHRASED: &str = "The Marzipan agency books train tickets. [1]\n\nSource: Travel policy [1]";
 
-async fn with_model(prepare: impl FnOnce(&Stage)) -> Stage {
-    let mut stage = Stage::new().await;
-    let llm = format!(
-        "'llm'\n[answers.llm]\nurl = '{}/llm'\nmodel = 'scripted'\nceiling = 'General'\ntimeout_seconds = 9",
-        stage.url
-    );
-    stage.configure("\"keyword\"", &llm);
-    stage.environment.extend([
-        ("LLM_API_KEY", "key".into()),
-        ("CITEWELL_MODELS", stage.path("no models").display().to_string()),
-    ]);
-    prepare(&stage);
-    stage.serve().await;
-    stage
-}
-
 fn is_model(call: &Call) -> bool {
     call.path.starts_with("/llm/")
 }
@@ -48,7 +32,7 @@ fn prompts(stage: &Stage) -> String {
 
 #[tokio::test]
 async fn only_what_the_passages_bear_out_is_sent() {
-    let stage = with_model(|_| {}).await;
+    let stage = Stage::with_model(|_| {}).await;
     let additions = [
         "",
         " Tickets cost 40 euros [1].",
@@ -75,7 +59,7 @@ async fn only_what_the_passages_bear_out_is_sent() {
 
 #[tokio::test]
 async fn the_model_never_sees_what_is_unreadable_or_above_its_ceiling() {
-    let stage = with_model(|stage| {
+    let stage = Stage::with_model(|stage| {
         stage.write(
             "staff/finance/fares.md",
             "The agency books train tickets at the Saffron rate.",
@@ -105,7 +89,7 @@ async fn the_model_never_sees_what_is_unreadable_or_above_its_ceiling() {
 
 #[tokio::test]
 async fn the_model_gets_the_closest_passages_and_may_say_that_they_do_not_answer() {
-    let stage = with_model(|_| {}).await;
+    let stage = Stage::with_model(|_| {}).await;
     let loosely_put = "How often is there an agency for train tickets?";
     stage.world().script = (vec!["The Marzipan agency books train tickets [1]."], "stop");
     assert_eq!(only(stage.ask(100, PERSONAL, loosely_put).await).text(), PHRASED);
@@ -125,7 +109,7 @@ async fn the_model_gets_the_closest_passages_and_may_say_that_they_do_not_answer
 
 #[tokio::test]
 async fn an_uncited_passage_still_labels_the_answer() {
-    let stage = with_model(|_| {}).await;
+    let stage = Stage::with_model(|_| {}).await;
     stage.world().script = (vec!["The visitor wifi network is called Heliotrope [1]."], "stop");
     let post = only(
         stage
@@ -144,7 +128,7 @@ async fn an_uncited_passage_still_labels_the_answer() {
 
 #[tokio::test]
 async fn every_failure_gives_the_quoted_answer_and_is_counted() {
-    let stage = with_model(|_| {}).await;
+    let stage = Stage::with_model(|_| {}).await;
     let cases = [
         (Some(Mishap::Throttled(1)), "stop", "status_429"),
         (Some(Mishap::Status(200)), "stop", "malformed"),
@@ -175,7 +159,7 @@ async fn every_failure_gives_the_quoted_answer_and_is_counted() {
 
 #[tokio::test]
 async fn unlabelled_sentences_stream_and_a_fallback_is_added_to_them() {
-    let stage = with_model(|_| {}).await;
+    let stage = Stage::with_model(|_| {}).await;
     stage.world().script = (
         vec![
             "Heliotrope is the visitor wifi network [1]. The",

@@ -79,10 +79,12 @@ async fn meaning_finds_what_words_cannot_and_text_is_embedded_only_once() {
     std::fs::rename(stage.path("staff/pets.md"), stage.path("lobby/animals.md")).unwrap();
     stage.write("staff/new.md", "Lockers take a coin.");
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();
-    let has = async |path: &str| !store.documents_at(path).await.unwrap().is_empty();
+    let has = async |path: &str| !store.documents.documents_at(path).await.unwrap().is_empty();
     stage
         .until("the vectors", async || {
-            has("new.md").await && has("animals.md").await && store.unembedded("english").await.unwrap().is_empty()
+            has("new.md").await
+                && has("animals.md").await
+                && store.documents.unembedded("english").await.unwrap().is_empty()
         })
         .await;
     assert!(stage.metrics().await.contains("citewell_passages_embedded_total 1\n"));

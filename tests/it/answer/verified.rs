@@ -126,9 +126,12 @@ async fn a_gap_closes_when_its_asker_would_get_an_answer() {
     stage.write("staff/zeppelins.md", "Zeppelins moor on the roof.");
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();
     stage
-        .until("one gap", async || store.unanswered(9).await.unwrap().len() == 1)
+        .until("one gap", async || store.gaps.unanswered(9).await.unwrap().len() == 1)
         .await;
-    assert_eq!(store.unanswered(9).await.unwrap()[0].asker.unwrap().0, object_id(GUEST));
+    assert_eq!(
+        store.gaps.unanswered(9).await.unwrap()[0].asker.unwrap().0,
+        object_id(GUEST)
+    );
 }
 
 /// Gives the shares of other wordings, and of other questions, that get a verified answer as the answer.

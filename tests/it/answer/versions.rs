@@ -88,7 +88,14 @@ async fn a_rule_overrides_the_status_and_excluded_files_are_not_stored() {
         "{reply}"
     );
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();
-    assert!(store.documents_at("Kim/Personal/diary.md").await.unwrap().is_empty());
+    assert!(
+        store
+            .documents
+            .documents_at("Kim/Personal/diary.md")
+            .await
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[tokio::test]

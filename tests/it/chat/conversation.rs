@@ -170,6 +170,7 @@ async fn a_thumb_opens_a_form_and_a_person_has_one_vote() {
     let votes = citewell::store::Store::open(&stage.config())
         .await
         .unwrap()
+        .votes
         .complaints(0, 10)
         .await
         .unwrap();

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use citewell::app::AppState;
+
 use crate::{
     cloud::{Call, Mishap, teams::Kind},
     sample::*,
@@ -253,18 +255,18 @@ async fn deleting_the_folder_of_a_rule_recalls() {
 #[tokio::test]
 async fn a_catalogue_that_is_being_written_is_not_taken_up() {
     let stage = Stage::new().await;
-    let library = citewell::library::Library::open(stage.config(), None).await.unwrap();
-    let labels = || library.snapshot().policy.catalog.labels().len();
+    let app = AppState::open(stage.config(), None).await.unwrap();
+    let labels = || app.library.snapshot().policy.catalog.labels().len();
     let all = labels();
     stage.write(
         "labels.json",
         serde_json::json!(catalog().as_array().unwrap()[..all - 1]).to_string(),
     );
-    library.reload_catalog().await.unwrap();
+    app.library.reload_catalog().await.unwrap();
     assert_eq!(labels(), all);
     let file = fs::File::options().write(true).open(stage.path("labels.json")).unwrap();
     file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
-    library.reload_catalog().await.unwrap();
+    app.library.reload_catalog().await.unwrap();
     assert_eq!(labels(), all - 1);
 }
 

@@ -13,7 +13,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 
 use super::{Call, World, reply};
-use crate::sample::{CLIENT, Person, SECRET, object_id};
+use crate::sample::{CLIENT, Person, SECRET, TENANT, object_id};
 
 pub static KEYS: LazyLock<[KeyPair; 2]> =
     LazyLock::new(|| [(); 2].map(|()| KeyPair::generate(KeySize::Rsa2048).unwrap()));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::Call;
-use crate::sample::{ACCOUNTANT, ENGINEER, LEAVER, Person, object_id};
+use crate::sample::{ACCOUNTANT, ENGINEER, LEAVER, Person, TENANT, object_id};
 
 pub const SITE: &str = "https://example.sharepoint.com/sites/hr";
 const PAGE: usize = 200;

@@ -3,10 +3,8 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use citewell::{
-    library::{
-        Library,
-        index::{Classes, Contents, Entry, Index, Query, Update},
-    },
+    app::AppState,
+    library::index::{Classes, Contents, Entry, Index, Query, Update},
     store::{ConsoleToken, Front, NewEntry, Outcome, Queued, Replica, Revision, Store, TurnStatus},
 };
 use citewell_core::{
@@ -81,8 +79,8 @@ async fn texts(index: &dyn Index, term: &str, readable: &[i64]) -> Vec<String> {
 }
 
 async fn the_index_filters_replaces_and_removes(stage: Stage) {
-    let library = Library::open(stage.config(), None).await.unwrap();
-    let index = &*library.index;
+    let app = AppState::open(stage.config(), None).await.unwrap();
+    let index = &*app.library.index;
     assert_eq!(index.position(Revision(9)).await.unwrap(), None);
     index.clear().await.unwrap();
     index
@@ -125,9 +123,9 @@ async fn the_index_filters_replaces_and_removes(stage: Stage) {
 }
 
 async fn the_nearest_readable_vector_wins(stage: Stage) {
-    let library = Library::open(stage.config(), None).await.unwrap();
-    library.index.clear().await.unwrap();
-    library
+    let app = AppState::open(stage.config(), None).await.unwrap();
+    app.library.index.clear().await.unwrap();
+    app.library
         .index
         .apply(
             (0..300)
@@ -152,7 +150,11 @@ async fn the_nearest_readable_vector_wins(stage: Stage) {
             .max_by_key(closeness)
             .unwrap();
         assert_eq!(
-            library.index.search(query).await.unwrap()[0].entry.document.0.as_u128(),
+            app.library.index.search(query).await.unwrap()[0]
+                .entry
+                .document
+                .0
+                .as_u128(),
             u128::from(nearest)
         );
     }
@@ -164,29 +166,40 @@ async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
     let first = Replica::start();
     let second = Replica::start();
     let (a, b) = tokio::join!(
-        store.hold_lease("keeper", &first, term),
-        store.hold_lease("keeper", &second, term)
+        store.replicas.hold_lease("keeper", &first, term),
+        store.replicas.hold_lease("keeper", &second, term)
     );
     assert_ne!(a.unwrap(), b.unwrap());
 
     let [early, late] = ["early", "late"].map(|name| Queued::new(&Fingerprint::of(name), "chat", "{}".into()));
-    store.heartbeat(&first, term).await.unwrap();
+    store.replicas.heartbeat(&first, term).await.unwrap();
     let redelivered = Queued::new(&Fingerprint::of("early"), "chat", "{}".into());
     for (queued, is_new) in [(&early, true), (&redelivered, false), (&late, true)] {
-        assert_eq!(store.enqueue(queued, None, Front::Teams, &first).await.unwrap(), is_new);
+        assert_eq!(
+            store.turns.enqueue(queued, None, Front::Teams, &first).await.unwrap(),
+            is_new
+        );
     }
     for (queued, replica, claim) in [
         (&early, &first, TurnStatus::Due),
         (&late, &first, TurnStatus::Behind),
         (&early, &second, TurnStatus::Gone),
     ] {
-        assert_eq!(store.turn_status(queued, replica).await.unwrap(), claim);
+        assert_eq!(store.turns.turn_status(queued, replica).await.unwrap(), claim);
     }
-    assert!(store.adopt_orphans(Front::Teams, &second).await.unwrap().is_empty());
-    store.release_leases(&first).await.unwrap();
-    store.dequeue(&early).await.unwrap();
+    assert!(
+        store
+            .turns
+            .adopt_orphans(Front::Teams, &second)
+            .await
+            .unwrap()
+            .is_empty()
+    );
+    store.replicas.release_leases(&first).await.unwrap();
+    store.turns.dequeue(&early).await.unwrap();
     assert_eq!(
         store
+            .turns
             .adopt_orphans(Front::Teams, &second)
             .await
             .unwrap()
@@ -208,12 +221,16 @@ async fn leases_inbox_and_passes_have_one_winner(stage: Stage) {
         },
         posted: None,
     };
-    assert!(store.record_send(&send).await.unwrap() && !store.record_send(&send).await.unwrap());
-    let link = store.issue_token(ConsoleToken::Link, None).await.unwrap();
-    assert!(store.session(&link).await.unwrap().is_none());
+    assert!(store.turns.record_send(&send).await.unwrap() && !store.turns.record_send(&send).await.unwrap());
+    let link = store
+        .console_tokens
+        .issue_token(ConsoleToken::Link, None)
+        .await
+        .unwrap();
+    assert!(store.console_tokens.session(&link).await.unwrap().is_none());
     for (session, opens) in [("first", true), ("second", false)] {
         let entry = NewEntry::new(Front::Console, Outcome::Operator, None);
-        store.redeem_link(&link, session, &entry).await.unwrap();
-        assert_eq!(store.session(session).await.unwrap().is_some(), opens);
+        store.console_tokens.redeem_link(&link, session, &entry).await.unwrap();
+        assert_eq!(store.console_tokens.session(session).await.unwrap().is_some(), opens);
     }
 }

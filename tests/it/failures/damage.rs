@@ -78,7 +78,7 @@ async fn retention_follows_a_clock_that_jumps_ahead_only_slowly() {
     let later = |hours| now + SignedDuration::from_hours(hours);
     for (clock, expected) in [(0, 0), (1, 1), (9000, 7), (9001, 13), (2, 2)] {
         assert_eq!(
-            store.advance_retention_time(later(clock)).await.unwrap(),
+            store.retention.advance_retention_time(later(clock)).await.unwrap(),
             later(expected)
         );
     }

@@ -64,6 +64,7 @@ async fn retention_drops_the_record_and_keeps_what_recall_needs(mut stage: Stage
     Store::open(&stage.config())
         .await
         .unwrap()
+        .retention
         .delete_expired(Some(jiff::Timestamp::now()))
         .await
         .unwrap();

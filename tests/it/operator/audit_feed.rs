@@ -287,6 +287,15 @@ async fn a_page_of_the_audit_holds_only_a_few_entries_from_large_rooms() {
         stage.ask(asker, room, WIFI.question).await;
     }
     let store = citewell::store::Store::open(&stage.config()).await.unwrap();
-    assert!(store.audit_page(&mut Default::default()).await.unwrap().unwrap().len() < 12);
+    assert!(
+        store
+            .audit
+            .audit_page(&mut Default::default())
+            .await
+            .unwrap()
+            .unwrap()
+            .len()
+            < 12
+    );
     assert_eq!(stage.audit(&[]).await.len(), 12);
 }

@@ -230,6 +230,8 @@ async fn a_rehearsal_says_what_the_bot_would_and_crowds_out_no_real_answer() {
     ] {
         assert_has(&rehearse(question, earlier, asker).await, &[said], &[]);
     }
+    let more = rehearse("more", TRAVEL.question, "3@example.com").await;
+    assert_has(&more, &["Cleared"], &["The search found nothing"]);
     for _ in 0..10 {
         rehearse(TRAVEL.question, "", "3@example.com").await;
     }

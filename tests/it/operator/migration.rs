@@ -50,9 +50,10 @@ async fn format_one_opens_with_its_audit_votes_history_waiting_questions_and_rec
     );
     assert_eq!(entry["amendments"][0]["action"], "relabelled");
     let store = Store::open(&stage.config()).await.unwrap();
-    assert_eq!(store.complaints(0, 9).await.unwrap()[0].comment, "Outdated.");
+    assert_eq!(store.votes.complaints(0, 9).await.unwrap()[0].comment, "Outdated.");
     let asker = citewell_core::id::UserId(object_id(ENGINEER));
     let history = store
+        .turns
         .history(asker, "19:1", Timestamp::UNIX_EPOCH, citewell_core::id::TurnId::now())
         .await
         .unwrap();

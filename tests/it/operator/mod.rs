@@ -5,7 +5,7 @@ mod audit_feed;
 mod commands;
 mod console;
 mod console_truth;
-mod credentials;
+pub mod credentials;
 mod demo;
 mod migration;
 mod reload;

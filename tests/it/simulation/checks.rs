@@ -116,7 +116,11 @@ impl Checker {
     async fn check_standing(&mut self, world: &World, store: &Store) -> Result<(), Fault> {
         self.check_sends(world)?;
         self.check_recalls(world)?;
-        let audit = store.audit(&AuditFilter::default(), usize::MAX >> 1).await.unwrap();
+        let audit = store
+            .audit
+            .audit(&AuditFilter::default(), usize::MAX >> 1)
+            .await
+            .unwrap();
         let confirmed: HashSet<_> = audit.into_iter().filter_map(|entry| entry.message_id).collect();
         for (number, secrets) in &self.in_rooms {
             for Watched { shown, room, .. } in secrets {
@@ -182,7 +186,7 @@ fn secrets_in(post: &Post, world: &World) -> Result<Vec<Shown>, Fault> {
 
 async fn has_latest_settings(world: &World, store: &Store) -> Result<(), Fault> {
     let written = world.stage.config().fingerprint();
-    match store.settings_statuses().await.unwrap().as_slice() {
+    match store.replicas.settings_statuses().await.unwrap().as_slice() {
         [status] if status.in_force == written && !status.is_waiting => Ok(()),
         other => Err(format!("the configuration never comes into force\n{other:?}")),
     }
@@ -229,7 +233,7 @@ async fn answers_as_the_model_does(world: &World) -> Result<(), Fault> {
 }
 
 async fn replied_once(world: &World, store: &Store) -> Result<(), Fault> {
-    if store.inbox_depth().await.unwrap() > 0 {
+    if store.turns.inbox_depth().await.unwrap() > 0 {
         return Err("a turn never ends".into());
     }
     let replies = world

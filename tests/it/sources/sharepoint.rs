@@ -9,7 +9,8 @@ use crate::{
         sharepoint::{SITE, claim, members, user},
         teams::Kind,
     },
-    credentials, fixtures,
+    fixtures,
+    operator::credentials,
     sample::*,
     stage::{PERSONAL, Stage},
 };
@@ -300,6 +301,7 @@ async fn old_grants_are_read_again_before_a_citation() {
     Store::open(&stage.config())
         .await
         .unwrap()
+        .sync_marks
         .set_grants_read_at("hr", &[("library/payroll.md".into(), six_minutes_ago)])
         .await
         .unwrap();
@@ -384,16 +386,21 @@ async fn a_newer_extractor_has_only_its_own_format_downloaded_again() {
     // As a release with an older extractor for Word would have left it.
     let store = Store::open(&stage.config()).await.unwrap();
     let mut word = store
+        .documents
         .document_by_key("hr", "library/bonus.docx")
         .await
         .unwrap()
         .unwrap()
         .document;
     word.stamp = format!("0 {}", word.stamp.split_once(' ').unwrap().1);
-    store.restamp(&[word]).await.unwrap();
-    let mut bookmark: Value = serde_json::from_str(&store.bookmark("hr").await.unwrap().unwrap()).unwrap();
+    store.document_writer.restamp(&[word]).await.unwrap();
+    let mut bookmark: Value = serde_json::from_str(&store.documents.bookmark("hr").await.unwrap().unwrap()).unwrap();
     bookmark["extractors"][0] = 0.into();
-    store.set_bookmark("hr", &bookmark.to_string()).await.unwrap();
+    store
+        .sync_marks
+        .set_bookmark("hr", &bookmark.to_string())
+        .await
+        .unwrap();
     stage.index().await;
     assert_eq!(
         ["/download/bonus.docx", "/download/payroll.md"].map(|path| stage.world().count(path)),
@@ -419,6 +426,7 @@ async fn a_known_label_outlasts_every_failure_to_read_it() {
         stage.world().sharepoint.change("bonus.docx", |_| {});
         stage.index().await;
         let stored = store
+            .documents
             .document_by_key("hr", "library/bonus.docx")
             .await
             .unwrap()

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Stage;
 use crate::{
     cloud::teams::{Kind, Post, Room},
-    sample::{ANONYMOUS, Person, object_id},
+    sample::{ANONYMOUS, Person, TENANT, object_id},
 };
 
 /// In the place of a room's number, the asker's 1:1 chat.

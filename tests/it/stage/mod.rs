@@ -5,7 +5,8 @@ mod console;
 mod process;
 
 use std::{
-    fs,
+    collections::BTreeMap,
+    fs::{self, File},
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
@@ -67,6 +68,23 @@ impl Stage {
     pub async fn clustered() -> Self {
         let stage = Self::new().await;
         stage.join_cluster().await;
+        stage
+    }
+
+    /// Serves with the scripted language model.
+    pub async fn with_model(prepare: impl FnOnce(&Self)) -> Self {
+        let mut stage = Self::new().await;
+        let llm = format!(
+            "'llm'\n[answers.llm]\nurl = '{}/llm'\nmodel = 'scripted'\nceiling = 'General'\ntimeout_seconds = 9",
+            stage.url
+        );
+        stage.configure("\"keyword\"", &llm);
+        stage.environment.extend([
+            ("LLM_API_KEY", "key".into()),
+            ("CITEWELL_MODELS", stage.path("no models").display().to_string()),
+        ]);
+        prepare(&stage);
+        stage.serve().await;
         stage
     }
 
@@ -160,6 +178,21 @@ impl Stage {
         let mut entries = self.run(&[&["audit", "--json"], filters].concat()).await.lines();
         entries.retain(|entry| entry["front"] != "cli" || !entry["reasons"].to_string().contains("exported the audit"));
         entries
+    }
+
+    /// The JSON files of the app package, by name. Any other file is null.
+    pub async fn package(&self, options: &[&str]) -> BTreeMap<String, Value> {
+        self.run(&[&["package"], options].concat()).await.ok();
+        let mut zip = zip::ZipArchive::new(File::open(self.path("citewell.zip")).unwrap()).unwrap();
+        let indexes = 0..zip.len();
+        let entry = |index| {
+            let file = zip.by_index(index).unwrap();
+            (
+                String::from_utf8_lossy(file.name_raw()).into_owned(),
+                serde_json::from_reader(file).unwrap_or_default(),
+            )
+        };
+        indexes.map(entry).collect()
     }
 
     pub async fn until(&self, what: &str, mut condition: impl AsyncFnMut() -> bool) {

@@ -36,7 +36,7 @@ pub fn decide(document: &Protection, audience: &Audience) -> Result<(), Refusal>
 
 /// Something made from documents.
 pub trait Derived {
-    /// Of every document that shaped it, cited or not.
+    /// The protection of every document that shaped the value, cited or not.
     fn protections(&self) -> impl Iterator<Item = &Protection>;
 }
 

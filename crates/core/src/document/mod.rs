@@ -90,7 +90,7 @@ pub fn split_path(path: &str) -> (&str, &str) {
 pub enum Presence {
     Present,
     Deleted,
-    /// No source has its place any more, which says nothing about the file.
+    /// No source covers the file's folder or site any more. The file itself may still exist.
     Retired,
 }
 
@@ -128,7 +128,7 @@ pub struct Scans {
 /// What its source says about a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Item {
-    /// It counts over the file's own.
+    /// The source's title for the file, which overrides the title inside the file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub url: Option<String>,
@@ -160,8 +160,8 @@ impl Item {
         [own].into_iter().chain(self.further_grants.iter().cloned()).collect()
     }
 
-    /// Under both its own permissions and newer ones. Stored text must not get readers or a lower label that were meant for
-    /// a later version.
+    /// Adds the grants and labels of `newer`, so that both the old and the new permissions apply. Stored text must not
+    /// get readers or a lower label that were meant for a later version.
     pub fn restrict_by(&mut self, newer: &Self) {
         for grants in newer.all_grants() {
             if !self.all_grants().contains(&grants) {

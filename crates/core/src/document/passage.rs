@@ -99,7 +99,7 @@ impl Passage {
         self.sentences.iter().map(|sentence| &sentence.text).join(" ")
     }
 
-    /// The text as a model reads it, after what says where it stands.
+    /// The text as a model reads it, after the document's title and the passage's heading.
     pub fn in_context(&self, title: Option<&str>) -> String {
         title
             .into_iter()

@@ -111,7 +111,7 @@ impl Catalog {
             Ordering::Equal => !text::tokens(&label.name)
                 .iter()
                 .any(|word| FOR_EVERYONE.contains(&word.text.as_str())),
-            place => place.is_gt(),
+            ordering => ordering.is_gt(),
         };
         tops.iter()
             .enumerate()

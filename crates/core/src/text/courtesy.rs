@@ -59,7 +59,7 @@ fn opening_phrase(text: &str) -> Option<(Courtesy, &str)> {
     let word_ends = text
         .char_indices()
         .filter(|(_, c)| !c.is_alphanumeric() && *c != '-')
-        .map(|(place, _)| place);
+        .map(|(offset, _)| offset);
     let mut longest = None;
     for end in word_ends.chain([text.len()]).take(LONGEST_PHRASE * 2) {
         let (start, tail) = text.split_at(end);

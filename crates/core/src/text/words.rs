@@ -88,6 +88,11 @@ pub fn for_each_token(text: &str, mut visit: impl FnMut(&str, bool)) {
     let folded = fold(&keeping_acronyms(text));
     let in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
     for run in folded.split(|c| !in_word(c) && !matches!(c, '-' | '_' | '.' | ',')) {
+        // Most runs are one plain word.
+        if is_plain(run) {
+            visit(run, false);
+            continue;
+        }
         if run.is_ascii() {
             split_spaced(run, &mut visit);
             continue;
@@ -122,7 +127,7 @@ fn keeping_acronyms(text: &str) -> Cow<'_, str> {
 fn split_spaced(run: &str, visit: &mut dyn FnMut(&str, bool)) {
     let joiners = ['-', '_', '.', ','];
     let run = run.trim_matches(joiners);
-    if run.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    if is_plain(run) {
         return visit(run, false);
     }
     let is_figure = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_digit() || c == '.' || c == ',');
@@ -142,6 +147,10 @@ fn split_spaced(run: &str, visit: &mut dyn FnMut(&str, bool)) {
             part.split(joiners).for_each(|word| visit(word, false));
         }
     }
+}
+
+fn is_plain(run: &str) -> bool {
+    run.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 fn is_code(run: &str) -> bool {

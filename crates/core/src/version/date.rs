@@ -55,7 +55,7 @@ pub fn year_in(text: &str) -> Option<i16> {
 }
 
 fn at_start(pieces: &[String]) -> Option<(PartialDate, usize)> {
-    let piece = |place: usize| pieces.get(place).map_or("", String::as_str);
+    let piece = |index: usize| pieces.get(index).map_or("", String::as_str);
     let first = piece(0);
     let second = piece(1);
     let third = piece(2);

@@ -104,7 +104,7 @@ fn is_said_of_itself(subject: &[String]) -> bool {
     is_short_subject || is_about_itself(subject)
 }
 
-/// It begins "This policy", or "This travel policy".
+/// Whether a sentence begins with words such as "This policy" or "This travel policy".
 fn is_about_itself(pieces: &[String]) -> bool {
     let names_itself = |piece: &String| is_document_noun(piece) || ITSELF.contains(&piece.as_str());
     pieces.first().is_some_and(|first| THIS.contains(&first.as_str())) && pieces.iter().take(4).any(names_itself)

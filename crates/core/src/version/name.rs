@@ -52,7 +52,7 @@ const NO_SUBJECT: &[&str] = &[
     "final", "copy", "new", "latest", "current", "updated", "revised", "approved", "signed", "versions", "copia",
     "copie", "kopie", "neu", "aktuell", "zz", "z", "company", "shared", "general",
 ];
-/// Say what kind of document it is. Those before `SPECIFIC_NOUNS` can stand for one another.
+/// General words for a document. They can stand for one another, so a name's subject leaves them out.
 const DOCUMENT_NOUNS: &[&str] = &[
     "policy",
     "policies",
@@ -104,23 +104,23 @@ pub struct Name {
 }
 
 impl Name {
-    /// Of a file, without its extension, or a title.
+    /// Takes a file name without its extension, or a title.
     pub fn of_document(text: &str) -> Self {
         let (mut name, mut words) = Self::without_status(without_copy_number(text));
-        if let Some(place) = words.windows(3).position(|run| run == ["do", "not", "use"])
-            && (place + 3 == words.len() || text.contains("DO NOT USE"))
+        if let Some(index) = words.windows(3).position(|run| run == ["do", "not", "use"])
+            && (index + 3 == words.len() || text.contains("DO NOT USE"))
         {
-            words.drain(place..place + 3);
+            words.drain(index..index + 3);
             name.status = Some(Status::Superseded);
         }
         name.is_revised = words.len() > 1 && words.last().is_some_and(|last| is_in(REVISED, last));
         let last = words.len().saturating_sub(1);
-        for (place, word) in words.iter().enumerate() {
-            let stands_out = (place == last && last > 0)
+        for (index, word) in words.iter().enumerate() {
+            let stands_out = (index == last && last > 0)
                 || (text.contains(&word.to_uppercase()) && text.contains(char::is_lowercase));
             if is_in(SUPERSEDED, word) || (is_in(OLD, word) && stands_out) {
                 name.status = Some(Status::Superseded);
-            } else if is_in(DRAFT, word) && (stands_out || place == 0 || text.contains('(')) {
+            } else if is_in(DRAFT, word) && (stands_out || index == 0 || text.contains('(')) {
                 name.status = name.status.or(Some(Status::Draft));
             } else {
                 name.add_to_subject(word);
@@ -196,16 +196,16 @@ pub fn is_document_noun(word: &str) -> bool {
 
 /// `v2.1`, or `version 2.1`, and the pieces that it takes up.
 pub fn find_version(pieces: &[String]) -> Option<(VersionNumber, std::ops::Range<usize>)> {
-    pieces.iter().enumerate().find_map(|(place, piece)| {
+    pieces.iter().enumerate().find_map(|(index, piece)| {
         if is_in(VERSION, piece) {
             let is_a_date =
-                date::find(pieces.get(place + 1..)?).is_some_and(|(_, span)| span.start == 0 && span.len() > 2);
-            let written = pieces.get(place + 1).filter(|_| !is_a_date)?;
+                date::find(pieces.get(index + 1..)?).is_some_and(|(_, span)| span.start == 0 && span.len() > 2);
+            let written = pieces.get(index + 1).filter(|_| !is_a_date)?;
             let letter = || VersionNumber::of_letter(written).filter(|_| piece.starts_with("rev"));
             let number = VersionNumber::parse(written).or_else(letter)?;
-            Some((number, place..place + 2))
+            Some((number, index..index + 2))
         } else {
-            Some((VersionNumber::parse(piece.strip_prefix('v')?)?, place..place + 1))
+            Some((VersionNumber::parse(piece.strip_prefix('v')?)?, index..index + 1))
         }
     })
 }

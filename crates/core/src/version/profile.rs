@@ -101,7 +101,7 @@ impl fmt::Display for Profile {
 pub enum Succession {
     No,
     Yes,
-    /// Only if their texts are alike, and both have each of these stems, which stand in only one's name.
+    /// Only if the two texts are alike, and both contain each of these stems, which only one of the names has.
     IfAlike(BTreeSet<String>),
 }
 
@@ -278,7 +278,7 @@ impl Profile {
     }
 }
 
-/// Of "the Travel policy of 2024, which is withdrawn", the name and its date.
+/// The name and date of the replaced document, from words such as "the Travel policy of 2024, which is withdrawn".
 fn replaced_name(words: &str) -> Name {
     const ENDS: &[&str] = &[
         "which",
@@ -309,12 +309,9 @@ fn replacement_tag(subject: &BTreeSet<String>) -> String {
     tag("replaces", &subject.iter().join(" "))
 }
 
-/// No word of a document or a question has a `#`, so a tag is never found by one.
+/// Starts with `#`, which no word of a document or a question has, so a search for words never matches a tag.
 fn tag(kind: &str, key: &str) -> String {
-    format!(
-        "#{kind}{}",
-        Fingerprint::of(key).as_str().chars().take(20).collect::<String>()
-    )
+    ["#", kind, Fingerprint::of(key).as_str().split_at(20).0].concat()
 }
 
 #[cfg(test)]

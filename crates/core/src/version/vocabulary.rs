@@ -17,7 +17,7 @@ impl Vocabulary {
         let end = text
             .match_indices(' ')
             .nth(WORDS_COMPARED - 1)
-            .map_or(text.len(), |(place, _)| place);
+            .map_or(text.len(), |(offset, _)| offset);
         let mut stems = Vec::new();
         text::for_each_token(text.split_at(end).0, |word, _| {
             if !word.contains(char::is_numeric) && !Language::English.is_stop_word(word) {

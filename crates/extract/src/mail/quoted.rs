@@ -32,9 +32,9 @@ pub fn mark(outline: &mut Outline) {
     let start = sections
         .iter()
         .enumerate()
-        .find_map(|(place, section)| Some((place, start_of_history(section)?)));
-    if let Some((place, block)) = start
-        && let Some(section) = sections.get_mut(place)
+        .find_map(|(index, section)| Some((index, start_of_history(section)?)));
+    if let Some((index, block)) = start
+        && let Some(section) = sections.get_mut(index)
     {
         let is_header = |block: &Sentence| {
             let line = text::fold(&block.text);
@@ -55,11 +55,11 @@ pub fn mark(outline: &mut Outline) {
             blocks,
             is_quoted_mail: true,
         };
-        sections.insert(place + 1, history);
+        sections.insert(index + 1, history);
         // With `>` marks, the reply may go on between and below the quoted lines.
         sections
             .iter_mut()
-            .skip(place + 1)
+            .skip(index + 1)
             .for_each(|section| section.is_quoted_mail |= !has_quote_marks);
     }
     let own = sections.iter().filter(|section| !section.is_quoted_mail);
@@ -75,16 +75,16 @@ pub fn mark(outline: &mut Outline) {
 }
 
 fn start_of_history(section: &Section) -> Option<usize> {
-    let line = |place: usize| {
+    let line = |index: usize| {
         section
             .blocks
-            .get(place)
+            .get(index)
             .map(|block| text::fold(&block.text))
             .unwrap_or_default()
     };
-    (0..section.blocks.len()).find(|&place| {
-        let this = line(place);
-        let next = line(place + 1);
+    (0..section.blocks.len()).find(|&index| {
+        let this = line(index);
+        let next = line(index + 1);
         let begins = |openings: &[&str]| openings.iter().any(|opening| this.starts_with(opening));
         let has = |line: &str, words: &[&str]| words.iter().any(|word| line.contains(word));
         let is_attribution = begins(&["on ", "el ", "le ", "am "])

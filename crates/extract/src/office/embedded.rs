@@ -46,7 +46,7 @@ fn shown_part(embedded: &Embedded, host: &Outline) -> Option<Outline> {
     read_into(&embedded.bytes, &mut inner).ok()?;
     // Only a workbook records which part of it an object shows.
     let is_shown = !embedded.is_object || inner.format == Format::Excel;
-    // Its text would go out under the host's label.
+    // An embedded file with a label of its own is left out, since its text would go out under the host's label.
     let has_own_label = inner.label_name.is_some() || inner.labels.iter().any(|label| !host.labels.contains(label));
     (is_shown && !has_own_label).then_some(inner)
 }

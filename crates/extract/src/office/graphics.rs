@@ -44,15 +44,15 @@ fn read_chart(chart: Node, outline: &mut Outline) {
         );
     }
     let mut rows: Vec<(String, Vec<String>)> = Vec::new();
-    let mut places = BTreeMap::new();
+    let mut row_indexes = BTreeMap::new();
     for series in named(chart, "ser") {
         let name = xml::child(series, "tx").map(|name| named(name, "v").map(xml::text).join(" "));
         let categories = points(xml::child(series, "cat").or(xml::child(series, "xVal")));
-        for (place, value) in points(xml::child(series, "val").or(xml::child(series, "yVal"))) {
-            let Some(category) = categories.get(&place) else {
+        for (index, value) in points(xml::child(series, "val").or(xml::child(series, "yVal"))) {
+            let Some(category) = categories.get(&index) else {
                 continue;
             };
-            let row = *places.entry((place, category.clone())).or_insert_with(|| {
+            let row = *row_indexes.entry((index, category.clone())).or_insert_with(|| {
                 rows.push((category.clone(), vec![]));
                 rows.len() - 1
             });
@@ -69,7 +69,7 @@ fn read_chart(chart: Node, outline: &mut Outline) {
     }
 }
 
-/// As they are displayed, by their place. Of categories with several levels, the innermost.
+/// A series' values or categories as they are displayed, by index. Of categories with several levels, the innermost.
 fn points(data: Option<Node>) -> BTreeMap<u32, String> {
     let Some(data) = data else { return BTreeMap::new() };
     let code = named(data, "formatCode").next().map(xml::text);

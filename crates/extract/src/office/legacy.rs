@@ -66,7 +66,7 @@ fn has_black_shading(stream: &[u8]) -> bool {
         }
         _ => false,
     };
-    (0..stream.len()).any(|place| match stream.get(place..) {
+    (0..stream.len()).any(|offset| match stream.get(offset..) {
         // sprmCShd, sprmPShd, and the forms of sprmTDefTableShd, which have a shading for each cell of a row.
         Some(
             [0x71, 0xca, length, rest @ ..]

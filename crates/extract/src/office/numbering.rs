@@ -137,12 +137,12 @@ pub fn spelt(number: u32, format: &str) -> String {
 
 /// After z come aa and bb.
 fn letters(number: u32) -> String {
-    let place = number.saturating_sub(1) as usize;
+    let index = number.saturating_sub(1) as usize;
     ('a'..='z')
-        .nth(place % 26)
+        .nth(index % 26)
         .unwrap_or('a')
         .to_string()
-        .repeat(place / 26 % 30 + 1)
+        .repeat(index / 26 % 30 + 1)
 }
 
 fn roman(number: u32) -> String {

@@ -13,7 +13,7 @@ use crate::{damaged, limits, xml};
 pub struct Package<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
     /// Part names have no letter case.
-    places: HashMap<String, usize>,
+    indexes: HashMap<String, usize>,
     bytes_left: u64,
 }
 
@@ -44,16 +44,16 @@ impl Links {
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Hold> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        let mut places = HashMap::new();
+        let mut indexes = HashMap::new();
         let mut declared = 0u64;
-        for place in 0..zip.len() {
-            let entry = zip.by_index_raw(place).map_err(damaged)?;
+        for index in 0..zip.len() {
+            let entry = zip.by_index_raw(index).map_err(damaged)?;
             declared = declared.saturating_add(entry.size());
-            places.insert(
+            indexes.insert(
                 String::from_utf8_lossy(entry.name_raw())
                     .to_lowercase()
                     .replace('\\', "/"),
-                place,
+                index,
             );
         }
         if declared > limits::UNZIPPED_BYTES {
@@ -61,13 +61,13 @@ impl<'a> Package<'a> {
         }
         Ok(Self {
             zip,
-            places,
+            indexes,
             bytes_left: limits::UNZIPPED_BYTES,
         })
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.places.contains_key(&path.to_lowercase())
+        self.indexes.contains_key(&path.to_lowercase())
     }
 
     pub fn part(&mut self, path: &str) -> Result<Option<String>, Hold> {
@@ -77,13 +77,13 @@ impl<'a> Package<'a> {
     }
 
     pub fn bytes(&mut self, path: &str) -> Result<Option<Vec<u8>>, Hold> {
-        let Some(&place) = self.places.get(&path.to_lowercase()) else {
+        let Some(&index) = self.indexes.get(&path.to_lowercase()) else {
             return Ok(None);
         };
         let mut bytes = Vec::new();
         // The declared sizes come from the file itself, so what is really read counts too.
         self.zip
-            .by_index(place)
+            .by_index(index)
             .map_err(damaged)?
             .take(self.bytes_left + 1)
             .read_to_end(&mut bytes)

@@ -41,7 +41,7 @@ fn inner(extent: &Range<f64>) -> Range<f64> {
     extent.start + margin..extent.end - margin
 }
 
-/// Its width, and how many extents lie before it.
+/// The width of the widest gap between the extents, and how many extents lie before that gap.
 fn widest_gap<'a>(extents: impl Iterator<Item = &'a Range<f64>>) -> Option<(f64, usize)> {
     let mut widest = None;
     let mut reach: Option<Range<f64>> = None;

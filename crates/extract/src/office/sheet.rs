@@ -68,7 +68,7 @@ impl Sheet {
             .map(|table| (self.take(table.area), table))
             .collect_vec();
         for (cells, DeclaredTable { area, has_header }) in declared {
-            // What is above comes first, as it may be the caption, unless it goes on beside the table.
+            // The rows above a table may be its caption, so they are written first, unless other cells lie beside it.
             if self.rows.range(area.start.0..=area.end.0).next().is_none() {
                 let below = self.rows.split_off(&area.start.0);
                 self.write_undeclared(&spans, outline);
@@ -130,18 +130,18 @@ impl Sheet {
     fn rows_in(&self, columns: RangeInclusive<usize>, spans: &HashMap<(u32, usize), usize>) -> Vec<Row> {
         let mut rows = Vec::new();
         let mut next = 0;
-        for (&place, cells) in &self.rows {
-            if place > next && !self.hidden_rows.contains(&next) {
+        for (&row_index, cells) in &self.rows {
+            if row_index > next && !self.hidden_rows.contains(&next) {
                 rows.push(Row::default());
             }
-            let span = |column: usize| spans.get(&(place, column)).copied().unwrap_or(1);
+            let span = |column: usize| spans.get(&(row_index, column)).copied().unwrap_or(1);
             let row = Row::new(
                 cells
                     .range(columns.clone())
                     .map(|(&column, cell)| (column, span(column), &cell.text)),
             );
             rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
-            next = place.saturating_add(1);
+            next = row_index.saturating_add(1);
         }
         rows
     }
@@ -209,7 +209,7 @@ impl Display {
     /// Takes the id of the cell's number format, and its code where the file spells that out.
     pub fn cell(&mut self, value: &Data, id: Option<u32>, code: Option<&str>) -> String {
         let code = match id {
-            // These follow the reader's own regional settings, so they are given the form that nobody misreads.
+            // Excel shows formats 14 and 22 by the reader's regional settings, so they get the unambiguous ISO form.
             Some(14) => "yyyy-mm-dd",
             Some(22) => "yyyy-mm-dd hh:mm",
             _ => code

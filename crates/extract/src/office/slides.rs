@@ -20,7 +20,7 @@ pub fn read(deck: Node, links: &Links, package: &mut Package, outline: &mut Outl
     let listed = xml::child(deck, "sldIdLst")
         .into_iter()
         .flat_map(|list| xml::children(list, "sldId"));
-    for (place, entry) in listed.enumerate() {
+    for (index, entry) in listed.enumerate() {
         let Some(path) = xml::link(entry).and_then(|id| links.with_id(id)) else {
             continue;
         };
@@ -29,7 +29,7 @@ pub fn read(deck: Node, links: &Links, package: &mut Package, outline: &mut Outl
         if !slide.root_element().attribute("show").is_none_or(xml::is_on) {
             continue;
         }
-        outline.fresh_page(place + 1);
+        outline.fresh_page(index + 1);
         let mut shapes = xml::at(slide.root_element(), &["cSld", "spTree"])
             .map(visible_shapes)
             .unwrap_or_default();
@@ -109,7 +109,7 @@ fn frame(shape: Node) -> Option<Frame> {
     })
 }
 
-/// With groups opened.
+/// The visible shapes, with each group replaced by the shapes in it.
 fn visible_shapes<'a>(group: Node<'a, 'a>) -> Vec<Node<'a, 'a>> {
     let is_hidden = |shape: Node| {
         let properties = shape.first_element_child().and_then(|first| xml::child(first, "cNvPr"));

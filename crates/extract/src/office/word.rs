@@ -278,7 +278,7 @@ impl<'a> BodyWalker<'a, '_> {
             .map(|row| (row, parts(row, "tc")))
             .collect_vec();
         if rows.len() < 2 || rows.iter().all(|(_, cells)| cells.len() < 2) {
-            // It only lays out the page.
+            // A table with a single row or column only lays out the page, so it is read as ordinary text.
             return self.blocks(table);
         }
         let mut read = Vec::<Row>::new();
@@ -375,7 +375,7 @@ fn form_field<'a>(field: Node<'a, 'a>) -> Option<&'a str> {
     let list = xml::child(field, "ddList")?;
     let chosen = xml::value(list, &["result"])
         .or(xml::value(list, &["default"]))
-        .map_or(Some(0), |place| place.parse().ok())?;
+        .map_or(Some(0), |index| index.parse().ok())?;
     xml::attribute(xml::children(list, "listEntry").nth(chosen)?, "val")
 }
 

@@ -63,7 +63,7 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
     let shown = listed
         .filter(|(sheet, _)| sheet.visible == SheetVisible::Visible)
         .enumerate();
-    for (place, (entry, record)) in shown.filter(|(_, (sheet, _))| sheet.typ == SheetType::WorkSheet) {
+    for (index, (entry, record)) in shown.filter(|(_, (sheet, _))| sheet.typ == SheetType::WorkSheet) {
         let mut sheet = Sheet::default();
         let mut styles = HashMap::new();
         for (kind, content) in records(
@@ -94,7 +94,7 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
             );
         }
         sheet.write(
-            place + 1,
+            index + 1,
             &entry.name,
             &workbook.merge_cells_by_sheet_name(&entry.name).unwrap_or_default(),
             outline,

@@ -23,9 +23,9 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
     let window = outline.is_embedded.then(|| shown_in_host(root));
     let listed = listed
         .enumerate()
-        .filter(|(place, _)| window.is_none_or(|(active, _)| *place == active))
+        .filter(|(index, _)| window.is_none_or(|(active, _)| *index == active))
         .map(|(_, entry)| entry);
-    for (place, entry) in listed
+    for (index, entry) in listed
         .filter(|entry| entry.attribute("state").is_none_or(|state| state == "visible"))
         .enumerate()
     {
@@ -70,7 +70,7 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
                 None => sheet.set(cell.get_position(), text, font),
             }
         }
-        sheet.write(place + 1, name, &merged, outline);
+        sheet.write(index + 1, name, &merged, outline);
     }
     Ok(())
 }
@@ -116,7 +116,7 @@ fn area(node: Node) -> Option<Dimensions> {
 /// Reads the sheet as a stream, since it may have millions of cells.
 fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
     let attribute = |element: &BytesStart, name: &str| Some(element.try_get_attribute(name).ok()??.value.into_owned());
-    let place = |element: &BytesStart, name: &str| attribute(element, name)?.parse::<u32>().ok()?.checked_sub(1);
+    let index = |element: &BytesStart, name: &str| attribute(element, name)?.parse::<u32>().ok()?.checked_sub(1);
     let is_hidden = |element: &BytesStart| {
         let is_squeezed = ["ht", "width"]
             .iter()
@@ -129,14 +129,14 @@ fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
         match reader.read_event().map_err(damaged)? {
             Event::Start(element) | Event::Empty(element) => match element.local_name().as_ref() {
                 "row" => {
-                    let row = place(&element, "r").unwrap_or(next_row);
+                    let row = index(&element, "r").unwrap_or(next_row);
                     sheet.hidden_rows.extend(is_hidden(&element).then_some(row));
                     next_row = row.saturating_add(1);
                 }
                 "col" if is_hidden(&element) => {
                     sheet.hidden_columns.extend(
-                        place(&element, "min")
-                            .zip(place(&element, "max"))
+                        index(&element, "min")
+                            .zip(index(&element, "max"))
                             .map(|(min, max)| min..=max),
                     );
                 }
@@ -151,7 +151,7 @@ fn find_hidden(part: &str, sheet: &mut Sheet) -> Result<(), Hold> {
 /// For each shared text that is struck through in part: the whole of it, and what is left.
 fn without_struck_runs(shared_strings: &str) -> Result<HashMap<String, String>, Hold> {
     let mut corrected = HashMap::new();
-    // Most workbooks have none, and the part can be large.
+    // Most workbooks have no struck text, and the shared strings can be slow to parse.
     if !shared_strings.contains("strike") {
         return Ok(corrected);
     }

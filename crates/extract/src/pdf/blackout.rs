@@ -219,7 +219,7 @@ fn marked(annotation: &Dictionary, pdf: &Document) -> Vec<Area> {
     }
 }
 
-/// Roughly, in the usual proportional fonts: only a whole line's width is known.
+/// Estimates a text's relative width in a usual proportional font, since only a whole line's width is known.
 fn width(text: &str) -> f32 {
     let of = |c: char| match c {
         ' ' | 'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' => 0.48,

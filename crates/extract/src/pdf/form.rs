@@ -50,10 +50,10 @@ pub fn fill(items: &mut Vec<TextItem>, pdf: &Document, page: ObjectId) -> bool {
         let after = caption_after(area, items).filter(|_| field.is_check_box);
         match after
             .or_else(|| caption_before(area, items))
-            .and_then(|place| items.get_mut(place))
+            .and_then(|index| items.get_mut(index))
         {
             Some(caption) if after.is_some() => caption.text = format!("{} {}", field.value, caption.text.trim()),
-            // The bullet keeps it on a line of its own.
+            // The bullet keeps the caption and its value on a line of their own.
             Some(caption) => {
                 caption.text = format!(
                     "• {}: {}",
@@ -140,8 +140,8 @@ fn nearest(items: &[TextItem], distance: impl Fn(&TextItem) -> Option<f32>) -> O
     let distances = items
         .iter()
         .enumerate()
-        .filter_map(|(place, item)| Some((place, distance(item)?)));
-    distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+        .filter_map(|(index, item)| Some((index, distance(item)?)));
+    distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
 fn caption_after(area: Area, items: &[TextItem]) -> Option<usize> {

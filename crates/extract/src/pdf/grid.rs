@@ -38,7 +38,7 @@ struct Table {
     words: Vec<String>,
 }
 
-/// Sorted, to tell whether two readings are of the same table.
+/// A text's words, sorted, to tell whether two readings are of the same table.
 fn words(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -98,7 +98,7 @@ fn read(upright: &[Area], level: &[Area], items: &[TextItem]) -> Option<Table> {
         let edges = rows
             .iter()
             .enumerate()
-            .filter(|(place, y)| *place == 0 || *place == rows.len() - 1 || is_ruled(**y));
+            .filter(|(index, y)| *index == 0 || *index == rows.len() - 1 || is_ruled(**y));
         for ((first, &top), (end, &bottom)) in edges.tuple_windows() {
             let inside = items
                 .iter()

@@ -22,7 +22,7 @@ pub fn remove_running_lines(pages: &mut [String]) {
                 || (line.starts_with('#') && tokens.first().is_none_or(|first| first != "page"));
             tokens.iter().filter(|token| is_sentence || !is_folio(token)).join(" ")
         };
-        may_run.map(|(place, line)| (*place, shape(line))).collect_vec()
+        may_run.map(|(index, line)| (*index, shape(line))).collect_vec()
     };
     let found = (1..)
         .zip(pages.iter())
@@ -35,7 +35,7 @@ pub fn remove_running_lines(pages: &mut [String]) {
     let enough = (pages.len() / 2 + 1).max(2);
     for (number, (page, lines)) in pages.iter_mut().zip(&found).enumerate() {
         // A chapter's own header runs over only some of the pages.
-        let runs = |place: usize, line: &str| {
+        let runs = |index: usize, line: &str| {
             let enough = if line.starts_with('#') || line.trim_end().ends_with('.') {
                 enough
             } else {
@@ -43,14 +43,14 @@ pub fn remove_running_lines(pages: &mut [String]) {
             };
             lines
                 .iter()
-                .any(|(at, shape)| *at == place && counts.get(shape).is_some_and(|&count| count >= enough))
+                .any(|(at, shape)| *at == index && counts.get(shape).is_some_and(|&count| count >= enough))
         };
         // On the first page it may be the document's own title.
         let is_title = |line: &str| number == 0 && line.starts_with('#') && !line.to_lowercase().contains("# page ");
         *page = page
             .lines()
             .enumerate()
-            .filter(|(place, line)| !runs(*place, line) || is_title(line))
+            .filter(|(index, line)| !runs(*index, line) || is_title(line))
             .map(|(_, line)| line)
             .join("\n");
     }

@@ -26,7 +26,7 @@ pub struct Paint {
     /// Black boxes with nothing painted over them. Dark text is hidden on them as well as under them.
     pub bars: Vec<Area>,
     pub covers: Vec<Cover>,
-    /// One that is larger than a logo.
+    /// The page has a picture that is larger than a logo.
     pub has_picture: bool,
     /// Thin straight lines, such as a table's.
     pub rules: Vec<Area>,
@@ -44,7 +44,7 @@ pub struct Cover {
 
 pub struct TextStart {
     pub at: Point,
-    /// As the text layer of a scan is.
+    /// The text is drawn invisibly, as the text layer of a scan is.
     pub is_invisible: bool,
 }
 

@@ -96,7 +96,7 @@ struct Parser {
     outer: Vec<State>,
     encoding: Option<&'static Encoding>,
     fonts: HashMap<i32, Font>,
-    /// The first is usually the automatic one, which is none.
+    /// The colour table. Its first entry is usually the automatic colour, which is `None`.
     colours: Vec<Option<Colour>>,
     next_colour: Option<Colour>,
     title: String,
@@ -108,7 +108,7 @@ struct Parser {
     is_optional: bool,
     line: String,
     has_plain_text: bool,
-    /// With whether each is bold.
+    /// The text of each cell in the current row, and whether the cell is bold.
     cells: Vec<(String, bool)>,
     rows: Vec<Row>,
 }
@@ -168,7 +168,7 @@ impl Parser {
             return;
         }
         let is_on = number != Some(0);
-        let place = number.and_then(|number| usize::try_from(number).ok()).unwrap_or(0);
+        let value = number.and_then(|number| usize::try_from(number).ok()).unwrap_or(0);
         let look = &mut self.state.look;
         match word {
             b"*" => self.is_optional = true,
@@ -185,25 +185,25 @@ impl Parser {
             b"deleted" => look.is_deleted = is_on,
             b"strike" | b"striked" => look.is_struck = is_on,
             b"super" | b"nosupersub" => look.is_raised = word == b"super",
-            b"cf" => look.ink = place,
-            b"highlight" => look.highlight = place,
-            b"cb" | b"chcbpat" => look.shading = place,
+            b"cf" => look.ink = value,
+            b"highlight" => look.highlight = value,
+            b"cb" | b"chcbpat" => look.shading = value,
             b"plain" => *look = Look::default(),
             b"pard" => self.state.paragraph = Paragraph::default(),
-            b"cbpat" => self.state.paragraph.shading = place,
+            b"cbpat" => self.state.paragraph.shading = value,
             b"intbl" => self.state.paragraph.is_in_table = true,
-            b"outlinelevel" => self.state.paragraph.level = u8::try_from(place + 1).ok().filter(|level| *level < 10),
+            b"outlinelevel" => self.state.paragraph.level = u8::try_from(value + 1).ok().filter(|level| *level < 10),
             b"f" => self.state.font = number.unwrap_or(0),
-            b"uc" => self.state.stand_ins = Some(place),
-            b"ansicpg" => self.encoding = of_code_page(place),
-            b"fcharset" => self.fonts.entry(self.state.font).or_default().encoding = of_character_set(place),
+            b"uc" => self.state.stand_ins = Some(value),
+            b"ansicpg" => self.encoding = of_code_page(value),
+            b"fcharset" => self.fonts.entry(self.state.font).or_default().encoding = of_character_set(value),
             b"red" | b"green" | b"blue" => {
                 let Colour([red, green, blue]) = self.next_colour.get_or_insert(Colour::BLACK);
                 *match word {
                     b"red" => red,
                     b"green" => green,
                     _ => blue,
-                } = place as u8;
+                } = value as u8;
             }
             _ if self.state.destination != Destination::Body => {}
             b"par" | b"nestcell" if self.state.paragraph.is_in_table => self.line.push(' '),
@@ -257,7 +257,7 @@ impl Parser {
         if look.is_hidden || look.is_deleted || look.is_struck || text.is_empty() {
             return;
         }
-        let colour = |place: usize| self.colours.get(place).copied().flatten().filter(|_| place > 0);
+        let colour = |index: usize| self.colours.get(index).copied().flatten().filter(|_| index > 0);
         // Text of no set colour turns white over dark shading, though not under a highlighter.
         let ink = colour(look.ink).or(colour(look.highlight).map(|_| Colour::BLACK));
         let backdrop = [look.highlight, look.shading, self.state.paragraph.shading]

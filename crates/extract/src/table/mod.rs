@@ -22,7 +22,7 @@ const ROWS_LOOKED_AHEAD: usize = 200;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Header {
     Marked,
-    /// By convention there is one, perhaps under a title.
+    /// The format usually has a header row, perhaps under a title.
     Usual,
     Unknown,
     /// Each row starts with its own caption.
@@ -39,9 +39,9 @@ pub fn read_csv(text: &str, outline: &mut Outline) {
 pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
     let mut table = Table::default();
     let mut after_gap = false;
-    for (place, row) in rows.iter().enumerate() {
+    for (index, row) in rows.iter().enumerate() {
         outline.page = row.page.or(outline.page);
-        let below = rows.get(place + 1..).unwrap_or_default();
+        let below = rows.get(index + 1..).unwrap_or_default();
         if row.cells.is_empty() {
             after_gap = true;
             continue;

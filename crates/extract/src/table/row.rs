@@ -47,11 +47,11 @@ impl Row {
 
     /// Whether its cells are captions and values by turns, as in the box at the top of a policy.
     pub(super) fn is_pairs(&self) -> bool {
-        let is_caption = |(place, text): (usize, &str)| self.bold.get(place) == Some(&true) || text.ends_with(':');
+        let is_caption = |(index, text): (usize, &str)| self.bold.get(index) == Some(&true) || text.ends_with(':');
         let mut captions = self.texts().enumerate().map(is_caption).enumerate();
         !self.cells.is_empty()
             && self.cells.len().is_multiple_of(2)
-            && captions.all(|(place, is_caption)| is_caption == place.is_multiple_of(2))
+            && captions.all(|(index, is_caption)| is_caption == index.is_multiple_of(2))
     }
 
     /// Whether its figures can head columns: in bold they must rise, and otherwise count from 0 or 1.
@@ -114,8 +114,8 @@ impl Row {
             .take_while(|row| row.cells.len() == 2)
             .take(ROWS_OF_A_FORM + 1)
             .collect_vec();
-        let contrasts = |place: usize| {
-            let has_figure = |row: &Self| row.texts().nth(place).is_some_and(has_digit);
+        let contrasts = |index: usize| {
+            let has_figure = |row: &Self| row.texts().nth(index).is_some_and(has_digit);
             !has_figure(self) && pairs.iter().all(|row| has_figure(row))
         };
         !pairs.is_empty() && (pairs.len() > ROWS_OF_A_FORM || contrasts(0) || contrasts(1))

@@ -108,7 +108,7 @@ fn unfolds(element: &ElementRef, panels: &HashSet<String>) -> bool {
         || element.value().id().is_some_and(|id| panels.contains(id))
 }
 
-/// Menus unfold too, and are left out like other navigation.
+/// The ids of the elements that a click unfolds. Pop-up menus don't count, since they are navigation.
 fn panels(html: &Html) -> HashSet<String> {
     let controls = html
         .root_element()
@@ -297,7 +297,7 @@ impl PageWalker<'_> {
         if !rows.iter().flatten().any(is_th)
             && (holds_page || rows.len() < 2 || rows.iter().all(|cells| cells.len() < 2))
         {
-            // It only lays out the page.
+            // The table only lays out the page, so it is read as ordinary text.
             return self.children(*table);
         }
         self.seen_children(table, &["caption"])

@@ -4,8 +4,8 @@
 pub fn without_template_tags(markdown: &str) -> String {
     let mut plain = String::with_capacity(markdown.len());
     // Backticks, whether one or a fence of three, open and close code in turn.
-    for (place, piece) in markdown.split_inclusive('`').enumerate() {
-        if place % 2 == 0 {
+    for (index, piece) in markdown.split_inclusive('`').enumerate() {
+        if index % 2 == 0 {
             push_without_tags(piece, &mut plain);
         } else {
             plain.push_str(piece);

@@ -15,7 +15,7 @@ pub struct Quantised {
     /// Multiplied into the weights' scales and not into `steps`, since the thresholds were fitted with that rounding.
     pub(super) common_step: f32,
     pub(super) zeros: Vec<u8>,
-    /// In the order that rten's kernel reads, once that has asked for it.
+    /// The bytes in the order that rten's kernel reads them. Filled when that kernel first needs them.
     pub(super) packed: OnceLock<PackedAMatrix<u8>>,
 }
 

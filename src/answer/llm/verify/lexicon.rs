@@ -32,14 +32,14 @@ pub const ORDINALS: [&str; 10] =
     [
     "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
 ];
-/// These are part of a figure or a date: to change one is to change it.
+/// Words that are part of a figure or a date, so that changing the word changes the figure or the date.
 #[rustfmt::skip]
 pub const MEASURES: &[&str] = &[
     "million", "billion", "half", "minute", "hour", "day", "week", "month", "year", "monday", "tuesday", "wednesday",
     "thursday", "friday", "saturday", "sunday", "january", "february", "march", "april", "june", "july", "august",
     "september", "october", "november", "december", "dollar", "euro", "pound", "percent",
 ];
-/// To say that the wrong one of these acts is as bad as giving the wrong name.
+/// Words for who acts. Naming the wrong actor is as bad as giving the wrong name.
 #[rustfmt::skip]
 pub const ACTORS: &[&str] = &[
     "accountant", "administrator", "adviser", "assistant", "auditor", "board", "author", "chair", "chief", "commander",
@@ -57,7 +57,7 @@ pub const SAME: &[&[&str]] = &[
     &["start", "starts", "begin", "begins"], &["last", "lasts", "runs", "valid"], &["limit", "limited", "capped", "maximum"],
     &["succeed", "succeeds", "success"], &["raise", "increase", "rise"], &["cost", "costs", "price", "fee"],
 ];
-/// These take the word before them into the name.
+/// Titles that make the word before them part of a name, as in "finance director".
 #[rustfmt::skip]
 pub const TITLES: [&str; 6] = [
     "director", "manager", "officer", "team", "department", "desk",

@@ -108,12 +108,12 @@ fn exact_words_fit(claim: &[Word], evidence: &[Word]) -> bool {
             evidence
                 .iter()
                 .positions(|other| word.is(other))
-                .map(|place| closeness(evidence, source, place))
+                .map(|index| closeness(evidence, source, index))
                 .fold(0.0, f32::max)
         };
         let neighbours = claim.iter().enumerate().filter(|(_, word)| word.carries_meaning());
         neighbours
-            .map(|(place, word)| closeness(claim, at, place) * nearest(word))
+            .map(|(index, word)| closeness(claim, at, index) * nearest(word))
             .sum::<f32>()
     };
     claim.iter().enumerate().all(|(at, word)| {

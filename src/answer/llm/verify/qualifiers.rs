@@ -33,7 +33,7 @@ impl Qualifier {
     }
 }
 
-/// Each with its place. "No later than" means before, and "by" does so ahead of a date.
+/// Each with its index. "No later than" means before, and "by" does so ahead of a date.
 fn qualifiers(clause: &[Word]) -> Vec<(usize, Qualifier)> {
     let negation = clause.iter().position(|word| word.role == Role::Negation);
     let mut found = Vec::new();

@@ -25,7 +25,7 @@ pub struct Word {
     pub qualifier: Option<Qualifier>,
     /// It is "and" or "or".
     pub joins: bool,
-    /// At the start of a sentence, a capital leaves it open.
+    /// The word is a name, or has a capital at the start of a sentence and so might be one.
     pub may_be_name: bool,
 }
 
@@ -167,19 +167,19 @@ fn figure(word: &str, before: &mut Vec<Word>, clause: usize) -> Option<String> {
                 .map_or_else(|_| digits.to_owned(), |value| value.to_string()),
         );
     }
-    let place = |list: &[&str]| list.iter().position(|name| *name == word);
+    let index = |list: &[&str]| list.iter().position(|name| *name == word);
     let earlier = before
         .last()
         .filter(|last| last.role == Role::Figure && last.clause == clause)
         .and_then(|last| last.stem.parse::<f64>().ok());
-    let own = place(&SMALL_NUMBERS)
-        .or(place(&TENS).map(|tens| tens * 10 + 20))
-        .or(place(&ORDINALS).map(|n| n + 1))
+    let own = index(&SMALL_NUMBERS)
+        .or(index(&TENS).map(|tens| tens * 10 + 20))
+        .or(index(&ORDINALS).map(|n| n + 1))
         .or((word == "twice").then_some(2));
     let (value, joins) = match (word, own, earlier) {
         ("hundred", _, earlier) => (earlier.unwrap_or(1.0) * 100.0, earlier.is_some()),
         ("thousand", _, earlier) => (earlier.unwrap_or(1.0) * 1000.0, earlier.is_some()),
-        (_, Some(own @ 1..10), Some(tens)) if tens >= 20.0 && tens % 10.0 == 0.0 && place(&SMALL_NUMBERS).is_some() => {
+        (_, Some(own @ 1..10), Some(tens)) if tens >= 20.0 && tens % 10.0 == 0.0 && index(&SMALL_NUMBERS).is_some() => {
             (tens + own as f64, true)
         }
         (_, own, _) => (own? as f64, false),

@@ -15,7 +15,7 @@ use tokio::time::sleep;
 use crate::{
     app::server,
     config::{Config, ConfigError},
-    store::{AuditEntry, FeedItem, Store},
+    store::{self, AuditEntry, FeedItem, Store},
 };
 
 const POLL: Duration = Duration::from_millis(500);
@@ -33,7 +33,7 @@ pub async fn run(store: &Store, config: &Config, after: Option<u32>, file: Optio
     let stop = server::stop_signal()?;
     let database = database_file(config);
     let mut position = file.map_or(Ok(after.unwrap_or(0).into()), saved_position)?;
-    let last = store.last_feed_position().await?;
+    let last = store.audit.last_feed_position().await?;
     ensure!(
         position <= last || file.is_some(),
         ConfigError(format!(
@@ -43,19 +43,19 @@ pub async fn run(store: &Store, config: &Config, after: Option<u32>, file: Optio
     // A file that can't be written must fail before any line is printed.
     let mut saved = file.map(|file| PositionFile::open(file, position)).transpose()?;
     let what = format!("began to follow the audit after position {position}");
-    crate::front::operator::record(store, what).await?;
+    crate::front::operator::record(&store.audit_log, what).await?;
     while !stop.is_cancelled() {
         ensure!(
             database_file(config) == database,
             "the database was replaced, as by a restore: run this command again, and it goes on from its position file"
         );
-        if store.last_feed_position().await? < position {
+        if store.audit.last_feed_position().await? < position {
             eprintln!(
                 "warning: the audit was restored from a backup, so some entries may come again under new positions"
             );
-            store.continue_feed_after(position).await?;
+            store.audit_log.continue_feed_after(position).await?;
         }
-        let items = store.feed_after(position).await?;
+        let items = store.audit.feed_after(position).await?;
         for item in &items {
             print(item)?;
             position = item.position;
@@ -68,9 +68,9 @@ pub async fn run(store: &Store, config: &Config, after: Option<u32>, file: Optio
     Ok(())
 }
 
-/// Tells an SQLite file from another that has taken its place. Only on Unix can that happen to an open one.
+/// The SQLite file's inode, which shows when the file has been replaced. Only Unix lets an open file be replaced.
 fn database_file(config: &Config) -> Option<u64> {
-    let metadata = fs::metadata(Store::sqlite_file(&config.state_dir)).ok();
+    let metadata = fs::metadata(store::sqlite_file(&config.state_dir)).ok();
     #[cfg(unix)]
     let inode = metadata.map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata));
     #[cfg(not(unix))]
@@ -119,7 +119,8 @@ fn saved_position(file: &Path) -> Result<i64> {
     })?)
 }
 
-/// It is written in place after each line, so a kill repeats at most one. Positions only rise, so none is shorter than the last.
+/// The file is overwritten after each line, so a kill repeats at most one line. Positions only rise, so each write
+/// covers the whole of the last.
 struct PositionFile<'a> {
     path: &'a Path,
     file: File,

@@ -12,8 +12,8 @@ use citewell_core::text::{shorten, tidy};
 use itertools::Itertools;
 
 use crate::{
+    app::AppState,
     front::operator::AuditQuery,
-    library::Library,
     store::{AudienceRecord, AuditEntry, AuditFilter, Front, NewEntry, Outcome, Store},
 };
 
@@ -42,12 +42,12 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub async fn run(self, library: &Library) -> Result<()> {
-        let store = &library.store;
+    pub async fn run(self, app: &AppState) -> Result<()> {
+        let store = &app.store;
         if self.follow {
-            return self::follow::run(store, &library.config(), self.after, self.position_file.as_deref()).await;
+            return self::follow::run(store, &app.library.config(), self.after, self.position_file.as_deref()).await;
         }
-        let (mut filter, documents) = self.query.resolve(library, |_| true).await?;
+        let (mut filter, documents) = self.query.resolve(&app.library, &app.store.audit, |_| true).await?;
         if documents
             .iter()
             .map(|document| (&document.source, &document.path))
@@ -69,7 +69,7 @@ impl Audit {
             None,
             format!("exported the audit with {}", self.query.describe()),
         );
-        store.record(&export).await?;
+        store.audit_log.record(&export).await?;
         if self.people {
             return people(store, &filter).await;
         }
@@ -87,7 +87,7 @@ impl Audit {
             ];
             writeln!(out, "{}", row(header.map(String::from)))?;
         }
-        while let Some(mut page) = store.audit_page(&mut filter).await? {
+        while let Some(mut page) = store.audit.audit_page(&mut filter).await? {
             page.retain(|entry| entry.id != export.id);
             if self.csv {
                 out.write_all(&AuditEntry::csv(&page, false)?)?;
@@ -110,7 +110,7 @@ impl Audit {
 }
 
 async fn people(store: &Store, filter: &AuditFilter) -> Result<()> {
-    let (viewers, names) = store.audit_viewers(filter).await?;
+    let (viewers, names) = store.audit.audit_viewers(filter).await?;
     for id in &viewers.people {
         say!("{id}  {}", names.get(&id.to_string()).map_or("", String::as_str));
     }

@@ -7,7 +7,7 @@ use citewell_models::{Announce, Bundle, Download, JudgeSize, ModelCache, Pair};
 
 use crate::{
     config::{Answers, Config, ModelChoice},
-    library::judge_size,
+    models::judge_size,
 };
 
 #[derive(clap::Subcommand)]

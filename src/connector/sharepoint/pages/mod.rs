@@ -114,7 +114,7 @@ impl SharePoint {
         Ok(Fetched::Bytes(page.html().into_bytes()))
     }
 
-    /// Lists the pages again only if this one is missing from a list that is older than its change.
+    /// Lists the site's pages again only if the cached list lacks this page and is older than `changed_at`.
     async fn page_id(&self, site: &str, path: &str, changed_at: Timestamp) -> Result<Option<String>> {
         let cache = &self.client.pages.ids;
         let is_outdated = |known: Arc<(Timestamp, PageIds)>| known.0 < changed_at && !known.1.contains_key(path);

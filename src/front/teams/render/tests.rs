@@ -47,7 +47,7 @@ fn answers() -> impl Strategy<Value = Answer> {
             sources: sources.into_iter().map(source).collect(),
             ..Answer::new(Voice::Phrased)
         };
-        for (place, (text, source, is_key)) in lines.into_iter().enumerate() {
+        for (index, (text, source, is_key)) in lines.into_iter().enumerate() {
             let source = source % answer.sources.len();
             let heading = Some(text.clone());
             answer.citations.push(Citation {
@@ -65,7 +65,7 @@ fn answers() -> impl Strategy<Value = Answer> {
                 text,
                 links: vec![],
                 is_key,
-                cites: vec![place],
+                cites: vec![index],
             });
         }
         answer

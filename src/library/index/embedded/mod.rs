@@ -85,7 +85,7 @@ impl Inner {
         updates: Vec<Update>,
         position: Revision,
     ) -> Result<()> {
-        // Taken out, so that after a failure the next commit starts with a new writer and nothing half done.
+        // The writer is taken out of its slot, so that after a failure the next commit starts with a new, clean one.
         let mut writer = slot
             .take()
             .map_or_else(|| index.writer_with_num_threads(1, WRITER_BYTES), Ok)?;

@@ -13,8 +13,8 @@ use crate::library::index::Classes;
 
 pub struct Segment {
     classes: Vec<ClassId>,
-    /// For each passage, its class's place in `classes`.
-    places: Vec<u32>,
+    /// For each passage, the index of its class in `classes`.
+    class_indexes: Vec<u32>,
     models: Vec<u8>,
     sketches: Vec<Sketch>,
     vectors: Option<Column<u64>>,
@@ -38,13 +38,13 @@ impl Segment {
         let model = columns.u64(schema::MODEL)?;
         let mut classes = Vec::new();
         let mut known = HashMap::new();
-        let place = |passage| {
+        let class_index = |passage| {
             *known.entry(class.first(passage)).or_insert_with_key(|id| {
                 classes.push(ClassId(id.unwrap_or(-1)));
                 classes.len() as u32 - 1
             })
         };
-        let places = passages.clone().map(place).collect();
+        let class_indexes = passages.clone().map(class_index).collect();
         let models: Vec<u8> = passages
             .clone()
             .map(|passage| model.first(passage).unwrap_or(0) as u8)
@@ -57,7 +57,7 @@ impl Segment {
             .unwrap_or_default();
         Ok(Self {
             classes,
-            places,
+            class_indexes,
             models,
             sketches,
             vectors: columns.column_opt(schema::VECTOR)?,
@@ -97,8 +97,9 @@ impl Filter<'_> {
 
     #[inline(always)]
     pub fn admits(&self, passage: DocId) -> bool {
-        let place = self.segment.places.get(passage as usize);
-        place.and_then(|&place| self.allowed.get(place as usize)) == Some(&true) && !self.reader.is_deleted(passage)
+        let class_index = self.segment.class_indexes.get(passage as usize);
+        class_index.and_then(|&class_index| self.allowed.get(class_index as usize)) == Some(&true)
+            && !self.reader.is_deleted(passage)
     }
 }
 

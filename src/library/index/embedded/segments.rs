@@ -214,7 +214,7 @@ impl Segments {
     }
 }
 
-/// Those of one segment that have a term, and that the filter admits.
+/// The passages of one segment that have a term, and that the filter admits.
 fn passages_with(filter: &Filter, field: Field, term: &str) -> Result<impl Iterator<Item = DocId>> {
     let inverted = filter.reader.inverted_index(field)?;
     let postings = inverted.read_postings(&Term::from_field_text(field, term), IndexRecordOption::Basic)?;

@@ -47,7 +47,7 @@ impl<'a> Styles<'a> {
         element.ancestors().find_map(|node| self.own(node, property))
     }
 
-    /// For a sheet or a slide.
+    /// Whether a sheet or a slide is hidden.
     pub fn hides(&self, element: Node) -> bool {
         self.own(element, "display") == Some("false") || self.own(element, "visibility") == Some("hidden")
     }
@@ -60,7 +60,7 @@ impl<'a> Styles<'a> {
                 .is_some_and(|line| line != "none")
     }
 
-    /// Whether that text has the colour of what is behind it.
+    /// Whether the text directly in an element has the colour of what is behind it.
     pub fn covers(&self, element: Node) -> bool {
         let colour = |value: &str| Colour::from_hex(value.trim_start_matches('#'));
         let backdrop = || {

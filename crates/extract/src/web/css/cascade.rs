@@ -119,7 +119,7 @@ impl Cascade {
         Self(styles)
     }
 
-    /// Each element's can be taken once.
+    /// Removes the element's declarations from the cascade, so call it only once for each element.
     pub fn take_style(&mut self, element: ElementRef, inherited: &Variables) -> Style {
         let mut style = self.0.remove(&element.id()).unwrap_or_default();
         for (attribute, property) in [("color", "color"), ("bgcolor", "background-color")] {

@@ -40,7 +40,8 @@ pub enum Property {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Value {
-    /// By itself, or with another: `overflow: hidden` hides what `height: 0` leaves no room for. A colour that hides is transparent.
+    /// The value hides text, alone or with another: `overflow: hidden` hides what `height: 0` leaves no room for. For a
+    /// colour, this means transparent.
     Hides,
     Shows,
     Inherits,
@@ -254,7 +255,7 @@ fn number(token: &Token) -> Option<Term> {
         Token::Dimension { value, unit, .. } => match unit.to_lowercase().as_str() {
             "px" => (*value, false),
             "pt" => (value * 4.0 / 3.0, false),
-            // The others are near enough to a letter's height, for telling a size from none.
+            // Any other unit counts as a letter's height, which is near enough to tell a size from zero.
             unit => (value * 16.0, unit == "em"),
         },
         _ => return None,

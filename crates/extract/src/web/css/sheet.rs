@@ -112,7 +112,7 @@ impl Sheets {
     }
 }
 
-/// Of a `style` attribute.
+/// The declarations in a `style` attribute.
 pub fn declarations(text: &str) -> Vec<Declaration> {
     let mut parser = Parser::new(text);
     let statements = std::iter::from_fn(|| next_statement(&mut parser));

@@ -8,7 +8,7 @@ use cssparser::{ParseError, Parser, Token};
 const MAX_STEPS: usize = 32;
 const LONGEST_VALUE: usize = 2000;
 
-/// Those that hold for one element.
+/// The custom properties that apply to one element.
 #[derive(Clone, Default)]
 pub struct Variables(Option<Rc<Scope>>);
 

@@ -34,7 +34,7 @@ pub struct Panels {
 }
 
 struct Panel<'a> {
-    /// Its place in its block.
+    /// The panel's index in its block.
     number: usize,
     weights: &'a [Pair],
     total: Pair,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::http::HeaderMap;
 use serde::Deserialize;
 
-use super::{Verified, activity::Activity};
+use super::{Authenticated, activity::Activity};
 use crate::{
     config::{Microsoft, SecureUrl},
     microsoft::{KeySet, Tenant, TokenError, bearer},
@@ -51,7 +51,12 @@ pub struct ChannelToken {
 }
 
 impl ChannelToken {
-    pub fn vouch_for(self, activity: Activity, tenant: &Tenant, settings: &Microsoft) -> Result<Verified, TokenError> {
+    pub fn vouch_for(
+        self,
+        activity: Activity,
+        tenant: &Tenant,
+        settings: &Microsoft,
+    ) -> Result<Authenticated, TokenError> {
         if self.service_url.trim_end_matches('/') != activity.service_url.trim_end_matches('/') {
             return Err(TokenError::Invalid("it is for another service URL"));
         }
@@ -65,7 +70,7 @@ impl ChannelToken {
             return Err(TokenError::Forbidden("it is from another tenant"));
         }
         match SecureUrl::try_from(activity.service_url.clone()) {
-            Ok(url) if settings.is_service_url(&url) => Ok(activity.into_verified(&url)),
+            Ok(url) if settings.is_service_url(&url) => Ok(activity.into_authenticated(&url)),
             refused => {
                 let host = refused.as_ref().ok().and_then(|url| url.host_str());
                 tracing::warn!(

@@ -6,23 +6,17 @@ use anyhow::{Context, Result};
 use citewell_models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Models, Pair};
 use parking_lot::RwLock;
 
-use super::Library;
-use crate::config::{Engine, JudgeChoice, ModelChoice};
+use crate::{
+    config::{Engine, JudgeChoice, ModelChoice},
+    library::Library,
+};
 
-pub(super) struct LoadedModels {
+/// Holds the models that are in use, and replaces them as the settings and the documents' languages change.
+pub struct ModelLoader {
+    library: Arc<Library>,
     pair: RwLock<Option<Arc<Models>>>,
     judge: RwLock<Option<Arc<Judge>>>,
     download: Download,
-}
-
-impl LoadedModels {
-    pub fn none(announce: Announce) -> Self {
-        Self {
-            pair: RwLock::default(),
-            judge: RwLock::default(),
-            download: Download::new(announce, crate::http::client_for),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,35 +43,41 @@ impl JudgeStatus {
 
 const WITHOUT_JUDGE: &str = "Until it is there, more replies are closest passages and fewer are answers in bold.";
 
-impl Library {
+impl ModelLoader {
+    /// It loads nothing yet. `announce` is where downloads are reported.
+    pub fn new(library: Arc<Library>, announce: Announce) -> Self {
+        Self {
+            library,
+            pair: RwLock::default(),
+            judge: RwLock::default(),
+            download: Download::new(announce, crate::http::client_for),
+        }
+    }
+
     /// The embedder and the reranker, if they are loaded.
     pub fn models(&self) -> Option<Arc<Models>> {
-        let is_wanted = self.config().answers.engine != Engine::Keyword;
-        self.loaded.pair.read().clone().filter(|_| is_wanted)
+        let is_wanted = self.library.config().answers.engine != Engine::Keyword;
+        self.pair.read().clone().filter(|_| is_wanted)
     }
 
     pub fn judge(&self) -> Option<Arc<Judge>> {
-        let config = self.config();
+        let config = self.library.config();
         let wanted = judge_size(config.answers.judge).filter(|_| config.answers.engine != Engine::Keyword);
-        self.loaded
-            .judge
-            .read()
-            .clone()
-            .filter(|judge| Some(judge.size()) == wanted)
+        self.judge.read().clone().filter(|judge| Some(judge.size()) == wanted)
     }
 
     /// How far the download of any model is, while there is one.
     pub fn download_percent(&self) -> Option<u64> {
-        self.loaded.download.percent()
+        self.download.percent()
     }
 
     fn model_cache(&self) -> ModelCache {
-        ModelCache::new(self.config().answers.models_dir.as_deref())
+        ModelCache::new(self.library.config().answers.models_dir.as_deref())
     }
 
     /// The pair that suits the configuration and the documents.
     pub fn wanted_pair(&self) -> Pair {
-        match self.config().answers.models {
+        match self.library.config().answers.models {
             ModelChoice::English => Pair::English,
             ModelChoice::Multilingual => Pair::Multilingual,
             ModelChoice::Auto => {
@@ -86,22 +86,26 @@ impl Library {
                         .into_iter()
                         .find(|&pair| self.model_cache().has(Bundle::Pair(pair)))
                 };
-                self.snapshot().fitting_pair.or_else(at_hand).unwrap_or(Pair::English)
+                self.library
+                    .snapshot()
+                    .fitting_pair
+                    .or_else(at_hand)
+                    .unwrap_or(Pair::English)
             }
         }
     }
 
     /// The judge reads English alone, and only passages that the reranker has ordered.
     pub fn wanted_judge(&self) -> Option<JudgeSize> {
-        let snapshot = self.snapshot();
-        let has_use =
-            self.config().answers.engine != Engine::Keyword && (snapshot.classes.is_empty() || snapshot.has_english());
-        judge_size(self.config().answers.judge).filter(|_| has_use)
+        let snapshot = self.library.snapshot();
+        let has_use = self.library.config().answers.engine != Engine::Keyword
+            && (snapshot.classes.is_empty() || snapshot.has_english());
+        judge_size(self.library.config().answers.judge).filter(|_| has_use)
     }
 
     pub fn judge_status(&self) -> JudgeStatus {
-        let is_wanted = self.wanted_judge().is_some() && self.config().answers.engine == Engine::Local;
-        match self.loaded.download.percent() {
+        let is_wanted = self.wanted_judge().is_some() && self.library.config().answers.engine == Engine::Local;
+        match self.download.percent() {
             _ if self.judge().is_some() => JudgeStatus::Ready,
             _ if !is_wanted || self.models().is_none() => JudgeStatus::NotWanted,
             Some(percent) => JudgeStatus::Fetching { percent },
@@ -113,21 +117,21 @@ impl Library {
     pub async fn load_models(&self) -> Result<()> {
         let mut pair = self.wanted_pair();
         let is_loaded = self.models().is_some_and(|models| models.pair() == pair);
-        if is_loaded || self.config().answers.engine == Engine::Keyword {
+        if is_loaded || self.library.config().answers.engine == Engine::Keyword {
             return Ok(());
         }
         let cache = self.model_cache();
         if !cache.is_intact(Bundle::Pair(pair)).await {
-            if self.config().answers.engine == Engine::Llm {
+            if self.library.config().answers.engine == Engine::Llm {
                 return Ok(());
             }
-            if let Err(error) = cache.fetch(Bundle::Pair(pair), &self.loaded.download).await {
+            if let Err(error) = cache.fetch(Bundle::Pair(pair), &self.download).await {
                 // The English models do better than none on a collection that has gained a foreign document.
-                let is_automatic = self.config().answers.models == ModelChoice::Auto;
+                let is_automatic = self.library.config().answers.models == ModelChoice::Auto;
                 if !(is_automatic && cache.is_intact(Bundle::Pair(Pair::English)).await) {
                     return Err(error.context(missing_models(pair)));
                 }
-                self.loaded.download.say(&format!(
+                self.download.say(&format!(
                     "{} can't be fetched, so the English ones stay in use: {error:#}",
                     Bundle::Pair(pair)
                 ));
@@ -137,8 +141,8 @@ impl Library {
                 pair = Pair::English;
             }
         }
-        *self.loaded.pair.write() = Some(Models::load(&cache, pair).await?);
-        self.has_new_text.notify_one();
+        *self.pair.write() = Some(Models::load(&cache, pair).await?);
+        self.library.has_new_text.notify_one();
         Ok(())
     }
 
@@ -146,14 +150,11 @@ impl Library {
     pub async fn fetch_judge(&self) -> Result<()> {
         let Some(size) = self
             .judge_to_load()
-            .filter(|_| self.config().answers.engine == Engine::Local)
+            .filter(|_| self.library.config().answers.engine == Engine::Local)
         else {
             return Ok(());
         };
-        let fetched = self
-            .model_cache()
-            .fetch(Bundle::Judge(size), &self.loaded.download)
-            .await;
+        let fetched = self.model_cache().fetch(Bundle::Judge(size), &self.download).await;
         fetched.with_context(|| missing_judge(size))
     }
 
@@ -168,7 +169,7 @@ impl Library {
         }
         let (is_intact, judge) = tokio::join!(cache.is_intact(Bundle::Judge(size)), Judge::load(&cache, size));
         if is_intact {
-            *self.loaded.judge.write() = Some(judge?);
+            *self.judge.write() = Some(judge?);
             tracing::info!(size = size.name(), "the judge is in use");
         }
         Ok(is_intact)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use citewell_core::{
     access::Reader,
     id::{Fingerprint, TicketId, VerifiedId},
@@ -12,7 +12,10 @@ use serde_json::json;
 
 use super::{
     forms::{AnswerForm, NONE, Sharing, button},
-    press::{Pressed, Refused},
+    press::{
+        PressError::{self, Refused},
+        Pressed,
+    },
     ticket::Ticket,
 };
 use crate::{
@@ -34,7 +37,7 @@ const DAYS_OF_NOTICE: i8 = 7;
 pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
     let store = inbox.bot.store();
     let soon = crate::store::today().saturating_add(DAYS_OF_NOTICE.days());
-    for answer in store.verified_answers().await? {
+    for answer in store.verified.verified_answers().await? {
         let doubt = inbox.bot.library().doubt_about(&answer).await?;
         let has_changed = doubt.is_some_and(|doubt| doubt != Doubt::PastReview);
         let Some(owner) = answer.owner.id.filter(|_| has_changed || answer.review_by <= soon) else {
@@ -47,7 +50,7 @@ pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
             .map(|basis| json!({ "document": basis.document, "version": basis.version }));
         let versions: Vec<_> = versions.collect();
         let cause = Fingerprint::of(serde_json::to_vec(&(answer.review_by, versions, has_changed))?);
-        if store.setting(&setting).await?.as_deref() == Some(cause.as_str()) {
+        if store.settings.setting(&setting).await?.as_deref() == Some(cause.as_str()) {
             continue;
         }
         let Some(conversation) = inbox.bot.outside_any_room(&setting).await? else {
@@ -64,7 +67,7 @@ pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
             event: Event::News(News::ReviewDue(answer.id)),
         };
         inbox.enqueue(incoming).await?;
-        store.set(&setting, cause.as_str()).await?;
+        store.settings.set(&setting, cause.as_str()).await?;
     }
     Ok(())
 }
@@ -72,23 +75,23 @@ pub(super) async fn remind_owners(inbox: &Arc<Inbox>) -> Result<()> {
 /// Tells a desk, once for each owner who has left: the one that the answer came from, or else the first.
 pub(super) async fn report_departed_owners(inbox: &Arc<Inbox>) -> Result<()> {
     let library = inbox.bot.library();
-    let (config, store) = (library.config(), &library.store);
+    let (config, store) = (library.config(), inbox.bot.store());
     let Some(first_desk) = config.desks.first() else {
         return Ok(());
     };
-    let answers = store.verified_answers().await?;
+    let answers = store.verified.verified_answers().await?;
     let departed = draft::departed_owners(library, &answers).await?;
     for answer in answers {
         let Some(owner) = answer.owner.id.filter(|owner| departed.contains(owner)) else {
             continue;
         };
-        let ticket = Ticket::find(store, TicketId(answer.id.0)).await?;
+        let ticket = Ticket::find(&store.tickets, TicketId(answer.id.0)).await?;
         let desk = ticket.and_then(|ticket| ticket.desk(&config)).unwrap_or(first_desk);
         let setting = format!(
             "owner left {}",
             Fingerprint::of(format!("{owner} {}", desk.channel.as_str())).as_str()
         );
-        if store.setting(&setting).await?.is_none()
+        if store.settings.setting(&setting).await?.is_none()
             && let Some(conversation) = inbox.bot.channel(desk.channel.as_str()).await?
         {
             let incoming = Incoming {
@@ -102,7 +105,7 @@ pub(super) async fn report_departed_owners(inbox: &Arc<Inbox>) -> Result<()> {
                 },
             };
             inbox.enqueue(incoming).await?;
-            store.set(&setting, "").await?;
+            store.settings.set(&setting, "").await?;
         }
     }
     Ok(())
@@ -125,11 +128,11 @@ pub(super) fn reminder(answer: &VerifiedAnswer, doubt: Option<Doubt>, words: &Wo
 }
 
 impl Pressed<'_> {
-    async fn owned(&self, id: VerifiedId) -> Result<VerifiedAnswer> {
+    async fn owned(&self, id: VerifiedId) -> Result<VerifiedAnswer, PressError> {
         let is_enabled = Reader::User(self.person).admits(&self.account().await?);
-        match self.bot.store().verified_answer(id).await? {
+        match self.bot.store().verified.verified_answer(id).await? {
             Some(answer) if is_enabled && answer.owner.id == Some(self.person) => Ok(answer),
-            _ => bail!(Refused(Phrase::NotYours)),
+            _ => Err(Refused(Phrase::NotYours)),
         }
     }
 
@@ -137,6 +140,7 @@ impl Pressed<'_> {
         let what = format!("{what} the verified answer {id}");
         self.bot
             .store()
+            .audit_log
             .record(&NewEntry::of_action(
                 self.bot.front(),
                 Outcome::Expert,
@@ -146,7 +150,7 @@ impl Pressed<'_> {
             .await
     }
 
-    pub(super) async fn open_review(&self, id: VerifiedId) -> Result<PressResponse> {
+    pub(super) async fn open_review(&self, id: VerifiedId) -> Result<PressResponse, PressError> {
         let answer = self.owned(id).await?;
         let form = AnswerForm::of(&Draft::of(&answer), Sharing::Unchanged);
         self.record("opened", id).await?;
@@ -169,7 +173,7 @@ impl Pressed<'_> {
         Ok(PressResponse::Dialog(card, Phrase::Review))
     }
 
-    pub(super) async fn confirm(&self, id: VerifiedId, revision: u32) -> Result<PressResponse> {
+    pub(super) async fn confirm(&self, id: VerifiedId, revision: u32) -> Result<PressResponse, PressError> {
         let before = self.owned(id).await?;
         let mut draft = Draft::of(&before);
         let form = AnswerForm::filled_in(self.press);
@@ -179,18 +183,21 @@ impl Pressed<'_> {
         draft.drops_gone_documents = form.rests_on == NONE;
         let answer = self.verify(form, draft, id).await?;
         if answer != (VerifiedAnswer { revision: 0, ..before }) {
-            match self.bot.store().save_verified(&answer, Some(revision)).await {
-                Err(error) if error.is::<Overtaken>() => bail!(Refused(Phrase::AnswerOvertaken)),
-                saved => saved?,
-            }
+            let saved = self
+                .bot
+                .store()
+                .verified_writer
+                .save_verified(&answer, Some(revision))
+                .await?;
+            saved.map_err(|Overtaken| Refused(Phrase::AnswerOvertaken))?;
             self.record("confirmed", id).await?;
         }
         Ok(PressResponse::Say(Phrase::AnswerConfirmed))
     }
 
-    pub(super) async fn remove(&self, id: VerifiedId) -> Result<PressResponse> {
+    pub(super) async fn remove(&self, id: VerifiedId) -> Result<PressResponse, PressError> {
         self.owned(id).await?;
-        if self.bot.store().remove_verified(id).await? {
+        if self.bot.store().verified_writer.remove_verified(id).await? {
             self.record("removed", id).await?;
         }
         Ok(PressResponse::Say(Phrase::AnswerRemoved))

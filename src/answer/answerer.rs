@@ -1,0 +1,260 @@
+//! What the front ends call: it sets up a question's context, runs the stages, and clears the reply.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use anyhow::{Result, bail};
+use citewell_core::{
+    access::{Audience, Cleared, Person, clear},
+    id::DocumentId,
+};
+use itertools::Itertools;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::{
+    compose::Composed,
+    confirm::Confirmer,
+    context::Context,
+    error::AskError,
+    llm::{Llm, PartialAnswer},
+    pipeline,
+    question::{
+        Question,
+        analysis::analyse,
+        intent::Intent,
+        language::{self, WrongLanguage},
+        reference, topic,
+    },
+    queue::Queue,
+    reader::decision::Considered,
+    reply::{Answer, Note, Voice, shown::Shown},
+    requests::{
+        continuation::{self, Continued},
+        lookup, unread,
+    },
+    search::{gather, retrieve::retrieve},
+};
+use crate::{
+    config::{Config, Engine},
+    library::{CatchUp, Coverage, Library, Snapshot},
+    models::ModelLoader,
+};
+
+/// How many of the best documents for a question can be expected to hold its answer.
+const LEADING_DOCUMENTS: usize = 8;
+/// More than one, since a question also waits for the store and for SharePoint.
+const QUESTIONS_PER_CORE: usize = 8;
+
+pub struct Answerer {
+    pub library: Arc<Library>,
+    loader: Arc<ModelLoader>,
+    /// The language model, with the settings that it was made from.
+    llm: Mutex<Option<(Arc<Config>, Arc<Llm>)>>,
+    queue: Queue,
+}
+
+pub struct Finding {
+    /// An answer or closest passages. Absent when nothing that the audience may read comes close.
+    pub answer: Option<Cleared<Answer>>,
+    /// The passages that were ranked, best first.
+    pub considered: Vec<Considered>,
+    pub caveats: Caveats,
+    pub shown: Option<Shown>,
+}
+
+/// What to say beside a reply that isn't a whole answer.
+#[derive(Clone, Copy, Default)]
+pub struct Caveats {
+    pub wrong_language: Option<WrongLanguage>,
+    /// Some documents that the audience may read are still being read.
+    pub is_incomplete: bool,
+}
+
+impl Answerer {
+    pub fn new(library: Arc<Library>, loader: Arc<ModelLoader>) -> Self {
+        Self {
+            library,
+            loader,
+            llm: Mutex::default(),
+            queue: Queue::new(citewell_models::cores() * QUESTIONS_PER_CORE),
+        }
+    }
+
+    pub async fn ask(
+        &self,
+        question: &Question,
+        audience: &Audience,
+        partial: Option<&PartialAnswer>,
+    ) -> Result<Finding, AskError> {
+        let snapshot = self.library.snapshot();
+        let mut finding = self.ask_under(snapshot.clone(), question, audience, partial).await?;
+        if !finding.answer.as_ref().is_some_and(|answer| answer.is_settled()) {
+            match self.library.catch_up(&snapshot, audience).await? {
+                CatchUp::NothingMissed => {}
+                CatchUp::Done => {
+                    return Box::pin(self.ask_under(self.library.snapshot(), question, audience, partial)).await;
+                }
+                CatchUp::StillBehind => finding.caveats.is_incomplete = true,
+            }
+        }
+        Ok(finding)
+    }
+
+    async fn ask_under(
+        &self,
+        snapshot: Arc<Snapshot>,
+        question: &Question,
+        audience: &Audience,
+        partial: Option<&PartialAnswer>,
+    ) -> Result<Finding, AskError> {
+        let llm = self.llm(&snapshot.config)?;
+        let mut question = topic::narrow(question, &snapshot, audience);
+        let mut context = self.context(snapshot, audience, question.sources.clone());
+        context.choice = reference::take_off(&mut question, &self.library, audience).await?;
+        if let Intent::Continue(earlier) = question.intent() {
+            let continued = Box::pin(continuation::reply(*earlier, question.last_reply, &mut context));
+            let Continued { composed, shown } = continued.await?;
+            return Ok(Finding {
+                shown,
+                ..finish(composed, context)?
+            });
+        }
+        let mut composed = lookup::requested(&question, &context).await?;
+        let mut question = question.without_commands();
+        if composed.answer.is_none() {
+            if let Some(llm) = &llm {
+                question = llm.rewrite(&question, &context).await?.unwrap_or(question);
+            }
+            composed = pipeline::answer(&question, &context).await?;
+        }
+        if let Some(llm) = &llm
+            && let Some(quoted) = composed.answer.take_if(|answer| answer.can_be_rephrased())
+        {
+            composed.answer = llm
+                .phrase(&question, quoted, &composed.considered, &context, partial)
+                .await;
+        }
+        composed.answer = unread::add_to(composed.answer, &question, &context).await?;
+        let wrong_language = language::mismatch(&question, &context);
+        let mut finding = finish(composed, context)?;
+        finding.caveats.wrong_language = wrong_language;
+        Ok(finding)
+    }
+
+    /// The passages that are about the question, whether or not they answer it: whole, as the citations of an answer with no text.
+    pub async fn search(&self, question: &Question, audience: &Audience, limit: usize) -> Result<Finding, AskError> {
+        let context = self.context(self.library.snapshot(), audience, None);
+        let (_slot, effort) = context.enter_queue().await?;
+        let analysis = analyse(question, &context.scope, &context).await?;
+        let evidence = gather(&analysis, effort.ranked, &context).await?;
+        let mut answer = Answer::new(Voice::Quoted);
+        for ranked in evidence.all().filter(|ranked| ranked.is_relevant) {
+            if answer.citations.len() < limit
+                && let Some(document) = context.confirmer.confirm(&ranked.candidate.entry).await
+            {
+                answer.add_passage(&document, &ranked.candidate, &context.snapshot.policy);
+            }
+        }
+        let answer = Some(answer).filter(|answer| !answer.citations.is_empty());
+        Ok(finish(Composed::of(answer), context)?)
+    }
+
+    /// Whether a question has an answer now, which is asked only if a document that bears on it has changed since
+    /// `since`. No language model is asked, and nothing is shown to anyone.
+    pub async fn has_new_answer(
+        &self,
+        question: &Question,
+        since: Timestamp,
+        asker: impl Future<Output = Result<Audience>>,
+    ) -> Result<bool> {
+        let mut has_news = false;
+        for id in self.leading_documents(question).await? {
+            let stored = self.library.documents.document(id).await?;
+            has_news |= stored.is_some_and(|stored| stored.changed_at > since);
+        }
+        if !has_news {
+            return Ok(false);
+        }
+        let asker = asker.await?;
+        let context = self.context(self.library.snapshot(), &asker, None);
+        let answer = pipeline::answer(&question.without_commands(), &context).await?.answer;
+        Ok(answer.is_some_and(|answer| answer.is_sure() && answer.note != Some(Note::PartlyAnswered)))
+    }
+
+    /// The documents whose passages the search puts first, whoever may read them. Verified answers count too.
+    async fn leading_documents(&self, question: &Question) -> Result<Vec<DocumentId>> {
+        let operator = Audience::alone(Person::Operator);
+        let context = self.context(self.library.snapshot(), &operator, None);
+        let scope = context.snapshot.with_verified(&context.scope);
+        let analysis = analyse(question, &scope, &context).await?;
+        let hits = retrieve(&analysis, &self.library, &scope, context.models.as_ref()).await?;
+        Ok(hits
+            .iter()
+            .map(|hit| hit.entry.document)
+            .unique()
+            .take(LEADING_DOCUMENTS)
+            .collect())
+    }
+
+    fn context<'a>(
+        &'a self,
+        snapshot: Arc<Snapshot>,
+        audience: &'a Audience,
+        sources: Option<BTreeSet<String>>,
+    ) -> Context<'a> {
+        Context {
+            library: &self.library,
+            audience,
+            scope: snapshot.scope_within(audience, sources.as_ref()),
+            snapshot,
+            sources,
+            choice: None,
+            models: self.loader.models(),
+            judge: self.loader.judge(),
+            confirmer: Confirmer::new(&self.library, audience),
+            queue: &self.queue,
+        }
+    }
+
+    fn llm(&self, config: &Arc<Config>) -> Result<Option<Arc<Llm>>> {
+        let Some(settings) = config
+            .answers
+            .llm
+            .as_ref()
+            .filter(|_| config.answers.engine == Engine::Llm)
+        else {
+            return Ok(None);
+        };
+        let mut made = self.llm.lock();
+        if !made.as_ref().is_some_and(|(from, _)| Arc::ptr_eq(from, config)) {
+            *made = Some((config.clone(), Arc::new(Llm::new(settings)?)));
+        }
+        Ok(made.as_ref().map(|(_, llm)| llm.clone()))
+    }
+}
+
+/// Clears the reply. Anything short of a whole answer from a document in force is an outage if some document that has
+/// answered before couldn't be searched. If some have yet to be read, the reply says so.
+fn finish(Composed { answer, considered }: Composed, context: Context) -> Result<Finding> {
+    let is_settled = answer.as_ref().is_some_and(Answer::is_settled);
+    let coverage = if is_settled {
+        Coverage::Whole
+    } else {
+        context.scope.coverage
+    };
+    if let Some(failure) = context.confirmer.into_failure().filter(|_| !is_settled) {
+        return Err(failure);
+    }
+    if coverage == Coverage::Interrupted || (coverage == Coverage::NeverRead && answer.is_none()) {
+        bail!("a source is withheld or a file is still being read: see `citewell doctor`");
+    }
+    Ok(Finding {
+        shown: answer.as_ref().map(Shown::of),
+        answer: answer.map(|answer| clear(answer, context.audience)).transpose()?,
+        considered,
+        caveats: Caveats {
+            is_incomplete: coverage != Coverage::Whole,
+            wrong_language: None,
+        },
+    })
+}

@@ -1,0 +1,56 @@
+//! Opens the state that every command shares. From here each part is given only the handles that it needs.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use citewell_models::Announce;
+
+use crate::{
+    answer::Answerer,
+    chat::{Bot, Platform},
+    config::Config,
+    front::teams::Teams,
+    ingest::{Indexer, StateLock},
+    library::Library,
+    microsoft::Tenant,
+    models::ModelLoader,
+    store::Store,
+};
+
+#[derive(Clone)]
+pub struct AppState {
+    pub store: Store,
+    pub library: Arc<Library>,
+    pub loader: Arc<ModelLoader>,
+}
+
+impl AppState {
+    /// Without a `tenant`, one is made from the configuration when it is first needed.
+    pub async fn open(config: Config, tenant: Option<Tenant>) -> Result<Self> {
+        Self::open_announcing(config, tenant, Announce::Terminal).await
+    }
+
+    /// `announce` is where downloads of models are reported.
+    pub async fn open_announcing(config: Config, tenant: Option<Tenant>, announce: Announce) -> Result<Self> {
+        let store = Store::open(&config).await?;
+        let library = Library::open(config, tenant, &store).await?;
+        let loader = Arc::new(ModelLoader::new(library.clone(), announce));
+        Ok(Self { store, library, loader })
+    }
+
+    pub fn answerer(&self) -> Arc<Answerer> {
+        Arc::new(Answerer::new(self.library.clone(), self.loader.clone()))
+    }
+
+    pub fn indexer(&self, lock: StateLock) -> Indexer {
+        Indexer::new(self.library.clone(), self.loader.clone(), &self.store, lock)
+    }
+
+    /// One for each chat platform that Citewell speaks on.
+    pub fn bots(&self, answerer: &Arc<Answerer>) -> Result<Vec<Bot>> {
+        let platforms: [Arc<dyn Platform>; _] =
+            [Arc::new(Teams::new(self.library.clone(), self.store.people.clone())?)];
+        let bot = |platform| Bot::new(answerer.clone(), platform, (&self.store).into());
+        Ok(platforms.into_iter().map(bot).collect())
+    }
+}

@@ -1,0 +1,38 @@
+//! What all turns on one platform share.
+
+use std::sync::Arc;
+
+use super::{audience::Audiences, platform::Platform, store::ChatStore};
+use crate::{answer::Answerer, library::Library, store::Front};
+
+/// Citewell on one chat platform.
+pub struct Bot {
+    pub answerer: Arc<Answerer>,
+    pub(super) platform: Arc<dyn Platform>,
+    pub(super) audiences: Audiences,
+    store: ChatStore,
+}
+
+impl Bot {
+    pub fn new(answerer: Arc<Answerer>, platform: Arc<dyn Platform>, store: ChatStore) -> Self {
+        let audiences = Audiences::new(answerer.library.clone(), platform.clone(), store.rooms.clone());
+        Self {
+            answerer,
+            platform,
+            audiences,
+            store,
+        }
+    }
+
+    pub fn front(&self) -> Front {
+        self.platform.front()
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.answerer.library
+    }
+
+    pub fn store(&self) -> &ChatStore {
+        &self.store
+    }
+}
