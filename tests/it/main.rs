@@ -32,5 +32,6 @@ mod fixtures;
 mod operator;
 mod sample;
 mod simulation;
+mod snapshots;
 mod sources;
 mod stage;
