@@ -1,12 +1,21 @@
 //! The languages that have rules of their own for stemming and stop words.
 
-use std::{borrow::Cow, collections::HashSet, sync::OnceLock};
+use std::{borrow::Cow, cell::RefCell, num::NonZeroUsize, sync::OnceLock};
 
+use foldhash::HashSet;
 use frostem::{Algorithm, Stemmer};
+use lru::LruCache;
 use serde::{Deserialize, Serialize};
 use whatlang::Lang;
 
 use super::fold;
+
+const STEMS_KEPT: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
+
+thread_local! {
+    /// Stemming is slow, and texts share most of their words. Each word has its stem in the language last asked for.
+    static STEMS: RefCell<LruCache<String, (Language, String)>> = RefCell::new(LruCache::new(STEMS_KEPT));
+}
 
 macro_rules! languages {
     ($($name:ident $code:literal $detected:ident $stemmer:expr;)*) => {
@@ -109,7 +118,14 @@ impl Language {
     /// Takes a folded word.
     pub fn stem(self, word: &str) -> Cow<'_, str> {
         match self.algorithm() {
-            Some(algorithm) if word.chars().all(char::is_alphabetic) => Stemmer::new(algorithm).stem(word),
+            Some(algorithm) if word.chars().all(char::is_alphabetic) => STEMS.with_borrow_mut(|stems| {
+                let stem = || (self, Stemmer::new(algorithm).stem(word).into_owned());
+                let known = stems.get_or_insert_mut_ref(word, stem);
+                if known.0 != self {
+                    *known = stem();
+                }
+                known.1.clone().into()
+            }),
             _ => word.into(),
         }
     }
@@ -157,6 +173,12 @@ impl Language {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_has_its_own_stem_in_each_language() {
+        let stems = [Language::English, Language::German, Language::English].map(|language| language.stem("garden"));
+        assert_eq!(stems, ["garden", "gard", "garden"]);
+    }
 
     #[test]
     fn the_quick_test_never_rules_out_a_words_own_stem() {

@@ -1,6 +1,6 @@
 //! How alike two texts are in their words.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 
 use crate::text::{self, Language};
 
@@ -45,5 +45,5 @@ pub fn likeness(a: &str, b: &str) -> f32 {
 }
 
 fn hash(stem: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(stem)
+    foldhash::quality::FixedState::default().hash_one(stem)
 }
