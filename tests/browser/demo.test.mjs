@@ -266,7 +266,7 @@ test("the page draws the Markdown that Citewell writes, and leaves the rest as t
   const page = await openDemo(t);
   const draw = (text) =>
     page.evaluate(async (source) => {
-      const { drawMarkdown } = await import("/assets/markdown.js");
+      const { drawMarkdown } = await import("/assets/message/markdown.js");
       const marker = (position) => (position === 1 ? document.createElement("sup") : undefined);
       return drawMarkdown(source, marker)
         .map((block) => block.outerHTML)

@@ -1,4 +1,6 @@
-//! The first stage: understands a message. This file has it as it was typed: whether it follows up an earlier one, and whether it is really two.
+//! The first stage: understands a message.
+//!
+//! [`Question`] is the message as it was typed. It says whether it follows up an earlier one, and whether it is really two.
 
 pub mod analysis;
 pub mod glossary;
