@@ -20,7 +20,7 @@ pub enum Decision {
 }
 
 impl Decision {
-    /// Takes passages that are best first. If that one surely answers, it is the answer alone.
+    /// Takes passages that are best first. If the first surely answers, it is the answer alone.
     pub fn of(mut judged: Vec<Judged>) -> Self {
         match judged.first().map(|best| best.judgement.confidence) {
             Some(Confidence::Sure) => {
@@ -60,7 +60,7 @@ impl Decision {
     }
 }
 
-/// A passage that a reader had before it.
+/// A passage of the evidence that a reader was given.
 #[derive(Clone, Debug)]
 pub struct Considered {
     pub ranked: Ranked,

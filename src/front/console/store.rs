@@ -5,7 +5,7 @@ use crate::store::{
     VerifiedAnswers, VerifiedWriter, Votes,
 };
 
-/// It can change no document, and only add to the audit.
+/// It has no handle that changes a document, or that erases or expires records.
 #[derive(Clone)]
 pub struct ConsoleStore {
     pub documents: Documents,
