@@ -35,6 +35,34 @@ param dataDiskSize int = 64
 @allowed(['F0', 'S1'])
 param botSku string = 'F0'
 
+@description('Creates an Azure OpenAI deployment and has Citewell use it. Changing this for an existing machine needs a rebuild.')
+param llm bool = false
+
+@description('The region of the Azure OpenAI account. It must offer the model with the SKU.')
+param llmLocation string = location
+
+@description('A chat model. Azure Government offers fewer.')
+param llmModel string = 'gpt-5.6-luna'
+
+@description('The version of that model.')
+param llmModelVersion string = '2026-07-09'
+
+@description('Where text is processed: in the data zone of the region, in the region, or anywhere.')
+@allowed(['DataZoneStandard', 'Standard', 'GlobalStandard'])
+param llmSku string = 'DataZoneStandard'
+
+@description('The rate limit, in thousands of tokens a minute. A question takes about 4,000 tokens, so 100 is about 25 questions a minute.')
+@minValue(1)
+param llmCapacity int = 100
+
+@description('The most sensitive label whose documents go to the model, or "unlabelled" for only those with no label.')
+@minLength(1)
+param llmCeiling string = 'unlabelled'
+
+@description('The most tokens that Citewell spends in a day. The default is about 1,250 questions.')
+@minValue(1)
+param llmTokensPerDay int = 5000000
+
 var host = empty(hostName) ? address.properties.dnsSettings.fqdn : hostName
 
 resource identity 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {
@@ -155,9 +183,62 @@ resource dataDisk 'Microsoft.Compute/disks@2023-10-02' = {
   }
 }
 
+resource openAi 'Microsoft.CognitiveServices/accounts@2023-05-01' = if (llm) {
+  name: name
+  location: llmLocation
+  kind: 'OpenAI'
+  sku: { name: 'S0' }
+  properties: {
+    customSubDomainName: name
+    disableLocalAuth: true
+    // The machine calls it from its public address.
+    publicNetworkAccess: 'Enabled'
+  }
+}
+
+// Not named after the model, which would put the model in the machine's first-boot data.
+resource llmDeployment 'Microsoft.CognitiveServices/accounts/deployments@2023-05-01' = if (llm) {
+  parent: openAi
+  name: 'citewell'
+  sku: { name: llmSku, capacity: llmCapacity }
+  properties: {
+    model: { format: 'OpenAI', name: llmModel, version: llmModelVersion }
+  }
+}
+
+// Cognitive Services OpenAI User.
+var llmRoleId = '5e0bd9bd-7b93-4f28-af87-19fc36ad61bd'
+
+resource llmRole 'Microsoft.Authorization/roleAssignments@2022-04-01' = if (llm) {
+  scope: openAi
+  name: guid(openAi.id, identity.id, llmRoleId)
+  properties: {
+    roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', llmRoleId)
+    principalId: identity.properties.principalId
+    principalType: 'ServicePrincipal'
+  }
+}
+
+// Free text, escaped for a TOML string. string([text]) gives the JSON ["text"], whose escapes TOML shares,
+// but it leaves DEL as it is, which TOML forbids.
+var escaped = toObject(
+  items({ name: name, hostName: hostName, llmCeiling: llmCeiling }),
+  item => item.key,
+  item => replace(substring(string([item.value]), 2, length(string([item.value])) - 4), '\u{7F}', '\\u007F')
+)
+
+var answers = format(
+  loadTextContent('vm/answers.toml'),
+  escaped.name,
+  contains(['gcc-high', 'dod'], cloud) ? 'openai.azure.us' : 'openai.azure.com',
+  llmDeployment.name,
+  escaped.llmCeiling,
+  llmTokensPerDay
+)
+
 var config = format(
   loadTextContent('vm/citewell.toml'),
-  host,
+  empty(hostName) ? host : escaped.hostName,
   identity.properties.tenantId,
   identity.properties.clientId,
   cloud
@@ -174,7 +255,7 @@ var cloudInit = {
       content: format(loadTextContent('vm/caddy.conf'), host)
     }
     { path: '/etc/systemd/system/citewell.service', content: loadTextContent('citewell.service') }
-    { path: '/etc/citewell/citewell.toml', content: config }
+    { path: '/etc/citewell/citewell.toml', content: '${config}${llm ? answers : ''}' }
     { path: '/etc/citewell/environment', content: '# Secrets, one NAME=value a line.\n', permissions: '0600' }
     { path: '/usr/local/sbin/citewell-admin', content: loadTextContent('vm/citewell-admin.sh'), permissions: '0755' }
     { path: '/usr/local/sbin/citewell-first-boot', content: loadTextContent('vm/first-boot.sh'), permissions: '0755' }
@@ -238,6 +319,8 @@ resource vm 'Microsoft.Compute/virtualMachines@2024-03-01' = {
       bootDiagnostics: { enabled: true }
     }
   }
+  // The machine waits for the role and, through `answers`, the model, so a refusal of either leaves none to rebuild.
+  dependsOn: [llmRole]
 }
 
 @description('Where Teams and Copilot reach Citewell.')
