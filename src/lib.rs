@@ -12,6 +12,7 @@ pub mod connector;
 pub mod front;
 pub mod http;
 pub mod ingest;
+pub mod language_model;
 pub mod library;
 pub mod microsoft;
 pub mod models;

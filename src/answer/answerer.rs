@@ -1,6 +1,6 @@
 //! What the front ends call: it sets up a question's context, runs the stages, and clears the reply.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use citewell_core::{
@@ -10,14 +10,14 @@ use citewell_core::{
 use itertools::Itertools;
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::{
     compose::Composed,
     confirm::Confirmer,
     context::Context,
     error::AskError,
-    llm::{Llm, PartialAnswer},
-    pipeline,
+    llm, pipeline,
     question::{
         Question,
         analysis::analyse,
@@ -35,21 +35,26 @@ use super::{
     search::{gather, retrieve::retrieve},
 };
 use crate::{
-    config::{Config, Engine},
+    config::Config,
+    language_model::{Calls, Endpoint, ModelError},
     library::{CatchUp, Coverage, Library, Snapshot},
     models::ModelLoader,
+    store::LlmUsage,
 };
 
 /// How many of the best documents for a question can be expected to hold its answer.
 const LEADING_DOCUMENTS: usize = 8;
 /// More than one, since a question also waits for the store and for SharePoint.
 const QUESTIONS_PER_CORE: usize = 8;
+/// What the language model must leave of a deadline, for the local engine to answer in its place.
+const FALLBACK_TIME: Duration = Duration::from_secs(10);
 
 pub struct Answerer {
     pub library: Arc<Library>,
     loader: Arc<ModelLoader>,
     /// The language model, with the settings that it was made from.
-    llm: Mutex<Option<(Arc<Config>, Arc<Llm>)>>,
+    endpoint: Mutex<Option<(Arc<Config>, Arc<Endpoint>)>>,
+    llm_usage: LlmUsage,
     queue: Queue,
 }
 
@@ -60,6 +65,8 @@ pub struct Finding {
     pub considered: Vec<Considered>,
     pub caveats: Caveats,
     pub shown: Option<Shown>,
+    /// Why the local engine answered in the language model's place.
+    pub fallback: Option<ModelError>,
 }
 
 /// What to say beside a reply that isn't a whole answer.
@@ -71,28 +78,31 @@ pub struct Caveats {
 }
 
 impl Answerer {
-    pub fn new(library: Arc<Library>, loader: Arc<ModelLoader>) -> Self {
+    pub fn new(library: Arc<Library>, loader: Arc<ModelLoader>, llm_usage: LlmUsage) -> Self {
         Self {
             library,
             loader,
-            llm: Mutex::default(),
+            endpoint: Mutex::default(),
+            llm_usage,
             queue: Queue::new(citewell_models::cores() * QUESTIONS_PER_CORE),
         }
     }
 
+    /// `deadline` is when the caller will stop waiting.
     pub async fn ask(
         &self,
         question: &Question,
         audience: &Audience,
-        partial: Option<&PartialAnswer>,
+        deadline: Option<Instant>,
     ) -> Result<Finding, AskError> {
         let snapshot = self.library.snapshot();
-        let mut finding = self.ask_under(snapshot.clone(), question, audience, partial).await?;
+        let deadline = deadline.map(|deadline| deadline - FALLBACK_TIME);
+        let mut finding = self.ask_under(snapshot.clone(), question, audience, deadline).await?;
         if !finding.answer.as_ref().is_some_and(|answer| answer.is_settled()) {
             match self.library.catch_up(&snapshot, audience).await? {
                 CatchUp::NothingMissed => {}
                 CatchUp::Done => {
-                    return Box::pin(self.ask_under(self.library.snapshot(), question, audience, partial)).await;
+                    return Box::pin(self.ask_under(self.library.snapshot(), question, audience, deadline)).await;
                 }
                 CatchUp::StillBehind => finding.caveats.is_incomplete = true,
             }
@@ -105,12 +115,12 @@ impl Answerer {
         snapshot: Arc<Snapshot>,
         question: &Question,
         audience: &Audience,
-        partial: Option<&PartialAnswer>,
+        model_deadline: Option<Instant>,
     ) -> Result<Finding, AskError> {
-        let llm = self.llm(&snapshot.config)?;
         let mut question = topic::narrow(question, &snapshot, audience);
         let mut context = self.context(snapshot, audience, question.sources.clone());
         context.choice = reference::take_off(&mut question, &self.library, audience).await?;
+        context.llm = self.calls_for(&question, &context, model_deadline).await?;
         if let Intent::Continue(earlier) = question.intent() {
             let continued = Box::pin(continuation::reply(*earlier, question.last_reply, &mut context));
             let Continued { composed, shown } = continued.await?;
@@ -120,22 +130,21 @@ impl Answerer {
             });
         }
         let mut composed = lookup::requested(&question, &context).await?;
-        let mut question = question.without_commands();
-        if composed.answer.is_none() {
-            if let Some(llm) = &llm {
-                question = llm.rewrite(&question, &context).await?.unwrap_or(question);
+        let question = question.without_commands();
+        match (&composed.answer, &context.llm) {
+            (None, _) => composed = Box::pin(pipeline::answer(&question, &context)).await?,
+            (Some(outline), Some(calls)) if outline.voice == Voice::Outline => {
+                match llm::summarise(&question, &composed.considered, calls, &context).await {
+                    Ok(summary) => composed.answer = summary.or(composed.answer),
+                    Err(cause) => calls.give_up(cause),
+                }
             }
-            composed = pipeline::answer(&question, &context).await?;
-        }
-        if let Some(llm) = &llm
-            && let Some(quoted) = composed.answer.take_if(|answer| answer.can_be_rephrased())
-        {
-            composed.answer = llm
-                .phrase(&question, quoted, &composed.considered, &context, partial)
-                .await;
+            _ => {}
         }
         composed.answer = unread::add_to(composed.answer, &question, &context).await?;
-        let wrong_language = language::mismatch(&question, &context);
+        // The language model reads any language.
+        let was_local = context.llm.as_ref().is_none_or(|calls| calls.failure().is_some());
+        let wrong_language = language::mismatch(&question, &context).filter(|_| was_local);
         let mut finding = finish(composed, context)?;
         finding.caveats.wrong_language = wrong_language;
         Ok(finding)
@@ -211,25 +220,44 @@ impl Answerer {
             choice: None,
             models: self.loader.models(),
             judge: self.loader.judge(),
+            llm: None,
             confirmer: Confirmer::new(&self.library, audience),
             queue: &self.queue,
         }
     }
 
-    fn llm(&self, config: &Arc<Config>) -> Result<Option<Arc<Llm>>> {
-        let Some(settings) = config
-            .answers
-            .llm
-            .as_ref()
-            .filter(|_| config.answers.engine == Engine::Llm)
-        else {
+    /// Absent if the model could be shown no document, or not the message that the question is about.
+    async fn calls_for(
+        &self,
+        question: &Question,
+        context: &Context<'_>,
+        deadline: Option<Instant>,
+    ) -> Result<Option<Calls>> {
+        let snapshot = &context.snapshot;
+        let Some(endpoint) = self.endpoint(&snapshot.config)? else {
             return Ok(None);
         };
-        let mut made = self.llm.lock();
-        if !made.as_ref().is_some_and(|(from, _)| Arc::ptr_eq(from, config)) {
-            *made = Some((config.clone(), Arc::new(Llm::new(settings)?)));
+        let has_documents = snapshot
+            .classes_within(&context.scope, &snapshot.policy.llm_ceiling)
+            .next()
+            .is_some();
+        if !has_documents || question.needs_its_quotation() {
+            return Ok(None);
         }
-        Ok(made.as_ref().map(|(_, llm)| llm.clone()))
+        Ok(Some(Calls::begin(endpoint, question.memo.clone(), deadline).await))
+    }
+
+    /// The language model that these settings use, if any.
+    pub fn endpoint(&self, config: &Arc<Config>) -> Result<Option<Arc<Endpoint>>> {
+        let Some(settings) = config.answers.llm_in_use() else {
+            return Ok(None);
+        };
+        let mut made = self.endpoint.lock();
+        if !made.as_ref().is_some_and(|(from, _)| Arc::ptr_eq(from, config)) {
+            let endpoint = Endpoint::new(settings, self.library.clone(), self.llm_usage.clone())?;
+            *made = Some((config.clone(), Arc::new(endpoint)));
+        }
+        Ok(made.as_ref().map(|(_, endpoint)| endpoint.clone()))
     }
 }
 
@@ -250,6 +278,7 @@ fn finish(Composed { answer, considered }: Composed, context: Context) -> Result
     }
     Ok(Finding {
         shown: answer.as_ref().map(Shown::of),
+        fallback: context.llm.as_ref().and_then(Calls::failure),
         answer: answer.map(|answer| clear(answer, context.audience)).transpose()?,
         considered,
         caveats: Caveats {

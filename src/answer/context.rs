@@ -12,7 +12,10 @@ use super::{
     queue::{Overloaded, Queue, Slot},
     tuning::Effort,
 };
-use crate::library::{Confirmed, Library, Scope, Snapshot};
+use crate::{
+    language_model::Calls,
+    library::{Confirmed, Library, Scope, Snapshot},
+};
 
 pub struct Context<'a> {
     pub library: &'a Library,
@@ -26,6 +29,8 @@ pub struct Context<'a> {
     pub choice: Option<Choice>,
     pub models: Option<Arc<Models>>,
     pub judge: Option<Arc<Judge>>,
+    /// Present if the language model may be asked, and may see any document in the scope.
+    pub llm: Option<Calls>,
     pub confirmer: Confirmer<'a>,
     pub queue: &'a Queue,
 }
@@ -43,6 +48,12 @@ impl<'a> Context<'a> {
             Effort::USUAL
         };
         Ok((slot, effort))
+    }
+
+    /// The ceiling may have been lowered while the model was planning, so the latest one must allow it too.
+    pub fn may_go_to_model(&self, Confirmed { document, protection }: &Confirmed) -> bool {
+        let allows = |snapshot: &Snapshot| snapshot.policy.may_go_to_model(document, protection.label.as_ref());
+        allows(&self.snapshot) && allows(&self.library.snapshot())
     }
 
     pub fn includes_source(&self, source: &str) -> bool {

@@ -7,7 +7,8 @@
 //! 3. `reader` makes a `Decision` on it.
 //! 4. `compose` quotes that as an [`Answer`], which `reply` defines.
 //!
-//! `verified` puts an expert's answer first, `requests` serves what isn't a question, and `llm` rewords an answer.
+//! `verified` puts an expert's answer first, `requests` serves what isn't a question, and `llm` has a language model
+//! plan, read and write in the place of stages 2 to 4.
 //! `tuning` holds the numbers that were fitted to questions.
 
 mod answerer;
@@ -35,7 +36,7 @@ pub use self::{
     answerer::{Answerer, Caveats, Finding},
     confidence::Confidence,
     error::AskError,
-    llm::{Llm, PartialAnswer, is_supported},
+    llm::is_faithful,
     question::{Question, language::WrongLanguage, reference::Reference},
     reader::decision::Considered,
     reply::{

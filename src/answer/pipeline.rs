@@ -1,4 +1,5 @@
-//! The four stages, in order: understand the question, gather evidence, have a reader decide, and compose.
+//! Chooses who answers a question: an expert, the language model or the local engine. The local engine has four
+//! stages: understand the question, gather evidence, have a reader decide, and compose.
 
 use std::time::Instant;
 
@@ -9,20 +10,25 @@ use super::{
     confidence::Confidence,
     context::{Context, record_time},
     error::AskError,
+    llm::{self, Failure, evidence::AboveCeiling, plan::Plan},
     question::{
         Question,
         request::{Interpretations, Request},
     },
     reader::{decision::Decided, local::BestPassage, passage_reader::PassageReader},
-    reply::Answer,
+    reply::{
+        Answer,
+        shown::{Shown, ShownPassage},
+    },
     search::{Evidence, gather},
     tuning::Effort,
     verified,
 };
+use crate::language_model::Calls;
 
 /// An answer in an expert's or the documents' own words, or the closest passages, or nothing.
 pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
-    let (_slot, effort) = context.enter_queue().await?;
+    let (slot, effort) = context.enter_queue().await?;
     let began = Instant::now();
     let request = Request::understand(question, context).await?;
     record_time("understand", began);
@@ -33,7 +39,16 @@ pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Compos
     if verified.as_ref().is_some_and(Answer::is_sure) {
         return Ok(Composed::of(verified));
     }
-    let mut composed = from_documents(&request, effort, context).await?;
+    let mut composed = if context.llm.is_some() {
+        // Waiting for a language model is no work, so it keeps nobody else waiting.
+        drop(slot);
+        match by_model(question, &[], context).await? {
+            Some(composed) => composed,
+            None => locally(question, context).await?,
+        }
+    } else {
+        from_documents(&request, effort, context).await?
+    };
     // A verified answer to a similar question is the first of the closest passages.
     if let Some(mut verified) = verified.filter(|_| !composed.answer.as_ref().is_some_and(Answer::is_sure)) {
         if let Some(closest) = composed.answer {
@@ -42,6 +57,82 @@ pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Compos
         composed.answer = Some(verified);
     }
     Ok(composed)
+}
+
+/// The language model's reply, from other passages than the `rejected`. Absent if there is no model, or it fails.
+pub async fn by_model(
+    question: &Question,
+    rejected: &[ShownPassage],
+    context: &Context<'_>,
+) -> Result<Option<Composed>, AskError> {
+    let Some(calls) = &context.llm else { return Ok(None) };
+    match plan_search_and_read(question, rejected, calls, context).await {
+        Ok(composed) => Ok(Some(composed)),
+        Err(failure) => failure.fall_back(calls).map(|()| None),
+    }
+}
+
+/// The local engine reads what is above the model's ceiling: first if that is the best evidence, and otherwise only if
+/// the model has no whole answer.
+async fn plan_search_and_read(
+    question: &Question,
+    rejected: &[ShownPassage],
+    calls: &Calls,
+    context: &Context<'_>,
+) -> Result<Composed, Failure> {
+    let plan = Plan::make(question, calls, context).await?;
+    let mut evidence = llm::evidence::Evidence::gather(&plan, rejected, context).await?;
+    let is_leading = evidence.above_ceiling == AboveCeiling::Leading;
+    let mut local = None;
+    if is_leading {
+        local = above_ceiling(&plan.standalone, rejected, context).await?;
+    }
+    if let Some(settled) = local.take_if(|local| local.answer.as_ref().is_some_and(Answer::is_settled)) {
+        return Ok(settled);
+    }
+    let answer = llm::read(&plan, &mut evidence, calls, context).await?;
+    if !is_leading && evidence.above_ceiling > AboveCeiling::Nothing && !answer.as_ref().is_some_and(Answer::is_settled)
+    {
+        local = above_ceiling(&plan.standalone, rejected, context).await?;
+    }
+    let worth = |answer: &Option<Answer>| answer.as_ref().map(|answer| (answer.is_settled(), answer.is_sure()));
+    Ok(match local {
+        Some(local) if worth(&local.answer) > worth(&answer) => local,
+        _ => Composed {
+            answer,
+            considered: evidence.considered,
+        },
+    })
+}
+
+/// The local engine's reply, if it rests on a document that the model may not see.
+async fn above_ceiling(
+    question: &Question,
+    rejected: &[ShownPassage],
+    context: &Context<'_>,
+) -> Result<Option<Composed>, AskError> {
+    let composed = locally(question, context).await?;
+    let Some(answer) = &composed.answer else {
+        return Ok(None);
+    };
+    let mut is_above = false;
+    for id in answer.documents() {
+        is_above |= context
+            .confirmer
+            .document(id)
+            .await
+            .is_some_and(|document| !context.may_go_to_model(&document));
+    }
+    let is_rejected = Shown::of(answer)
+        .passages
+        .iter()
+        .any(|passage| rejected.contains(passage));
+    Ok((is_above && !is_rejected).then_some(composed))
+}
+
+async fn locally(question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
+    let (_slot, effort) = context.enter_queue().await?;
+    Ok(from_documents(&Request::understand(question, context).await?, effort, context).await?)
 }
 
 async fn from_documents(request: &Request, effort: Effort, context: &Context<'_>) -> Result<Composed> {

@@ -5,6 +5,7 @@ pub mod demo;
 pub mod doctor;
 pub mod eval;
 pub mod package;
+mod sample;
 pub mod server;
 mod state;
 

@@ -10,7 +10,7 @@ use crate::{
     chat::{Bot, Platform},
     config::Config,
     front::teams::Teams,
-    ingest::{Indexer, StateLock},
+    ingest::{Indexer, Reach, Report, StateLock},
     library::Library,
     microsoft::Tenant,
     models::ModelLoader,
@@ -39,11 +39,21 @@ impl AppState {
     }
 
     pub fn answerer(&self) -> Arc<Answerer> {
-        Arc::new(Answerer::new(self.library.clone(), self.loader.clone()))
+        Arc::new(Answerer::new(
+            self.library.clone(),
+            self.loader.clone(),
+            self.store.llm_usage.clone(),
+        ))
     }
 
     pub fn indexer(&self, lock: StateLock) -> Indexer {
         Indexer::new(self.library.clone(), self.loader.clone(), &self.store, lock)
+    }
+
+    /// Reads what has changed in the folders. Absent if another replica leads.
+    pub async fn sync_folders(&self, lock: StateLock) -> Result<Option<Report>> {
+        let indexer = self.indexer(lock);
+        indexer.as_leader(indexer.sync_once(Reach::Folders)).await?.transpose()
     }
 
     /// One for each chat platform that Citewell speaks on.

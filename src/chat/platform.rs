@@ -41,20 +41,15 @@ pub trait Platform: Send + Sync {
 
     async fn show_typing(&self, _conversation: &Conversation) {}
 
-    /// Shows `status` in a message that can grow, if the platform has such messages.
+    /// Shows `status` in a message that the reply can replace, if the platform has such messages.
     async fn start_live_message(&self, _status: &Envelope<'_>) -> Option<Box<dyn LiveMessage>> {
         None
     }
 }
 
-/// A message that is shown while it is being written.
+/// A status that is shown until the reply is ready.
 #[async_trait]
 pub trait LiveMessage: Send + Sync {
-    fn id(&self) -> &str;
-
-    /// Says whether it takes further updates.
-    async fn update(&mut self, envelope: &Envelope<'_>) -> bool;
-
     /// As [`Platform::post`], but the message takes this one's place.
     async fn finish(&mut self, envelope: &Envelope<'_>) -> Result<String, SendError>;
 }

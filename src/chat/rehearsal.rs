@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use citewell_core::access::{Audience, Cleared};
+use citewell_core::access::Audience;
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     delivery::outbox::{Outbox, Sent},
@@ -18,7 +18,7 @@ use super::{
     wording::phrases::Locale,
 };
 use crate::{
-    answer::{Answer, Answerer, LastReply},
+    answer::{Answerer, LastReply},
     store::{Part, Route},
 };
 
@@ -94,7 +94,7 @@ impl Outbox for Rehearsal<'_> {
         }
     }
 
-    async fn show_progress(&self, _written: watch::Receiver<Option<Cleared<Answer>>>) {}
+    async fn show_progress(&self, _ready: &CancellationToken) {}
 
     async fn reply(&self, reply: &mut Reply) -> Result<Sent> {
         self.said.lock().reply = Some(reply.clone());

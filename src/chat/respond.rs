@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use citewell_core::access::decide;
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     delivery::outbox::{Outbox, Sent},
@@ -17,7 +17,7 @@ use super::{
     },
 };
 use crate::{
-    answer::{Answerer, Question},
+    answer::{Answer, Answerer, Question},
     config::Desk,
     store::{Part, Route},
 };
@@ -44,13 +44,13 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
         .within(outbox.sources());
     let question = after_last_reply(question, Part::Reply, outbox).await?;
     let route = outbox.route();
-    let (progress, written) = watch::channel(None);
+    let ready = CancellationToken::new();
     let prepare = async {
-        let progress = Some(progress).filter(|_| route == Route::Private);
-        Reply::prepare(answerer, &question, outbox.audience(route), progress.as_ref()).await
+        let _cancels = ready.drop_guard_ref();
+        Reply::prepare(answerer, &question, outbox.audience(route)).await
     };
     // A room is answered first and from its own documents, so that nothing it sees depends on who asked.
-    let (mut reply, ()) = tokio::join!(prepare, outbox.show_progress(written));
+    let (mut reply, ()) = tokio::join!(prepare, outbox.show_progress(&ready));
     let sent = outbox.reply(&mut reply).await?;
     if route == Route::Room
         && !matches!(reply.body, Body::Busy)
@@ -113,9 +113,17 @@ async fn aside(
         Sent::Now(documents) | Sent::Earlier(documents) => documents.as_slice(),
         Sent::Refused => &[],
     };
-    let mut aside = Reply::prepare(answerer, question, async { asker }, None).await;
+    let mut aside = Reply::prepare(answerer, question, async { asker }).await;
     let room_has_answer = in_room.body.is_sure_answer();
+    // With other passages beside them, a language model may pick another of the room's own documents.
+    let is_the_rooms = |answer: &Answer| {
+        answer
+            .sources
+            .iter()
+            .all(|source| decide(&source.protection, room).is_ok())
+    };
     match &aside.body {
+        Body::Answer(answer) if room_has_answer && !shown.is_empty() && is_the_rooms(answer) => None,
         Body::Answer(answer) if answer.adds_to(shown, room_has_answer) => {
             for source in &answer.sources {
                 if let Err(why) = decide(&source.protection, room) {

@@ -121,12 +121,7 @@ fn sources(config: &Config) -> serde_json::Value {
 
 /// Where passages go, and which.
 fn language_model(config: &Config) -> serde_json::Value {
-    let in_use = config
-        .answers
-        .llm
-        .as_ref()
-        .filter(|_| config.answers.engine == Engine::Llm);
-    json!(in_use.map(|llm| (&llm.url, &llm.ceiling)))
+    json!(config.answers.llm_in_use().map(|llm| (&llm.url, &llm.ceiling)))
 }
 
 fn has_other_experts(version: &Config, desk: &Desk) -> bool {

@@ -12,7 +12,7 @@ use citewell_core::{
 use itertools::Itertools;
 
 use crate::{
-    config::{Config, ConfigError, Engine, Rule, Source},
+    config::{Config, ConfigError, Rule, Source},
     connector,
     http::segment,
 };
@@ -29,8 +29,6 @@ pub struct Policy {
     /// Changes with anything that could place a document differently.
     pub fingerprint: Fingerprint,
     tenant: Option<TenantId>,
-    /// True when text may go to a language model. With no tenant to go by, every label then counts as ours.
-    is_strict: bool,
     /// In the configuration's order.
     pub(super) sources: Vec<Source>,
     /// For each source, its own layer first.
@@ -125,7 +123,6 @@ fn fingerprint(config: &Config, catalog: &Catalog) -> Fingerprint {
         "sources": config.sources,
         "room_ceiling": config.labels.room_ceiling,
         "llm_ceiling": config.answers.llm.as_ref().map(|llm| &llm.ceiling),
-        "uses_llm": config.answers.engine == Engine::Llm,
         "tenant": config.microsoft.tenant_id,
         "catalog": catalog,
     });
@@ -176,13 +173,15 @@ impl Policy {
         let tenant = config.microsoft.tenant_id;
         let room_ceiling = label("room_ceiling", &config.labels.room_ceiling)?
             .map_or_else(|| catalog.default_ceiling(), Ceiling::UpTo);
+        let llm_ceiling = match &config.answers.llm {
+            Some(llm) => label("ceiling", &llm.ceiling_label().cloned())?.map_or(Ceiling::Unlabelled, Ceiling::UpTo),
+            None => Ceiling::Unlimited,
+        };
         Ok(Self {
             proven_room_ceiling: room_ceiling.clone(),
             room_ceiling,
-            llm_ceiling: label("ceiling", &config.answers.llm.as_ref().map(|llm| llm.ceiling.clone()))?
-                .map_or(Ceiling::Unlimited, Ceiling::UpTo),
+            llm_ceiling,
             fingerprint: fingerprint(config, &catalog),
-            is_strict: config.answers.engine == Engine::Llm,
             catalog,
             tenant,
             sources: config.all_sources().cloned().collect(),
@@ -246,6 +245,19 @@ impl Policy {
             }
         }
         profile
+    }
+
+    /// With no tenant to go by, a label that the catalogue lacks is ignored as another tenant's. It may yet be ours, so
+    /// its document stays away from the model.
+    pub fn may_go_to_model(&self, document: &Document, label: Option<&Label>) -> bool {
+        let mut carried = document
+            .item
+            .iter()
+            .flat_map(|item| &item.labels)
+            .chain(&document.content.labels);
+        let has_unknown_label = carried.any(|label| self.catalog.get(label.label_id).is_none())
+            || document.content.label_name.iter().any(|name| self.catalog.find(name).is_err());
+        self.llm_ceiling.allows(label) && (self.tenant.is_some() || !has_unknown_label)
     }
 
     pub fn place(&self, document: &Document) -> Placement {
@@ -349,7 +361,7 @@ impl Policy {
         };
         let is_ours = |label: &FileLabel| match self.tenant {
             Some(ours) => label.tenant_id.is_none_or(|tenant| tenant == ours),
-            None => self.is_strict || self.catalog.get(label.label_id).is_some(),
+            None => self.catalog.get(label.label_id).is_some(),
         };
         let system = self
             .source(&document.source)

@@ -1,6 +1,7 @@
 //! The settings and the access classes at one moment, and which classes an audience may search.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
@@ -9,6 +10,7 @@ use anyhow::Result;
 use citewell_core::{
     access::{Audience, Protection, Reader, Readers, decide},
     document::ClassId,
+    label::Ceiling,
     text::{self, Language},
 };
 use citewell_models::Pair;
@@ -224,18 +226,25 @@ impl Snapshot {
             .any(|class| class.languages.contains_key(&Language::English))
     }
 
-    /// The language of most of a scope's documents, if it is a known one.
-    pub fn main_language(&self, scope: &Scope) -> Option<Language> {
-        let documents = |language: &Language| {
-            let classes = self.classes.iter().filter(|class| scope.classes.contains(&class.id));
-            classes.filter_map(|class| class.languages.get(language)).sum::<u64>()
-        };
-        scope
-            .languages
+    /// The known languages of a scope's documents within a ceiling, the commonest first.
+    pub fn languages(&self, scope: &Scope, ceiling: &Ceiling) -> Vec<Language> {
+        let documents = self
+            .classes_within(scope, ceiling)
+            .flat_map(|class| class.languages.clone())
+            .into_grouping_map()
+            .sum();
+        documents
+            .into_iter()
+            .filter(|(language, _)| *language != Language::Other)
+            .sorted_by_key(|&(language, documents)| (Reverse(documents), language))
+            .map(|(language, _)| language)
+            .collect()
+    }
+
+    pub fn classes_within(&self, scope: &Scope, ceiling: &Ceiling) -> impl Iterator<Item = &Class> {
+        self.classes
             .iter()
-            .copied()
-            .max_by_key(documents)
-            .filter(|language| *language != Language::Other)
+            .filter(|class| scope.classes.contains(&class.id) && ceiling.allows(class.protection.label.as_ref()))
     }
 
     /// A scope with its verified answers among its documents.

@@ -67,6 +67,8 @@ handles! {
     gaps: Gaps,
     /// The console's sign-in links and sessions.
     console_tokens: ConsoleTokens,
+    /// The language model's tokens, by day.
+    llm_usage: LlmUsage,
     /// Small named values.
     settings: Settings,
     /// Whether the database can be written.

@@ -25,6 +25,7 @@ pub use self::{
     admin::{
         console_tokens::{ConsoleToken, SignedIn},
         coordination::Replica,
+        llm_usage::DayUsage,
         replicas::SettingsStatus,
     },
     audit::{
@@ -50,8 +51,9 @@ pub use self::{
         verified::{Basis, Doubt, Overtaken, Owner, VerifiedAnswer},
     },
     handles::{
-        Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, Gaps, Health, People, PostedAnswers, PushedItems,
-        Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets, Turns, VerifiedAnswers, VerifiedWriter, Votes,
+        Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, Gaps, Health, LlmUsage, People, PostedAnswers,
+        PushedItems, Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets, Turns, VerifiedAnswers,
+        VerifiedWriter, Votes,
     },
     recall::{
         posted::{AfterAmendment, NewPostedAnswer, PostedAnswer, Setbacks},

@@ -6,12 +6,13 @@ use std::{
 };
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "app",
     "front",
     "chat",
     "answer",
     "ingest",
+    "language_model",
     "models",
     "library",
     "connector",
@@ -22,7 +23,7 @@ const LAYERS: [&str; 13] = [
     "lib",
 ];
 /// The stages in `answer`. None may use a later one.
-const STAGES: [&str; 5] = ["question", "search", "reader", "compose", "pipeline"];
+const STAGES: [&str; 6] = ["question", "search", "reader", "compose", "llm", "pipeline"];
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 /// The path and the text of each Rust file in a folder of `src`.

@@ -49,6 +49,20 @@ async fn tool(stage: &Stage, person: Person, name: &str, arguments: Value) -> Va
 }
 
 #[tokio::test]
+async fn a_language_models_answer_is_the_same_as_in_teams() {
+    let stage = Stage::with_model(|_| {}).await;
+    stage
+        .world()
+        .script
+        .quotes("full", &[WIFI.text])
+        .writes(&[("It is Heliotrope.", 1)]);
+    let reply = tool(&stage, ENGINEER, "ask_question", json!({ "question": WIFI.question })).await;
+    let post = crate::stage::only(stage.ask(ENGINEER, crate::stage::PERSONAL, WIFI.question).await);
+    assert_eq!(reply["answer"], post.text());
+    assert_has(post.text(), &["It is Heliotrope.", WIFI.text], &[]);
+}
+
+#[tokio::test]
 async fn closest_passages_come_with_a_note_and_no_answer() {
     let stage = Stage::serving().await;
     let reply = tool(

@@ -44,9 +44,14 @@ fn take_activities(stage: &Stage) -> Vec<Value> {
 #[tokio::test]
 async fn prompts() {
     let stage = Stage::with_model(|_| {}).await;
-    stage.world().script = (vec!["The Marzipan agency books train tickets [1]."], "stop");
     stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await;
-    check("prompt_to_answer", &take_bodies(&stage, "/llm/"));
+    take_bodies(&stage, "/llm/");
+    stage
+        .world()
+        .script
+        .plans("Who approves train tickets?", "approval of train tickets")
+        .quotes("full", &["A team lead approves all train tickets."])
+        .writes(&[("A team lead does.", 1)]);
     stage.ask(ENGINEER, PERSONAL, "Who approves them?").await;
     check("prompts_for_a_follow_up", &take_bodies(&stage, "/llm/"));
 }

@@ -27,7 +27,7 @@ use super::{
 use crate::library::{Confirmed, Policy};
 
 /// Fewer than the nine citations that a Teams message may have, since people won't read so many.
-const MAX_VARIANTS: usize = 6;
+pub const MAX_VARIANTS: usize = 6;
 
 /// A reply before it is cleared for its audience.
 pub struct Composed {

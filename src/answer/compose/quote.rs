@@ -11,7 +11,7 @@ use crate::answer::{
     reader::key_sentence::key,
     reply::ItemCount,
     search::candidate::{has_figure, refers_back},
-    tuning::{Length, SHORT_ITEM_WORDS},
+    tuning::{Length, SHORT, SHORT_ITEM_WORDS},
 };
 
 pub struct Quote<'a> {
@@ -39,6 +39,37 @@ impl<'a> Quote<'a> {
         } else {
             quote.add_rivals(length);
             quote.add_context(key, length);
+        }
+        quote
+    }
+
+    /// Of sentences that a language model picked, with what each can't be understood without.
+    pub fn around(section: &'a Section, keys: BTreeSet<usize>) -> Self {
+        let mut quote = Self {
+            keys: keys.clone(),
+            ..Self::of(section, keys.clone())
+        };
+        for &key in &keys {
+            if quote.kind(key) == Some(Kind::Row) {
+                quote.add_caption(key);
+            } else if quote.is_in_list(key) {
+                let list = quote.list_around(key);
+                if let Some(lead_in) = quote.lead_in(&list) {
+                    quote.add(lead_in..list.start, usize::MAX);
+                }
+                // One item answers by itself, and several could pass for the whole list.
+                let items = quote.items_of(list);
+                if items
+                    .iter()
+                    .filter(|item| keys.range((*item).clone()).next().is_some())
+                    .count()
+                    > 1
+                {
+                    quote.items = items;
+                }
+            } else if refers_back(quote.text(key)) {
+                quote.add(key.saturating_sub(1)..key, SHORT.answer.words);
+            }
         }
         quote
     }
@@ -144,19 +175,10 @@ impl<'a> Quote<'a> {
 
     /// Adds the list that has the sentence at `index`: always its lead-in, and its items if they are meant as a whole.
     fn add_list(&mut self, key: usize, index: usize, length: Length) {
-        let mut start = index;
-        while start > 0 && self.is_in_list(start - 1) {
-            start -= 1;
-        }
-        let end = (index..).find(|&index| !self.is_in_list(index)).unwrap_or(index);
-        let starts = (start..end).filter(|&index| self.kind(index) != Some(Kind::More));
-        self.items = starts
-            .chain([end])
-            .tuple_windows()
-            .map(|(start, end)| start..end)
-            .collect();
-
-        let lead_in = start.checked_sub(1).filter(|&before| is_lead_in(self.text(before)));
+        let list = self.list_around(index);
+        let Range { start, end } = list;
+        let lead_in = self.lead_in(&list);
+        self.items = self.items_of(list);
         let has_short_items = self.length_of(start..end) <= SHORT_ITEM_WORDS * self.items.len();
         let has_steps = matches!(self.kind(start), Some(Kind::Step(_)));
         let is_whole = if (start..end).contains(&key) {
@@ -178,6 +200,30 @@ impl<'a> Quote<'a> {
             // An item's first sentence says what the rest of it is about.
             self.add(item.start..item.start + 1, length.words_with_context);
         }
+    }
+
+    /// The sentences of the list that has the one at `index`.
+    fn list_around(&self, index: usize) -> Range<usize> {
+        let mut start = index;
+        while start > 0 && self.is_in_list(start - 1) {
+            start -= 1;
+        }
+        start..(index..).find(|&index| !self.is_in_list(index)).unwrap_or(index)
+    }
+
+    fn items_of(&self, list: Range<usize>) -> Vec<Range<usize>> {
+        let starts = list.clone().filter(|&index| self.kind(index) != Some(Kind::More));
+        starts
+            .chain([list.end])
+            .tuple_windows()
+            .map(|(start, end)| start..end)
+            .collect()
+    }
+
+    fn lead_in(&self, list: &Range<usize>) -> Option<usize> {
+        list.start
+            .checked_sub(1)
+            .filter(|&before| is_lead_in(self.text(before)))
     }
 
     /// Whether the question has words of a lead-in, and none that choose one item under it.

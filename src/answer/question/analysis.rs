@@ -135,7 +135,7 @@ fn names(question: &str, keywords: &Keywords) -> Mask {
     names & keywords.own
 }
 
-fn wanted(question: &str) -> Wanted {
+pub fn wanted(question: &str) -> Wanted {
     const DRAFT: &[&str] = &["draft", "proposed", "borrador", "brouillon", "entwurf"];
     const EARLIER: &[&str] = &[
         "old",

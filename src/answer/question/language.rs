@@ -1,6 +1,6 @@
 //! Notices a question in a language that none of the documents has, and that the models can't bridge.
 
-use citewell_core::text::Language;
+use citewell_core::{label::Ceiling, text::Language};
 use citewell_models::Pair;
 
 use super::{Question, reference::Reference, words};
@@ -28,7 +28,7 @@ pub fn mismatch(
     {
         return None;
     }
-    let documents = snapshot.main_language(scope)?;
+    let documents = *snapshot.languages(scope, &Ceiling::Unlimited).first()?;
     let text = Reference::removed_from(question.without_greeting());
     let asked_in = foreign_language(&text, scope.languages.iter().copied())?;
     Some(WrongLanguage { asked_in, documents })

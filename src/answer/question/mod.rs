@@ -20,6 +20,7 @@ use itertools::Itertools;
 
 use self::readings::Readings;
 use super::reply::shown::LastReply;
+use crate::language_model::Memo;
 
 /// Words that refer to something said before, in the four languages that Citewell speaks.
 const PRONOUNS: &[&str] = &[
@@ -45,6 +46,7 @@ pub struct Question {
     /// The last of `history` is no question but a message that this one quotes.
     has_quotation: bool,
     pub readings: Readings,
+    pub memo: Memo,
 }
 
 /// How much a question needs the ones before it.
@@ -70,6 +72,7 @@ impl Question {
             last_reply: LastReply::Unrecorded,
             has_quotation: false,
             readings: Readings::default(),
+            memo: Memo::default(),
         }
     }
 
@@ -118,6 +121,11 @@ impl Question {
     /// Without a quotation, which may be from a document of any label.
     pub fn earlier_questions(&self) -> impl Iterator<Item = &String> {
         self.history.iter().dropping_back(usize::from(self.has_quotation))
+    }
+
+    /// Whether it can't be understood without the message that it quotes.
+    pub fn needs_its_quotation(&self) -> bool {
+        self.has_quotation && self.dependence() != Dependence::None
     }
 
     pub fn without_greeting(&self) -> &str {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::judgement::{Judged, Judgement};
 use crate::answer::{
     confidence::Confidence,
-    search::{Evidence, rank::Ranked},
+    search::{Evidence, candidate::Candidate, rank::Ranked},
     tuning::CLOSEST_PASSAGES,
 };
 
@@ -66,6 +66,22 @@ pub struct Considered {
     pub ranked: Ranked,
     /// Absent if it wasn't among the few that were judged.
     pub judgement: Option<Judgement>,
+}
+
+impl Considered {
+    /// For a passage that goes to a language model, past the reranker and the judge.
+    pub fn unjudged(candidate: Candidate) -> Self {
+        let ranked = Ranked {
+            rank: candidate.search_score,
+            candidate,
+            relevance: None,
+            is_relevant: true,
+        };
+        Self {
+            ranked,
+            judgement: None,
+        }
+    }
 }
 
 /// A decision, and all that it was made from.

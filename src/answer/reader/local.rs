@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use citewell_core::id::Fingerprint;
 
 use super::{
     best::{judge_best, unjudged},
@@ -102,12 +101,7 @@ pub struct NextBest<'a> {
 impl PassageReader for NextBest<'_> {
     async fn read(&self, evidence: &Evidence<'_>, context: &Context<'_>) -> Result<Decided> {
         let mut left = evidence.applicable.clone();
-        left.retain(|Ranked { candidate, .. }| {
-            !self.rejected.contains(&ShownPassage {
-                document: candidate.entry.document,
-                text: Fingerprint::of(candidate.entry.passage.text()),
-            })
-        });
+        left.retain(|ranked| !self.rejected.contains(&ranked.candidate.as_shown()));
         let effort = Effort {
             judged: CLOSEST_PASSAGES,
             stops_when_sure: false,

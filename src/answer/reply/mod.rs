@@ -19,6 +19,9 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub voice: Voice,
+    /// A language model's sentences, which the quotations in `lines` bear out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wording: Vec<Line>,
     pub lines: Vec<Line>,
     /// Numbered from 1, in order of first use.
     pub citations: Vec<Citation>,
@@ -37,6 +40,8 @@ pub enum Note {
     Variants,
     /// The same, with more than can be shown.
     SomeVariants,
+    /// The fact that was asked for isn't stated, and the quotation is the rule that bears on it.
+    NotStated,
     SectionGoesOn,
     EndOfSection,
 }
@@ -75,7 +80,7 @@ impl Quotation<'_> {
 pub enum Voice {
     /// The documents' own words.
     Quoted,
-    /// A language model's.
+    /// A language model's summary.
     Phrased,
     /// The documents' own words, which may not answer the question.
     Closest,
@@ -200,6 +205,7 @@ impl Answer {
     pub fn new(voice: Voice) -> Self {
         Self {
             voice,
+            wording: vec![],
             lines: vec![],
             citations: vec![],
             sources: vec![],
@@ -226,6 +232,7 @@ impl Answer {
         self.lines.iter_mut().for_each(|line| line.is_key = false);
         Self {
             voice: Voice::Closest,
+            wording: vec![],
             note: None,
             ..self
         }
@@ -239,23 +246,11 @@ impl Answer {
         self
     }
 
-    /// Whether a language model may put it in other words. Variants, lists, rows and verified answers keep their own.
-    pub fn can_be_rephrased(&self) -> bool {
-        let items = self
-            .lines
-            .iter()
-            .filter(|line| line.kind.is_list_item() || line.kind == Kind::Row)
-            .count();
-        match self.voice {
-            _ if self.sources.iter().any(|source| source.verification.is_some()) => false,
-            Voice::Quoted => self.note.is_none() && items <= 1,
-            // What is not in force is among the closest passages for a reason that a model can't see.
-            Voice::Closest => self
-                .cited()
-                .all(|(_, citation, source)| !citation.is_quoted_mail && source.validity.status == Status::Current),
-            Voice::Outline => true,
-            Voice::Phrased | Voice::Clause | Voice::Document => false,
-        }
+    /// With a language model's sentences above the quotations. The first of them is then the one in bold.
+    pub fn led_by(mut self, mut wording: Vec<Line>) -> Self {
+        self.lines.iter_mut().for_each(|line| line.is_key = false);
+        wording.iter_mut().take(1).for_each(|first| first.is_key = true);
+        Self { wording, ..self }
     }
 
     /// Each run of lines that cite the same passage, and then each citation that no line has.
@@ -301,8 +296,8 @@ impl Answer {
         (self.is_sure() || !room_has_answer) && self.documents().any(|document| !shown.contains(&document))
     }
 
-    /// The fingerprints of the text that the answer shows from one source. Nothing for a phrased answer, since a
-    /// language model may have drawn on any part of that version of the document.
+    /// The fingerprints of the text that the answer shows from one source. Nothing for a summary, which
+    /// doesn't show what it was written from.
     pub fn wording_from(&self, source: &CitedDocument, with_passages: bool) -> Option<Vec<Fingerprint>> {
         let mut pieces = Vec::new();
         for quotation in self
@@ -334,11 +329,13 @@ impl Answer {
         self.sources.iter().map(CitedDocument::record).collect()
     }
 
-    /// Drops the last sentence, and the citations that only it used. False if there is just one.
+    /// Drops the last sentence, the citations that only it used, and any wording, which may have rested on it. False if
+    /// there is just one.
     pub fn shorten(&mut self) -> bool {
         let can = self.lines.len() > 1;
         if can {
             self.lines.pop();
+            self.wording.clear();
             self.citations.truncate(
                 self.lines
                     .iter()

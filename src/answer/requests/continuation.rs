@@ -84,6 +84,9 @@ async fn next_best(
     context: &mut Context<'_>,
 ) -> Result<Composed, AskError> {
     context.choice = None;
+    if let Some(composed) = pipeline::by_model(question, rejected, context).await? {
+        return Ok(composed);
+    }
     let (_slot, effort) = context.enter_queue().await?;
     let question = Interpretations::of(question, context).await?;
     // The interpretation is the one that the first reply had.

@@ -29,7 +29,7 @@ use crate::{
         },
         reader::{decision::Considered, local::BestPassage},
         reply::{Answer, Citation, CitedDocument, Line, Note, Voice, shown::LastReply},
-        search::{self, candidate::Candidate, rank::Ranked, select::Selection},
+        search::{self, candidate::Candidate, select::Selection},
         tuning::LIST_WORDS,
     },
     library::{
@@ -137,15 +137,7 @@ fn opening(of: &Candidate, position: usize, passage: Passage) -> Considered {
     };
     let mut candidate = Candidate::new(hit, &Default::default());
     candidate.validity = of.validity.clone();
-    Considered {
-        ranked: Ranked {
-            candidate,
-            relevance: None,
-            rank: 0.0,
-            is_relevant: true,
-        },
-        judgement: None,
-    }
+    Considered::unjudged(candidate)
 }
 
 /// The highest level of headings that has several, or else each passage's first sentence.

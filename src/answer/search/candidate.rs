@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 use citewell_core::{
     document::{Passage, Validity},
-    id::DocumentId,
+    id::{DocumentId, Fingerprint},
     text::{self, Language},
     version::{Vocabulary, subject_words},
 };
@@ -15,6 +15,7 @@ use crate::{
     answer::{
         context::Context,
         question::keywords::{Keywords, Mask},
+        reply::shown::ShownPassage,
         tuning::CONTEXT_WEIGHT,
     },
     library::{
@@ -112,6 +113,14 @@ impl Candidate {
             validity: profile.validity,
             ..Self::new(Hit { entry, score: 1.0 }, keywords)
         })
+    }
+
+    /// As a reply that showed it would be recorded.
+    pub fn as_shown(&self) -> ShownPassage {
+        ShownPassage {
+            document: self.entry.document,
+            text: Fingerprint::of(self.entry.passage.text()),
+        }
     }
 
     /// Where it stands, as the models are told.

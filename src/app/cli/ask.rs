@@ -26,7 +26,7 @@ use crate::{
     chat::{Phrase, Phrases, Writer, small_talk},
     config::{Config, ConfigError},
     front::operator,
-    ingest::{Reach, StateLock},
+    ingest::StateLock,
     library::Library,
     store::{AuditLog, Front, NewEntry, Outcome},
 };
@@ -142,15 +142,10 @@ impl Asker {
 async fn ready_state(config: Config) -> Result<AppState> {
     let lock = StateLock::take(&config)?;
     let app = AppState::open(config, None).await?;
-    if let Some(lock) = lock {
-        let indexer = app.indexer(lock);
-        if let Some(report) = indexer
-            .as_leader(indexer.sync_once(Reach::Folders))
-            .await?
-            .transpose()?
-        {
-            super::index::every_source_synced(&report).unwrap_or_else(|error| eprintln!("{error}"));
-        }
+    if let Some(lock) = lock
+        && let Some(report) = app.sync_folders(lock).await?
+    {
+        super::index::every_source_synced(&report).unwrap_or_else(|error| eprintln!("{error}"));
     }
     let is_empty = app.library.snapshot().classes.is_empty() && app.library.is_unsynced().await?;
     ensure!(

@@ -29,10 +29,16 @@ pub struct Eval {
     /// Print the run as JSON
     #[arg(long, conflicts_with = "compare")]
     json: bool,
+    /// Measure the language model's check: FILE has JSON lines with `passage`, `sentence` and `kind`
+    #[arg(long, conflicts_with_all = ["save", "compare", "json"])]
+    faithfulness: bool,
 }
 
 impl Eval {
     pub async fn run(self, config: Config) -> Result<()> {
+        if self.faithfulness {
+            return super::faithfulness::run(&self.file, config).await;
+        }
         let cases = cases_in(&self.file)?;
         let saved = |file: &PathBuf| {
             let run = serde_json::from_str::<Run>(&text::decode(&super::read(file)?));

@@ -9,6 +9,7 @@ mod ask;
 mod audit;
 mod eval;
 mod explain;
+mod faithfulness;
 mod index;
 mod inspect;
 mod labels;

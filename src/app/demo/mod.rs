@@ -24,7 +24,7 @@ use super::{
     state::AppState,
 };
 use crate::{
-    config::{Engine, SecureUrl},
+    config::SecureUrl,
     front::web::{self, Site},
     ingest::StateLock,
     library::Library,
@@ -44,6 +44,12 @@ pub struct Options {
     /// `keyword` needs no models
     #[arg(long, default_value = "local", value_parser = ["keyword", "local"])]
     engine: String,
+    /// Answer with the language model at this OpenAI-compatible address. Its key is read from LLM_API_KEY
+    #[arg(long, value_name = "URL", requires = "model", conflicts_with = "engine")]
+    llm: Option<String>,
+    /// The model's name at --llm
+    #[arg(long, value_name = "NAME", requires = "llm")]
+    model: Option<String>,
 }
 
 struct Demo {
@@ -82,12 +88,7 @@ pub async fn run(options: Options) -> Result<()> {
     };
     let address = format!("http://{}{prefix}", page.local_addr()?);
     let scratch = tempfile::Builder::new().prefix("citewell-demo-").tempdir()?;
-    let (mut config, tenant) = setup::configure(&options, scratch.path(), &address)?;
-    config.answers.engine = if options.engine == "keyword" {
-        Engine::Keyword
-    } else {
-        Engine::Local
-    };
+    let (config, tenant) = setup::configure(&options, scratch.path(), &address)?;
     let lock = StateLock::take(&config)?.context("the demo's own folder is in use")?;
     let demo = Arc::new(Demo {
         service: Service::new(AppState::open(config, Some(tenant)).await?, lock).await?,

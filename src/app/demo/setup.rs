@@ -7,24 +7,27 @@ use citewell_core::{
     id::{ClientId, TenantId},
     label::Catalog,
 };
-use include_dir::{Dir, include_dir};
 
 use super::Options;
 use crate::{
-    config::{Config, ConfigError, Endpoints, Location, SecureUrl},
+    app::sample,
+    config::{Config, ConfigError, Endpoints, Engine, Llm, Location, SecureUrl},
     microsoft::Tenant,
 };
-
-const SAMPLE: &str = include_str!("../../../data/citewell.toml");
-static DOCUMENTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/documents");
 
 pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Config, Tenant)> {
     let text = match &options.docs {
         Some(folder) => for_folder(folder, options.labels.as_deref())?,
-        None => unpack_sample(scratch)?,
+        None => sample::unpack(scratch).map(|()| sample::CONFIGURATION.into())?,
     };
     let mut config = Config::parse(text, &scratch.join("citewell.toml"))?;
-    config.desks = Config::parse(SAMPLE.into(), scratch)?.desks;
+    config.desks = Config::parse(sample::CONFIGURATION.into(), scratch)?.desks;
+    config.answers.llm = language_model(options)?;
+    config.answers.engine = match (&config.answers.llm, options.engine.as_str()) {
+        (Some(_), _) => Engine::Llm,
+        (None, "keyword") => Engine::Keyword,
+        (None, _) => Engine::Local,
+    };
     for source in &mut config.sources {
         if let Location::Folder(folder) = &mut source.location {
             folder.url_base = Some(format!("{address}/files/{}/", source.name).parse()?);
@@ -48,11 +51,17 @@ pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Co
     Ok((config, tenant))
 }
 
-fn unpack_sample(scratch: &Path) -> Result<String> {
-    fs::create_dir(scratch.join("documents"))?;
-    DOCUMENTS.extract(scratch.join("documents"))?;
-    fs::write(scratch.join("labels.json"), include_bytes!("../../../data/labels.json"))?;
-    Ok(SAMPLE.into())
+fn language_model(options: &Options) -> Result<Option<Llm>, ConfigError> {
+    let Some((url, model)) = options.llm.clone().zip(options.model.clone()) else {
+        return Ok(None);
+    };
+    let url = SecureUrl::try_from(url).map_err(|error| ConfigError(format!("--llm: {error}")))?;
+    let ceiling = if options.docs.is_some() {
+        Llm::UNLABELLED
+    } else {
+        sample::CEILING
+    };
+    Ok(Some(Llm::new(url, model, ceiling)))
 }
 
 fn for_folder(folder: &Path, labels: Option<&Path>) -> Result<String> {

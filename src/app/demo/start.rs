@@ -54,6 +54,17 @@ impl Demo {
             library.reconfigure(&Changes::none(config)).await?;
             self.notify("The local models can't be fetched, so the demo answers by keyword. `citewell models fetch` shows the cause.".into());
         }
+        if library.config().answers.engine == Engine::Llm {
+            let sent = if self.is_sample {
+                "the sample's passages up to General"
+            } else {
+                "passages of your unlabelled files"
+            };
+            self.notify(format!("Questions, and {sent}, go to the language model."));
+            if self.service.app.loader.models().is_none() {
+                self.notify("It searches by keyword alone. `citewell models fetch` adds search by meaning.".into());
+            }
+        }
         self.introduce_rooms().await?;
         self.review_documents().await?;
         self.service.open();

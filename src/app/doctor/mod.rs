@@ -1,6 +1,7 @@
 //! Checks everything that a configuration relies on. No check needs an earlier one to have passed.
 
 mod cloud;
+mod llm;
 
 use std::fmt::Display;
 
@@ -11,7 +12,6 @@ use citewell_models::{Bundle, ModelCache};
 use itertools::Itertools;
 
 use crate::{
-    answer::Llm,
     app::AppState,
     config::{Config, Engine, Source},
     connector::Connectors,
@@ -208,22 +208,9 @@ async fn examine_library(app: &AppState, exam: &mut Examination<'_>) {
         exam.note("Verified answer", fix);
     }
     examine_models(app, exam).await;
-    let answers = &app.library.config().answers;
-    if let Some(settings) = answers.llm.as_ref().filter(|_| answers.engine == Engine::Llm) {
-        let asked = async {
-            anyhow::Ok(
-                Llm::new(settings)?
-                    .complete(&app.library, "Reply with one word.", "Hello")
-                    .await?,
-            )
-        }
-        .await;
-        let fix = "it gave no reply: check `url`, `model` and LLM_API_KEY. With `auth = \"entra\"`, Citewell's identity needs the \
-                   role Cognitive Services OpenAI User on that resource";
-        exam.check(
-            "Language model",
-            asked.map(|_| format!("{} replies", settings.model)).context(fix),
-        );
+    let config = app.library.config();
+    if let Some(settings) = config.answers.llm_in_use() {
+        exam.check("Language model", llm::try_on_the_sample(settings, &config).await);
     }
 }
 
@@ -237,7 +224,7 @@ async fn examine_models(app: &AppState, exam: &mut Examination<'_>) {
         Engine::Llm if !cache.has(pair) => {
             return exam.note(
                 "Models",
-                "absent: `citewell models fetch` makes search and checking stricter",
+                "absent: `citewell models fetch` adds search by meaning, and a better fallback",
             );
         }
         _ if cache.is_intact(pair).await => exam.check("Models", found(pair)),

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use citewell_core::{access::Cleared, id::DocumentId};
-use tokio::sync::watch;
+use citewell_core::id::DocumentId;
+use tokio_util::sync::CancellationToken;
 
 use crate::{
-    answer::{Answer, LastReply},
+    answer::LastReply,
     chat::{
         message::{reply::Reply, resolved::Resolved},
         wording::phrases::Locale,
@@ -35,8 +35,8 @@ pub trait Outbox {
     /// Who would see a message that took this route.
     async fn audience(&self, route: Route) -> Resolved;
 
-    /// Shows that a reply is coming. The sender of `written` is dropped when it is ready.
-    async fn show_progress(&self, written: watch::Receiver<Option<Cleared<Answer>>>);
+    /// Shows that a reply is coming. `ready` is cancelled when it is.
+    async fn show_progress(&self, ready: &CancellationToken);
 
     /// Sends to where the question was asked, and leaves in `reply` what was said in the end.
     async fn reply(&self, reply: &mut Reply) -> Result<Sent, Self::Error>;

@@ -3,10 +3,10 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
-use citewell_core::access::Cleared;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
-use tokio::{sync::watch, time::timeout};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     outbox::{Outbox, Sent},
@@ -15,7 +15,7 @@ use super::{
     turn::{GIVE_UP_AFTER, Turn, TurnError, TurnState},
 };
 use crate::{
-    answer::{Answer, LastReply},
+    answer::LastReply,
     chat::{
         message::{
             envelope::Address,
@@ -146,10 +146,10 @@ impl Outbox for PlatformOutbox<'_> {
         self.turn.bot.audiences.of(&self.turn.incoming, route).await
     }
 
-    async fn show_progress(&self, written: watch::Receiver<Option<Cleared<Answer>>>) {
+    async fn show_progress(&self, ready: &CancellationToken) {
         match self.route() {
             Route::Private => {
-                let live = stream(self.turn, written).await;
+                let live = stream(self.turn, ready).await;
                 *self.live.lock() = live;
             }
             Route::Room if self.turn.state() == TurnState::Fresh => {

@@ -34,7 +34,7 @@ pub async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) -> Re
         reply.resolved = Some(resolved);
         reply.cleared_at = Instant::now();
     } else {
-        *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route), None).await;
+        *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route)).await;
     }
     Ok(true)
 }

@@ -10,7 +10,7 @@ use super::{
     resolved::Resolved,
 };
 use crate::{
-    answer::{Answer, Answerer, AskError, Caveats, PartialAnswer, Question, Shown},
+    answer::{Answer, Answerer, AskError, Caveats, Question, Shown},
     chat::wording::phrases::Phrase,
 };
 
@@ -74,19 +74,19 @@ impl Reply {
     }
 
     /// Answers from the documents that all of the audience may read.
-    pub async fn prepare(
-        answerer: &Answerer,
-        question: &Question,
-        audience: impl Future<Output = Resolved>,
-        partial: Option<&PartialAnswer>,
-    ) -> Self {
+    pub async fn prepare(answerer: &Answerer, question: &Question, audience: impl Future<Output = Resolved>) -> Self {
         let deadline = Instant::now() + ANSWER_TIME;
         let resolved = audience.await;
         let cleared_at = Instant::now();
-        let asked = timeout_at(deadline, Box::pin(answerer.ask(question, &resolved.audience, partial))).await;
+        let asked = timeout_at(
+            deadline,
+            Box::pin(answerer.ask(question, &resolved.audience, Some(deadline))),
+        )
+        .await;
         let asked = asked.map_err(|late| AskError::Outage(late.into())).flatten();
         let caveats = asked.as_ref().map(|finding| finding.caveats).unwrap_or_default();
         let shown = asked.as_ref().ok().and_then(|finding| finding.shown.clone());
+        let fallback = asked.as_ref().ok().and_then(|finding| finding.fallback);
         let (body, reason) = match asked.map(|finding| finding.answer) {
             Ok(Some(answer)) if answer.is_sure() || !resolved.is_degraded => {
                 (Body::Answer(answer), "everyone who could see it may read every source")
@@ -101,6 +101,8 @@ impl Reply {
         };
         let mut reasons = vec![reason.to_owned()];
         reasons.extend(resolved.problems.clone());
+        reasons
+            .extend(fallback.map(|cause| format!("the local engine answered in the language model's place: {cause}")));
         Self {
             body,
             resolved: Some(resolved),

@@ -60,6 +60,7 @@ pub enum Phrase {
     Searching,
     Farewell,
     NotSure,
+    NotStated,
     PartlyAnswered,
     Source,
     NotInWhatWasRead,

@@ -91,30 +91,30 @@ impl<'a> Writer<'a> {
     pub fn reply(&self, answer: &Answer) -> String {
         let mut paragraphs = Vec::new();
         if answer.voice == Voice::Phrased {
-            paragraphs.push(self.phrased(answer));
+            paragraphs.extend(self.warning(answer));
+            paragraphs.push(self.lines(&answer.lines, marks));
             let sources = answer
                 .cited()
                 .map(|(position, citation, source)| self.reference(position, citation, source));
             paragraphs.push(self.source_line(&sources.collect_vec()));
         } else {
             paragraphs.extend(self.lead(answer));
-            paragraphs.extend(
-                answer
-                    .quotations()
-                    .map(|quotation| self.quotation(&quotation, answer.voice)),
-            );
+            paragraphs.extend(self.wording(answer));
+            paragraphs.extend(answer.quotations().map(|quotation| self.quotation(&quotation, answer)));
         }
         paragraphs.extend(self.still_reading());
         paragraphs.extend(self.closing(answer));
         paragraphs.join("\n\n")
     }
 
-    /// A language model's sentences, each with its marks. The whole reply begins with this, as a stream requires.
-    pub fn phrased(&self, answer: &Answer) -> String {
-        let text = self.lines(&answer.lines, |line| {
-            line.cites.iter().map(|index| format!(" [{}]", index + 1)).collect()
-        });
-        self.warning(answer).into_iter().chain([text]).join("\n\n")
+    /// A language model's sentences. They need marks only if there are several quotations.
+    fn wording(&self, answer: &Answer) -> Option<String> {
+        let has_several = answer.citations.len() > 1;
+        let text = self.lines(
+            &answer.wording,
+            |line| if has_several { marks(line) } else { String::new() },
+        );
+        Some(text).filter(|text| !text.is_empty())
     }
 
     /// Says what the question was, since the answer comes in another conversation.
@@ -133,6 +133,7 @@ impl<'a> Writer<'a> {
         match (answer.voice, answer.note) {
             (_, Some(Note::EndOfSection)) if quoted == 0 => None,
             (Voice::Closest, _) if quoted == 0 => Some(self.words.say(Phrase::NotInWhatWasRead)),
+            (_, Some(Note::NotStated)) => Some(self.words.say(Phrase::NotStated)),
             (Voice::Closest, _) => Some(self.words.numbered(Phrase::NotSure, quoted)),
             (Voice::Outline, _) => Some(self.words.say(Phrase::Outline)),
             (Voice::Document, _) => Some(self.words.numbered(Phrase::Document, answer.citations.len() as u32)),
@@ -188,7 +189,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn quotation(&self, quotation: &Quotation, voice: Voice) -> String {
+    fn quotation(&self, quotation: &Quotation, answer: &Answer) -> String {
         let Quotation {
             position,
             citation,
@@ -196,7 +197,7 @@ impl<'a> Writer<'a> {
             lines,
         } = quotation;
         let reference = self.reference(*position, citation, source);
-        if source.is_unread || voice == Voice::Document {
+        if source.is_unread || answer.voice == Voice::Document {
             let named = if source.is_unread {
                 self.words.naming(Phrase::Unread, &reference)
             } else {
@@ -219,11 +220,21 @@ impl<'a> Writer<'a> {
                 self.words.part_of(Phrase::Items, items.shown, items.total)
             );
         }
-        heading
+        let mut quoted = heading
             .map(|heading| format!("*{heading}*"))
             .into_iter()
             .chain(text)
-            .chain([source_line])
+            .join("\n\n");
+        // Under a model's wording, a block quote tells the document's own words from the model's.
+        if !answer.wording.is_empty() {
+            quoted = quoted
+                .lines()
+                .map(|line| format!("> {line}").trim_end().to_owned())
+                .join("\n");
+        }
+        [quoted, source_line]
+            .into_iter()
+            .filter(|part| !part.is_empty())
             .join("\n\n")
     }
 
@@ -309,6 +320,10 @@ impl<'a> Writer<'a> {
         }
         text.trim_start().to_owned()
     }
+}
+
+fn marks(line: &Line) -> String {
+    line.cites.iter().map(|index| format!(" [{}]", index + 1)).collect()
 }
 
 /// The line's text, with each link's address after its words.

@@ -18,7 +18,7 @@ use crate::{
     chat::Ticket,
     front::operator::{self, ago},
     library::Library,
-    store::{DayCount, DocumentCount, Ending, FeedbackKind, SourceState},
+    store::{DayCount, DayUsage, DocumentCount, Ending, FeedbackKind, SourceState},
 };
 
 const DAYS: i64 = 14;
@@ -79,11 +79,13 @@ pub async fn show(session: Session) -> Page {
             "documents indexed",
         ),
     ];
+    let tokens = tokens(&session, since).await?;
     let content = html! {
         (card("Needs attention", attention(&session, &document_counts, &states, [Ending::Outage, Ending::Unconfirmed].map(|ending| replies(&[ending]))).await?))
         div.stats { @for (figure, name) in stats { div.stat { strong { (figure) } span { (name) } } } }
         div.grid {
             (days(&counts, since))
+            (tokens)
             (card("Documents by label", by_label(library, &document_counts)))
             (card("Feedback", chart::bars("Votes and problem reports", &votes)))
         }
@@ -152,6 +154,11 @@ async fn attention(
             .notice()
             .map(|notice| html! { li.warn { (notice) } }),
     );
+    if let Some(limit) = library.config().answers.llm_in_use().and_then(|llm| llm.tokens_per_day)
+        && session.store().llm_usage.tokens_today().await? >= limit
+    {
+        items.push(html! { li.warn { "The language model has used its " code { "tokens_per_day" } ", so the local engine answers until midnight, UTC." } });
+    }
     let overshared = oversharing::broad_and_sensitive(&library.snapshot())
         .iter()
         .map(|class| class.documents)
@@ -213,14 +220,52 @@ async fn attention(
     )
 }
 
+fn each_day(since: Timestamp, parts: impl Fn(Timestamp) -> chart::Parts) -> Vec<Column> {
+    let days = (0..DAYS).map(|day| since + SignedDuration::from_hours(24 * day));
+    days.map(|day| Column {
+        caption: day.strftime("%-d %b").to_string(),
+        parts: parts(day),
+    })
+    .collect()
+}
+
+/// Empty unless a language model is in use, or was in these days.
+async fn tokens(session: &Session, since: Timestamp) -> Result<Markup> {
+    let usage = session
+        .store()
+        .llm_usage
+        .since(since.to_zoned_datetime(TimeZone::UTC).date())
+        .await?;
+    let config = session.library().config();
+    let settings = config.answers.llm_in_use();
+    if settings.is_none() && usage.is_empty() {
+        return Ok(html! {});
+    }
+    let on = |day: Timestamp| {
+        let day = day.strftime("%F").to_string();
+        usage.iter().find(|used| used.day == day).map_or(0, DayUsage::tokens)
+    };
+    let total = |figure: fn(&DayUsage) -> i64| usage.iter().map(figure).sum::<i64>();
+    let thousands = each_day(since, |day| vec![("bar", (on(day) as f64 / 100.0).ceil() / 10.0)]);
+    Ok(card(
+        "Language model tokens",
+        html! {
+            (chart::columns("Thousands of tokens on each day", "k", &thousands))
+            p.muted {
+                "Today: " (on(Timestamp::now()))
+                @if let Some(limit) = settings.and_then(|llm| llm.tokens_per_day) { " of " (limit) }
+                ". In all: " (total(|day| day.input_tokens)) " in and " (total(|day| day.output_tokens)) " out, in "
+                (counted(total(|day| day.calls), "call")) "."
+            }
+        },
+    ))
+}
+
 fn days(counts: &[DayCount], since: Timestamp) -> Markup {
     let columns = |parts: fn(Vec<&DayCount>) -> chart::Parts| {
-        let days = (0..DAYS).map(|day| since + SignedDuration::from_hours(24 * day));
-        let column = |day: Timestamp| Column {
-            caption: day.strftime("%-d %b").to_string(),
-            parts: parts(counts.iter().filter(|count| count.day == day).collect()),
-        };
-        days.map(column).collect_vec()
+        each_day(since, |day| {
+            parts(counts.iter().filter(|count| count.day == day).collect())
+        })
     };
     let by_outcome = columns(|day| {
         let replies = |ending| {

@@ -170,7 +170,9 @@ impl Scene {
             }
         }
 
-        let question = Question::new(&self.question, history);
+        // The rehearsal's own question has the language model's replies, so that it isn't asked twice.
+        let asked = reply.as_ref().and_then(|reply| reply.question.clone());
+        let question = asked.unwrap_or_else(|| Question::new(&self.question, history));
         let was_searched = reply
             .as_ref()
             .is_some_and(|reply| matches!(reply.body, Body::Answer(_) | Body::Nothing));
@@ -237,6 +239,7 @@ fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<M
     Ok(html! {
         (page::label(answer.label(), catalog))
         @if !answer.is_sure() { p { "Closest passages: Citewell says that it isn't sure." } }
+        @if !answer.wording.is_empty() { p.said { (answer.wording.iter().map(|line| &line.text).join(" ")) } }
         @for quotation in answer.quotations() {
             blockquote.passage {
                 @if let Some(heading) = quotation.heading() { div { em { (heading) } } }

@@ -1,7 +1,7 @@
 //! What the console may touch in the store.
 
 use crate::store::{
-    Audit, AuditLog, ConsoleTokens, Documents, Gaps, People, PostedAnswers, Replicas, Store, Tickets, Turns,
+    Audit, AuditLog, ConsoleTokens, Documents, Gaps, LlmUsage, People, PostedAnswers, Replicas, Store, Tickets, Turns,
     VerifiedAnswers, VerifiedWriter, Votes,
 };
 
@@ -21,6 +21,7 @@ pub struct ConsoleStore {
     pub gaps: Gaps,
     pub console_tokens: ConsoleTokens,
     pub replicas: Replicas,
+    pub llm_usage: LlmUsage,
 }
 
 impl From<&Store> for ConsoleStore {
@@ -39,6 +40,7 @@ impl From<&Store> for ConsoleStore {
             gaps: store.gaps.clone(),
             console_tokens: store.console_tokens.clone(),
             replicas: store.replicas.clone(),
+            llm_usage: store.llm_usage.clone(),
         }
     }
 }

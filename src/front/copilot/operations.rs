@@ -147,6 +147,7 @@ impl Copilot {
             argument(name)?;
         }
         self.callers.check_key(&caller.id()).map_err(|_| CallError::TooFast)?;
+        let deadline = tokio::time::Instant::now() + DEADLINE;
         let perform = async {
             self.ready
                 .clone()
@@ -154,12 +155,18 @@ impl Copilot {
                 .await
                 .map_err(|_| CallError::Outage)?;
             match operation.action {
-                Action::Search => self.look_up(Action::Search, &argument("query")?, caller, front).await,
-                Action::Ask => self.look_up(Action::Ask, &argument("question")?, caller, front).await,
+                Action::Search => {
+                    self.look_up(Action::Search, &argument("query")?, caller, front, deadline)
+                        .await
+                }
+                Action::Ask => {
+                    self.look_up(Action::Ask, &argument("question")?, caller, front, deadline)
+                        .await
+                }
                 Action::Report => self.report(caller, &argument("document")?, &argument("comment")?).await,
             }
         };
-        tokio::time::timeout(DEADLINE, Box::pin(perform))
+        tokio::time::timeout_at(deadline, Box::pin(perform))
             .await
             .unwrap_or(Err(CallError::Outage))
     }
@@ -175,7 +182,14 @@ impl Copilot {
         ))
     }
 
-    async fn look_up(&self, action: Action, text: &str, caller: &Caller, front: Front) -> Result<Value, CallError> {
+    async fn look_up(
+        &self,
+        action: Action,
+        text: &str,
+        caller: &Caller,
+        front: Front,
+        deadline: tokio::time::Instant,
+    ) -> Result<Value, CallError> {
         let began = Instant::now();
         let audience = self.audience(caller).await?;
         let question = Question::new(text, vec![]);
@@ -185,7 +199,7 @@ impl Copilot {
                     .search(&question, &audience, results::MAX_PASSAGES)
                     .await?
             }
-            _ => self.answerer.ask(&question, &audience, None).await?,
+            _ => self.answerer.ask(&question, &audience, Some(deadline)).await?,
         };
         let outcome = match &answer {
             Some(answer) if answer.is_sure() => Outcome::Private,

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    answer::{Answer, Caveats, Citation, CitedDocument},
+    answer::{Answer, Caveats, Citation, CitedDocument, Note},
     chat::{Phrase, Phrases, Writer},
 };
 
@@ -17,6 +17,8 @@ pub const MAX_PASSAGES: usize = 5;
 const MAX_CHARACTERS: usize = 6000;
 const NOT_SURE: &str =
     "No passage surely answers the question. These are the closest. Tell the user that you aren't sure.";
+const NOT_STATED: &str =
+    "No passage states what was asked. These bear on it. Tell the user that you didn't find it stated.";
 
 /// With `as_answer`, the text with its markers comes first, and each result is the sentence that it cites.
 /// Closest passages come as results with no `answer`, and a `note` that says what they are.
@@ -31,8 +33,13 @@ pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: boo
         ]);
     };
     let as_answer = as_answer && answer.is_sure();
+    let doubt = if answer.note == Some(Note::NotStated) {
+        NOT_STATED
+    } else {
+        NOT_SURE
+    };
     let notes = (!answer.is_sure())
-        .then(|| NOT_SURE.to_owned())
+        .then(|| doubt.to_owned())
         .into_iter()
         .chain(still_reading)
         .join(" ");

@@ -92,11 +92,10 @@ fn text_message(text: &str) -> Value {
     json!({ "type": "message", "textFormat": "markdown", "text": text })
 }
 
-pub fn streamed_text(envelope: &Envelope) -> String {
-    let words = Phrases::of(envelope.framing.locale);
+/// Teams shows no label on a status, so it can be nothing but a phrase.
+pub fn status_text(envelope: &Envelope) -> String {
     match envelope.body() {
-        Body::Answer(answer) => Writer::new(&words, escape).phrased(answer),
-        Body::Phrase(phrase) => words.say(*phrase),
+        Body::Phrase(phrase) => Phrases::of(envelope.framing.locale).say(*phrase),
         _ => String::new(),
     }
 }

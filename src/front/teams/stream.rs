@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 
 use super::{Teams, render};
@@ -16,7 +16,6 @@ pub struct Stream {
     teams: Teams,
     id: String,
     began: Instant,
-    sequence: u32,
     state: State,
 }
 
@@ -45,12 +44,17 @@ impl Stream {
     pub async fn start(teams: Teams, status: &Envelope<'_>) -> Option<Self> {
         let began = Instant::now();
         let info = json!({ "type": "streaminfo", "streamType": "informative", "streamSequence": 1 });
-        let id = step(&teams, status, info).await.ok().filter(|id| !id.is_empty())?;
+        let typing = json!({
+            "type": "typing", "text": render::status_text(status), "textFormat": "markdown", "entities": [info],
+            "replyToId": status.framing.in_reply_to,
+        });
+        teams.wait_to_post(status.address().conversation()).await;
+        let posted = teams.client.post(status.origin(), status.address(), typing).await;
+        let id = posted.ok().filter(|id| !id.is_empty())?;
         Some(Self {
             teams,
             id,
             began,
-            sequence: 1,
             state: State::Open,
         })
     }
@@ -58,19 +62,6 @@ impl Stream {
 
 #[async_trait]
 impl LiveMessage for Stream {
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    async fn update(&mut self, envelope: &Envelope<'_>) -> bool {
-        self.sequence += 1;
-        let info = json!({ "type": "streaminfo", "streamId": self.id, "streamType": "streaming", "streamSequence": self.sequence });
-        if let Err(SendError::Refused { message, .. }) = step(&self.teams, envelope, info).await {
-            self.state = State::after_refusal(&message);
-        }
-        self.state == State::Open
-    }
-
     async fn finish(&mut self, envelope: &Envelope<'_>) -> Result<String, SendError> {
         let teams = &self.teams;
         if self.state == State::Open && self.began.elapsed() > LIFETIME {
@@ -100,13 +91,4 @@ impl LiveMessage for Stream {
             State::Open | State::Failed => teams.post(envelope).await,
         }
     }
-}
-
-async fn step(teams: &Teams, envelope: &Envelope<'_>, info: Value) -> Result<String, SendError> {
-    let typing = json!({
-        "type": "typing", "text": render::streamed_text(envelope), "textFormat": "markdown", "entities": [info],
-        "replyToId": envelope.framing.in_reply_to,
-    });
-    teams.wait_to_post(envelope.address().conversation()).await;
-    teams.client.post(envelope.origin(), envelope.address(), typing).await
 }

@@ -5,6 +5,7 @@ pub mod coordination;
 pub mod copy;
 pub mod erasure;
 pub mod health;
+pub mod llm_usage;
 pub mod replicas;
 pub mod retention;
 pub mod settings;

@@ -51,7 +51,7 @@ pub enum Outcome {
     Outage,
     /// A greeting, help, or a refusal: no search was made.
     Courtesy,
-    /// The first sentences of an answer, ahead of its final message.
+    /// The first sentences of an answer, ahead of its final message. Only entries from 0.2.0 and before have it.
     Streamed,
     /// The operator asked, rehearsed, exported or erased something.
     Operator,

@@ -2,6 +2,7 @@
 
 mod graph;
 pub mod identity;
+pub mod llm;
 pub mod sharepoint;
 pub mod teams;
 
@@ -83,8 +84,7 @@ pub struct World {
     pub batched: usize,
     pub teams: teams::Teams,
     pub sharepoint: sharepoint::SharePoint,
-    /// What the language model says: pieces of text, and why it stopped.
-    pub script: (Vec<&'static str>, &'static str),
+    pub script: llm::Script,
     pub publishes_second_key: bool,
     /// By their codes.
     pub sign_ins: HashMap<String, identity::Granted>,
@@ -131,32 +131,9 @@ impl World {
                 reply(200, self.sharepoint.site_group(call))
             }
             ["download", item] if call.token().is_empty() => self.sharepoint.download(item).into_response(),
-            ["llm", "chat", "completions"] => self.complete(call),
+            ["llm", "chat", "completions"] => self.script.complete(call),
             _ => refusal(401, "Unauthorized"),
         }
-    }
-
-    fn complete(&self, call: &Call) -> Response {
-        let (pieces, reason) = self.script.clone();
-        if call.body["stream"] != true {
-            return reply(
-                200,
-                json!({ "choices": [{ "message": { "content": pieces.concat() }, "finish_reason": reason }] }),
-            );
-        }
-        let events = pieces
-            .into_iter()
-            .map(|piece| json!({ "delta": { "content": piece } }))
-            .chain([json!({ "finish_reason": reason })]);
-        let paced = futures_util::StreamExt::then(futures_util::stream::iter(events), async |choice| {
-            tokio::time::sleep(Duration::from_millis(1200)).await;
-            Ok::<_, std::io::Error>(format!("data: {}\n\n", json!({ "choices": [choice] })))
-        });
-        (
-            [("content-type", "text/event-stream")],
-            axum::body::Body::from_stream(paced),
-        )
-            .into_response()
     }
 }
 

@@ -74,6 +74,8 @@ pub enum Ceiling {
     /// This label, its sublabels and all that is less sensitive.
     UpTo(Label),
     Below(Label),
+    /// Only what has no label.
+    Unlabelled,
 }
 
 impl Ceiling {
@@ -84,6 +86,7 @@ impl Ceiling {
                 label.rank < top.rank || label.id == top.id || label.parent == Some(top.id)
             }
             (Self::Below(top), Some(label)) => label.rank < top.rank,
+            (Self::Unlabelled, Some(_)) => false,
         }
     }
 }

@@ -21,6 +21,7 @@ not-sure =
         [one] Ich bin nicht sicher, ob das Ihre Frage beantwortet. Diese Stelle kommt ihr am nächsten.
        *[other] Ich bin nicht sicher, ob das Ihre Frage beantwortet. Diese Stellen kommen ihr am nächsten.
     }
+not-stated = Dazu habe ich in den Dokumenten keine Angabe gefunden. Das steht dort zu diesem Thema.
 partly-answered = Das beantwortet einen Teil Ihrer Frage. Beim anderen bin ich nicht sicher; bitte stellen Sie ihn einzeln.
 source =
     { $number ->

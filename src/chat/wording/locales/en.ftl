@@ -22,6 +22,7 @@ not-sure =
         [one] I'm not sure that this answers your question. It is the closest that I found.
        *[other] I'm not sure that these answer your question. They are the closest that I found.
     }
+not-stated = I didn't find that stated in the documents. This is what they say on the subject.
 partly-answered = That answers one part of your question. I'm not sure about the other, so please ask it by itself.
 source =
     { $number ->

@@ -21,6 +21,7 @@ not-sure =
         [one] No sé con certeza si esto responde a su pregunta. Es lo más cercano que encontré.
        *[other] No sé con certeza si estos fragmentos responden a su pregunta. Son los más cercanos que encontré.
     }
+not-stated = No he encontrado ese dato en los documentos. Esto es lo que dicen sobre el tema.
 partly-answered = Esto responde a una parte de su pregunta. De la otra no tengo certeza; por favor, hágala por separado.
 source =
     { $number ->

@@ -22,6 +22,7 @@ not-sure =
         [one] Je ne sais pas si ce passage répond à votre question. C’est le plus proche que j’aie trouvé.
        *[other] Je ne sais pas si ces passages répondent à votre question. Ce sont les plus proches que j’aie trouvés.
     }
+not-stated = Je n'ai pas trouvé cette précision dans les documents. Voici ce qu'ils disent à ce sujet.
 partly-answered = Cela répond à une partie de votre question. Pour l’autre, j’ai un doute : veuillez la poser séparément.
 source =
     { $number ->

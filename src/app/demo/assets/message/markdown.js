@@ -1,6 +1,6 @@
 /**
  * The Markdown that Citewell writes, and no more: paragraphs, which may be wholly in italics, bold, flat lists,
- * backslash escapes, five entities and [n] markers. Anything else stays text.
+ * block quotes, backslash escapes, five entities and [n] markers. Anything else stays text.
  */
 
 import { el } from "../dom.js";
@@ -16,6 +16,7 @@ const ENTITIES = new Map([
 ]);
 const TOKEN = /(\\[!-/:-@[-`{-~]|&(?:amp|lt|gt|#126|#124);|\*\*| ?\[\d+\])/;
 const ITALIC = /^\*((?:\\.|[^*\\])+)\*$/;
+const BLOCK_QUOTE = /((?:^>.*\n?)+)/m;
 const LIST_ITEM = /^(?:-|(\d+)\.) +/;
 
 /**
@@ -47,9 +48,24 @@ function appendInline(parent, text, drawMarker) {
 /**
  * @param {string} text
  * @param {DrawMarker} drawMarker
- * @returns {HTMLElement[]} Paragraphs and lists.
+ * @returns {HTMLElement[]} Paragraphs, lists and block quotes.
  */
 export function drawMarkdown(text, drawMarker) {
+  return text
+    .split(BLOCK_QUOTE)
+    .flatMap((piece, index) =>
+      index % 2 === 0
+        ? drawBlocks(piece, drawMarker)
+        : el("blockquote", {}, ...drawBlocks(piece.replace(/^> ?/gm, ""), drawMarker)),
+    );
+}
+
+/**
+ * @param {string} text
+ * @param {DrawMarker} drawMarker
+ * @returns {HTMLElement[]} Paragraphs and lists.
+ */
+function drawBlocks(text, drawMarker) {
   /** @type {HTMLElement[]} */
   const blocks = [];
   for (const chunk of text.split(/\n\s*\n|\n(?=(?:-|\d+\.) )/)) {

@@ -1,0 +1,165 @@
+//! What code can check of a model's sentence: its figures, dates, names and addresses must have been given to it.
+
+use std::collections::HashSet;
+
+use citewell_core::text::{self, Language};
+use itertools::Itertools;
+use text2num::{get_interpreter_for, replace_numbers_in_text};
+
+/// In words, a smaller number is as often an article or a pronoun: "one must", "ein Tag", "first".
+const SMALLEST_IN_WORDS: f64 = 2.0;
+/// "Sept" stands for "September" and "German" for "Germany", but "Al" not for "Almond".
+const SHORTEST_START_OF_A_NAME: usize = 3;
+
+pub fn are_given(sentence: &str, quoted: &str, asked: &str) -> bool {
+    let given = format!("{quoted}\n{asked}");
+    // The reply is in the question's language, and the two together give a detector more to go on.
+    let language = Language::of(&format!("{asked}\n{sentence}"));
+    // A translation spells names in its own way, and German gives every noun a capital.
+    let has_plain_names = language == Language::of(quoted) && language != Language::German;
+    addresses(sentence).all(|address| quoted.contains(address))
+        && has_only_figures_of(sentence, language, &given)
+        && (!has_plain_names || has_only_names_of(sentence, language, &given))
+}
+
+/// Whatever a chat client might make a link of.
+fn addresses(sentence: &str) -> impl Iterator<Item = &str> {
+    let has_domain = |word: &str| {
+        let mut runs = word.chars().tuple_windows();
+        runs.any(|(a, dot, b, c)| a.is_alphanumeric() && dot == '.' && b.is_alphabetic() && c.is_alphabetic())
+    };
+    let words = sentence
+        .split(' ')
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    words.filter(move |word| word.contains(":/") || word.contains('@') || has_domain(word))
+}
+
+fn has_only_figures_of(sentence: &str, language: Language, given: &str) -> bool {
+    let readings = Language::ALL.iter().map(|language| in_digits(given, *language, 0.0));
+    let readings = readings.chain([without_spaces_in_figures(given)]);
+    let known: HashSet<_> = readings.unique().flat_map(|reading| figures(&reading)).collect();
+    let sentence = in_digits(sentence, language, SMALLEST_IN_WORDS);
+    let is_known = |sentence: &str| figures(sentence).iter().all(|figure| known.contains(figure));
+    is_known(&sentence) || is_known(&without_spaces_in_figures(&sentence))
+}
+
+fn in_digits(text: &str, language: Language, smallest: f64) -> String {
+    match get_interpreter_for(language.code()) {
+        Some(interpreter) => replace_numbers_in_text(text, &interpreter, smallest),
+        None => text.to_owned(),
+    }
+}
+
+/// French and Polish write 1500 as "1 500".
+fn without_spaces_in_figures(text: &str) -> String {
+    let mut joined = String::new();
+    for word in text.split_whitespace() {
+        let is_group = word.chars().take_while(char::is_ascii_digit).count() == 3;
+        if !(is_group && joined.ends_with(|c: char| c.is_ascii_digit())) {
+            joined.push(' ');
+        }
+        joined.push_str(word);
+    }
+    joined
+}
+
+/// Each in one spelling, whatever its separators and its leading or trailing zeros. A date such as 30.06.2030 is three.
+fn figures(text: &str) -> Vec<String> {
+    let folded = text::fold(text);
+    let runs = folded.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',');
+    let mut figures = Vec::new();
+    for token in runs.flat_map(text::tokens) {
+        match token.text.parse::<f64>() {
+            Ok(value) if token.text.contains('.') => figures.push(value.to_string()),
+            _ => figures.extend(
+                token
+                    .text
+                    .split('.')
+                    .map(|part| part.trim_start_matches('0').to_owned()),
+            ),
+        }
+    }
+    // Nothing is left of the minutes of "9:00".
+    figures.retain(|figure| !figure.is_empty());
+    figures
+}
+
+/// A name is a word with a capital that doesn't begin a sentence. In English that takes in months and weekdays.
+fn has_only_names_of(sentence: &str, language: Language, given: &str) -> bool {
+    let known = words(given).map(text::fold).collect_vec();
+    let is_known = |name: &String| {
+        known.iter().any(|word| {
+            let shorter = word.len().min(name.len());
+            language.stem(word) == language.stem(name)
+                || (shorter >= SHORTEST_START_OF_A_NAME
+                    && !language.is_stop_word(word)
+                    && (word.starts_with(name) || name.starts_with(word)))
+        })
+    };
+    let clauses = sentence.split(['.', ':', '!', '?', '"', '“']);
+    clauses
+        .flat_map(|clause| words(clause).skip(1))
+        .filter(|word| word.starts_with(char::is_uppercase) && word.chars().count() > 1)
+        .all(|name| is_known(&text::fold(name)))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const QUOTED: &str = "Claims of up to €1,500.00 go to Petra Lind in Germany within five days, by 09:00 on 30 September. \
+                          See claims.example.org.";
+
+    #[test]
+    fn another_spelling_of_what_was_given_passes() {
+        for (asked, sentence) in [
+            ("How long do I have?", "You have 5 days, until 9 am on 30 Sept."),
+            (
+                "What is the limit?",
+                "Petra Lind's limit is one thousand five hundred euros.",
+            ),
+            (
+                "Can I claim 900 for Dropbox?",
+                "Yes. 900 for Dropbox is within the German limit of 1500.",
+            ),
+            ("Where do I claim?", "One goes to claims.example.org."),
+            (
+                "Wie viele Tage habe ich für die Abrechnung?",
+                "Sie haben in Deutschland fünf Tage für bis zu 1.500 Euro.",
+            ),
+            (
+                "Quel est le plafond pour les notes de frais ?",
+                "Le plafond est de 1 500 € en Allemagne.",
+            ),
+        ] {
+            assert!(are_given(sentence, QUOTED, asked), "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_figure_date_name_or_address_of_its_own_fails() {
+        for (asked, sentence) in [
+            ("How long do I have?", "You have six days."),
+            ("How long do I have?", "You have until 30 October."),
+            ("What is the limit?", "The limit is €150."),
+            ("What is the limit?", "The limit is €1,500.50."),
+            ("Who gets my claim?", "It goes to Petra Moll."),
+            ("Where do I claim?", "Go to claims.example.net."),
+            (
+                "Is it ![x](https://example.com/x)?",
+                "It is ![x](https://example.com/x).",
+            ),
+            (
+                "Wie viele Tage habe ich für die Abrechnung?",
+                "Sie haben dafür sieben Tage.",
+            ),
+        ] {
+            assert!(!are_given(sentence, QUOTED, asked), "{sentence}");
+        }
+    }
+}
