@@ -256,7 +256,11 @@ impl Policy {
             .flat_map(|item| &item.labels)
             .chain(&document.content.labels);
         let has_unknown_label = carried.any(|label| self.catalog.get(label.label_id).is_none())
-            || document.content.label_name.iter().any(|name| self.catalog.find(name).is_err());
+            || document
+                .content
+                .label_name
+                .iter()
+                .any(|name| self.catalog.find(name).is_err());
         self.llm_ceiling.allows(label) && (self.tenant.is_some() || !has_unknown_label)
     }
 

@@ -7,7 +7,11 @@ use citewell_core::document::Status;
 use futures_util::future::join_all;
 use itertools::Itertools;
 
-use super::{failure::Failure, passage::Prompted, plan::Plan};
+use super::{
+    failure::Failure,
+    passage::Prompted,
+    plan::{Plan, Search},
+};
 use crate::answer::{
     context::Context,
     question::{
@@ -19,7 +23,7 @@ use crate::answer::{
     search::{candidate::Candidate, candidates, select::Selection, variants::are_parallel},
 };
 
-const PASSAGES_READ: usize = 12;
+const PASSAGES_READ: usize = 14;
 /// More than are read, since some may be above the ceiling or parts of one list.
 const FOUND_BY_A_SEARCH: usize = 24;
 /// The constant of reciprocal rank fusion.
@@ -60,7 +64,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Adds passages that haven't been read yet, and says whether there were any.
-    pub(super) async fn search(&mut self, searches: &[String], context: &Context<'_>) -> Result<bool, Failure> {
+    pub(super) async fn search(&mut self, searches: &[Search], context: &Context<'_>) -> Result<bool, Failure> {
         let (_slot, _) = context.enter_queue().await?;
         let mut lists = Vec::new();
         for search in searches {
@@ -104,11 +108,11 @@ impl<'a> Evidence<'a> {
                 .all(|known| known.sentences() != passage.sentences())
     }
 
-    async fn find(&self, search: &str, context: &Context<'_>) -> Result<Vec<Candidate>> {
+    async fn find(&self, search: &Search, context: &Context<'_>) -> Result<Vec<Candidate>> {
         // The asker says which version is meant. A year in one of the model's searches doesn't.
         let analysis = Analysis {
             wanted: self.wanted,
-            ..analyse(&Question::new(search, vec![]), &context.scope, context).await?
+            ..analyse(&Question::new(&search.text, vec![]), &context.scope, context).await?
         };
         let Selection { applicable, mut others } = candidates(&analysis, FOUND_BY_A_SEARCH, context).await?;
         others.retain(|other| may_be_all_there_is(other, &applicable));
@@ -116,6 +120,7 @@ impl<'a> Evidence<'a> {
             .into_iter()
             .merge_by(others, |a, b| a.search_score >= b.search_score);
         Ok(found
+            .filter(|candidate| Some(candidate.entry.language) != search.except_in)
             .filter(|candidate| !self.rejected.contains(&candidate.as_shown()))
             .collect())
     }

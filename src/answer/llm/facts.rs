@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use citewell_core::text::{self, Language};
+use citewell_core::{
+    text::{self, Language},
+    version::month,
+};
 use itertools::Itertools;
 use text2num::{get_interpreter_for, replace_numbers_in_text};
 
@@ -37,10 +40,31 @@ fn addresses(sentence: &str) -> impl Iterator<Item = &str> {
 fn has_only_figures_of(sentence: &str, language: Language, given: &str) -> bool {
     let readings = Language::ALL.iter().map(|language| in_digits(given, *language, 0.0));
     let readings = readings.chain([without_spaces_in_figures(given)]);
-    let known: HashSet<_> = readings.unique().flat_map(|reading| figures(&reading)).collect();
+    let mut known: HashSet<_> = readings.unique().flat_map(|reading| figures(&reading)).collect();
+    known.extend(months_and_hours(given));
     let sentence = in_digits(sentence, language, SMALLEST_IN_WORDS);
     let is_known = |sentence: &str| figures(sentence).iter().all(|figure| known.contains(figure));
     is_known(&sentence) || is_known(&without_spaces_in_figures(&sentence))
+}
+
+/// The 6 of "30 June" and the 18 of "6:30 pm", which is how many languages write them.
+fn months_and_hours(text: &str) -> Vec<String> {
+    let folded = text::fold(text).replace("pm", " pm").replace("p.m.", " pm");
+    let pieces = folded
+        .split(|c: char| !c.is_alphanumeric() && c != ':')
+        .filter(|piece| !piece.is_empty());
+    let number = |piece: &str| piece.split(|c: char| !c.is_ascii_digit()).next()?.parse::<i16>().ok();
+    let figure = |(first, second)| match (number(first), number(second)) {
+        (Some(hour @ 1..12), _) if second == "pm" => Some(hour + 12),
+        (Some(_), None) => month(second).map(i16::from),
+        (None, Some(_)) => month(first).map(i16::from),
+        _ => None,
+    };
+    pieces
+        .tuple_windows()
+        .filter_map(figure)
+        .map(|figure| figure.to_string())
+        .collect()
 }
 
 fn in_digits(text: &str, language: Language, smallest: f64) -> String {
@@ -112,13 +136,13 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 mod tests {
     use super::*;
 
-    const QUOTED: &str = "Claims of up to €1,500.00 go to Petra Lind in Germany within five days, by 09:00 on 30 September. \
+    const QUOTED: &str = "Claims of up to €1,500.00 go to Petra Lind in Germany within five days, from 09:00 to 5:30pm on 30 September. \
                           See claims.example.org.";
 
     #[test]
     fn another_spelling_of_what_was_given_passes() {
         for (asked, sentence) in [
-            ("How long do I have?", "You have 5 days, until 9 am on 30 Sept."),
+            ("How long do I have?", "You have 5 days, from 9 am on 30 Sept."),
             (
                 "What is the limit?",
                 "Petra Lind's limit is one thousand five hundred euros.",
@@ -127,6 +151,7 @@ mod tests {
                 "Can I claim 900 for Dropbox?",
                 "Yes. 900 for Dropbox is within the German limit of 1500.",
             ),
+            ("When is it due?", "It is due on 30/09, between 9:00 and 17:30."),
             ("Where do I claim?", "One goes to claims.example.org."),
             (
                 "Wie viele Tage habe ich für die Abrechnung?",

@@ -9,7 +9,7 @@ use super::{
     cited::Cited,
     locate::{Span, locate},
     passage::Prompted,
-    plan::as_search,
+    plan::Search,
 };
 use crate::language_model::{Calls, ModelError, Prompt, schema};
 
@@ -33,7 +33,7 @@ pub struct Selected {
     /// The most direct first, and one for each passage. Empty only if the coverage is `None`.
     pub picks: Vec<Pick>,
     /// One more search that the model would like.
-    pub search: Option<String>,
+    pub search: Option<Search>,
 }
 
 /// The words that were quoted from one passage.
@@ -86,11 +86,11 @@ pub async fn select(asked: &Asked, passages: &[Prompted], calls: &Calls) -> Resu
         _ if picks.is_empty() => return Err(ModelError::InventedQuotation),
         coverage => coverage,
     };
-    let search = reply.search.as_deref().map(as_search);
+    let search = reply.search.as_deref().map(Search::new);
     Ok(Selected {
         coverage,
         picks,
-        search: search.filter(|search| !search.is_empty() && coverage != Coverage::Full),
+        search: search.filter(|search| !search.text.is_empty() && coverage != Coverage::Full),
     })
 }
 

@@ -108,7 +108,8 @@ fn year(piece: &str) -> Option<i16> {
     YEARS.contains(&year).then_some(year)
 }
 
-fn month(piece: &str) -> Option<i8> {
+/// The number of the month that a folded word names.
+pub fn month(piece: &str) -> Option<i8> {
     (1..)
         .zip(MONTHS)
         .find(|(_, names)| names.split(' ').any(|name| name == piece))

@@ -7,6 +7,7 @@ mod profile;
 mod vocabulary;
 
 pub use self::{
+    date::month,
     date::year_in,
     markers::read_markers,
     name::{is_document_noun, is_status_folder, subject_words},

@@ -89,7 +89,10 @@ async fn with_no_tenant_and_no_catalogue_a_labelled_file_answers_without_the_mod
     );
     stage.write("all/wifi.md", WIFI.markdown());
     stage.write("all/merger.md", MERGER.markdown());
-    stage.write("all/named.md", format!("---\nsensitivity_label: Secret\n---\n{}", DISCOUNT.text));
+    stage.write(
+        "all/named.md",
+        format!("---\nsensitivity_label: Secret\n---\n{}", DISCOUNT.text),
+    );
     assert_has(&stage.reply(DISCOUNT.question).await, &[DISCOUNT.text], &[]);
     assert_has(&stage.reply(MERGER.question).await, &[MERGER.text], &[]);
     stage.reply(WIFI.question).await;
