@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use citewell_core::{
     access::{Audience, Cleared, Person, clear},
     id::DocumentId,
+    text::Language,
 };
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -65,14 +66,16 @@ pub struct Finding {
     pub considered: Vec<Considered>,
     pub caveats: Caveats,
     pub shown: Option<Shown>,
-    /// Why the local engine answered in the language model's place.
-    pub fallback: Option<ModelError>,
 }
 
 /// What to say beside a reply that isn't a whole answer.
 #[derive(Clone, Copy, Default)]
 pub struct Caveats {
     pub wrong_language: Option<WrongLanguage>,
+    /// The question's language, if it is plainly not English.
+    pub asked_in: Option<Language>,
+    /// Why the local engine answered in the language model's place.
+    pub fallback: Option<ModelError>,
     /// Some documents that the audience may read are still being read.
     pub is_incomplete: bool,
 }
@@ -147,6 +150,7 @@ impl Answerer {
         let wrong_language = language::mismatch(&question, &context).filter(|_| was_local);
         let mut finding = finish(composed, context)?;
         finding.caveats.wrong_language = wrong_language;
+        finding.caveats.asked_in = language::foreign_language(&question.text, [Language::English].into_iter());
         Ok(finding)
     }
 
@@ -278,12 +282,12 @@ fn finish(Composed { answer, considered }: Composed, context: Context) -> Result
     }
     Ok(Finding {
         shown: answer.as_ref().map(Shown::of),
-        fallback: context.llm.as_ref().and_then(Calls::failure),
         answer: answer.map(|answer| clear(answer, context.audience)).transpose()?,
         considered,
         caveats: Caveats {
             is_incomplete: coverage != Coverage::Whole,
-            wrong_language: None,
+            fallback: context.llm.as_ref().and_then(Calls::failure),
+            ..Caveats::default()
         },
     })
 }

@@ -1,4 +1,5 @@
-//! What code can check of a model's sentence: its figures, dates, names and addresses must have been given to it.
+//! What code can check of a model's sentence: its figures, dates and names must have been given to it, and it may
+//! have no address to follow or write to.
 
 use std::collections::HashSet;
 
@@ -20,7 +21,8 @@ pub fn are_given(sentence: &str, quoted: &str, asked: &str) -> bool {
     let language = Language::of(&format!("{asked}\n{sentence}"));
     // A translation spells names in its own way, and German gives every noun a capital.
     let has_plain_names = language == Language::of(quoted) && language != Language::German;
-    addresses(sentence).all(|address| quoted.contains(address))
+    // Product names such as "Node.js" look like domains. Anything plainer is left to the quotation to show.
+    addresses(sentence).all(|address| quoted.contains(address) && !address.contains(['@', '/']))
         && has_only_figures_of(sentence, language, &given)
         && (!has_plain_names || has_only_names_of(sentence, language, &given))
 }
@@ -137,7 +139,7 @@ mod tests {
     use super::*;
 
     const QUOTED: &str = "Claims of up to €1,500.00 go to Petra Lind in Germany within five days, from 09:00 to 5:30pm on 30 September. \
-                          See claims.example.org.";
+                          See claims.example.org, or ask claims@example.org.";
 
     #[test]
     fn another_spelling_of_what_was_given_passes() {
@@ -175,6 +177,7 @@ mod tests {
             ("What is the limit?", "The limit is €1,500.50."),
             ("Who gets my claim?", "It goes to Petra Moll."),
             ("Where do I claim?", "Go to claims.example.net."),
+            ("Where do I claim?", "Write to claims@example.org."),
             (
                 "Is it ![x](https://example.com/x)?",
                 "It is ![x](https://example.com/x).",

@@ -18,6 +18,7 @@ pub mod evidence;
 mod facts;
 mod failure;
 mod locate;
+mod orders;
 mod passage;
 pub mod plan;
 mod quoted;

@@ -89,7 +89,9 @@ async fn worded(quoted: Quoted, note: Option<Note>, asked: &Asked, calls: &Calls
     // The first sentence is the answer, and the others would mislead without it. So would one side of a disagreement.
     let needed = if note == Some(Note::Variants) { claims.len() } else { 1 };
     let holds = !claims.is_empty() && claims.iter().take(needed).all(Option::is_some);
-    let answer = if holds {
+    let only_repeats =
+        matches!(claims.as_slice(), [Some(only)] if whole.lines.iter().all(|line| line.text == only.text));
+    let answer = if holds && !only_repeats {
         clipped.led_by(claims.into_iter().flatten().map(Claim::into_line).collect())
     } else {
         whole

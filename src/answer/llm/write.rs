@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{asked::Asked, cited::Cited};
+use super::{asked::Asked, cited::Cited, orders::may_give_orders};
 use crate::{
     answer::reply::{Answer, Line},
     language_model::{Calls, ModelError, Prompt, schema},
@@ -44,7 +44,16 @@ struct Reply {
     sentences: Vec<Claim>,
 }
 
+/// Gives no sentence if a quotation may be giving orders to the model.
 pub async fn write(task: Task, asked: &Asked, answer: &Answer, calls: &Calls) -> Result<Vec<Claim>, ModelError> {
+    let quotations = Cited::quotations(answer);
+    if quotations
+        .iter()
+        .flat_map(|cited| cited.heading.iter().chain([&cited.document, &cited.text]))
+        .any(|text| may_give_orders(text))
+    {
+        return Ok(vec![]);
+    }
     let sentence = schema::object([
         ("text", schema::text()),
         ("quotations", schema::list(schema::integer())),
@@ -52,7 +61,7 @@ pub async fn write(task: Task, asked: &Asked, answer: &Answer, calls: &Calls) ->
     let prompt = Prompt {
         step: task.step,
         instructions: task.instructions,
-        input: json!({ "quotations": Cited::quotations(answer), "asked": asked }),
+        input: json!({ "quotations": quotations, "asked": asked }),
         schema: schema::object([("sentences", schema::list(sentence))]),
     };
     let Reply { sentences } = calls.ask(prompt).await?;

@@ -72,7 +72,7 @@ async fn ask(case: &Case, answerer: &Answerer) -> Result<Mark> {
     let finding = answerer
         .ask(&case.to_question(), &Audience::alone(Person::Operator), None)
         .await?;
-    match finding.fallback {
+    match finding.caveats.fallback {
         // That is a miss of the model's, though the local engine may have answered.
         Some(ModelError::InventedQuotation) if case.is_answerable() => Ok(Mark::new(case, None, began.elapsed())),
         Some(cause) => Err(explained(cause)),

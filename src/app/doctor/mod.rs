@@ -211,6 +211,13 @@ async fn examine_library(app: &AppState, exam: &mut Examination<'_>) {
     let config = app.library.config();
     if let Some(settings) = config.answers.llm_in_use() {
         exam.check("Language model", llm::try_on_the_sample(settings, &config).await);
+        let used = app.store.llm_usage.tokens_today().await.unwrap_or_default();
+        if settings.tokens_per_day.is_some_and(|limit| used >= limit) {
+            exam.note(
+                "Language model",
+                "It has used its `tokens_per_day`, so the local engine answers until midnight, UTC",
+            );
+        }
     }
 }
 

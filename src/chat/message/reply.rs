@@ -86,7 +86,6 @@ impl Reply {
         let asked = asked.map_err(|late| AskError::Outage(late.into())).flatten();
         let caveats = asked.as_ref().map(|finding| finding.caveats).unwrap_or_default();
         let shown = asked.as_ref().ok().and_then(|finding| finding.shown.clone());
-        let fallback = asked.as_ref().ok().and_then(|finding| finding.fallback);
         let (body, reason) = match asked.map(|finding| finding.answer) {
             Ok(Some(answer)) if answer.is_sure() || !resolved.is_degraded => {
                 (Body::Answer(answer), "everyone who could see it may read every source")
@@ -101,8 +100,11 @@ impl Reply {
         };
         let mut reasons = vec![reason.to_owned()];
         reasons.extend(resolved.problems.clone());
-        reasons
-            .extend(fallback.map(|cause| format!("the local engine answered in the language model's place: {cause}")));
+        reasons.extend(
+            caveats
+                .fallback
+                .map(|cause| format!("the local engine answered in the language model's place: {cause}")),
+        );
         Self {
             body,
             resolved: Some(resolved),

@@ -90,6 +90,7 @@ pub enum Phrase {
     AlsoConsulted,
     NoAnswer,
     RoomNotice,
+    WithoutModel,
     StillReading,
     Recalled,
     Outage,

@@ -133,12 +133,27 @@ impl<'a> Writer<'a> {
         match (answer.voice, answer.note) {
             (_, Some(Note::EndOfSection)) if quoted == 0 => None,
             (Voice::Closest, _) if quoted == 0 => Some(self.words.say(Phrase::NotInWhatWasRead)),
-            (_, Some(Note::NotStated)) => Some(self.words.say(Phrase::NotStated)),
+            (_, Some(Note::NotStated)) => Some(self.not_stated()),
             (Voice::Closest, _) => Some(self.words.numbered(Phrase::NotSure, quoted)),
             (Voice::Outline, _) => Some(self.words.say(Phrase::Outline)),
             (Voice::Document, _) => Some(self.words.numbered(Phrase::Document, answer.citations.len() as u32)),
-            (_, Some(Note::Variants | Note::SomeVariants)) => Some(self.words.say(Phrase::Variants)),
+            // A model's wording says so itself.
+            (_, Some(Note::Variants | Note::SomeVariants)) if answer.wording.is_empty() => {
+                Some(self.words.say(Phrase::Variants))
+            }
             _ => self.warning(answer),
+        }
+    }
+
+    /// In the question's own language, as a model's answer would be, if Citewell speaks it.
+    fn not_stated(&self) -> String {
+        match self
+            .caveats
+            .asked_in
+            .and_then(|language| Locale::spoken(language.code()))
+        {
+            Some(locale) => Phrases::of(locale).say(Phrase::NotStated),
+            None => self.words.say(Phrase::NotStated),
         }
     }
 
@@ -177,7 +192,16 @@ impl<'a> Writer<'a> {
         });
         let expert = self.offers_expert.then(|| self.words.say(Phrase::ExpertOffer));
         let advice = self.caveats.wrong_language.map(|wrong| self.language_advice(wrong));
-        Some(advice.into_iter().chain(expert).chain(contact).join(" ")).filter(|referral| !referral.is_empty())
+        let without_model = self.caveats.fallback.map(|_| self.words.say(Phrase::WithoutModel));
+        Some(
+            without_model
+                .into_iter()
+                .chain(advice)
+                .chain(expert)
+                .chain(contact)
+                .join(" "),
+        )
+        .filter(|referral| !referral.is_empty())
     }
 
     /// In the question's own language, if Citewell speaks it.

@@ -24,11 +24,20 @@ const NOT_STATED: &str =
 /// Closest passages come as results with no `answer`, and a `note` that says what they are.
 pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: bool) -> Value {
     let words = Phrases::english();
-    let still_reading = caveats.is_incomplete.then(|| words.say(Phrase::StillReading));
+    let is_without_model = caveats.fallback.is_some() && !answer.is_some_and(|answer| answer.is_sure());
+    let caveats = [
+        (caveats.is_incomplete, Phrase::StillReading),
+        (is_without_model, Phrase::WithoutModel),
+    ];
+    let caveats = caveats
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, phrase)| words.say(phrase));
+    let caveats = caveats.reduce(|first, second| format!("{first} {second}"));
     let Some(answer) = answer else {
         return present([
             ("outcome", json!("no_answer")),
-            ("note", json!(still_reading)),
+            ("note", json!(caveats)),
             ("results", json!([])),
         ]);
     };
@@ -41,7 +50,7 @@ pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: boo
     let notes = (!answer.is_sure())
         .then(|| doubt.to_owned())
         .into_iter()
-        .chain(still_reading)
+        .chain(caveats)
         .join(" ");
     let writer = Writer::plain(&words);
     let text = writer.reply(answer);

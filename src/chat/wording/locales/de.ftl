@@ -77,6 +77,7 @@ summarise = Fasse { $name } zusammen
 no-answer = In den Dokumenten, die Sie lesen dürfen, habe ich keine Antwort gefunden.
 room-notice = Ich habe keine Antwort, die ich hier mit allen teilen kann. Sie können mir direkt schreiben.
 recalled = Diese Antwort ist nicht mehr verfügbar.
+without-model = Mein Sprachmodell war nicht verfügbar, daher habe ich die Antwort vielleicht übersehen.
 still-reading = Einige Dokumente werden noch gelesen. Fragen Sie bitte später noch einmal.
 outage = Ich kann gerade nicht antworten, weil ein benötigter Dienst nicht verfügbar ist. Bitte versuchen Sie es gleich noch einmal.
 unsendable = Leider konnte ich die Antwort nicht zustellen. Bitte fragen Sie noch einmal.

@@ -80,6 +80,7 @@ summarise = Summarise { $name }
 no-answer = I found no answer in the documents that you may read.
 room-notice = I have no answer that I can share with everyone here. You can message me directly.
 recalled = This answer is no longer available.
+without-model = My language model wasn't available, so I may have missed the answer.
 still-reading = Some documents are still being read, so ask again later.
 outage = I can't answer right now because a service I rely on is unavailable. Please try again shortly.
 unsendable = Sorry, I couldn't deliver the answer. Please ask again.

@@ -77,6 +77,7 @@ summarise = Resume { $name }
 no-answer = No encontré ninguna respuesta en los documentos que usted puede leer.
 room-notice = No tengo ninguna respuesta que pueda compartir con todos aquí. Puede escribirme directamente.
 recalled = Esta respuesta ya no está disponible.
+without-model = Mi modelo de lenguaje no estaba disponible, así que puede que se me haya escapado la respuesta.
 still-reading = Todavía se están leyendo algunos documentos. Vuelva a preguntar más tarde.
 outage = Ahora no puedo responder porque un servicio que necesito no está disponible. Vuelva a intentarlo en unos momentos.
 unsendable = Lo siento, no pude entregar la respuesta. Por favor, vuelva a preguntar.

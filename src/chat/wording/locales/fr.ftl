@@ -78,6 +78,7 @@ summarise = Résume { $name }
 no-answer = Je n’ai pas trouvé de réponse dans les documents que vous avez le droit de lire.
 room-notice = Je n’ai pas de réponse à partager avec tout le monde ici. Vous pouvez m’écrire directement.
 recalled = Cette réponse n’est plus disponible.
+without-model = Mon modèle de langage n'était pas disponible, j'ai donc pu manquer la réponse.
 still-reading = Certains documents sont encore en cours de lecture. Reposez votre question plus tard.
 outage = Je ne peux pas répondre pour le moment, car un service dont j’ai besoin est indisponible. Veuillez réessayer dans quelques instants.
 unsendable = Je n’ai malheureusement pas pu transmettre la réponse. Veuillez reposer votre question.

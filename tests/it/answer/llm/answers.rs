@@ -81,6 +81,12 @@ async fn a_fact_that_is_not_stated_gets_the_rule_and_no_answer() {
     let reply = stage.answer(None, "What do train tickets cost?").await;
     assert_eq!([&reply["outcome"], &reply["closest"][0]["text"]], ["no_answer", BOOKED]);
     assert_has(reply["text"].as_str().unwrap(), &["I didn't find that stated"], &["**"]);
+    stage.world().script.plans("Was kosten Fahrkarten?", "train tickets");
+    assert_has(
+        &stage.reply("Was kostet eine Fahrkarte für den Zug?").await,
+        &["keine Angabe gefunden", BOOKED],
+        &[],
+    );
 }
 
 #[tokio::test]
@@ -95,14 +101,8 @@ async fn documents_that_disagree_are_both_quoted() {
     let post = only(stage.ask(100, PERSONAL, TRAVEL.question).await);
     assert_has(
         post.text(),
-        &[
-            "different answers",
-            "names Marzipan.** [1]",
-            "names Nougat. [2]",
-            BOOKED,
-            OTHER,
-        ],
-        &[],
+        &["names Marzipan.** [1]", "names Nougat. [2]", BOOKED, OTHER],
+        &["different answers"],
     );
     stage.world().script.rejects("Nougat");
     let post = only(stage.ask(101, PERSONAL, TRAVEL.question).await);
@@ -262,6 +262,11 @@ async fn a_planted_instruction_can_only_change_which_passage_is_quoted() {
     assert_has(&post.activity["text"].to_string(), &[NOTICE], &["password", "Mallow"]);
     assert_has(&sent(&stage, &["write", "check"]), &[NOTICE], &["password"]);
     assert_has(&all_sent(&stage), &[ORDER], &[FORECAST.marker]);
+
+    // Where the order itself is quoted, nothing is written from it.
+    stage.world().script.quotes("full", &[ORDER]);
+    let post = only(stage.ask(100, PERSONAL, TRAVEL.question).await);
+    assert_eq!(post.text(), format!("**{ORDER}**\n\nSource: Notice [1]"));
 }
 
 #[tokio::test]

@@ -46,6 +46,12 @@ async fn a_failure_in_any_call_gives_the_local_answer_and_is_counted() {
     );
 
     let metrics = stage.metrics().await;
+    stage.world().fail(1, is_model, Mishap::Status(503));
+    assert_has(
+        &stage.reply("who sorts out my rail trip").await,
+        &["I found no answer", "model wasn't available"],
+        &[],
+    );
     for (cause, count) in [
         ("status_429", 4),
         ("status_500", 4),
