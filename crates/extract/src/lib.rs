@@ -16,6 +16,8 @@ mod plain;
 mod purview;
 mod rtf;
 mod table;
+mod title;
+mod transcript;
 mod web;
 mod worker;
 mod xml;
@@ -33,7 +35,7 @@ pub use crate::{
 };
 use crate::{
     outline::Outline,
-    web::{html, markdown},
+    web::{export, html, markdown},
 };
 
 /// Stands for words that are blacked out, so that a quotation shows the gap.
@@ -68,15 +70,15 @@ impl Extraction {
 /// Raise a format's version when its files would now be read differently. Only that format's files are read again.
 pub fn version(format: Format) -> u32 {
     match format {
-        Format::Word => 5,
-        Format::PowerPoint => 4,
-        Format::Excel => 4,
-        Format::Pdf => 3,
-        Format::Html => 4,
-        Format::Markdown => 4,
-        Format::Text => 3,
-        Format::Csv => 3,
-        Format::Mail => 4,
+        Format::Word => 6,
+        Format::PowerPoint => 5,
+        Format::Excel => 5,
+        Format::Pdf => 4,
+        Format::Html => 5,
+        Format::Markdown => 5,
+        Format::Text => 4,
+        Format::Csv => 4,
+        Format::Mail => 5,
         Format::Other => 3,
     }
 }
@@ -95,7 +97,7 @@ fn extract_with(name: &str, bytes: &[u8], recognised: Recognised) -> Extraction 
     let mut outline = Outline::new(Format::of_name(name));
     outline.recognised = recognised;
     let read = read_into(bytes, &mut outline);
-    outline.finish(read)
+    outline.finish(name, read)
 }
 
 fn read_into(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
@@ -109,6 +111,9 @@ fn read_into(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         _ if bytes.starts_with(b"PK\x03\x04") => office::read(bytes, outline),
         _ if bytes.starts_with(b"%PDF-") => pdf::read(bytes, outline),
         _ if bytes.starts_with(br"{\rtf") => rtf::read(bytes, outline),
+        Format::Word | Format::Excel if export::is_archive(bytes) => export::read_archive(bytes, outline),
+        Format::Word | Format::Excel if export::is_page(bytes) => export::read_page(&text::decode(bytes), outline),
+        Format::Other if outline.is_embedded && export::is_archive(bytes) => export::read_archive(bytes, outline),
         Format::Other => Err(unsupported()),
         _ if bytes.is_empty() && !is_text => Err(damaged("it is empty")),
         Format::Pdf => pdf::read(bytes, outline),
@@ -134,6 +139,7 @@ fn read_text(text: &str, outline: &mut Outline) -> Result<(), Hold> {
             return Err(Reason::Unsupported.because("it is an export of Citewell's own audit"));
         }
         Format::Csv => table::read_csv(text, outline),
+        _ if transcript::is_one(text) => transcript::read(text, outline),
         _ => plain::read(text, outline),
     }
     Ok(())

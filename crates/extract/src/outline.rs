@@ -7,7 +7,7 @@ use citewell_core::{
 };
 use itertools::Itertools;
 
-use crate::{Extraction, Recognised, Section, limits};
+use crate::{Extraction, Recognised, Section, limits, title};
 
 /// Anything longer is a paragraph that was only styled as a heading.
 const MAX_HEADING_BYTES: usize = 200;
@@ -22,6 +22,8 @@ pub struct Outline {
     pub shown_title: Option<String>,
     /// The title in its properties, which is often a leftover.
     pub stated_title: Option<String>,
+    /// The title that its layout suggests.
+    pub likely_title: Option<String>,
     pub properties: Vec<String>,
     pub page: Option<u32>,
     /// Links that no block has taken yet. Each goes to the next block that has its words.
@@ -32,6 +34,8 @@ pub struct Outline {
     pub scans: Scans,
     /// The file is part of another.
     pub is_embedded: bool,
+    /// Lines of page headers and footers that have the document's number.
+    references: Vec<String>,
     unread: Vec<String>,
     headings: Vec<(u8, String)>,
     bytes: u64,
@@ -78,6 +82,20 @@ impl Outline {
         }
     }
 
+    /// Page headers and footers aren't read, but for a line that has the document's number, such as `SOP-0412`.
+    pub fn note_running_line(&mut self, line: &str) {
+        const MOST: usize = 2;
+        let line = text::tidy(line);
+        let has_code = text::tokens(&line).iter().any(|token| token.is_code);
+        if has_code
+            && line.len() <= MAX_HEADING_BYTES
+            && self.references.len() < MOST
+            && !self.references.contains(&line)
+        {
+            self.references.push(line);
+        }
+    }
+
     /// Adds the text of an embedded file at this place.
     pub fn append(&mut self, inner: Self) {
         let mut above = None;
@@ -121,49 +139,22 @@ impl Outline {
         });
     }
 
-    /// All the headings of a cover page, or else the first heading. A sheet's name is no title.
-    fn opening(&self) -> Option<String> {
-        let first = self.sections.first().filter(|_| self.format != Format::Excel)?;
-        let cover = self
-            .sections
-            .iter()
-            .take_while(|section| section.page == first.page)
-            .collect_vec();
-        let is_cover = cover.len() <= 3
-            && cover.len() < self.sections.len()
-            && cover.iter().all(|section| section.blocks.is_empty());
-        let lines = cover
-            .iter()
-            .filter_map(|section| section.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next());
-        // A title may also be two headings of one level in a row, as under a company's name.
-        let is_split = first.blocks.is_empty()
-            && cover
-                .get(1)
-                .and_then(|next| next.heading.as_ref())
-                .is_some_and(|next| !next.contains(HEADING_SEPARATOR));
-        Some(
-            lines
-                .take(if is_cover {
-                    3
-                } else {
-                    usize::from(first.heading.is_some()) + usize::from(is_split)
-                })
-                .join(" "),
-        )
-    }
-
     /// A file that was read only in part gives no text, but keeps the labels that were found.
-    pub fn finish(self, read: Result<(), Hold>) -> Extraction {
+    pub fn finish(mut self, name: &str, read: Result<(), Hold>) -> Extraction {
+        if let Some(first) = self.sections.iter_mut().find(|section| !section.blocks.is_empty()) {
+            let new = self
+                .references
+                .drain(..)
+                .filter(|line| first.blocks.iter().all(|block| !block.text.contains(line)));
+            let lines = new.map(|line| Sentence::new(Kind::Paragraph, line)).collect_vec();
+            first.blocks.splice(..0, lines);
+        }
         let hold = match read {
             Ok(()) if self.bytes > limits::TEXT_BYTES => Some(limits::exceeded("its text", limits::TEXT_BYTES)),
             Ok(()) if self.sections.is_empty() => Some(Reason::NoText.because("it has no text that can be read")),
             read => read.err(),
         };
-        let opening = self.opening();
-        let titles = [self.shown_title, self.stated_title, opening].into_iter().flatten();
-        let title = titles
-            .map(|title| text::shorten(&text::tidy(&title), 300))
-            .find(|title| is_recognisable(title));
+        let title = title::choose(&self, name);
         let (title, sections) = if hold.is_none() {
             (title, self.sections)
         } else {
@@ -181,41 +172,4 @@ impl Outline {
             hold,
         }
     }
-}
-
-/// False for what an application fills in when nobody has chosen a title.
-fn is_recognisable(title: &str) -> bool {
-    const PLACEHOLDERS: &[&str] = &[
-        "",
-        "title",
-        "untitled",
-        "untitled document",
-        "untitled presentation",
-        "(anonymous)",
-        "document",
-        "word document",
-        "dokument",
-        "documento",
-        "presentation",
-        "book",
-        "sheet",
-        "tabelle",
-        "feuil",
-        "hoja",
-        "slide",
-        "page",
-        "folie",
-        "diapositive",
-        "diapositiva",
-        "no slide title",
-        "contents",
-        "table of contents",
-        "introduction",
-    ];
-    let lower = title.to_lowercase();
-    let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '-');
-    let is_application = stem.starts_with("microsoft ") && lower.contains(" - ");
-    let is_default_deck = stem.contains("powerpoint")
-        && (text::fold(stem).contains("sentat") || stem.contains("presentaci") || !stem.is_ascii());
-    !(PLACEHOLDERS.contains(&stem) || is_application || is_default_deck || Format::of_name(&lower) != Format::Other)
 }

@@ -36,7 +36,7 @@ impl Format {
             "pdf" => Self::Pdf,
             "html" | "htm" | "xhtml" | "aspx" => Self::Html,
             "md" | "markdown" => Self::Markdown,
-            "txt" | "text" => Self::Text,
+            "txt" | "text" | "vtt" => Self::Text,
             "csv" | "tsv" => Self::Csv,
             "eml" | "msg" => Self::Mail,
             _ => Self::Other,

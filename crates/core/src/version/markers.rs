@@ -68,10 +68,29 @@ const ITSELF: &[&str] = &[
 /// How many pieces may stand between a marker and its date: "effective [as from the] 1 May 2026".
 const NEAR: usize = 3;
 
-/// Takes sentences, table rows and `key: value` lines, in order. The first of each kind of marker counts.
+/// Takes sentences, table rows and `key: value` lines, in order. The first of each kind of marker counts, but of a
+/// history of dated versions it is the latest.
 pub fn read_markers<'a>(lines: impl Iterator<Item = &'a str>) -> Markers {
+    let lines: Vec<_> = lines.collect();
+    let mut markers = first_markers(&lines);
+    let dated = |line: &&str| {
+        let Markers { version, issued, .. } = first_markers(&[line]);
+        version.zip(issued)
+    };
+    let history: Vec<_> = lines.iter().filter_map(dated).collect();
+    let is_from_history = history
+        .first()
+        .is_some_and(|(first, _)| markers.version.as_ref() == Some(first));
+    if let Some((version, issued)) = history.into_iter().max().filter(|_| is_from_history) {
+        markers.issued = markers.issued.max(Some(issued));
+        markers.version = Some(version);
+    }
+    markers
+}
+
+fn first_markers(lines: &[&str]) -> Markers {
     let mut markers = Markers::default();
-    for line in lines.flat_map(|line| line.split([';', '|', '·'])) {
+    for line in lines.iter().flat_map(|line| line.split([';', '|', '·'])) {
         let pieces = date::pieces(line);
         markers.status = markers
             .status
@@ -186,6 +205,19 @@ fn said_of_itself(words: &[&str]) -> Option<Status> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_history_gives_its_latest_version_in_either_order() {
+        let mut history = [
+            "Version 1.0, issued 3 May 2015: first issue.",
+            "Date: 9 June 2020; Version: 2.0; Change: tapes",
+        ];
+        for _ in 0..2 {
+            let Markers { version, issued, .. } = read_markers(history.into_iter());
+            assert_eq!((version.unwrap().to_string(), issued.unwrap().year), ("2".into(), 2020));
+            history.reverse();
+        }
+    }
 
     fn markers(line: &str) -> Markers {
         read_markers([line].into_iter())

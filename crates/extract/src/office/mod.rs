@@ -12,7 +12,6 @@ mod sheet;
 mod slides;
 pub mod symbols;
 mod word;
-mod word_styles;
 pub mod xls;
 mod xlsx;
 

@@ -6,6 +6,7 @@ use std::{
 };
 
 use calamine::{Data, Dimensions};
+use citewell_core::document::Link;
 use itertools::Itertools;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
@@ -16,12 +17,15 @@ use crate::{
 
 /// A cell that is merged down over more rows than this is decoration.
 const MAX_MERGED_ROWS: u32 = 1000;
+const MOST_NAMES_COMPARED: usize = 200;
 
 #[derive(Default)]
 pub struct Sheet {
     pub hidden_rows: HashSet<u32>,
     pub hidden_columns: Vec<RangeInclusive<u32>>,
     pub declared: Vec<DeclaredTable>,
+    /// Web addresses, by row and column.
+    pub links: HashMap<(u32, u32), String>,
     rows: BTreeMap<u32, BTreeMap<usize, Cell>>,
 }
 
@@ -40,6 +44,7 @@ pub struct Font {
 #[derive(Clone)]
 struct Cell {
     text: String,
+    link: Option<Box<Link>>,
     font: Font,
 }
 
@@ -48,10 +53,15 @@ impl Sheet {
         let is_hidden =
             self.hidden_rows.contains(&row) || self.hidden_columns.iter().any(|hidden| hidden.contains(&column));
         if !is_hidden && !font.is_struck && !text.trim().is_empty() {
+            let link = self
+                .links
+                .get(&(row, column))
+                .and_then(|address| Link::new(&text, address))
+                .map(Box::new);
             self.rows
                 .entry(row)
                 .or_default()
-                .insert(column as usize, Cell { text, font });
+                .insert(column as usize, Cell { text, link, font });
         }
     }
 
@@ -135,11 +145,15 @@ impl Sheet {
                 rows.push(Row::default());
             }
             let span = |column: usize| spans.get(&(row_index, column)).copied().unwrap_or(1);
-            let row = Row::new(
+            let mut row = Row::new(
                 cells
                     .range(columns.clone())
                     .map(|(&column, cell)| (column, span(column), &cell.text)),
             );
+            row.links = cells
+                .range(columns.clone())
+                .filter_map(|(_, cell)| cell.link.as_deref().cloned())
+                .collect();
             rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
             next = row_index.saturating_add(1);
         }
@@ -147,14 +161,22 @@ impl Sheet {
     }
 
     /// The columns of each table. An empty column may be only a spacer, so it parts two tables only if each has two
-    /// columns or more, they end on different rows, and the second starts with a column of words.
+    /// columns or more, and the second starts with a column of words. They must also end on different rows, or each be a
+    /// column of names, all different, with figures beside it.
     fn tables_side_by_side(&self) -> Vec<RangeInclusive<usize>> {
         let mut used = BTreeMap::<usize, ColumnUse>::new();
         for (&row, cells) in &self.rows {
             for (&column, cell) in cells {
                 let usage = used.entry(column).or_default();
                 usage.last_row = row;
+                if usage.texts.len() < MOST_NAMES_COMPARED {
+                    usage.has_repeats |= !usage.texts.insert(&cell.text);
+                }
                 usage.has_figures |= !cell.text.contains(char::is_alphabetic);
+                usage.has_amounts |= cell
+                    .text
+                    .trim_start_matches(['$', '€', '£'])
+                    .starts_with(|c: char| c.is_ascii_digit());
             }
         }
         let used: Vec<_> = used.into_iter().collect();
@@ -163,12 +185,18 @@ impl Sheet {
         };
         let blocks: Vec<_> = used.chunk_by(|(a, _), (b, _)| (a + 1..*b).all(is_hidden)).collect();
         let last_row = |block: &[(usize, ColumnUse)]| block.iter().map(|(_, usage)| usage.last_row).max();
+        let is_a_list = |block: &[(usize, ColumnUse)]| match block {
+            [(_, names), values @ ..] => {
+                !names.has_amounts && !names.has_repeats && values.iter().all(|(_, usage)| usage.has_amounts)
+            }
+            [] => false,
+        };
         let mut tables = Vec::new();
         let mut start = 0;
         for (left, right) in blocks.into_iter().tuple_windows() {
             if let ([_, _, ..], [(column, first), _, ..]) = (left, right)
                 && !first.has_figures
-                && last_row(left) != last_row(right)
+                && (last_row(left) != last_row(right) || (is_a_list(left) && is_a_list(right)))
             {
                 tables.push(start..=column - 1);
                 start = *column;
@@ -180,8 +208,12 @@ impl Sheet {
 }
 
 #[derive(Default)]
-struct ColumnUse {
+struct ColumnUse<'a> {
     last_row: u32,
+    texts: HashSet<&'a str>,
+    has_repeats: bool,
+    /// A figure may have a unit after it here.
+    has_amounts: bool,
     has_figures: bool,
 }
 

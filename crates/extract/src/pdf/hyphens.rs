@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use citewell_core::text::is_unspaced;
 use itertools::Itertools;
 
 /// Words that keep their hyphen when they begin a compound, and when they end one.
@@ -24,54 +25,57 @@ fn bare(word: &str) -> String {
     word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
 }
 
-/// `line_ends` has the last word of each line that ends in a hyphen. The document's own spelling elsewhere comes first.
-pub fn join(pages: &mut [String], line_ends: &HashSet<String>) {
-    if line_ends.is_empty() {
-        return;
+/// The document's words, by which its own spelling elsewhere comes first.
+pub struct Vocabulary(HashSet<String>);
+
+impl Vocabulary {
+    pub fn of<'a>(lines: impl Iterator<Item = &'a String>) -> Self {
+        let words = [""]
+            .into_iter()
+            .chain(lines.flat_map(|line| line.split(' ')))
+            .tuple_windows();
+        let whole = words.filter(|(before, word)| !before.ends_with('-') && !word.ends_with('-'));
+        Self(whole.map(|(_, word)| word).unique().map(bare).collect())
     }
-    let words = [""]
-        .into_iter()
-        .chain(pages.iter().flat_map(|page| page.split_whitespace()))
-        .tuple_windows();
-    let whole_words = words.filter(|(before, word)| !before.ends_with('-') && !word.ends_with('-'));
-    let vocabulary: HashSet<_> = whole_words.map(|(_, word)| bare(word)).collect();
-    for page in pages {
-        let mut joined = String::with_capacity(page.len());
-        for (word, next) in page.split(' ').chain([""]).tuple_windows() {
-            let last_word = word
-                .split_whitespace()
-                .next_back()
-                .unwrap_or_default()
-                .trim_start_matches(['*', '|']);
-            let first = bare(last_word);
-            let second = bare(next.split_whitespace().next().unwrap_or_default());
-            if !line_ends.contains(last_word)
-                || !next.starts_with(char::is_alphanumeric)
-                || JOINING_WORDS.contains(&second.as_str())
-            {
-                joined.extend([word, " "]);
-                continue;
+
+    /// The lines as one text.
+    pub fn join(&self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        let mut text = String::new();
+        for line in lines {
+            let line = line.as_ref();
+            let last = text.rsplit(' ').next().unwrap_or_default();
+            let next = line.split(' ').next().unwrap_or_default();
+            let is_split = last.len() > 1
+                && last.ends_with('-')
+                && next.starts_with(char::is_alphanumeric)
+                && !JOINING_WORDS.contains(&bare(next).as_str());
+            let is_unspaced = last.ends_with(|c| is_unspaced(c) || "。、，".contains(c))
+                && next.starts_with(is_unspaced)
+                && !next.starts_with(|c| ('가'..='힣').contains(&c));
+            if is_split && !self.is_compound(last, next) {
+                text.pop();
+            } else if !is_split && !is_unspaced && !text.is_empty() {
+                text.push(' ');
             }
-            let is_word = |part: &String| part.len() > 3 && vocabulary.contains(part);
-            let are_words = (is_word(&first)
-                || is_word(&second)
-                || first.ends_with("ing")
-                || FIRST_PARTS.contains(&first.as_str()))
+            text.push_str(line);
+        }
+        text
+    }
+
+    fn is_compound(&self, last: &str, next: &str) -> bool {
+        let first = bare(last);
+        let second = bare(next);
+        let is_word = |part: &String| part.len() > 3 && self.0.contains(part);
+        let are_words =
+            (is_word(&first) || is_word(&second) || first.ends_with("ing") || FIRST_PARTS.contains(&first.as_str()))
                 && second.len() > 3
                 && !ENDINGS.iter().any(|ending| second.starts_with(ending));
-            let is_compound = !next.starts_with(char::is_lowercase)
+        let is_one_word = self.0.contains(&format!("{first}{second}")) && first.ends_with(char::is_alphabetic);
+        !is_one_word
+            && (!next.starts_with(char::is_lowercase)
                 || !first.chars().all(char::is_alphabetic)
-                || vocabulary.contains(&format!("{first}-{second}"))
+                || self.0.contains(&format!("{first}-{second}"))
                 || LAST_PARTS.contains(&second.as_str())
-                || are_words;
-            let is_one_word = vocabulary.contains(&format!("{first}{second}")) && first.ends_with(char::is_alphabetic);
-            joined.push_str(if is_compound && !is_one_word {
-                word
-            } else {
-                word.trim_end_matches('-')
-            });
-        }
-        joined.pop();
-        *page = joined;
+                || are_words)
     }
 }

@@ -1,73 +1,74 @@
-//! A PDF's title and label, from its Info and XMP, and whether it is encrypted.
+//! A PDF's title and labels, and whether it is only the wrapper of a protected file.
 
 use citewell_core::{document::Hold, text};
+use hayro::hayro_syntax::{
+    Pdf,
+    object::{Dict, FromBytes, Object, Stream},
+};
 use itertools::Itertools;
-use lopdf::{Dictionary, Document, Object};
 
-use crate::{Outline, damaged, password_protected, purview, rights_managed, xml};
+use super::objects;
+use crate::{Outline, damaged, purview, rights_managed, xml};
 
-pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<Document, Hold> {
-    let declares_encryption = || bytes.windows(8).any(|window| window == b"/Encrypt");
-    let pdf = Document::load_mem(bytes).map_err(|error| {
-        if declares_encryption() {
-            password_protected()
-        } else {
-            damaged(error)
-        }
-    })?;
-    if pdf.is_encrypted() {
-        return Err(password_protected());
+const LABEL_PREFIX: &str = "MSIP_Label_";
+
+pub fn read(pdf: &Pdf, bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
+    outline.stated_title = pdf.metadata().title.as_deref().map(objects::decode);
+    let catalog: Dict = pdf
+        .xref()
+        .get(pdf.xref().root_id())
+        .ok_or_else(|| damaged("it has no catalogue"))?;
+
+    // The library gives only the standard entries of the information dictionary, so any dictionary may be it.
+    let mut properties = Vec::new();
+    let mut is_wrapper = false;
+    let attached = objects::list(&catalog, "AF");
+    let dictionaries = pdf.objects().into_iter().chain(attached).filter_map(Object::into_dict);
+    for dictionary in dictionaries.chain(information_in_trailers(bytes)) {
+        properties.extend(label_properties(&dictionary));
+        // A rights-managed PDF is an ordinary one-page notice, with the real document attached.
+        is_wrapper |= objects::name(&dictionary, "AFRelationship") == "EncryptedPayload";
     }
-    let info = pdf
-        .trailer
-        .get_deref(b"Info", &pdf)
-        .and_then(Object::as_dict)
-        .into_iter()
-        .flat_map(Dictionary::iter);
-    let entry = |(name, value): (&Vec<u8>, &Object)| {
-        let value = match pdf.dereference(value).ok()?.1 {
-            Object::Boolean(flag) => flag.to_string(),
-            value => lopdf::decode_text_string(value).ok()?,
-        };
-        Some((String::from_utf8_lossy(name).into_owned(), value))
-    };
-    let mut properties = info.filter_map(entry).collect_vec();
-    outline.stated_title = properties
-        .iter()
-        .find(|(name, _)| name == "Title")
-        .map(|(_, title)| title.clone());
 
-    let catalog = pdf.catalog().map_err(damaged)?;
     let xmp = catalog
-        .get_deref(b"Metadata", &pdf)
-        .and_then(Object::as_stream)
-        .and_then(|stream| stream.get_plain_content());
+        .get::<Stream>("Metadata")
+        .and_then(|stream| stream.decoded().ok());
     let xmp = text::decode(&xmp.unwrap_or_default());
     match xml::parse(xmp.trim_matches(|c: char| c.is_whitespace() || c == '\0')) {
         Ok(packet) => properties.extend(packet.descendants().flat_map(xml::properties)),
-        Err(_) if xmp.contains("MSIP_Label_") && purview::from_properties(properties.clone()).is_empty() => {
+        Err(_) if xmp.contains(LABEL_PREFIX) && purview::from_properties(properties.clone()).is_empty() => {
             return Err(damaged("its label can't be read"));
         }
         Err(_) => {}
     }
     outline.labels = purview::from_properties(properties);
+    if is_wrapper { Err(rights_managed()) } else { Ok(()) }
+}
 
-    // A rights-managed PDF is an ordinary one-page notice, with the real document attached.
-    let carries_payload = |object: &Object| {
-        let relationship = object
-            .as_dict()
-            .and_then(|file| file.get(b"AFRelationship"))
-            .and_then(Object::as_name);
-        relationship.is_ok_and(|name| name == b"EncryptedPayload")
+/// Some programs write the dictionary into the trailer, where it is no object of its own.
+fn information_in_trailers(bytes: &[u8]) -> impl Iterator<Item = Dict<'_>> {
+    const KEY: &[u8] = b"/Info";
+    const MOST_REVISIONS: usize = 100;
+    let starts = bytes
+        .windows(KEY.len())
+        .positions(|window| window == KEY)
+        .rev()
+        .take(MOST_REVISIONS);
+    starts.filter_map(|start| Dict::from_bytes(bytes.get(start + KEY.len()..)?.trim_ascii_start()))
+}
+
+fn label_properties(dictionary: &Dict) -> Vec<(String, String)> {
+    let is_of_a_label = |key: &[u8]| {
+        key.get(..LABEL_PREFIX.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(LABEL_PREFIX.as_bytes()))
     };
-    let attached = catalog
-        .get_deref(b"AF", &pdf)
-        .and_then(Object::as_array)
-        .into_iter()
-        .flatten();
-    if pdf.objects.values().chain(attached).any(carries_payload) {
-        Err(rights_managed())
-    } else {
-        Ok(pdf)
-    }
+    let keys = dictionary.keys().filter(|key| is_of_a_label(key));
+    keys.filter_map(|key| {
+        let value = match dictionary.get(&*key)? {
+            Object::Boolean(flag) => flag.to_string(),
+            value => objects::text_of(value)?,
+        };
+        Some((String::from_utf8_lossy(&key).into_owned(), value))
+    })
+    .collect()
 }

@@ -4,11 +4,11 @@ use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{InterpreterSettings, util::TransformExt},
     hayro_syntax::Pdf,
-    kurbo::{Affine, Point, Rect},
+    kurbo::{Affine, Point},
     vello_cpu::color::palette::css::WHITE,
 };
 
-use super::blackout;
+use super::page::annotations;
 
 const DOTS_PER_INCH: f32 = 300.0;
 const POINTS_PER_INCH: f32 = 72.0;
@@ -23,9 +23,6 @@ pub struct GreyPicture {
 
 /// `number` counts from 1.
 pub fn grey_picture(file: &[u8], number: u32) -> Option<GreyPicture> {
-    let objects = lopdf::Document::load_mem(file).ok()?;
-    let marks = blackout::marks(&objects, *objects.get_pages().get(&number)?);
-    drop(objects);
     let pdf = Pdf::new(file.to_vec()).ok()?;
     let page = pdf.pages().get(number.checked_sub(1)? as usize)?;
     let (width, height) = page.render_dimensions();
@@ -45,16 +42,9 @@ pub fn grey_picture(file: &[u8], number: u32) -> Option<GreyPicture> {
 
     // A mark for redaction that was never applied shows only as an outline.
     let to_pixels = Affine::scale(scale.into()) * page.initial_transform(true).to_kurbo();
-    let marks: Vec<_> = marks
-        .iter()
-        .map(|mark| {
-            to_pixels.transform_rect_bbox(Rect::new(
-                mark.left.into(),
-                mark.bottom.into(),
-                mark.right.into(),
-                mark.top.into(),
-            ))
-        })
+    let marks: Vec<_> = annotations::covers(page)
+        .into_iter()
+        .map(|mark| to_pixels.transform_rect_bbox(mark))
         .collect();
     let mut pgm = format!("P5\n{} {}\n255\n", pixmap.width(), pixmap.height()).into_bytes();
     for (y, row) in pixmap.data().chunks(usize::from(pixmap.width()).max(1)).enumerate() {

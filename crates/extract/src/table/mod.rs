@@ -9,22 +9,25 @@ use citewell_core::{document::Kind, text};
 use itertools::Itertools;
 
 pub use self::{
-    row::Row,
+    row::{Nested, Row},
     spans::{SpanningCell, Spans},
 };
 use crate::Outline;
 
 /// A header is looked for among this many rows, which may be a title and notes.
 const ROWS_ABOVE_A_HEADER: usize = 12;
+const LONGEST_NAME: usize = 80;
 const ROWS_LOOKED_AHEAD: usize = 200;
 
 /// What the format itself says about a table's first row.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Header {
     Marked,
     /// The format usually has a header row, perhaps under a title.
     Usual,
     Unknown,
+    /// The format says that it has none, as some programs say of every table.
+    Unlikely,
     /// Each row starts with its own caption.
     None,
 }
@@ -37,12 +40,21 @@ pub fn read_csv(text: &str, outline: &mut Outline) {
 }
 
 pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
-    let mut table = Table::default();
+    write_within(rows, stated, None, outline);
+}
+
+/// `outer` names the row and the column of another table that this one is in.
+fn write_within(rows: &[Row], stated: Header, outer: Option<&str>, outline: &mut Outline) {
+    let mut table = Table {
+        outer,
+        ..Table::default()
+    };
     let mut after_gap = false;
     for (index, row) in rows.iter().enumerate() {
         outline.page = row.page.or(outline.page);
         let below = rows.get(index + 1..).unwrap_or_default();
-        if row.cells.is_empty() {
+        outline.links.extend(row.links.iter().cloned());
+        if row.cells.is_empty() && row.nested.is_empty() {
             after_gap = true;
             continue;
         }
@@ -57,40 +69,70 @@ pub fn write(rows: &[Row], stated: Header, outline: &mut Outline) {
                 .last()
                 .is_some_and(|above| row.subdivides(above) || row.completes(above, below))
         {
-            table.header.push(row);
+            if let Some(upper) = table.header.last_mut().filter(|upper| row.completes(upper, below)) {
+                *upper = upper.spread_over(row);
+            }
+            table.header.push(row.clone());
         } else if table.ends_at(row, below, stated, after_gap) {
             table.finish(outline);
             table = Table {
-                header: vec![row],
+                header: vec![row.clone()],
+                outer,
+                repeats_first_cells: leaves_out_repeats(row, below),
                 ..Table::default()
             };
         } else if let Some(name) = table.group_headed_by(row, below) {
             table.end_group(outline);
             table.group = Some(Group { name, has_rows: false });
         } else if table.header.iter().all(|above| above.cells != row.cells) {
-            let is_total = row.is_bold()
-                || row
-                    .texts()
-                    .next()
-                    .is_some_and(|first| first.to_lowercase().starts_with("total"));
             if row.cells.len() == 1
-                || is_total
+                || row.is_total()
                 || (after_gap && table.group.as_ref().is_some_and(|group| group.has_rows))
             {
                 table.end_group(outline);
             }
+            table.above.retain(|_| !after_gap);
             table.write_row(row, outline);
+        }
+        outline.links.retain(|link| !row.links.contains(link));
+        for Nested { column, rows, header } in &row.nested {
+            let name = row
+                .texts()
+                .next()
+                .filter(|name| name.len() <= LONGEST_NAME)
+                .map(String::from);
+            let place = name
+                .into_iter()
+                .chain([table.caption(*column)])
+                .filter(|part| !part.is_empty())
+                .join(", ");
+            write_within(rows, *header, Some(&*place).filter(|place| !place.is_empty()), outline);
         }
         after_gap = row.cells.len() == 1;
     }
     table.finish(outline);
 }
 
+/// Whether a name in the first column stands for the rows under it too, which leave that column empty.
+fn leaves_out_repeats(header: &Row, below: &[Row]) -> bool {
+    let Some((first, _)) = header.cells.first() else {
+        return false;
+    };
+    let rows = below.iter().take(ROWS_LOOKED_AHEAD).filter(|row| row.cells.len() > 1);
+    let indented = rows.clone().filter(|row| row.is_indented_past(first.start)).count();
+    indented > 1 && indented * 3 >= rows.count()
+}
+
 /// One of the tables that a grid holds, one under the other.
 #[derive(Default)]
 struct Table<'a> {
     /// A row for each level.
-    header: Vec<&'a Row>,
+    header: Vec<Row>,
+    outer: Option<&'a str>,
+    repeats_first_cells: bool,
+    before: Option<&'a Row>,
+    /// The cells of the row before, with those that it took from its own row above.
+    above: Vec<(Range<usize>, String)>,
     used_columns: HashSet<usize>,
     group: Option<Group<'a>>,
     rows_with_figures: usize,
@@ -121,18 +163,27 @@ impl<'a> Table<'a> {
         match stated {
             Header::Marked => return self.header.is_empty() && row.cells.len() > 1,
             Header::None => return false,
-            Header::Usual | Header::Unknown => {}
+            Header::Usual | Header::Unknown | Header::Unlikely => {}
         }
         let is_first = self.header.is_empty() && self.rows_read() < ROWS_ABOVE_A_HEADER;
         if !is_first && !after_gap {
-            return false;
+            let is_among_figures = self.rows_without == 0 && self.before.is_some_and(|before| before.get(0).is_some());
+            return is_among_figures
+                && !below.is_empty()
+                && self.header.last().is_some_and(|header| row.is_laid_out_like(header));
         }
-        let data = || below.iter().take(30).filter(|row| row.cells.len() > 1).take(5);
+        let data = || {
+            // Those before the next gap, since another table may follow it.
+            let own = below.iter().take(30).skip_while(|row| row.cells.len() < 2);
+            own.take_while(|row| !row.cells.is_empty())
+                .filter(|row| row.cells.len() > 1)
+                .take(5)
+        };
         let Some(width) = data().map(|row| row.cells.len()).sorted().nth(data().count() / 2) else {
             return false;
         };
         let is_over_plain_rows = data().next().is_some_and(|next| !next.is_bold());
-        if (row.is_series() && (self.rows_read() == 0 || row.is_bold()))
+        if (row.is_series(below) && (self.rows_read() == 0 || row.is_bold()))
             || (row.is_bold() && is_over_plain_rows && row.could_be_header(width))
         {
             return true;
@@ -140,8 +191,28 @@ impl<'a> Table<'a> {
         // After a gap, another table begins with a row of words among rows of figures, or with a wider row.
         let stands_out = self.rows_with_figures > self.rows_without * 4
             || self.header.iter().all(|above| above.cells.len() < row.cells.len());
-        let is_wide = stated == Header::Usual || row.cells.iter().map(|(columns, _)| columns.len()).sum::<usize>() > 2;
-        (is_first || stands_out)
+        let is_wide = stated == Header::Usual
+            || row
+                .cells
+                .iter()
+                .map(|(columns, _)| columns.len())
+                .sum::<usize>()
+                .max(width)
+                > 2;
+        let is_unlike_those_below = row.is_unlike(
+            below
+                .iter()
+                .take_while(|row| !row.cells.is_empty())
+                .take(ROWS_ABOVE_A_HEADER),
+        );
+        let is_unlike_its_neighbours = is_unlike_those_below
+            && data().count() > 1
+            && self.before.is_some_and(|before| row.is_unlike([before].into_iter()));
+        let may_be_first = is_first
+            && (stated != Header::Unlikely
+                || is_unlike_those_below
+                || (row.figures() == 0 && data().all(|row| row.figures() > 0)));
+        (may_be_first || (!is_first && (stands_out || is_unlike_its_neighbours)))
             && row.could_be_header(width)
             && (is_wide || ((self.rows_read() == 0 || after_gap) && row.heads_two_columns(below)))
     }
@@ -163,17 +234,33 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn write_row(&mut self, row: &Row, outline: &mut Outline) {
+    fn write_row(&mut self, row: &'a Row, outline: &mut Outline) {
         self.count(row);
-        match row.cells.as_slice() {
-            [(_, alone)] => outline.block(Kind::Paragraph, alone),
+        self.before = Some(row);
+        let start = row.cells.first().map_or(0, |(columns, _)| columns.start);
+        let mut cells = std::mem::take(&mut self.above);
+        cells.retain(|(columns, _)| {
+            self.repeats_first_cells && columns.end <= start && row.is_indented_past(columns.start)
+        });
+        cells.extend(row.cells.iter().cloned());
+        match cells.as_slice() {
+            [] => {}
+            [(columns, alone)]
+                if columns.len() > 1
+                    || self
+                        .header
+                        .iter()
+                        .all(|level| !level.has_after_its_first(columns.start)) =>
+            {
+                outline.block(Kind::Paragraph, alone)
+            }
             [(_, caption), (_, value)] if self.header.is_empty() => {
                 outline.block(Kind::Row, &format!("{}: {value}", caption.trim_end_matches(':')))
             }
             cells => {
                 self.used_columns
                     .extend(cells.iter().flat_map(|(columns, _)| columns.clone()));
-                let mut parts = Vec::new();
+                let mut parts = self.outer.map(String::from).into_iter().collect_vec();
                 if let Some(group) = &mut self.group {
                     group.has_rows = true;
                     parts.push(group.name.to_owned());
@@ -182,16 +269,20 @@ impl<'a> Table<'a> {
                 outline.block(Kind::Row, &parts.join("; "));
             }
         }
+        if !row.is_total() && row.cells.len() > 1 {
+            self.above = cells;
+        }
+    }
+
+    fn caption(&self, column: usize) -> String {
+        let levels = self.header.iter().filter_map(|level| level.get(column));
+        levels.map(|caption| caption.trim_end_matches(':')).dedup().join(", ")
     }
 
     fn with_captions(&self, columns: &Range<usize>, text: &str) -> String {
-        let caption = |column: usize| {
-            let levels = self.header.iter().filter_map(|level| level.get(column));
-            levels.map(|caption| caption.trim_end_matches(':')).dedup().join(", ")
-        };
         let captions = columns
             .clone()
-            .map(caption)
+            .map(|column| self.caption(column))
             .filter(|caption| !caption.is_empty())
             .dedup()
             .join(" / ");

@@ -11,7 +11,7 @@ use scraper::{ElementRef, Html, HtmlTreeSink, Node};
 use super::css;
 use crate::{
     Outline, limits,
-    table::{self, Header, Row, SpanningCell, Spans},
+    table::{self, Header, Nested, Row, SpanningCell, Spans},
 };
 
 const UNSEEN: &[&str] = &[
@@ -146,8 +146,42 @@ fn sign<'a>(element: &ElementRef<'a>) -> Option<&'a str> {
         }),
         ("input", None | Some("text" | "number" | "date" | "email" | "tel")) => element.attr("value"),
         ("i" | "span", _) if element.children().next().is_none() => {
-            element.attr("aria-label").or(element.attr("title"))
+            let drawn = || {
+                element
+                    .value()
+                    .classes()
+                    .find_map(icon)
+                    .filter(|_| is_in_a_cell(element))
+            };
+            element.attr("aria-label").or(element.attr("title")).or_else(drawn)
         }
+        _ => None,
+    }
+}
+
+/// Its tag's name, or that of the part of a table whose role or display it has.
+fn part_name<'a>(element: &ElementRef<'a>) -> &'a str {
+    let declarations = element.attr("style").into_iter().flat_map(|style| style.split(';'));
+    let display = declarations
+        .filter_map(|declaration| declaration.split_once(':'))
+        .find(|(name, _)| name.trim() == "display");
+    let display = display
+        .map(|(_, value)| value.trim())
+        .filter(|_| element.value().name() == "div");
+    match element.attr("role").or(display) {
+        Some("table" | "grid") => "table",
+        Some("row" | "table-row") => "tr",
+        Some("cell" | "gridcell" | "table-cell") => "td",
+        Some("columnheader" | "rowheader") => "th",
+        _ => element.value().name(),
+    }
+}
+
+/// The icon fonts' usual names for a tick and a cross, as in `fa-check`.
+fn icon(class: &str) -> Option<&'static str> {
+    match class.split_once('-')? {
+        ("fa" | "bi" | "glyphicon" | "icon", "check" | "ok" | "check-circle" | "circle-check") => Some("✓"),
+        ("fa" | "bi" | "glyphicon" | "icon", "times" | "xmark" | "x" | "remove" | "close") => Some("✗"),
         _ => None,
     }
 }
@@ -190,10 +224,17 @@ impl PageWalker<'_> {
             || is_folded)
     }
 
-    fn seen_children<'t>(&self, parent: ElementRef<'t>, names: &[&str]) -> Vec<ElementRef<'t>> {
+    /// The parts with these names, looking through any wrappers, but not into another table.
+    fn parts<'t>(&self, parent: ElementRef<'t>, names: &[&str]) -> Vec<ElementRef<'t>> {
+        let found = |child: ElementRef<'t>| match part_name(&child) {
+            name if names.contains(&name) => vec![child],
+            "table" => vec![],
+            _ => self.parts(child, names),
+        };
         parent
             .child_elements()
-            .filter(|child| names.contains(&child.value().name()) && self.is_seen(child))
+            .filter(|child| self.is_seen(child))
+            .flat_map(found)
             .collect()
     }
 
@@ -218,7 +259,7 @@ impl PageWalker<'_> {
             "br" => return self.line.push(' '),
             _ => self.end_block(),
         }
-        match element.value().name().as_bytes() {
+        match part_name(&element).as_bytes() {
             [b'h', level @ b'1'..=b'6'] => self.outline.heading(level - b'0', &self.text(element)),
             b"ul" | b"ol" => self.list(element),
             b"table" => self.table(element),
@@ -272,13 +313,17 @@ impl PageWalker<'_> {
     fn text(&self, parent: ElementRef) -> String {
         let piece = |child: NodeRef<Node>| match ElementRef::wrap(child).filter(|element| self.is_seen(element)) {
             // In a table, a picture is often the whole answer: a tick or a cross.
-            Some(element) if element.value().name() == "img" && parent.value().name() == "td" => {
+            Some(element) if element.value().name() == "img" && is_in_a_cell(&element) => {
                 format!(" {} ", element.attr("alt").unwrap_or_default())
+            }
+            Some(element) if part_name(&element) == "table" && is_in_a_cell(&element) && self.is_a_grid(element) => {
+                " ".into()
             }
             Some(element) if let Some(sign) = sign(&element) => format!(" {sign} "),
             Some(element) if INLINE.contains(&element.value().name()) => {
                 format!("{}{}", raised(&element), self.text(element))
             }
+            Some(element) if element.value().name() == "li" => format!(" • {} ", self.text(element)),
             Some(element) => format!(" {} ", self.text(element)),
             None => child.value().as_text().map(|text| text.to_string()).unwrap_or_default(),
         };
@@ -286,51 +331,50 @@ impl PageWalker<'_> {
     }
 
     fn table(&mut self, table: ElementRef) {
-        let groups = self.seen_children(table, &["thead", "tbody", "tfoot"]);
-        let rows = groups.into_iter().flat_map(|group| self.seen_children(group, &["tr"]));
-        let rows: Vec<_> = rows.map(|row| self.seen_children(row, &["td", "th"])).collect();
-        let is_th = |cell: &ElementRef| cell.value().name() == "th";
-        let holds_page = table
-            .descendent_elements()
-            .skip(1)
-            .any(|inner| matches!(inner.value().name(), "table" | "h1" | "h2" | "h3"));
-        if !rows.iter().flatten().any(is_th)
-            && (holds_page || rows.len() < 2 || rows.iter().all(|cells| cells.len() < 2))
-        {
-            // The table only lays out the page, so it is read as ordinary text.
+        if !self.is_a_grid(table) {
             return self.children(*table);
         }
-        self.seen_children(table, &["caption"])
+        self.parts(table, &["caption"])
             .into_iter()
             .for_each(|caption| self.element(caption));
+        let (rows, header) = self.grid(table);
+        table::write(&rows, header, self.outline);
+    }
+
+    fn rows<'t>(&self, table: ElementRef<'t>) -> Vec<Vec<ElementRef<'t>>> {
+        self.parts(table, &["tr"])
+            .into_iter()
+            .map(|row| self.parts(row, &["td", "th"]))
+            .collect()
+    }
+
+    /// False if it only lays out the page, and so is to be read as ordinary text.
+    fn is_a_grid(&self, table: ElementRef) -> bool {
+        let rows = self.rows(table);
+        let holds_page = || {
+            table
+                .descendent_elements()
+                .skip(1)
+                .any(|inner| matches!(part_name(&inner), "table" | "h1" | "h2" | "h3"))
+        };
+        rows.iter().flatten().any(is_th)
+            || (rows.len() > 1 && rows.iter().any(|cells| cells.len() > 1) && !holds_page())
+    }
+
+    fn grid(&self, table: ElementRef) -> (Vec<Row>, Header) {
+        let rows = self.rows(table);
         let header = match rows.iter().find(|cells| cells.len() > 1).map(Vec::as_slice) {
             Some(cells) if cells.iter().skip(1).all(is_th) => Header::Marked,
             Some([first, _]) if is_th(first) => Header::None,
             _ => Header::Unknown,
         };
-        let is_shown = |element: &ElementRef| {
-            element
-                .ancestors()
-                .filter_map(ElementRef::wrap)
-                .all(|above| self.is_seen(&above))
-        };
-        let anchors = table
-            .descendent_elements()
-            .filter(|element| element.attr("href").is_some());
-        let anchors: Vec<_> = anchors
-            .take(limits::LINKS_IN_A_BLOCK)
-            .filter(|anchor| self.is_seen(anchor) && is_shown(anchor))
-            .collect();
-        anchors.into_iter().for_each(|anchor| self.note_link(anchor));
-        // With the same words in two rows, there is no telling which address is whose.
-        let counts = self.outline.links.iter().map(|link| link.words.clone()).counts();
-        self.outline.links.retain(|link| counts.get(&link.words) == Some(&1));
-        table::write(&self.grid(&rows), header, self.outline);
-    }
-
-    fn grid(&self, rows: &[Vec<ElementRef>]) -> Vec<Row> {
         let cell = |cell: &ElementRef| {
-            let span = |name| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1);
+            let span = |name: &str| {
+                cell.attr(name)
+                    .or(cell.attr(&format!("aria-{name}")))
+                    .and_then(|span| span.parse().ok())
+                    .unwrap_or(1)
+            };
             SpanningCell {
                 text: self.text(*cell),
                 is_bold: is_bold(*cell),
@@ -338,11 +382,45 @@ impl PageWalker<'_> {
                 rows: span("rowspan"),
             }
         };
+        let link = |anchor: ElementRef| Link::new(&self.text(anchor), anchor.attr("href")?);
         let mut spans = Spans::default();
-        rows.iter()
-            .map(|cells| spans.next_row(cells.iter().map(cell)))
-            .collect()
+        let row = |cells: &Vec<ElementRef>| {
+            let inside = |name| cells.iter().flat_map(move |cell| self.parts(*cell, &[name]));
+            let read = cells.iter().map(cell).collect_vec();
+            let columns = spans.columns(read.iter().map(|cell| cell.columns));
+            let mut row = spans.next_row(read.into_iter());
+            row.links = inside("a").filter_map(link).take(limits::LINKS_IN_A_BLOCK).collect();
+            for (column, cell) in columns.into_iter().zip(cells) {
+                let inner = self.grids_in(*cell).into_iter().map(|table| self.grid(table));
+                row.nested
+                    .extend(inner.map(|(rows, header)| Nested { column, rows, header }));
+            }
+            row
+        };
+        (rows.iter().map(row).collect(), header)
     }
+
+    fn grids_in<'t>(&self, parent: ElementRef<'t>) -> Vec<ElementRef<'t>> {
+        let grids = |table| {
+            if self.is_a_grid(table) {
+                vec![table]
+            } else {
+                self.grids_in(table)
+            }
+        };
+        self.parts(parent, &["table"]).into_iter().flat_map(grids).collect()
+    }
+}
+
+fn is_th(cell: &ElementRef) -> bool {
+    part_name(cell) == "th"
+}
+
+fn is_in_a_cell(element: &ElementRef) -> bool {
+    element
+        .ancestors()
+        .filter_map(ElementRef::wrap)
+        .any(|above| matches!(part_name(&above), "td" | "th"))
 }
 
 /// Whether a cell is a header, or has all its text in bold.
@@ -355,7 +433,7 @@ fn is_bold(cell: ElementRef) -> bool {
     let mut texts = cell
         .descendants()
         .filter(|node| node.value().as_text().is_some_and(|text| !text.trim().is_empty()));
-    cell.value().name() == "th"
+    is_th(&cell)
         || texts.all(|text| {
             text.ancestors()
                 .take_while(|above| above.id() != cell.id())

@@ -190,11 +190,7 @@ fn a_pdf_keeps_its_pages_and_loses_its_running_lines_and_its_leftover_title() {
     );
     assert_eq!(
         sections(&found),
-        [
-            "1|Staff handbook|Tea is free.",
-            "2|Staff handbook|Cake is not.",
-            "3|Staff handbook|Soup is hot."
-        ]
+        ["1||Staff handbook\nTea is free.", "2||Cake is not.", "3||Soup is hot."]
     );
     assert_eq!(
         (labels(&found), found.title),

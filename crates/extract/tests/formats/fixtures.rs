@@ -122,6 +122,7 @@ pub fn pdf_document(pages: &[&str], label: Option<Uuid>) -> lopdf::Document {
     let mut pdf = lopdf::Document::with_version("1.7");
     let tree = pdf.new_object_id();
     let font = pdf.add_object(dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" });
+    let bold = pdf.add_object(dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica-Bold" });
     let page = |text: &&str| {
         let lines: String = (0..)
             .zip(text.lines())
@@ -129,7 +130,7 @@ pub fn pdf_document(pages: &[&str], label: Option<Uuid>) -> lopdf::Document {
             .collect();
         let contents = pdf.add_object(Stream::new(dictionary! {}, lines.into_bytes()));
         let size = [0, 0, 595, 842].map(Object::from).to_vec();
-        let resources = dictionary! { "Font" => dictionary! { "F1" => font } };
+        let resources = dictionary! { "Font" => dictionary! { "F1" => font, "F2" => bold } };
         pdf.add_object(dictionary! { "Type" => "Page", "Parent" => tree, "Contents" => contents, "MediaBox" => size, "Resources" => resources }).into()
     };
     let kids: Vec<Object> = pages.iter().map(page).collect();
@@ -146,6 +147,21 @@ pub fn pdf_document(pages: &[&str], label: Option<Uuid>) -> lopdf::Document {
     pdf.trailer.set("Root", root);
     pdf.trailer.set("Info", info);
     pdf
+}
+
+/// A page for [`pdf_document`] that has just these operators.
+pub fn drawn(operators: &str) -> String {
+    format!(") Tj ET {} BT (", operators.replace('\n', " "))
+}
+
+/// Operators for text at a place from the page's top left. It is bold if it starts with `*`.
+pub fn text_at(left: usize, top: usize, size: usize, text: &str) -> String {
+    let font = if text.starts_with('*') { "F2" } else { "F1" };
+    format!(
+        "BT /{font} {size} Tf {left} {} Td ({}) Tj ET ",
+        842 - top,
+        text.trim_start_matches('*')
+    )
 }
 
 pub fn saved(mut pdf: lopdf::Document) -> Vec<u8> {

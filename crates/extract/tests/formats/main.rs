@@ -8,8 +8,11 @@
 )]
 
 mod common_formats;
+mod exports;
 mod fixtures;
 mod open_formats;
+mod pdf_structure;
+mod table_shapes;
 mod tables;
 mod visible;
 

@@ -5,31 +5,37 @@ use itertools::Itertools;
 
 use crate::fixtures::{NAMESPACES, custom_properties, links, paragraph, pdf, word, zip};
 
-/// Rows are lines and cells are parted by `|`. A cell that starts with `*` is bold, and with `~` struck through.
-fn cells(grid: &str) -> Vec<Vec<(usize, &str)>> {
-    let style = |cell: &str| usize::from(cell.starts_with('*')) + 2 * usize::from(cell.starts_with('~'));
+/// Rows are lines and cells are parted by `|`. A cell that starts with `*` is bold, with `~` struck through, and with `^`
+/// in Wingdings.
+pub fn cells(grid: &str) -> Vec<Vec<(usize, &str)>> {
+    let style = |cell: &str| {
+        ['*', '~', '^']
+            .iter()
+            .position(|mark| cell.starts_with(*mark))
+            .map_or(0, |index| index + 1)
+    };
     grid.lines()
         .map(|line| {
             line.split('|')
-                .map(|cell| (style(cell), cell.trim_start_matches(['*', '~'])))
+                .map(|cell| (style(cell), cell.trim_start_matches(['*', '~', '^'])))
                 .collect()
         })
         .collect()
 }
 
-fn as_xlsx(grid: &str) -> Vec<u8> {
+pub fn as_xlsx(grid: &str) -> Vec<u8> {
     workbook(grid, "", &[])
 }
 
 /// `settings` go into the workbook's main part.
-fn workbook(grid: &str, settings: &str, others: &[(&str, String)]) -> Vec<u8> {
+pub fn workbook(grid: &str, settings: &str, others: &[(&str, String)]) -> Vec<u8> {
     let cell = |(style, text): &(usize, &str)| format!(r#"<c s="{style}" t="inlineStr"><is><t>{text}</t></is></c>"#);
     let rows = cells(grid)
         .iter()
         .map(|row| format!("<row>{}</row>", row.iter().map(cell).join("")))
         .join("");
-    let styles = r#"<styleSheet><fonts><font></font><font><b/></font><font><strike/></font></fonts>
-        <cellXfs><xf fontId="0"/><xf fontId="1" applyFont="1"/><xf fontId="2" applyFont="1"/></cellXfs></styleSheet>"#;
+    let styles = r#"<styleSheet><fonts><font></font><font><b/></font><font><strike/></font><font><name val="Wingdings"/></font></fonts>
+        <cellXfs><xf fontId="0"/><xf fontId="1" applyFont="1"/><xf fontId="2" applyFont="1"/><xf fontId="3" applyFont="1"/></cellXfs></styleSheet>"#;
     let parts = [
         ("_rels/.rels", links(&[("officeDocument", "xl/workbook.xml")])),
         (
@@ -51,7 +57,7 @@ fn workbook(grid: &str, settings: &str, others: &[(&str, String)]) -> Vec<u8> {
     zip(&[&parts, others].concat())
 }
 
-fn as_docx(grid: &str) -> Vec<u8> {
+pub fn as_docx(grid: &str) -> Vec<u8> {
     let cell = |(style, text): &(usize, &str)| {
         format!(
             "<w:tc><w:p><w:r><w:rPr>{}</w:rPr><w:t>{text}</w:t></w:r></w:p></w:tc>",
@@ -65,7 +71,7 @@ fn as_docx(grid: &str) -> Vec<u8> {
     word(&format!("<w:tbl>{rows}</w:tbl>"), &[])
 }
 
-fn as_html(grid: &str) -> Vec<u8> {
+pub fn as_html(grid: &str) -> Vec<u8> {
     let opening = [
         "<span>",
         "<b>",
@@ -82,7 +88,7 @@ fn as_html(grid: &str) -> Vec<u8> {
     .into()
 }
 
-fn text(name: &str, bytes: &[u8]) -> String {
+pub fn text(name: &str, bytes: &[u8]) -> String {
     extract(name, bytes)
         .sections
         .iter()
@@ -134,7 +140,7 @@ fn the_same_grid_reads_the_same_in_every_format() {
 fn a_csv_header_may_have_two_levels() {
     let read = text("a.csv", b"Room,Seats,\nName,Fixed,Loose\nOak,8,2\nElm,4,0");
     assert!(
-        read.starts_with("Room, Name: Oak; Seats, Fixed: 8; Loose: 2\n"),
+        read.starts_with("Room, Name: Oak; Seats, Fixed: 8; Seats, Loose: 2\n"),
         "{read}"
     );
 }

@@ -197,7 +197,7 @@ fn a_box_hides_text_on_a_page_that_is_turned_either_way() {
         };
         assert!(!read("").contains("48,000"));
         assert_eq!(
-            read("0 -14 Td (It was made in May.) Tj 0 -14 Td (It was refused.) Tj"),
+            read("0 -14 Td (It was made in May.) Tj 0 -14 Td (It was refused.) Tj").replace('\n', " "),
             "The offer was ███ euros in all. It was made in May. It was refused."
         );
     }

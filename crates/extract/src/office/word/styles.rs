@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use roxmltree::Node;
 
-use super::{
+use crate::office::{
     colour::Colour,
     numbering::{Marker, Numbering},
 };

@@ -1,5 +1,9 @@
 //! Word documents, as they read with all changes accepted.
 
+mod styles;
+mod tabbed;
+mod tables;
+
 use std::collections::HashMap;
 
 use citewell_core::{
@@ -9,19 +13,18 @@ use citewell_core::{
 use itertools::Itertools;
 use roxmltree::{Node, NodeId};
 
+use self::{
+    styles::{Role, Styles},
+    tables::is_a_grid,
+};
 use super::{
     embedded::{self, Embedded},
     graphics,
     numbering::Marker,
     package::{Links, Package},
     symbols,
-    word_styles::{Role, Styles},
 };
-use crate::{
-    BLACKED_OUT, Outline, limits,
-    table::{self, Header, Row},
-    xml,
-};
+use crate::{BLACKED_OUT, Outline, limits, xml};
 
 /// Marks in a paragraph's text: a break that the author made, and one where Word last laid out a new page.
 const FORCED_BREAK: char = '\u{c}';
@@ -31,6 +34,7 @@ const NATURAL_BREAK: char = '\u{b}';
 const WORDS_ON_A_PAGE: usize = 450;
 /// A longer description is of a picture.
 const WORDS_OF_AN_ICON: usize = 5;
+const MAX_HEADERS: usize = 12;
 
 pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
     let parts: Vec<_> = ["styles", "numbering", "footnotes", "endnotes"]
@@ -62,8 +66,16 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
     for node in document.descendants().filter(|node| embedded::is_embedding(*node)) {
         embedded.extend(embedded::find(node, links, package)?.map(|file| (node.id(), file)));
     }
+    let margins = links
+        .all_of_kind("header")
+        .chain(links.all_of_kind("footer"))
+        .take(MAX_HEADERS);
+    let margins: Vec<_> = margins
+        .filter_map(|path| package.part(path).transpose())
+        .try_collect()?;
+    let margins = margins.iter().filter_map(|part| xml::parse(part).ok()).collect_vec();
     outline.page = Some(1);
-    BodyWalker {
+    let mut walker = BodyWalker {
         styles: Styles::new(styles, numbering),
         notes,
         graphics,
@@ -71,8 +83,11 @@ pub fn read(document: Node, links: &Links, package: &mut Package, outline: &mut 
         links,
         outline,
         page_has_text: false,
-    }
-    .blocks(document);
+    };
+    walker.blocks(document);
+    margins
+        .iter()
+        .for_each(|margin| walker.running_lines(margin.root_element()));
 
     let laid_out = document
         .descendants()
@@ -108,6 +123,8 @@ struct Gathered<'a> {
     links: Vec<Link>,
     /// Text boxes, notes and graphics, which follow it.
     asides: Vec<Node<'a, 'a>>,
+    /// Those inside a cell.
+    tables: Vec<Node<'a, 'a>>,
 }
 
 impl<'a> BodyWalker<'a, '_> {
@@ -122,13 +139,46 @@ impl<'a> BodyWalker<'a, '_> {
         {
             self.outline.skip("a chart or diagram");
         }
-        for child in parent.children() {
-            match xml::name(child) {
-                "p" => self.paragraph(child),
-                "tbl" => self.table(child),
-                _ if is_unseen(child) => {}
-                _ => self.blocks(child),
+        let children = parent.children().filter(Node::is_element);
+        let children = children
+            .map(|child| {
+                (
+                    child,
+                    tabbed::columns(child).filter(|_| matches!(self.styles.role(child), Role::Text)),
+                )
+            })
+            .collect_vec();
+        for run in children.chunk_by(|a, b| a.1.is_some() && a.1 == b.1) {
+            if run
+                .first()
+                .and_then(|first| first.1)
+                .is_some_and(|columns| tabbed::is_a_table(columns, run.len()))
+            {
+                self.tabbed_table(run.iter().map(|(paragraph, _)| *paragraph));
+                continue;
             }
+            for &(child, _) in run {
+                match xml::name(child) {
+                    "p" => self.paragraph(child),
+                    "tbl" => self.table(child),
+                    _ if is_unseen(child) => {}
+                    _ => self.blocks(child),
+                }
+            }
+        }
+    }
+
+    fn running_lines(&mut self, margin: Node<'a, 'a>) {
+        for paragraph in margin
+            .descendants()
+            .filter(|node| xml::name(*node) == "p" && !node.ancestors().any(is_unseen))
+        {
+            let mut found = Gathered::default();
+            self.gather(paragraph, paragraph, &mut found);
+            found
+                .text
+                .split('\t')
+                .for_each(|line| self.outline.note_running_line(line));
         }
     }
 
@@ -231,7 +281,9 @@ impl<'a> BodyWalker<'a, '_> {
                 }
                 "br" if xml::attribute(child, "type") == Some("page") => found.text.push(FORCED_BREAK),
                 "lastRenderedPageBreak" => found.text.push(NATURAL_BREAK),
-                "br" | "cr" | "tab" | "ptab" => found.text.push(' '),
+                "br" | "cr" => found.text.push(' '),
+                "tab" | "ptab" => found.text.push('\t'),
+                "tbl" if is_a_grid(child) => found.tables.push(child),
                 "noBreakHyphen" => found.text.push('-'),
                 "hyperlink" if found.links.len() < limits::LINKS_IN_A_BLOCK => {
                     let start = found.text.len();
@@ -270,74 +322,6 @@ impl<'a> BodyWalker<'a, '_> {
             }
         }
     }
-
-    fn table(&mut self, table: Node<'a, 'a>) {
-        let rows = parts(table, "tr")
-            .into_iter()
-            .filter(|row| !is_unseen(*row))
-            .map(|row| (row, parts(row, "tc")))
-            .collect_vec();
-        if rows.len() < 2 || rows.iter().all(|(_, cells)| cells.len() < 2) {
-            // A table with a single row or column only lays out the page, so it is read as ordinary text.
-            return self.blocks(table);
-        }
-        let mut read = Vec::<Row>::new();
-        let mut asides = Vec::new();
-        for (row, cells) in &rows {
-            let number = |node, path: &[&'static str]| {
-                xml::value(node, path)
-                    .and_then(|count| count.parse::<u8>().ok())
-                    .map(usize::from)
-            };
-            let mut column = number(*row, &["trPr", "gridBefore"]).unwrap_or(0);
-            let mut texts = Vec::new();
-            let mut bold = Vec::new();
-            for cell in cells {
-                let mut found = Gathered::default();
-                self.gather(*cell, *cell, &mut found);
-                if xml::at(*cell, &["tcPr", "vMerge"]).is_some()
-                    && xml::value(*cell, &["tcPr", "vMerge"]) != Some("restart")
-                {
-                    found.text = read
-                        .last()
-                        .and_then(|above| above.get(column))
-                        .unwrap_or_default()
-                        .to_owned();
-                }
-                asides.append(&mut found.asides);
-                bold.extend((!found.has_plain_run).then_some(column));
-                let span = number(*cell, &["tcPr", "gridSpan"]).unwrap_or(1).max(1);
-                texts.push((column, span, found.text));
-                column += span;
-            }
-            if texts
-                .iter()
-                .any(|(.., text)| text.contains([NATURAL_BREAK, FORCED_BREAK]))
-            {
-                self.turn_page(NATURAL_BREAK);
-            }
-            self.page_has_text = true;
-            let mut row = Row::new(texts).with_bold(|column| bold.contains(&column));
-            row.page = self.outline.page;
-            read.push(row);
-        }
-        let is_marked = rows
-            .first()
-            .is_some_and(|(first, _)| xml::switch(*first, &["trPr", "tblHeader"]) == Some(true));
-        let header = if is_marked { Header::Marked } else { Header::Unknown };
-        table::write(&read, header, self.outline);
-        asides.into_iter().for_each(|aside| self.blocks(aside));
-    }
-}
-
-/// A table's rows or a row's cells, which content controls may wrap.
-fn parts<'a>(parent: Node<'a, 'a>, wanted: &'static str) -> Vec<Node<'a, 'a>> {
-    let unwrapped = |child: Node<'a, 'a>| match xml::name(child) {
-        name if name == wanted => vec![child],
-        "sdt" | "sdtContent" | "customXml" => parts(child, wanted),
-        _ => vec![],
-    };
-    parent.children().flat_map(unwrapped).collect()
 }
 
 fn is_unseen(node: Node) -> bool {
