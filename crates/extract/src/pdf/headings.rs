@@ -64,9 +64,13 @@ pub fn find(blocks: &mut [Block]) {
             paragraph.role = Role::Heading(level);
         }
     }
-    // What heads nothing, such as a subtitle or a slogan, is text.
+    undo_those_that_head_nothing(blocks, &ranks);
+}
+
+/// Such as a subtitle or a slogan.
+fn undo_those_that_head_nothing(blocks: &mut [Block], ranks: &[Option<Rank>]) {
     let mut below = Some(0);
-    for (index, (block, rank)) in blocks.iter_mut().zip(&ranks).enumerate().rev() {
+    for (index, (block, rank)) in blocks.iter_mut().zip(ranks).enumerate().rev() {
         if let Block::Text(paragraph) = block
             && let Role::Heading(level) = paragraph.role
         {
@@ -82,7 +86,7 @@ pub fn find(blocks: &mut [Block]) {
     }
 }
 
-/// That of most of the text, with tables counted in.
+/// That of most of the text.
 fn body_style(blocks: &[Block]) -> Option<Style> {
     let paragraphs = blocks.iter().filter_map(Block::paragraph);
     let mut lengths = paragraphs
@@ -101,23 +105,7 @@ fn body_style(blocks: &[Block]) -> Option<Style> {
             .iter()
             .flat_map(|row| &row.cells)
             .flat_map(|cell| &cell.lines);
-        lengths.extend(lines.map(|line| {
-            (
-                Style {
-                    size: (line.size * 2.0).round() as u32,
-                    is_bold: line.is_bold(),
-                    colour: line.colour(),
-                },
-                line.text().len(),
-            )
-        }));
-    }
-    fn commonest<T: Ord + std::hash::Hash>(lengths: impl Iterator<Item = (T, usize)>) -> Option<T> {
-        let totals = lengths.into_grouping_map().sum().into_iter();
-        totals
-            .map(|(value, length)| (length, Reverse(value)))
-            .max()
-            .map(|(_, value)| value.0)
+        lengths.extend(lines.map(|line| (Style::of(std::slice::from_ref(line)), line.text().len())));
     }
     Some(Style {
         size: commonest(lengths.iter().map(|(style, length)| (style.size, *length)))?,
@@ -128,6 +116,14 @@ fn body_style(blocks: &[Block]) -> Option<Style> {
                 .filter_map(|(style, length)| Some((style.colour?, *length))),
         ),
     })
+}
+
+fn commonest<T: Ord + std::hash::Hash>(lengths: impl Iterator<Item = (T, usize)>) -> Option<T> {
+    let totals = lengths.into_grouping_map().sum().into_iter();
+    totals
+        .map(|(value, length)| (length, Reverse(value)))
+        .max()
+        .map(|(_, value)| value.0)
 }
 
 /// Absent unless it is a heading.

@@ -66,7 +66,9 @@ fn letter(index: usize) -> char {
 }
 
 fn own_caption(value: &str) -> &'static str {
-    let index = value[..2]
+    let index = value
+        .get(..2)
+        .unwrap()
         .parse::<usize>()
         .map_or_else(|_| usize::from(value.as_bytes()[0] - b'A'), |number| number - 10);
     CAPTIONS[index]

@@ -1,64 +1,23 @@
 //! Regions as a PDF's structure tree gives them. The tree only groups and orders words that the page shows: no text is
 //! taken from it, and what it leaves out is laid out by its place.
 
+mod tree;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use hayro::hayro_syntax::{
-    Pdf,
-    object::{Dict, Object, ObjectIdentifier},
-};
+use hayro::hayro_syntax::Pdf;
 use itertools::Itertools;
 
+use self::tree::{Child, Element, Tree, places};
 use super::{
     layout,
     line::{self, Line},
-    objects,
     page::{Drawing, Mark, Page, Word},
     region::{Cell, Content, Region, Role, Row, Table},
 };
 
-const MAX_DEPTH: usize = 60;
-const MAX_SPAN: usize = 100;
 /// The tree must have this share of a page's text, or the page is laid out without it.
 const LEAST_TAGGED: f64 = 0.6;
-const INLINE: [&str; 14] = [
-    "Span",
-    "Link",
-    "Reference",
-    "Em",
-    "Strong",
-    "Quote",
-    "Code",
-    "Lbl",
-    "Annot",
-    "Sub",
-    "Form",
-    "Ruby",
-    "BibEntry",
-    "Formula",
-];
-
-/// A structure element, with only what is needed of it.
-struct Element {
-    /// One of the standard ones, where the file maps its own to them.
-    kind: String,
-    children: Vec<Child>,
-    columns: usize,
-    rows: usize,
-}
-
-enum Child {
-    Element(Element),
-    /// A page's number, and the number of a marked piece of it.
-    Content(u32, u32),
-}
-
-struct Tree<'a> {
-    roles: Dict<'a>,
-    page_numbers: HashMap<ObjectIdentifier, u32>,
-    seen: HashSet<ObjectIdentifier>,
-}
-
 struct Reader<'a> {
     words: HashMap<(u32, u32), Vec<Word>>,
     drawings: &'a HashMap<u32, Drawing>,
@@ -111,119 +70,6 @@ pub fn regions(pdf: &Pdf, pages: Vec<Page>) -> Vec<Region> {
     all
 }
 
-impl<'a> Tree<'a> {
-    fn read(pdf: &'a Pdf) -> Option<Element> {
-        let catalog: Dict = pdf.xref().get(pdf.xref().root_id())?;
-        let root: Dict = catalog.get("StructTreeRoot")?;
-        let pages = pdf.pages().iter().zip(1..);
-        let mut tree = Self {
-            roles: root.get("RoleMap").unwrap_or_default(),
-            page_numbers: pages
-                .filter_map(|(page, number)| Some((page.raw().obj_id()?, number)))
-                .collect(),
-            seen: HashSet::new(),
-        };
-        Some(tree.element(&root, None, 0))
-    }
-
-    fn page_of(&self, node: &Dict) -> Option<u32> {
-        self.page_numbers.get(&node.get_ref("Pg")?.into()).copied()
-    }
-
-    fn element(&mut self, node: &Dict<'a>, page: Option<u32>, depth: usize) -> Element {
-        let page = self.page_of(node).or(page);
-        let mut children = Vec::new();
-        for child in objects::list(node, "K") {
-            match child {
-                Object::Dict(child) if child.contains_key("S") => {
-                    // An element that is written in place has the number of the one around it.
-                    let is_new = child.obj_id().is_none_or(|id| {
-                        (Some(id) == node.obj_id() && child.data() != node.data()) || self.seen.insert(id)
-                    });
-                    if is_new && depth < MAX_DEPTH {
-                        children.push(Child::Element(self.element(&child, page, depth + 1)));
-                    }
-                }
-                Object::Dict(reference) => {
-                    let content = self.page_of(&reference).or(page).zip(reference.get("MCID"));
-                    children.extend(content.map(|(page, number)| Child::Content(page, number)));
-                }
-                number => {
-                    let content = page.zip(number.into_i32().and_then(|number| number.try_into().ok()));
-                    children.extend(content.map(|(page, number)| Child::Content(page, number)));
-                }
-            }
-        }
-        let attributes = objects::list(node, "A")
-            .into_iter()
-            .filter_map(Object::into_dict)
-            .collect_vec();
-        let span = |key: &str| {
-            attributes
-                .iter()
-                .find_map(|attributes| attributes.get::<usize>(key))
-                .unwrap_or(1)
-                .clamp(1, MAX_SPAN)
-        };
-        Element {
-            kind: self.standard_kind(objects::name(node, "S")),
-            children,
-            columns: span("ColSpan"),
-            rows: span("RowSpan"),
-        }
-    }
-
-    fn standard_kind(&self, own: String) -> String {
-        let mapped = |kind: &String| {
-            Some(objects::name(&self.roles, kind)).filter(|mapped| !mapped.is_empty() && kind != "Title")
-        };
-        std::iter::successors(Some(own), mapped)
-            .take(5)
-            .last()
-            .unwrap_or_default()
-    }
-}
-
-impl Element {
-    fn elements(&self) -> impl Iterator<Item = &Self> {
-        self.children.iter().filter_map(|child| match child {
-            Child::Element(element) => Some(element),
-            Child::Content(..) => None,
-        })
-    }
-
-    fn contents(&self) -> Vec<(u32, u32)> {
-        let of = |child: &Child| match child {
-            Child::Element(element) => element.contents(),
-            Child::Content(page, number) => vec![(*page, *number)],
-        };
-        self.children.iter().flat_map(of).collect()
-    }
-
-    fn has(&self, is_wanted: &impl Fn(&str) -> bool) -> bool {
-        self.elements()
-            .any(|inner| is_wanted(&inner.kind) || inner.has(is_wanted))
-    }
-
-    /// Whether it goes on with the text around it, in an element of this role.
-    fn is_inline(&self, within: Role) -> bool {
-        let is_of_text = |kind: &str| INLINE.contains(&kind) || (kind == "NonStruct" && within != Role::Unknown);
-        is_of_text(&self.kind) && !self.has(&|kind| !is_of_text(kind))
-    }
-
-    fn table_rows(&self) -> Vec<&Self> {
-        self.elements()
-            .flat_map(|inner| {
-                if inner.kind == "TR" {
-                    vec![inner]
-                } else {
-                    inner.table_rows()
-                }
-            })
-            .collect()
-    }
-}
-
 impl Reader<'_> {
     fn take(&mut self, contents: &[(u32, u32)]) -> BTreeMap<u32, Vec<Word>> {
         let mut by_page = BTreeMap::<u32, Vec<Word>>::new();
@@ -241,11 +87,7 @@ impl Reader<'_> {
             "TOC" if element.elements().any(|entry| entry.kind == "TOCI") => {
                 return drop(self.take(&element.contents()));
             }
-            "Title" => Role::Heading(0),
-            "H" => Role::Heading(1),
-            kind if let Some(level) = kind.strip_prefix('H').and_then(|level| level.parse().ok()) => {
-                Role::Heading(level)
-            }
+            _ if let Some(level) = element.heading_level() => Role::Heading(level),
             "LI" => return self.read_item(element),
             _ if matches!(outer, Role::Heading(_)) => outer,
             "P" | "Caption" | "Note" => Role::Paragraph,
@@ -283,11 +125,11 @@ impl Reader<'_> {
                     self.read(inner, Role::Unknown);
                 }
                 Child::Element(inner) => {
-                    if let Some(level) = inner.kind.strip_prefix('H').and_then(|level| level.parse().ok()) {
+                    if let Some(level) = inner.heading_level() {
                         *role = Role::Heading(level);
                     }
                     self.gather_item(inner, own, role);
-                    if matches!(*role, Role::Heading(_)) && inner.kind.starts_with('H') {
+                    if inner.heading_level().is_some() {
                         self.add_text(&std::mem::take(own), *role);
                         *role = Role::Paragraph;
                     }
@@ -404,31 +246,4 @@ impl Reader<'_> {
         }
         self.regions
     }
-}
-
-/// Each cell's row and column. Absent unless the rows come out equally wide.
-fn places<'a>(rows: &[&'a Element]) -> Option<Vec<(usize, usize, &'a Element)>> {
-    let mut places = Vec::new();
-    // For each column, the first row that no cell from above reaches into.
-    let mut free_from: Vec<usize> = Vec::new();
-    let mut widths = HashSet::new();
-    for (index, row) in rows.iter().enumerate() {
-        let mut column = 0;
-        for cell in row.elements() {
-            column += free_from.iter().skip(column).take_while(|free| **free > index).count();
-            free_from.resize(free_from.len().max(column + cell.columns), 0);
-            free_from
-                .iter_mut()
-                .skip(column)
-                .take(cell.columns)
-                .for_each(|free| *free = index + cell.rows);
-            places.push((index, column, cell));
-            column += cell.columns;
-        }
-        // A lone cell is a title or a note, whatever its span.
-        if row.elements().count() > 1 {
-            widths.insert(free_from.iter().filter(|free| **free > index).count());
-        }
-    }
-    (widths.len() == 1).then_some(places)
 }
