@@ -202,13 +202,19 @@ impl<'a> Quote<'a> {
         }
     }
 
-    /// The sentences of the list that has the one at `index`.
+    /// The sentences of the list that has the one at `index`. Each entry of a list of questions and answers is a list.
     fn list_around(&self, index: usize) -> Range<usize> {
         let mut start = index;
         while start > 0 && self.is_in_list(start - 1) {
             start -= 1;
         }
-        start..(index..).find(|&index| !self.is_in_list(index)).unwrap_or(index)
+        let end = (index..).find(|&index| !self.is_in_list(index)).unwrap_or(index);
+        let is_question = |index: &usize| self.text(*index).ends_with('?');
+        if is_question(&start) && !is_question(&end.saturating_sub(1)) {
+            let question = (start..=index).rfind(is_question).unwrap_or(start);
+            return question..(index + 1..end).find(is_question).unwrap_or(end);
+        }
+        start..end
     }
 
     fn items_of(&self, list: Range<usize>) -> Vec<Range<usize>> {
@@ -363,6 +369,21 @@ mod tests {
         ];
         assert_eq!(quoted("", &lines, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0]), [1, 2, 3, 4]);
         assert_eq!(quoted("", &lines, &[0.0, 1.0, 0.0, 0.0, 0.0, 0.0]), [1, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_list_of_questions_and_answers_gives_one_entry_and_a_checklist_stays_whole() {
+        let entries = [
+            "- Who pays?",
+            "- Finance.",
+            "- When?",
+            "- Monthly.",
+            "- How?",
+            "- By transfer.",
+        ];
+        assert_eq!(quoted("", &entries, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]), [2, 3]);
+        let checklist = ["- Is it locked?", "- Is it dry?", "- Is it lit?"];
+        assert_eq!(quoted("", &checklist, &[0.0, 1.0, 0.0]), [0, 1, 2]);
     }
 
     #[test]
