@@ -22,6 +22,10 @@ const HEADINGS: &[&str] = &[
     "inhaltsverzeichnis",
 ];
 
+pub fn is_heading(line: &str) -> bool {
+    HEADINGS.contains(&words(line).as_str())
+}
+
 /// Removes each run of lines that name the document's own headings, if it is headed or numbered as a table of contents.
 pub fn remove(sections: &mut Vec<Section>) {
     let own_heading = |section: &Section| section.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next().map(words);
@@ -34,9 +38,8 @@ pub fn remove(sections: &mut Vec<Section>) {
             .peekable();
         entries.peek().is_some() && entries.all(|entry| headings.contains(&entry))
     };
-    let is_contents_heading = |text: &String| HEADINGS.contains(&text.as_str());
     sections.retain_mut(|section| {
-        let mut is_headed = own_heading(section).as_ref().is_some_and(is_contents_heading);
+        let mut is_headed = own_heading(section).as_deref().is_some_and(is_heading);
         let had_text = !section.blocks.is_empty();
         for (are_entries, run) in &std::mem::take(&mut section.blocks)
             .into_iter()
@@ -50,7 +53,7 @@ pub fn remove(sections: &mut Vec<Section>) {
             let pages: Option<Vec<_>> = run.iter().map(|block| page_number(&block.text)).collect();
             let has_pages = pages.is_some_and(|pages| pages.is_sorted());
             if !(are_entries && (is_headed || (has_pages && count >= SHORTEST))) {
-                is_headed = run.last().is_some_and(|last| is_contents_heading(&words(&last.text)));
+                is_headed = run.last().is_some_and(|last| is_heading(&last.text));
                 section.blocks.extend(run);
             }
         }

@@ -7,7 +7,7 @@ use citewell_core::{
 };
 use itertools::Itertools;
 
-use crate::{Extraction, Recognised, Section, limits, title};
+use crate::{Extraction, Recognised, Section, contents, limits, title};
 
 /// Anything longer is a paragraph that was only styled as a heading.
 const MAX_HEADING_BYTES: usize = 200;
@@ -61,7 +61,9 @@ impl Outline {
         if heading.len() > MAX_HEADING_BYTES {
             self.block(Kind::Paragraph, text);
         } else if !heading.is_empty() {
-            self.headings.retain(|(above, _)| *above < level);
+            // "Contents" is often set larger than the chapters, which aren't part of it.
+            self.headings
+                .retain(|(above, text)| *above < level && !contents::is_heading(text));
             self.headings.push((level, heading));
             self.open_section();
         }

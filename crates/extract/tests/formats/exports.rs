@@ -75,3 +75,14 @@ fn a_header_gives_only_the_documents_number_and_a_title_must_be_its_own() {
         assert_eq!(extract(name, &file(title)).title.as_deref(), is_kept.then_some(title));
     }
 }
+
+#[test]
+fn a_table_of_contents_is_no_parent_of_the_chapters() {
+    let found = extract("a.md", b"# Contents\n\nLeave\n\n## Leave\n\n### Parents\n\nTen weeks.");
+    let headings: Vec<_> = found
+        .sections
+        .iter()
+        .map(|section| section.heading.as_deref())
+        .collect();
+    assert_eq!(headings.last(), Some(&Some("Leave › Parents")));
+}
