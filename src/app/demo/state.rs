@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Demo, organisation::PERSONAL, transcript::Turn};
 use crate::{
-    config::{Config, Source},
+    config::{Config, Engine, Source},
     library::Policy,
     store::{AuditEntry, AuditFilter, Outcome, StoredDocument},
 };
@@ -45,10 +45,20 @@ pub async fn snapshot(demo: &Demo) -> Result<Value> {
     Ok(json!({
         "company": organisation.company, "people": organisation.people, "rooms": organisation.rooms,
         "suggestions": if demo.is_sample { organisation.suggestions } else { vec![] },
-        "engine": if demo.service.app.loader.models().is_some() { "local" } else { "keyword" }, "notices": notices,
+        "engine": engine(demo), "notices": notices,
         "labels": labels.collect_vec(), "documents": documents,
         "progress": progress, "turns": turns,
     }))
+}
+
+fn engine(demo: &Demo) -> &'static str {
+    if demo.library().config().answers.engine == Engine::Llm {
+        "llm"
+    } else if demo.service.app.loader.models().is_some() {
+        "local"
+    } else {
+        "keyword"
+    }
 }
 
 /// The documents that answers have cited, each with the messages that cite it first and the labels that a rule could

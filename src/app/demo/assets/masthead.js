@@ -5,7 +5,7 @@ import { byId, el, redraw, setText, webAddress } from "./dom.js";
 
 /** @import { Actions, View } from "./types.js" */
 
-const ENGINES = { local: "Local models", keyword: "Keyword search" };
+const ENGINES = { llm: "Language model", local: "Local models", keyword: "Keyword search" };
 
 /** @type {Set<string>} */
 const dismissed = new Set();

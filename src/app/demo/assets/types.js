@@ -12,7 +12,7 @@
 /**
  * @typedef {object} State
  * @property {string} company
- * @property {"local" | "keyword"} engine
+ * @property {"llm" | "local" | "keyword"} engine
  * @property {string[]} notices
  * @property {string | null} progress
  * @property {Person[]} people
