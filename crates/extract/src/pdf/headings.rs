@@ -9,6 +9,7 @@ use super::{
     markers,
     paragraphs::{Block, Paragraph, Style},
     region::Role,
+    tally::commonest,
 };
 
 const MOST_WORDS: usize = 20;
@@ -64,11 +65,11 @@ pub fn find(blocks: &mut [Block]) {
             paragraph.role = Role::Heading(level);
         }
     }
-    undo_those_that_head_nothing(blocks, &ranks);
+    demote_empty_headings(blocks, &ranks);
 }
 
-/// Such as a subtitle or a slogan.
-fn undo_those_that_head_nothing(blocks: &mut [Block], ranks: &[Option<Rank>]) {
+/// An untagged heading with no text under it, such as a subtitle or a slogan, becomes a paragraph.
+fn demote_empty_headings(blocks: &mut [Block], ranks: &[Option<Rank>]) {
     let mut below = Some(0);
     for (index, (block, rank)) in blocks.iter_mut().zip(ranks).enumerate().rev() {
         if let Block::Text(paragraph) = block
@@ -100,12 +101,11 @@ fn body_style(blocks: &[Block]) -> Option<Style> {
     // Small print in tables would make all prose seem large, so they count only where there is little else.
     for block in blocks.iter().filter(|_| in_sentences < 200) {
         let Block::Table(table) = block else { continue };
-        let lines = table
-            .rows
-            .iter()
-            .flat_map(|row| &row.cells)
-            .flat_map(|cell| &cell.lines);
-        lengths.extend(lines.map(|line| (Style::of(std::slice::from_ref(line)), line.text().len())));
+        lengths.extend(
+            table
+                .lines()
+                .map(|line| (Style::of(std::slice::from_ref(line)), line.text().len())),
+        );
     }
     Some(Style {
         size: commonest(lengths.iter().map(|(style, length)| (style.size, *length)))?,
@@ -116,14 +116,6 @@ fn body_style(blocks: &[Block]) -> Option<Style> {
                 .filter_map(|(style, length)| Some((style.colour?, *length))),
         ),
     })
-}
-
-fn commonest<T: Ord + std::hash::Hash>(lengths: impl Iterator<Item = (T, usize)>) -> Option<T> {
-    let totals = lengths.into_grouping_map().sum().into_iter();
-    totals
-        .map(|(value, length)| (length, Reverse(value)))
-        .max()
-        .map(|(_, value)| value.0)
 }
 
 /// Absent unless it is a heading.

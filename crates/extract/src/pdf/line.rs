@@ -1,5 +1,7 @@
 //! Words that stand side by side.
 
+use std::cmp::Reverse;
+
 use citewell_core::{document::Link, text::is_unspaced};
 use hayro::kurbo::Rect;
 use itertools::Itertools;
@@ -7,6 +9,7 @@ use itertools::Itertools;
 use super::{
     markers,
     page::{Colour, SPACE, Word},
+    tally::commonest,
 };
 use crate::BLACKED_OUT;
 
@@ -56,16 +59,10 @@ impl Line {
             .map(|word| word.area)
             .reduce(|a, b| a.union(b))
             .unwrap_or_default();
-        let by_size = words
+        let sizes = words
             .iter()
-            .map(|word| ((word.size * 10.0).round() as u32, word.text.len()))
-            .into_grouping_map()
-            .sum();
-        let tenths = by_size
-            .into_iter()
-            .max_by_key(|&(size, letters)| (letters, size))
-            .unwrap_or_default()
-            .0;
+            .map(|word| (Reverse((word.size * 10.0).round() as u32), word.text.len()));
+        let Reverse(tenths) = commonest(sizes).unwrap_or_default();
         let longest = words.iter().max_by_key(|word| word.text.len());
         Self {
             baseline: longest.map_or(0.0, |word| word.baseline),

@@ -18,6 +18,7 @@ pub mod render;
 mod running;
 mod tables;
 mod tags;
+mod tally;
 mod write;
 
 use citewell_core::{

@@ -52,14 +52,27 @@ impl Table {
         self.rows.iter().map(Row::columns).max().unwrap_or_default()
     }
 
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.rows.iter().flat_map(Row::lines)
+    }
+
     pub fn area(&self) -> Rect {
-        bounds(self.rows.iter().flat_map(|row| &row.cells).flat_map(|cell| &cell.lines))
+        bounds(self.lines())
     }
 }
 
 impl Row {
     pub fn columns(&self) -> usize {
         self.cells.last().map_or(0, |cell| cell.column + cell.span)
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.cells.iter().flat_map(|cell| &cell.lines)
+    }
+
+    /// It has several cells with text, all in bold.
+    pub fn is_bold(&self) -> bool {
+        self.filled().count() > 1 && self.lines().all(Line::is_bold)
     }
 
     pub fn filled(&self) -> impl Iterator<Item = &Cell> {

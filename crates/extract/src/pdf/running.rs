@@ -20,6 +20,8 @@ const SAME_PLACE: f64 = 3.0;
 /// A line at the top or the foot of a page.
 struct Edge {
     line: Line,
+    /// The line's parts between wide gaps.
+    fragments: Vec<Line>,
     /// Its size and text, in each way that one of its figures may be counting pages.
     shapes: Vec<String>,
     /// From the nearer end of the page.
@@ -58,11 +60,11 @@ pub fn remove(pages: &mut [Page]) -> Vec<String> {
         // A row of a table may have a figure that happens to rise with the page.
         let has_counter = (edge.gap > 0.7
             || text.to_lowercase().contains("page")
-            || (edge.is_in_margin && edge.line.clone().fragments().len() == 2))
+            || (edge.is_in_margin && edge.fragments.len() == 2))
             && edge.shapes.iter().skip(1).any(|shape| repeats(shape, edge))
             && (edge.is_in_margin || !text.ends_with('.'));
         (has_counter && (edge.is_in_margin || edge.line.words.len() <= 4))
-            || (edge.is_in_margin && has_page_number(&edge.line))
+            || (edge.is_in_margin && has_page_number(&edge.fragments))
     };
     let runs = |edge: &&Edge| {
         let is_artifact = edge.is_in_margin && edge.line.words.iter().all(|word| word.mark == Mark::Artifact);
@@ -75,10 +77,7 @@ pub fn remove(pages: &mut [Page]) -> Vec<String> {
         .flatten()
         .flatten()
         .filter(|edge| edge.is_in_margin && counts_pages(edge));
-    let beside_numbers: HashSet<_> = counting
-        .flat_map(|edge| edge.line.clone().fragments())
-        .map(|part| part.text())
-        .collect();
+    let beside_numbers: HashSet<_> = counting.flat_map(|edge| &edge.fragments).map(Line::text).collect();
     let runs = |edge: &&Edge| {
         runs(edge) || (edge.is_in_margin && !edge.is_at_top && beside_numbers.contains(&edge.line.text()))
     };
@@ -90,13 +89,13 @@ pub fn remove(pages: &mut [Page]) -> Vec<String> {
             let mut running = side.iter().take_while(runs).collect_vec();
             // A table's header repeats too, but has its rows close under it.
             while running
-                .pop_if(|last| !counts_pages(last) && !last.is_in_margin_alone())
+                .pop_if(|last| !counts_pages(last) && !last.is_apart_from_body())
                 .is_some()
             {}
             for edge in running {
                 if counts_pages(edge) || !(edge.is_at_top && page.number == 1) {
                     removed.extend(edge.line.words.iter().map(|word| word.order));
-                    texts.extend(edge.line.clone().fragments().iter().map(Line::text));
+                    texts.extend(edge.fragments.iter().map(Line::text));
                 }
             }
         }
@@ -106,8 +105,8 @@ pub fn remove(pages: &mut [Page]) -> Vec<String> {
 }
 
 impl Edge {
-    fn is_in_margin_alone(&self) -> bool {
-        let is_a_row = self.line.clone().fragments().len() > 1;
+    fn is_apart_from_body(&self) -> bool {
+        let is_a_row = self.fragments.len() > 1;
         self.gap > if is_a_row { 1.6 } else { 0.7 }
             && (self.is_in_margin || !self.line.last_word().ends_with(['.', ':']))
     }
@@ -129,6 +128,7 @@ fn edges(page: &Page) -> [Vec<Edge>; 2] {
                     ((inner.baseline - line.baseline).abs() - inner.size) / line.size
                 }),
                 line: (*line).clone(),
+                fragments: (*line).clone().fragments(),
             }
         };
         ordered.iter().zip(inner).take(MOST_LINES).map(edge).collect_vec()
@@ -159,8 +159,7 @@ fn shapes(line: &Line, page: u32) -> Vec<String> {
         .collect()
 }
 
-fn has_page_number(line: &Line) -> bool {
-    let parts = line.clone().fragments();
+fn has_page_number(parts: &[Line]) -> bool {
     parts
         .iter()
         .any(|part| is_page_number(&part.text()) && (parts.len() == 1 || part.first_word().len() > 3))

@@ -52,22 +52,17 @@ fn texts(row: &Row) -> Vec<String> {
 fn has_own_header(before: &Table, after: &Table) -> bool {
     let Some(first) = after.rows.first() else { return false };
     let has_digits = |row: &Row| texts(row).concat().contains(|c: char| c.is_ascii_digit());
-    let is_bold = first.filled().count() > 1 && first.filled().all(|cell| cell.lines.iter().all(Line::is_bold));
+
     let is_words = first.filled().count() == after.columns()
         && !has_digits(first)
         && after.rows.len() > 2
         && after.rows.iter().skip(1).all(has_digits);
-    (is_bold || is_words) && !before.rows.iter().take(3).any(|row| texts(row) == texts(first))
+    (first.is_bold() || is_words) && !before.rows.iter().take(3).any(|row| texts(row) == texts(first))
 }
 
 /// A sheet that is too wide for a page is printed on two, with each row at the same height on both.
 fn is_to_the_right(before: &Table, after: &Table) -> bool {
-    let height = |row: &Row| {
-        row.filled()
-            .flat_map(|cell| &cell.lines)
-            .map(|line| line.baseline)
-            .fold(0.0, f64::max)
-    };
+    let height = |row: &Row| row.lines().map(|line| line.baseline).fold(0.0, f64::max);
     let are_level = |(a, b): (&Row, &Row)| (height(a) - height(b)).abs() < 1.0;
     let shares_captions = before
         .rows

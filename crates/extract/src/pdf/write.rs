@@ -74,21 +74,14 @@ fn write_table(table: &Table, vocabulary: &Vocabulary, outline: &mut Outline) {
         };
         let mut written = Row::new(cells).with_bold(is_bold);
         written.page = Some(row.page);
-        written.links = row
-            .cells
-            .iter()
-            .flat_map(|cell| &cell.lines)
-            .flat_map(Line::links)
-            .collect();
+        written.links = row.lines().flat_map(Line::links).collect();
         written
     };
     outline.links.clear();
     // A gap lets the table model take a bold row further down for a new header.
-    let is_bold =
-        |row: &region::Row| row.filled().count() > 1 && row.filled().all(|cell| cell.lines.iter().all(Line::is_bold));
     let mut rows = Vec::new();
     for (above, own) in [None].into_iter().chain(table.rows.iter().map(Some)).zip(&table.rows) {
-        rows.extend((is_bold(own) && above.is_some_and(|above| !is_bold(above))).then(Row::default));
+        rows.extend((own.is_bold() && above.is_some_and(|above| !above.is_bold())).then(Row::default));
         rows.push(row(own));
     }
     table::write(&rows, Header::Unknown, outline);

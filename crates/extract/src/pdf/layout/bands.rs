@@ -51,11 +51,7 @@ impl Piece {
     pub fn order(&self) -> usize {
         let line = match self {
             Self::Text(line) => Some(line),
-            Self::Table(table, _) => table
-                .rows
-                .iter()
-                .flat_map(|row| &row.cells)
-                .find_map(|cell| cell.lines.first()),
+            Self::Table(table, _) => table.lines().next(),
         };
         line.and_then(|line| line.words.first()).map_or(0, |word| word.order)
     }

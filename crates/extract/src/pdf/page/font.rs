@@ -55,7 +55,7 @@ impl Font {
     }
 
     /// Many fonts don't give their name or their weight, but the width of a stem shows it.
-    pub fn weigh(&mut self, glyph: &Glyph, character: char) {
+    pub fn detect_bold(&mut self, glyph: &Glyph, character: char) {
         if let (None, Glyph::Outline(glyph)) = (self.is_bold, glyph)
             && STEMMED.contains(character)
         {

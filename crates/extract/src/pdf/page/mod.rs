@@ -22,6 +22,7 @@ pub use self::{
     paint::{Colour, Mark},
     words::{SPACE, Word},
 };
+use super::tally::commonest;
 
 /// With more of its characters unknown than this, a page's text is of no use.
 const MOST_UNKNOWN: f64 = 0.15;
@@ -54,11 +55,8 @@ impl Page {
     pub fn read<'a>(page: &PdfPage<'a>, number: u32, cache: &InterpreterCache<'a>) -> Self {
         let mut frame = page.initial_transform(true).to_kurbo();
         let mut paint = Paint::of(page, frame, cache);
-        let turns = paint.glyphs.iter().filter_map(|glyph| glyph.quarter_turns).counts();
-        let commonest = turns
-            .into_iter()
-            .max_by_key(|&(turns, count)| (count, std::cmp::Reverse(turns)));
-        if let Some((turns @ 1.., _)) = commonest {
+        let turns = paint.glyphs.iter().filter_map(|glyph| Some((glyph.quarter_turns?, 1)));
+        if let Some(turns @ 1..) = commonest(turns) {
             frame = Affine::rotate(-FRAC_PI_2 * f64::from(turns)) * frame;
             paint = Paint::of(page, frame, cache);
         }
@@ -69,7 +67,7 @@ impl Page {
                 .collect_vec()
         };
         let covers = placed(annotations::covers(page));
-        visibility::judge(&mut paint, &covers);
+        visibility::apply(&mut paint, &covers);
 
         let unknown = paint
             .glyphs
@@ -90,7 +88,8 @@ impl Page {
         let is_large = |area: Rect| area.area() >= paint.area.area() * SHARE_OF_A_LOGO;
         let has_picture = paint.fills.iter().any(|fill| fill.is_picture && is_large(fill.area))
             || (words.is_empty() && paint.fills.len() >= SHAPES_OF_DRAWN_TEXT);
-        let is_shading = |fill: &&paint::Fill| fill.is_box && fill.colour.is_some_and(|colour| colour != [u8::MAX; 3]);
+        let is_shading =
+            |fill: &&paint::Fill| fill.is_box && fill.colour.is_some_and(|colour| colour != visibility::WHITE);
         let shading = paint.fills.iter().filter(is_shading).map(|fill| fill.area).collect();
         Self {
             number,

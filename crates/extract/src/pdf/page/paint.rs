@@ -280,7 +280,7 @@ impl<'a> Device<'a> for Paint {
             let is_level = (across.atan2() - turns * FRAC_PI_2).abs() < LEVEL;
             let mut characters = font.characters(glyph);
             if let [only] = characters.as_slice() {
-                font.weigh(glyph, *only);
+                font.detect_bold(glyph, *only);
             }
             // A ligature's letters go into the order in which they are seen, like those around them.
             if characters.iter().copied().all(is_right_to_left) {

@@ -12,7 +12,7 @@ const SMALLEST_FONT: f64 = 1.5;
 const SMALLEST_WATERMARK: f64 = 24.0;
 /// A picture on this much of the page is a scan, and the text behind it is its own.
 const SHARE_OF_A_SCAN: f64 = 0.7;
-const WHITE: Colour = [u8::MAX; 3];
+pub const WHITE: Colour = [u8::MAX; 3];
 /// Colours that differ by less in each part can't be told apart.
 const SAME_COLOUR: u8 = 6;
 const BANDS: usize = 64;
@@ -31,7 +31,7 @@ struct Layers<'a> {
 }
 
 /// Removes the glyphs that leave no trace, and marks those that are masked. `covers` lie over all of the content.
-pub fn judge(paint: &mut Paint, covers: &[Rect]) {
+pub fn apply(paint: &mut Paint, covers: &[Rect]) {
     let layers = Layers::new(&paint.fills, paint.area);
     paint.glyphs.retain_mut(|glyph| match layers.seen(glyph) {
         Seen::No => false,

@@ -141,22 +141,13 @@ impl Reader<'_> {
     fn add_text(&mut self, contents: &[(u32, u32)], role: Role) {
         for (page, words) in self.take(contents) {
             // A paragraph may go on at the top of the next column.
-            let mut columns = vec![Vec::<Word>::new()];
-            for word in words {
-                let before = columns.last().and_then(|column| column.last());
-                if before.is_some_and(|before| {
-                    word.baseline < before.baseline - 3.0 * word.size && word.area.x0 > before.area.x0
-                }) {
-                    columns.push(vec![]);
-                }
-                columns
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|column| column.push(word.clone()));
-            }
-            let regions = columns.into_iter().map(|words| Region {
+            let starts_a_column = |before: &Word, word: &Word| {
+                word.baseline < before.baseline - 3.0 * word.size && word.area.x0 > before.area.x0
+            };
+            let columns = words.chunk_by(|before, word| !starts_a_column(before, word));
+            let regions = columns.map(|words| Region {
                 page,
-                content: Content::Text(line::lines(words), role),
+                content: Content::Text(line::lines(words.to_vec()), role),
             });
             self.regions.extend(regions);
         }
