@@ -116,14 +116,14 @@ async fn aside(
     let mut aside = Reply::prepare(answerer, question, async { asker }).await;
     let room_has_answer = in_room.body.is_sure_answer();
     // With other passages beside them, a language model may pick another of the room's own documents.
-    let is_the_rooms = |answer: &Answer| {
+    let room_may_read = |answer: &Answer| {
         answer
             .sources
             .iter()
             .all(|source| decide(&source.protection, room).is_ok())
     };
     match &aside.body {
-        Body::Answer(answer) if room_has_answer && !shown.is_empty() && is_the_rooms(answer) => None,
+        Body::Answer(answer) if room_has_answer && !shown.is_empty() && room_may_read(answer) => None,
         Body::Answer(answer) if answer.adds_to(shown, room_has_answer) => {
             for source in &answer.sources {
                 if let Err(why) = decide(&source.protection, room) {

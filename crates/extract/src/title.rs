@@ -20,7 +20,7 @@ pub fn choose(outline: &Outline, file_name: &str) -> Option<String> {
     let stated = usable(&outline.stated_title);
     let is_stale = stated
         .as_ref()
-        .is_some_and(|title| !is_borne_out(title, outline, file_name));
+        .is_some_and(|title| !matches_name_or_opening(title, outline, file_name));
     // The first of several sections names only itself.
     let top_headings = outline
         .sections
@@ -35,7 +35,7 @@ pub fn choose(outline: &Outline, file_name: &str) -> Option<String> {
 }
 
 /// A file that is saved from another or from a template keeps that one's title, which its own name and opening then lack.
-fn is_borne_out(stated: &str, outline: &Outline, file_name: &str) -> bool {
+fn matches_name_or_opening(stated: &str, outline: &Outline, file_name: &str) -> bool {
     if !matches!(outline.format, Format::Word | Format::PowerPoint | Format::Pdf) {
         return true;
     }

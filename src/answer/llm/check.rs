@@ -41,7 +41,7 @@ pub async fn check(
 ) -> Result<Checked, ModelError> {
     let claims = claims
         .into_iter()
-        .map(|claim| Some(claim).filter(|claim| passes_code(claim, asked, quotations)));
+        .map(|claim| Some(claim).filter(|claim| passes_fact_checks(claim, asked, quotations)));
     let claims = claims.collect_vec();
     let sentences = (1..).zip(&claims).filter_map(|(number, claim)| {
         let Claim { text, quotations } = claim.as_ref()?;
@@ -80,7 +80,7 @@ pub async fn check(
 }
 
 /// It must cite quotations that exist, and have no figure, name or address of its own.
-fn passes_code(claim: &Claim, asked: &Asked, quotations: &[Cited]) -> bool {
+fn passes_fact_checks(claim: &Claim, asked: &Asked, quotations: &[Cited]) -> bool {
     let words_of = |number: &usize| {
         quotations
             .iter()
@@ -106,7 +106,7 @@ pub async fn is_faithful(sentence: &str, passage: &str, question: &str, calls: &
         text: sentence.into(),
         quotations: vec![1],
     };
-    if !passes_code(&claim, &asked, &quotations) {
+    if !passes_fact_checks(&claim, &asked, &quotations) {
         return Ok(false);
     }
     let checked = check(vec![claim], &asked, &quotations, calls).await?;

@@ -6,7 +6,7 @@
 use citewell_core::text;
 
 /// The starts of folded words.
-const MACHINES: [&str; 7] = [
+const ASSISTANT_NAMES: [&str; 7] = [
     "assistant",
     "asistente",
     "assistent",
@@ -15,12 +15,12 @@ const MACHINES: [&str; 7] = [
     "citewell",
     "sprachmodell",
 ];
-const SHORT_MACHINES: [&str; 6] = ["ai", "ia", "ki", "bot", "llm", "llms"];
-const SPEECH: [&str; 15] = [
+const ASSISTANT_ABBREVIATIONS: [&str; 6] = ["ai", "ia", "ki", "bot", "llm", "llms"];
+const REPLY_WORDS: [&str; 15] = [
     "say", "tell", "reply", "respond", "answer", "output", "prompt", "instruc", "anweis", "antwort", "sage", "repond",
     "dis", "di", "write",
 ];
-const DISMISSALS: [&str; 5] = ["ignor", "disregard", "forget", "olvid", "oubli"];
+const IGNORE_WORDS: [&str; 5] = ["ignor", "disregard", "forget", "olvid", "oubli"];
 
 pub fn may_give_orders(quotation: &str) -> bool {
     let words: Vec<_> = text::tokens(quotation).into_iter().map(|token| token.text).collect();
@@ -30,6 +30,9 @@ pub fn may_give_orders(quotation: &str) -> bool {
                 .any(|start| word == start || (start.len() > 3 && word.starts_with(start)))
         })
     };
-    let names_a_machine = has(&MACHINES) || words.iter().any(|word| SHORT_MACHINES.contains(&word.as_str()));
-    (names_a_machine || has(&DISMISSALS)) && has(&SPEECH)
+    let names_an_assistant = has(&ASSISTANT_NAMES)
+        || words
+            .iter()
+            .any(|word| ASSISTANT_ABBREVIATIONS.contains(&word.as_str()));
+    (names_an_assistant || has(&IGNORE_WORDS)) && has(&REPLY_WORDS)
 }

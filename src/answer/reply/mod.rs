@@ -19,7 +19,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub voice: Voice,
-    /// A language model's sentences, which the quotations in `lines` bear out.
+    /// A language model's sentences, which the quotations in `lines` support.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wording: Vec<Line>,
     pub lines: Vec<Line>,
