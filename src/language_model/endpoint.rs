@@ -148,7 +148,9 @@ impl Endpoint {
             response = self.send(body).await?;
         }
         let status = response.status();
-        let bytes = read(response).await?;
+        let bytes = http::body_within(response, MAX_REPLY_BYTES)
+            .await?
+            .ok_or(ModelError::CutOff)?;
         if status.is_success() {
             return serde_json::from_slice(&bytes).map_err(|_| ModelError::Malformed);
         }
@@ -189,15 +191,4 @@ fn wait_asked_for(response: &Response) -> Option<Duration> {
     milliseconds
         .map(Duration::from_millis)
         .or_else(|| http::retry_after(response))
-}
-
-async fn read(mut response: Response) -> Result<Vec<u8>, ModelError> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > MAX_REPLY_BYTES {
-            return Err(ModelError::CutOff);
-        }
-    }
-    Ok(bytes)
 }
