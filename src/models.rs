@@ -1,6 +1,9 @@
 //! Which models suit the configuration and the documents, and loading them.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use anyhow::{Context, Result};
 use citewell_models::{Announce, Bundle, Download, Judge, JudgeSize, ModelCache, Models, Pair};
@@ -15,6 +18,9 @@ use crate::{
 pub struct ModelLoader {
     library: Arc<Library>,
     pair: RwLock<Option<Arc<Models>>>,
+    /// Pairs that are no longer in use, and that some documents still have their vectors from.
+    former: RwLock<Vec<Arc<Models>>>,
+    has_reported_substitute: AtomicBool,
     judge: RwLock<Option<Arc<Judge>>>,
     download: Download,
 }
@@ -49,6 +55,8 @@ impl ModelLoader {
         Self {
             library,
             pair: RwLock::default(),
+            former: RwLock::default(),
+            has_reported_substitute: AtomicBool::default(),
             judge: RwLock::default(),
             download: Download::new(announce, crate::http::client_for),
         }
@@ -58,6 +66,14 @@ impl ModelLoader {
     pub fn models(&self) -> Option<Arc<Models>> {
         let is_wanted = self.library.config().answers.engine != Engine::Keyword;
         self.pair.read().clone().filter(|_| is_wanted)
+    }
+
+    /// Every pair by which a question has to be embedded, the one in use first.
+    pub fn embedders(&self) -> Vec<Arc<Models>> {
+        let Some(models) = self.models() else { return vec![] };
+        let former = self.former.read();
+        let others = former.iter().filter(|former| former.pair() != models.pair());
+        [&models].into_iter().chain(others).cloned().collect()
     }
 
     pub fn judge(&self) -> Option<Arc<Judge>> {
@@ -77,21 +93,24 @@ impl ModelLoader {
 
     /// The pair that suits the configuration and the documents.
     pub fn wanted_pair(&self) -> Pair {
-        match self.library.config().answers.models {
-            ModelChoice::English => Pair::English,
-            ModelChoice::Multilingual => Pair::Multilingual,
-            ModelChoice::Auto => {
-                let at_hand = || {
-                    Pair::ALL
-                        .into_iter()
-                        .find(|&pair| self.model_cache().has(Bundle::Pair(pair)))
-                };
-                self.library
-                    .snapshot()
-                    .fitting_pair
-                    .or_else(at_hand)
-                    .unwrap_or(Pair::English)
-            }
+        let at_hand = || {
+            [Pair::English, Pair::Multilingual]
+                .into_iter()
+                .find(|&pair| self.model_cache().has(Bundle::Pair(pair)))
+        };
+        chosen_pair(self.library.config().answers.models)
+            .or(self.library.snapshot().fitting_pair)
+            .or_else(at_hand)
+            .unwrap_or(Pair::English)
+    }
+
+    /// The wanted pair, and then those that may be used while it is missing.
+    fn usable_pairs(&self) -> Vec<Pair> {
+        let is_automatic = self.library.config().answers.models == ModelChoice::Auto;
+        match self.wanted_pair() {
+            Pair::English => vec![Pair::English, Pair::Small],
+            Pair::Multilingual if is_automatic => vec![Pair::Multilingual, Pair::English, Pair::Small],
+            pair => vec![pair],
         }
     }
 
@@ -115,35 +134,68 @@ impl ModelLoader {
 
     /// Loads the wanted pair unless it is loaded. The `local` engine fetches it; `llm` does without.
     pub async fn load_models(&self) -> Result<()> {
-        let mut pair = self.wanted_pair();
-        let is_loaded = self.models().is_some_and(|models| models.pair() == pair);
-        if is_loaded || self.library.config().answers.engine == Engine::Keyword {
+        let wanted = self.wanted_pair();
+        let loaded = self.load_cached_models().await?;
+        if loaded == Some(wanted) || self.library.config().answers.engine != Engine::Local {
             return Ok(());
         }
-        let cache = self.model_cache();
-        if !cache.is_intact(Bundle::Pair(pair)).await {
-            if self.library.config().answers.engine == Engine::Llm {
-                return Ok(());
-            }
-            if let Err(error) = cache.fetch(Bundle::Pair(pair), &self.download).await {
-                // The English models do better than none on a collection that has gained a foreign document.
-                let is_automatic = self.library.config().answers.models == ModelChoice::Auto;
-                if !(is_automatic && cache.is_intact(Bundle::Pair(Pair::English)).await) {
-                    return Err(error.context(missing_models(pair)));
+        let bundle = Bundle::Pair(wanted);
+        match (self.model_cache().fetch(bundle, &self.download).await, loaded) {
+            (Ok(()), _) => self.load_cached_models().await.map(drop),
+            (Err(error), None) => Err(error.context(missing_models(wanted))),
+            (Err(error), Some(substitute)) => {
+                if !self.has_reported_substitute.swap(true, Ordering::Relaxed) {
+                    let name = substitute.name();
+                    let notice = format!("{bundle} can't be fetched, so the {name} ones stay in use: {error:#}");
+                    self.download.say(&notice);
                 }
-                self.download.say(&format!(
-                    "{} can't be fetched, so the English ones stay in use: {error:#}",
-                    Bundle::Pair(pair)
-                ));
-                if self.models().is_some() {
-                    return Ok(());
-                }
-                pair = Pair::English;
+                Ok(())
             }
         }
-        *self.pair.write() = Some(Models::load(&cache, pair).await?);
-        self.library.has_new_text.notify_one();
+    }
+
+    /// Loads the best usable pair that needs no download, and says which that is.
+    pub async fn load_cached_models(&self) -> Result<Option<Pair>> {
+        if self.library.config().answers.engine == Engine::Keyword {
+            return Ok(None);
+        }
+        for pair in self.usable_pairs() {
+            let Some(models) = self.cached(pair).await? else {
+                continue;
+            };
+            self.keep_former_pairs(pair).await?;
+            let replaced = self.pair.write().replace(models);
+            if replaced.is_none_or(|replaced| replaced.pair() != pair) {
+                self.library.has_new_text.notify_one();
+            }
+            return Ok(Some(pair));
+        }
+        Ok(None)
+    }
+
+    /// Embedding a collection again takes long, and until then its passages are found by the vectors that they have.
+    async fn keep_former_pairs(&self, in_use: Pair) -> Result<()> {
+        let mut former = Vec::new();
+        for pair in Pair::ALL.into_iter().filter(|&pair| pair != in_use) {
+            if self.library.documents.has_vectors_from(pair.embedder_id()).await? {
+                former.extend(self.cached(pair).await?);
+            }
+        }
+        *self.former.write() = former;
         Ok(())
+    }
+
+    /// From memory, or else from the disk if it is there and intact.
+    async fn cached(&self, pair: Pair) -> Result<Option<Arc<Models>>> {
+        if let Some(loaded) = self.embedders().into_iter().find(|models| models.pair() == pair) {
+            return Ok(Some(loaded));
+        }
+        let cache = self.model_cache();
+        if !cache.has(Bundle::Pair(pair)) {
+            return Ok(None);
+        }
+        let (is_intact, models) = tokio::join!(cache.is_intact(Bundle::Pair(pair)), Models::load(&cache, pair));
+        is_intact.then_some(models).transpose()
     }
 
     /// Fetches the wanted judge if it is missing or damaged. The `llm` engine does without.
@@ -187,6 +239,16 @@ impl ModelLoader {
     fn judge_to_load(&self) -> Option<JudgeSize> {
         self.wanted_judge()
             .filter(|_| self.models().is_some() && self.judge().is_none())
+    }
+}
+
+/// Absent if the documents decide.
+pub fn chosen_pair(choice: ModelChoice) -> Option<Pair> {
+    match choice {
+        ModelChoice::Auto => None,
+        ModelChoice::English => Some(Pair::English),
+        ModelChoice::Small => Some(Pair::Small),
+        ModelChoice::Multilingual => Some(Pair::Multilingual),
     }
 }
 

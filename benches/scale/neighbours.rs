@@ -13,7 +13,7 @@ use citewell_core::{
     id::DocumentId,
     text::Language,
 };
-use citewell_models::{DIMENSIONS, Pair, Vector};
+use citewell_models::{MAX_DIMENSIONS, Pair, Vector};
 use fastrand::Rng;
 use itertools::Itertools;
 use uuid::Uuid;
@@ -24,7 +24,7 @@ const PASSAGES_EACH: usize = 100;
 const CLASSES: usize = 100;
 const QUERIES: usize = 100;
 
-type Direction = [f32; DIMENSIONS];
+type Direction = [f32; MAX_DIMENSIONS];
 
 /// A vector is one of 200 subjects, three of 300 aspects that all subjects share, and noise. At a million passages a
 /// subject has 5,000, more than either index compares exactly.
@@ -59,7 +59,7 @@ impl Clusters {
 
 /// Roughly normal in each dimension, as embeddings are.
 fn direction(random: &mut Rng) -> Direction {
-    [(); DIMENSIONS].map(|()| (0..4).map(|_| random.f32() - 0.5).sum())
+    [(); MAX_DIMENSIONS].map(|()| (0..4).map(|_| random.f32() - 0.5).sum())
 }
 
 /// On OpenSearch too, if `.ci/servers start` has set `CITEWELL_TEST_OPENSEARCH`.
@@ -97,7 +97,7 @@ async fn measure(index: &dyn Index) -> Result<()> {
                 let nearest = exactly_nearest(&vectors, &vector, one_in);
                 let mut query = Query {
                     terms: vec![],
-                    meaning: Some((Pair::English, vector)),
+                    meaning: vec![(Pair::English, vector)],
                     meaning_share: 0.7,
                     classes: classes.clone(),
                     documents: vec![],
@@ -108,7 +108,7 @@ async fn measure(index: &dyn Index) -> Result<()> {
 
                 let stem = |_| (Language::English.stem(&synthetic::word(random)).into_owned(), 1.0);
                 query.terms = (0..5).map(stem).collect();
-                query.meaning = Some((Pair::English, clusters.vector(random)));
+                query.meaning = vec![(Pair::English, clusters.vector(random))];
                 let began = Instant::now();
                 index.search(query).await?;
                 times.push(began.elapsed());

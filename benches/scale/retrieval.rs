@@ -71,7 +71,7 @@ pub async fn measure(folder: &Path) -> Result<()> {
                 .skip(1)
                 .map(|token| Language::English.stem(&token.text).into_owned())
                 .collect_vec();
-            let meaning = Some((Pair::English, synthetic::vector(random)));
+            let meaning = vec![(Pair::English, synthetic::vector(random))];
             let began = Instant::now();
             let classes = app.library.snapshot().scope(&audience).classes;
             app.library.index.frequencies(stems.clone(), classes.clone()).await?;

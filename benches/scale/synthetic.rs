@@ -9,7 +9,7 @@ use citewell_core::{
     document::{Document, Grants, Item, Kind, Passage, Sentence},
     id::GroupId,
 };
-use citewell_models::{DIMENSIONS, Pair, Vector};
+use citewell_models::{MAX_DIMENSIONS, Pair, Vector};
 use fastrand::Rng;
 use itertools::Itertools;
 use uuid::Uuid;
@@ -37,7 +37,7 @@ pub fn sentence(random: &mut Rng) -> String {
 }
 
 pub fn vector(random: &mut Rng) -> Vector {
-    Vector::of(&[(); DIMENSIONS].map(|()| random.f32() - 0.5))
+    Vector::of(&[(); MAX_DIMENSIONS].map(|()| random.f32() - 0.5))
 }
 
 pub fn group(class: usize) -> GroupId {

@@ -200,7 +200,7 @@ impl Answerer {
         let context = self.context(self.library.snapshot(), &operator, None);
         let scope = context.snapshot.with_verified(&context.scope);
         let analysis = analyse(question, &scope, &context).await?;
-        let hits = retrieve(&analysis, &self.library, &scope, context.models.as_ref()).await?;
+        let hits = retrieve(&analysis, &self.library, &scope, &context.embedders).await?;
         Ok(hits
             .iter()
             .map(|hit| hit.entry.document)
@@ -223,6 +223,7 @@ impl Answerer {
             sources,
             choice: None,
             models: self.loader.models(),
+            embedders: self.loader.embedders(),
             judge: self.loader.judge(),
             llm: None,
             confirmer: Confirmer::new(&self.library, audience),

@@ -28,6 +28,8 @@ pub struct Context<'a> {
     /// The document or passage that a button named.
     pub choice: Option<Choice>,
     pub models: Option<Arc<Models>>,
+    /// Those of `models`, and any that some passages still have their vectors from.
+    pub embedders: Vec<Arc<Models>>,
     pub judge: Option<Arc<Judge>>,
     /// Present if the language model may be asked, and may see any document in the scope.
     pub llm: Option<Calls>,

@@ -61,6 +61,7 @@ pub fn candidate(lines: &[&str], analysis: &Analysis) -> Candidate {
     };
     Candidate::new(
         Hit {
+            cosine: 0.0,
             entry: entry.into(),
             score: 0.5,
         },

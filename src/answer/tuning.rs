@@ -141,7 +141,7 @@ pub struct RerankerTuning {
 pub fn reranker(pair: Pair) -> RerankerTuning {
     match pair {
         // Fitted on `workplace`.
-        Pair::English => RerankerTuning {
+        Pair::English | Pair::Small => RerankerTuning {
             meaning_share: 0.7,
             search_weight: 5.0,
             overlap_weight: 0.0,

@@ -32,10 +32,11 @@ pub enum Engine {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ModelChoice {
-    /// By the languages of the documents.
+    /// By the language of most documents.
     #[default]
     Auto,
     English,
+    Small,
     Multilingual,
 }
 

@@ -188,7 +188,7 @@ async fn contents(library: &LibraryWriter, stored: &StoredDocument) -> Result<Op
             .filter(|_| !vectors.is_empty())
             .find_map(|pair| {
                 let stored = vectors.get(vector_key(pair, document, &passage).as_str())?;
-                Some((pair, Vector::from_bytes(stored)?))
+                Some((pair, Vector::from_bytes(stored)))
             });
         (Entry::new(document, position, passage), vector)
     };

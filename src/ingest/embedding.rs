@@ -22,7 +22,7 @@ const PASSAGES_PER_SAVE: usize = 128;
 /// Returns when every passage has a vector from the loaded models.
 pub async fn embed_missing(library: &LibraryWriter, progress: &ProgressBar) -> Result<()> {
     while let Some(models) = library.loader.models() {
-        let waiting = library.documents.unembedded(models.pair().name()).await?;
+        let waiting = library.documents.unembedded(models.pair().embedder_id()).await?;
         if waiting.is_empty() {
             break;
         }
@@ -66,7 +66,7 @@ async fn embed_document(
     }
     library
         .document_writer
-        .finish_vectors(stored, models.pair().name(), &keys)
+        .finish_vectors(stored, models.pair().embedder_id(), &keys)
         .await
 }
 

@@ -134,7 +134,10 @@ impl Indexer {
         if let Some(models) = library.loader.models() {
             let progress = progress(
                 "Embedding",
-                library.documents.unembedded_passages(models.pair().name()).await?,
+                library
+                    .documents
+                    .unembedded_passages(models.pair().embedder_id())
+                    .await?,
             )?;
             embed_missing(library, &progress).await?;
             progress.finish_and_clear();

@@ -24,8 +24,6 @@ use crate::{
     store::{ClassSize, Documents, Revision, SourceState},
 };
 
-/// From one document in this many not in English, the multilingual models are worth their cost.
-const ONE_FOREIGN_IN: u64 = 50;
 /// A file that has failed for longer than this is simply held.
 const RETRIES_ARE_AN_OUTAGE: SignedDuration = SignedDuration::from_mins(15);
 
@@ -45,7 +43,7 @@ pub struct Snapshot {
     is_rebuilding: bool,
     /// Each distinct set of readers among the classes, the incomplete sources and the documents to be retried.
     pub readers: Vec<Readers>,
-    /// Absent while there are no documents to judge by.
+    /// The pair for the language of most documents. Absent while there are none.
     pub fitting_pair: Option<Pair>,
 }
 
@@ -182,7 +180,7 @@ impl Snapshot {
                 foreign += if language == Language::English { 0 } else { documents };
             }
         }
-        let fitting_pair = (all > 0).then_some(if foreign * ONE_FOREIGN_IN >= all {
+        let fitting_pair = (all > 0).then_some(if foreign * 2 > all {
             Pair::Multilingual
         } else {
             Pair::English

@@ -13,5 +13,9 @@ pub fn embedding_input(document: &Document, passage: &Passage) -> String {
 
 /// What a passage's vector is stored under.
 pub fn vector_key(pair: Pair, document: &Document, passage: &Passage) -> Fingerprint {
-    Fingerprint::of(format!("{}\n{}", pair.name(), embedding_input(document, passage)))
+    Fingerprint::of(format!(
+        "{}\n{}",
+        pair.embedder_id(),
+        embedding_input(document, passage)
+    ))
 }

@@ -1,12 +1,13 @@
-//! A BERT encoder, from the weights as they are published.
+//! An encoder of the BERT family, from the weights as they are published.
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
 use serde::Deserialize;
 
 use crate::{
-    layers::{Attention, Layer, Linear, Quantised, Rows},
+    layers::{Attention, Layer, Linear, Quantised, RelativePositions, Rows},
     weights::Weights,
 };
 
@@ -19,14 +20,49 @@ const CLASSIFIERS: [[&str; 2]; 2] = [
 /// The model's `config.json`.
 #[derive(Deserialize)]
 pub struct Shape {
-    pub model_type: String,
-    hidden_size: usize,
+    #[serde(rename = "model_type")]
+    pub family: Family,
+    pub hidden_size: usize,
     num_hidden_layers: usize,
     num_attention_heads: usize,
     layer_norm_eps: f32,
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Family {
+    Bert,
+    XlmRoberta,
+    Mpnet,
+}
+
+impl Family {
+    /// The names of the query, key, value and output layers of the attention, and of the norm after it.
+    fn attention_names(self) -> [&'static str; 5] {
+        match self {
+            Self::Bert | Self::XlmRoberta => [
+                "self.query",
+                "self.key",
+                "self.value",
+                "output.dense",
+                "output.LayerNorm",
+            ],
+            Self::Mpnet => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
+        }
+    }
+
+    /// A few of MPNet's tokens have values so large that one step for all would flatten the others.
+    fn quantise(self, rows: &Rows) -> Quantised {
+        match self {
+            Self::Bert | Self::XlmRoberta => Quantised::per_tensor(rows),
+            Self::Mpnet => Quantised::per_token(rows),
+        }
+    }
+}
+
 pub struct Bert {
+    family: Family,
+    positions: Option<RelativePositions>,
     input_norm: Norm,
     layers: Vec<EncoderLayer>,
     classifier: Option<[ExactLinear; 2]>,
@@ -34,12 +70,18 @@ pub struct Bert {
 
 impl Bert {
     pub fn load(weights: &Weights, shape: &Shape) -> Result<Self> {
-        let layers = (0..shape.num_hidden_layers).map(|number| EncoderLayer::load(weights, shape, number));
+        let layers = (0..shape.num_hidden_layers)
+            .into_par_iter()
+            .map(|number| EncoderLayer::load(weights, shape, number));
         let classifier = CLASSIFIERS
             .into_iter()
             .find(|[_, last]| weights.find::<f32>(&format!("{last}.weight")).is_ok())
             .map(|[first, last]| anyhow::Ok([ExactLinear::load(weights, first)?, ExactLinear::load(weights, last)?]));
+        let positions = (shape.family == Family::Mpnet)
+            .then(|| RelativePositions::load(weights, "encoder.relative_attention_bias.weight"));
         Ok(Self {
+            family: shape.family,
+            positions: positions.transpose()?,
             input_norm: Norm::load(weights, shape, "embeddings.LayerNorm")?,
             layers: layers.collect::<Result<_>>()?,
             classifier: classifier.transpose()?,
@@ -59,23 +101,28 @@ impl Bert {
         let first = state.first();
         let attended = last
             .attention
-            .apply(&Quantised::per_tensor(&first), &Quantised::per_tensor(&state), &[])?;
+            .apply(&self.family.quantise(&first), &self.family.quantise(&state), &[])?;
         let first = last.finish(&first, &attended)?;
         let pooled: Vec<_> = pool.apply(&first.values).map(f32::tanh).collect();
         classify.apply(&pooled).next().context("the classifier has no output")
     }
 
     fn through(&self, layers: &[EncoderLayer], embeddings: Rows) -> Result<Rows> {
+        let biases = match &self.positions {
+            Some(positions) => positions.biases(embeddings.count())?,
+            None => vec![],
+        };
         let mut state = self.input_norm.apply(embeddings);
         for layer in layers {
-            let tokens = Quantised::per_tensor(&state);
-            state = layer.finish(&state, &layer.attention.apply(&tokens, &tokens, &[])?)?;
+            let tokens = self.family.quantise(&state);
+            state = layer.finish(&state, &layer.attention.apply(&tokens, &tokens, &biases)?)?;
         }
         Ok(state)
     }
 }
 
 struct EncoderLayer {
+    family: Family,
     attention: Attention,
     after_attention: Output,
     intermediate: Linear,
@@ -87,30 +134,40 @@ impl EncoderLayer {
         let name = format!("encoder.layer.{number}");
         let layer = |part: &str| Layer::published(weights, &format!("{name}.{part}"));
         let head_size = shape.hidden_size / shape.num_attention_heads;
+        let norm = |part: &str| Norm::load(weights, shape, &format!("{name}.{part}"));
+        let [query, key, value, projection, attention_norm] =
+            shape.family.attention_names().map(|part| format!("attention.{part}"));
         Ok(Self {
+            family: shape.family,
             attention: Attention::new(
-                layer("attention.self.query")?,
-                layer("attention.self.key")?,
-                layer("attention.self.value")?,
+                layer(&query)?,
+                layer(&key)?,
+                layer(&value)?,
                 shape.num_attention_heads,
                 (head_size as f32).sqrt().recip(),
             ),
-            after_attention: Output::load(weights, shape, &format!("{name}.attention.output"))?,
+            after_attention: Output {
+                linear: Linear::new(layer(&projection)?),
+                norm: norm(&attention_norm)?,
+            },
             intermediate: Linear::new(layer("intermediate.dense")?),
-            output: Output::load(weights, shape, &format!("{name}.output"))?,
+            output: Output {
+                linear: Linear::new(layer("output.dense")?),
+                norm: norm("output.LayerNorm")?,
+            },
         })
     }
 
     /// All that follows the attention.
     fn finish(&self, state: &Rows, attended: &Rows) -> Result<Rows> {
-        let state = self.after_attention.apply(attended, state)?;
-        let input = Quantised::per_tensor(&state);
+        let state = self.after_attention.apply(&self.family.quantise(attended), state)?;
+        let input = self.family.quantise(&state);
         let hidden = self.intermediate.map_blocks(|block| {
             let mut hidden = self.intermediate.apply_block(block, &input)?;
             Gelu {}.map_mut(&mut hidden.values);
             Ok(hidden)
         })?;
-        self.output.apply(&hidden, &state)
+        self.output.apply(&self.family.quantise(&hidden), &state)
     }
 }
 
@@ -121,15 +178,8 @@ struct Output {
 }
 
 impl Output {
-    fn load(weights: &Weights, shape: &Shape, name: &str) -> Result<Self> {
-        Ok(Self {
-            linear: Linear::new(Layer::published(weights, &format!("{name}.dense"))?),
-            norm: Norm::load(weights, shape, &format!("{name}.LayerNorm"))?,
-        })
-    }
-
-    fn apply(&self, update: &Rows, state: &Rows) -> Result<Rows> {
-        let mut sum = self.linear.apply(&Quantised::per_tensor(update))?;
+    fn apply(&self, update: &Quantised, state: &Rows) -> Result<Rows> {
+        let mut sum = self.linear.apply(update)?;
         sum.add(state);
         Ok(self.norm.apply(sum))
     }

@@ -123,8 +123,9 @@ impl ModelCache {
         for model in bundle.models() {
             fs::create_dir_all(self.folder(model))?;
         }
-        let first = bundle.models().first().context("a bundle has no model")?;
-        let file = fs::File::create(self.folder(first).join("fetch.lock"))?;
+        // The last is the one that two bundles may share.
+        let last = bundle.models().last().context("a bundle has no model")?;
+        let file = fs::File::create(self.folder(last).join("fetch.lock"))?;
         let mut has_said = false;
         loop {
             match file.try_lock() {

@@ -6,8 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use tokenizers::{EncodeOptions, Inputs, Override, Tokenizer, TruncationParams};
 
 use crate::{
-    DIMENSIONS,
-    bert::{Bert, Shape},
+    bert::{Bert, Family, Shape},
     layers::{Rows, add},
     weights::{Tensor, Weights},
 };
@@ -35,27 +34,31 @@ impl Encoder {
         truncation.max_length = MAX_TOKENS;
         options.truncation = Override::With(truncation);
 
-        let first_position = if shape.model_type.ends_with("roberta") { 2 } else { 0 };
-        let mut positions = vec![0.0; MAX_TOKENS * DIMENSIONS];
+        let first_position = if shape.family == Family::Bert { 0 } else { 2 };
+        let mut positions = vec![0.0; MAX_TOKENS * shape.hidden_size];
         weights.read_rows(
             weights.find("embeddings.position_embeddings.weight")?,
             first_position,
             &mut positions,
         )?;
+        let token_types = match shape.family {
+            Family::Bert | Family::XlmRoberta => weights.read("embeddings.token_type_embeddings.weight")?.0,
+            Family::Mpnet => vec![],
+        };
         Ok(Self {
             model: Bert::load(&weights, &shape)?,
             tokenizer: tokenizers::from_file(folder.join("tokenizer.json")).map_err(|error| anyhow!(error))?,
             options,
             words: weights.find("embeddings.word_embeddings.weight")?,
             positions,
-            token_types: weights.read("embeddings.token_type_embeddings.weight")?.0,
+            token_types,
             weights,
         })
     }
 
     /// The mean of the tokens' states, at unit length.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let mut sum = vec![0.0; DIMENSIONS];
+        let mut sum = vec![0.0; self.words.columns];
         for state in self.model.states(self.embeddings(text)?)?.iter() {
             add(&mut sum, state);
         }
@@ -90,18 +93,18 @@ impl Encoder {
             .ok()
             .and_then(|mut batch| batch.pop());
         let encoded = encoded.context("the tokenizer failed")?;
-        let mut input = Rows::zeros(encoded.len(), DIMENSIONS);
+        let mut input = Rows::zeros(encoded.len(), self.words.columns);
         for (index, (row, &id)) in input.iter_mut().zip(encoded.ids()).enumerate() {
             self.weights.read_rows(self.words, id as usize, row)?;
             let kind = encoded
                 .type_ids()
                 .and_then(|types| types.get(index))
                 .map_or(0, |&kind| kind.into());
-            // XLM-R has a single token type.
+            // XLM-R has a single token type, and MPNet none.
             add(
                 row,
                 self.token_types
-                    .chunks(DIMENSIONS)
+                    .chunks(self.words.columns)
                     .cycle()
                     .nth(kind)
                     .unwrap_or_default(),

@@ -6,8 +6,10 @@ pub(super) const CONVERTED: &str = "model.int8.safetensors";
 /// An embedder and a reranker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pair {
-    English,
+    /// For English, with an embedder that is several times as fast and finds less.
+    Small,
     Multilingual,
+    English,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,28 +46,40 @@ const fn file(name: &'static str, size: u64, sha256: &'static str) -> File {
 }
 
 #[rustfmt::skip]
-const ENGLISH: [Model; 2] = [
-    Model {
-        name: "sentence-transformers/all-MiniLM-L6-v2",
-        revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        files: [
-            file("config.json", 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
-            file("tokenizer.json", 466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
-            file("model.safetensors", 90_868_376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
-        ],
-        converted: None,
-    },
-    Model {
-        name: "cross-encoder/ms-marco-MiniLM-L6-v2",
-        revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-        files: [
-            file("config.json", 794, "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc"),
-            file("tokenizer.json", 711_396, "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"),
-            file("model.safetensors", 90_870_598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"),
-        ],
-        converted: None,
-    },
-];
+const ENGLISH_EMBEDDER: Model = Model {
+    name: "sentence-transformers/all-mpnet-base-v2",
+    revision: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    files: [
+        file("config.json", 571, "d46a3e04ded82bba22528424480697d394eeda6a27484e08c5bb2bdf5906cfa0"),
+        file("tokenizer.json", 466_021, "b8be2c30ba5dd723a6d5ee26d013da103d5408d92ddcb23747622f9e48f1d842"),
+        file("model.safetensors", 437_971_872, "78c0197b6159d92658e319bc1d72e4c73a9a03dd03815e70e555c5ef05615658"),
+    ],
+    converted: None,
+};
+
+#[rustfmt::skip]
+const SMALL_EMBEDDER: Model = Model {
+    name: "sentence-transformers/all-MiniLM-L6-v2",
+    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    files: [
+        file("config.json", 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
+        file("tokenizer.json", 466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
+        file("model.safetensors", 90_868_376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
+    ],
+    converted: None,
+};
+
+#[rustfmt::skip]
+const ENGLISH_RERANKER: Model = Model {
+    name: "cross-encoder/ms-marco-MiniLM-L6-v2",
+    revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    files: [
+        file("config.json", 794, "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc"),
+        file("tokenizer.json", 711_396, "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"),
+        file("model.safetensors", 90_870_598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"),
+    ],
+    converted: None,
+};
 
 #[rustfmt::skip]
 const MULTILINGUAL: [Model; 2] = [
@@ -116,11 +130,21 @@ const SMALL_JUDGE: Model = Model {
 };
 
 impl Pair {
-    pub const ALL: [Self; 2] = [Self::English, Self::Multilingual];
+    pub const ALL: [Self; 3] = [Self::English, Self::Small, Self::Multilingual];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::English => "english",
+            Self::Small => "small",
+            Self::Multilingual => "multilingual",
+        }
+    }
+
+    /// What its vectors are stored under. Changing one has every passage embedded again.
+    pub fn embedder_id(self) -> &'static str {
+        match self {
+            Self::English => "mpnet",
+            Self::Small => "english",
             Self::Multilingual => "multilingual",
         }
     }
@@ -128,7 +152,8 @@ impl Pair {
     /// The embedder and the reranker.
     pub(super) fn models(self) -> &'static [Model; 2] {
         match self {
-            Self::English => &ENGLISH,
+            Self::English => &[ENGLISH_EMBEDDER, ENGLISH_RERANKER],
+            Self::Small => &[SMALL_EMBEDDER, ENGLISH_RERANKER],
             Self::Multilingual => &MULTILINGUAL,
         }
     }

@@ -1,15 +1,18 @@
 //! Embeddings as they are stored and compared: a byte for each dimension, and a one-bit sketch.
 
-pub const DIMENSIONS: usize = 384;
+/// Of the largest embedder.
+pub const MAX_DIMENSIONS: usize = 768;
+/// Every embedder has a multiple of this many dimensions.
+const SKETCH_BITS: usize = 384;
 
 /// No dimension of these models' unit vectors comes near 0.32, so this fills a byte without clipping.
 const SCALE: f32 = 400.0;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Vector(pub [i8; DIMENSIONS]);
+pub struct Vector(pub Vec<i8>);
 
-/// The sign of each dimension. Vectors that point the same way differ in few bits.
-pub type Sketch = [u64; DIMENSIONS / 64];
+/// Each bit is the sign of one dimension, or of the sum of two. Vectors that point the same way differ in few bits.
+pub type Sketch = [u64; SKETCH_BITS / 64];
 
 impl Vector {
     /// The direction of `values`, whatever their length.
@@ -20,15 +23,12 @@ impl Vector {
             .sum::<f32>()
             .sqrt()
             .max(f32::EPSILON);
-        let mut vector = [0; DIMENSIONS];
-        for (byte, value) in vector.iter_mut().zip(values) {
-            *byte = (value / length * SCALE).round().clamp(-127.0, 127.0) as i8;
-        }
-        Self(vector)
+        let byte = |value: &f32| (value / length * SCALE).round().clamp(-127.0, 127.0) as i8;
+        Self(values.iter().map(byte).collect())
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        bytemuck::cast_slice(bytes).try_into().ok().map(Self)
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self(bytemuck::cast_slice(bytes).to_vec())
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -36,8 +36,14 @@ impl Vector {
     }
 
     pub fn sketch(&self) -> Sketch {
+        let mut sums = [0; SKETCH_BITS];
+        for part in self.0.chunks(SKETCH_BITS) {
+            for (sum, &value) in sums.iter_mut().zip(part) {
+                *sum += i16::from(value);
+            }
+        }
         let mut sketch = Sketch::default();
-        for (bits, values) in sketch.iter_mut().zip(self.0.chunks(64)) {
+        for (bits, values) in sketch.iter_mut().zip(sums.chunks(64)) {
             *bits = values.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0));
         }
         sketch
@@ -51,6 +57,11 @@ impl Vector {
             .zip(&other.0)
             .map(|(&a, &b)| i32::from(a) * i32::from(b))
             .sum();
-        dot as f32 / (SCALE * SCALE)
+        Self::cosine_from(dot as f32)
+    }
+
+    /// From the dot product of two vectors' bytes.
+    pub fn cosine_from(dot: f32) -> f32 {
+        dot / (SCALE * SCALE)
     }
 }

@@ -93,6 +93,7 @@ impl Section {
                 ..Entry::clone(entry)
             }),
             score: self.candidate.search_score,
+            cosine: self.candidate.cosine,
         };
         let candidate = Candidate::new(hit, &analysis.keywords);
         // A row that fits better may be in another passage.

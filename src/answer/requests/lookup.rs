@@ -128,6 +128,7 @@ fn end_note(part: usize, goes_on: bool) -> Option<Note> {
 
 fn opening(of: &Candidate, position: usize, passage: Passage) -> Considered {
     let hit = Hit {
+        cosine: 0.0,
         entry: Arc::new(Entry {
             position,
             passage,

@@ -29,6 +29,8 @@ pub struct Candidate {
     pub entry: Arc<Entry>,
     /// From 0 to 1, relative to the other candidates.
     pub search_score: f32,
+    /// How near it is to the question in meaning.
+    pub cosine: f32,
     /// Its document's, with the other versions that the audience may read counted in.
     pub validity: Validity,
     /// Whether it is from the version that the question asks about.
@@ -64,7 +66,7 @@ impl Candidate {
             .get_or_init(|| Vocabulary::of(&self.entry.passage.text()))
     }
 
-    pub fn new(Hit { entry, score }: Hit, keywords: &Keywords) -> Self {
+    pub fn new(Hit { entry, score, cosine }: Hit, keywords: &Keywords) -> Self {
         let mut matches: Vec<SentenceMatch> = Vec::new();
         for sentence in &entry.passage.sentences {
             let found = keywords_in(&sentence.text, entry.language, keywords);
@@ -96,6 +98,7 @@ impl Candidate {
             matches,
             entry,
             search_score: score,
+            cosine,
         }
     }
 
@@ -111,7 +114,14 @@ impl Candidate {
         let profile = context.library.profile_for(&found.document, context.audience).await?;
         Ok(Self {
             validity: profile.validity,
-            ..Self::new(Hit { entry, score: 1.0 }, keywords)
+            ..Self::new(
+                Hit {
+                    entry,
+                    score: 1.0,
+                    cosine: 0.0,
+                },
+                keywords,
+            )
         })
     }
 

@@ -58,7 +58,7 @@ pub async fn gather<'a>(analysis: &'a Analysis, limit: usize, context: &Context<
 pub async fn candidates(analysis: &Analysis, limit: usize, context: &Context<'_>) -> Result<Selection> {
     let Context { library, scope, .. } = context;
     let began = Instant::now();
-    let mut hits = retrieve(analysis, library, scope, context.models.as_ref()).await?;
+    let mut hits = retrieve(analysis, library, scope, &context.embedders).await?;
     confirm_variants(&mut hits, limit, context).await?;
     let entries = hits.iter().map(|hit| &*hit.entry).collect();
     let versions = library.versions(entries, context.audience, scope).await?;

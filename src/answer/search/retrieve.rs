@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
 use citewell_core::id::DocumentId;
-use citewell_models::{DIMENSIONS, Models, Vector};
+use citewell_models::{Models, Vector};
 use itertools::Itertools;
 
 use crate::{
@@ -26,7 +26,7 @@ pub async fn retrieve(
     analysis: &Analysis,
     library: &Library,
     scope: &Scope,
-    models: Option<&Arc<Models>>,
+    embedders: &[Arc<Models>],
 ) -> Result<Vec<Hit>> {
     let keywords = &analysis.keywords;
     let has_unknown_code = keywords.codes() != 0 && keywords.among(keywords.codes()).all(|code| code.passages == 0);
@@ -35,15 +35,17 @@ pub async fn retrieve(
     }
     let mut query = Query {
         terms: terms(analysis, scope),
-        meaning: None,
+        meaning: vec![],
         meaning_share: 0.0,
         classes: scope.classes.clone(),
         documents: vec![],
         limit: DEPTH,
     };
-    if let Some(models) = models {
-        query.meaning = Some((models.pair(), meaning(analysis, models).await?));
-        query.meaning_share = tuning::reranker(models.pair()).meaning_share;
+    for models in embedders {
+        query.meaning.push((models.pair(), meaning(analysis, models).await?));
+    }
+    if let Some(in_use) = embedders.first() {
+        query.meaning_share = tuning::reranker(in_use.pair()).meaning_share;
     }
     let mut hits = library.index.search(query).await?;
     sort(&mut hits);
@@ -75,7 +77,7 @@ pub async fn add_versions_in_force(
     }
     let query = Query {
         terms: terms(analysis, scope),
-        meaning: None,
+        meaning: vec![],
         meaning_share: 0.0,
         classes: scope.classes.clone(),
         documents: missing.keys().copied().collect(),
@@ -120,9 +122,11 @@ fn terms(analysis: &Analysis, scope: &Scope) -> Vec<(String, f32)> {
 }
 
 async fn meaning(analysis: &Analysis, models: &Arc<Models>) -> Result<Vector> {
-    let mut sum = vec![0.0; DIMENSIONS];
+    let mut sum = Vec::new();
     for (text, weight) in analysis.for_embedder() {
-        for (total, value) in sum.iter_mut().zip(models.embed(text).await?) {
+        let vector = models.embed(text).await?;
+        sum.resize(vector.len(), 0.0);
+        for (total, value) in sum.iter_mut().zip(vector) {
             *total += weight * value;
         }
     }

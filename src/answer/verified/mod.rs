@@ -22,7 +22,7 @@ const COMPARED: usize = 3;
 pub async fn find(analysis: &Analysis, context: &Context<'_>) -> Result<Option<Answer>> {
     let mut scope = context.snapshot.with_verified(&context.scope);
     scope.classes = scope.verified.clone();
-    let hits = retrieve(analysis, context.library, &scope, context.models.as_ref()).await?;
+    let hits = retrieve(analysis, context.library, &scope, &context.embedders).await?;
     let mut comparer = Comparer::new(analysis, &scope, context);
     let mut found = Vec::new();
     for hit in hits

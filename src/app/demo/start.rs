@@ -78,7 +78,10 @@ impl Demo {
             let Some(models) = self.service.app.loader.models() else {
                 return Ok(None);
             };
-            let left = library.documents.unembedded_passages(models.pair().name()).await?;
+            let left = library
+                .documents
+                .unembedded_passages(models.pair().embedder_id())
+                .await?;
             return Ok((left > 0).then(|| {
                 format!(
                     "{} can be found only by their words until the models have read them.",

@@ -86,7 +86,10 @@ impl Service {
     /// Waits for an index and loads the models that suit it, but fetches no judge. Needs [`Self::run`] beside it.
     pub async fn warm_up(&self) -> Result<()> {
         self.has_synced.subscribe().wait_for(|looked| *looked).await?;
-        self.app.loader.load_models().await?;
+        // A download needn't hold up answers if another pair can stand in.
+        if self.app.loader.load_cached_models().await?.is_none() {
+            self.app.loader.load_models().await?;
+        }
         self.app.loader.load_cached_judge().await.map(drop)
     }
 

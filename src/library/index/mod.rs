@@ -98,7 +98,8 @@ pub struct Contents {
 pub struct Query {
     /// Stems and their weights. They are never parsed, so a question can't be query syntax.
     pub terms: Vec<(String, f32)>,
-    pub meaning: Option<(Pair, Vector)>,
+    /// The question by each embedder that some passages have their vectors from.
+    pub meaning: Vec<(Pair, Vector)>,
     /// The weight of meaning in the score, from 0 to 1. Words have the rest.
     pub meaning_share: f32,
     pub classes: Classes,
@@ -112,6 +113,8 @@ pub struct Hit {
     pub entry: Arc<Entry>,
     /// From 0 to 1, relative to the other hits.
     pub score: f32,
+    /// Of its vector and the question's. Zero if the search by meaning didn't find it.
+    pub cosine: f32,
 }
 
 /// What the index was made from, and how far it has got.

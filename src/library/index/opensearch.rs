@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
 use backon::Retryable;
 use base64::{Engine, engine::general_purpose::STANDARD};
-use citewell_models::{DIMENSIONS, Pair, Vector};
+use citewell_models::{MAX_DIMENSIONS, Pair, Vector};
 use itertools::Itertools;
 use reqwest::{Method, StatusCode, header::CONTENT_TYPE};
 use secrecy::{ExposeSecret, SecretString};
@@ -28,7 +28,7 @@ const PEAKS: usize = 48;
 /// So many passages of each shard are compared exactly.
 const SHORTLIST: usize = 2000;
 /// Added to each dot product, since a script's score may not be negative.
-const SCORE_OFFSET: f32 = (DIMENSIONS * 128 * 128) as f32;
+const SCORE_OFFSET: f32 = (MAX_DIMENSIONS * 128 * 128) as f32;
 /// The query's bytes travel as characters, 256 above their value, which a script reads much faster than a list.
 const DOT_PRODUCT: &str = "def stored = doc['vector'].value; byte[] bytes = stored.bytes; int start = stored.offset;
     String query = params.query; int sum = 0;
@@ -187,7 +187,7 @@ fn peaks(vector: &Vector) -> impl Iterator<Item = (String, u8)> {
 fn by_meaning(pair: Pair, vector: &Vector, readable: &Value) -> Value {
     let shared = peaks(vector)
         .map(|(peak, size)| json!({ "constant_score": { "filter": { "term": { "peaks": peak } }, "boost": size } }));
-    let filter = json!([readable, { "term": { "model": pair.name() } }]);
+    let filter = json!([readable, { "term": { "model": pair.embedder_id() } }]);
     let mut search = top(
         json!({ "bool": { "should": shared.collect_vec(), "minimum_should_match": 1, "filter": filter } }),
         DEPTH,
@@ -259,10 +259,15 @@ impl Index for OpenSearch {
                 .map(|(pair, vector)| by_meaning(*pair, vector, &readable)),
         );
         let replies = self.searches(bodies).await?;
-        let list = |index: usize, offset: f32| replies.get(index).map_or(Ok(vec![]), |reply| hits(reply, offset));
-        Ok(fuse(list(0, 0.0)?, list(1, SCORE_OFFSET)?, &query)
+        let (by_words, others) = replies.split_first().context("OpenSearch sent no results")?;
+        let mut by_meaning = Vec::new();
+        for reply in others {
+            let products = hits(reply, SCORE_OFFSET)?.into_iter();
+            by_meaning.extend(products.map(|(entry, dot)| (entry, Vector::cosine_from(dot))));
+        }
+        Ok(fuse(hits(by_words, 0.0)?, by_meaning, &query)
             .into_iter()
-            .map(|(entry, score)| Hit { entry, score })
+            .map(|(entry, scores)| scores.hit(entry))
             .collect())
     }
 
@@ -344,7 +349,7 @@ impl Index for OpenSearch {
                 lines.push(json!({
                     "document": entry.document, "class": contents.class.0.to_string(), "position": position, "stems": stems,
                     "spellings": spellings, "entry": serde_json::to_string(entry)?,
-                    "model": vector.as_ref().map(|(pair, _)| pair.name()),
+                    "model": vector.as_ref().map(|(pair, _)| pair.embedder_id()),
                     "peaks": vector.iter().flat_map(|(_, vector)| peaks(vector)).map(|(peak, _)| peak).collect_vec(),
                     "vector": vector.as_ref().map(|(_, vector)| STANDARD.encode(vector.bytes())),
                 }));

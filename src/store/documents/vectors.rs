@@ -25,6 +25,13 @@ impl Documents {
             .unsigned_abs())
     }
 
+    /// Whether any document has its vectors from `model`.
+    pub async fn has_vectors_from(&self, model: &str) -> Result<bool> {
+        let select = "SELECT id FROM document WHERE state = 'indexed' AND embedded_by = $1 LIMIT 1";
+        let found = sqlx::query(select).bind(model).fetch_optional(&self.db.reader).await?;
+        Ok(found.is_some())
+    }
+
     /// From whichever document has that text.
     pub async fn vector(&self, text: &Fingerprint) -> Result<Option<Vec<u8>>> {
         let query = sqlx::query_scalar("SELECT value FROM vector WHERE text = $1 LIMIT 1");

@@ -83,7 +83,7 @@ async fn a_broken_download_resumes_and_without_its_judge_the_bot_still_answers()
 
     let indexed = stage.run(&["index"]).await;
     assert!(
-        indexed.code == 0 && indexed.err.contains("182.92 MB to download"),
+        indexed.code == 0 && indexed.err.contains("530.02 MB to download"),
         "{indexed:?}"
     );
     assert_eq!(*hub.resumed.lock(), 2);

@@ -12,7 +12,7 @@ use citewell_core::{
     id::{DocumentId, Fingerprint},
     text::Language,
 };
-use citewell_models::{DIMENSIONS, Pair, Vector};
+use citewell_models::{MAX_DIMENSIONS, Pair, Vector};
 use uuid::Uuid;
 
 use crate::stage::Stage;
@@ -25,7 +25,7 @@ on_both_back_ends!(
 
 fn direction(seed: u64) -> Vector {
     let mut random = fastrand::Rng::with_seed(seed);
-    Vector::of(&[(); DIMENSIONS].map(|()| random.f32() - 0.5))
+    Vector::of(&[(); MAX_DIMENSIONS].map(|()| random.f32() - 0.5))
 }
 
 fn update(number: u64, class: i64, texts: &[&str]) -> Update {
@@ -67,7 +67,7 @@ async fn texts(index: &dyn Index, term: &str, readable: &[i64]) -> Vec<String> {
     let hits = index
         .search(Query {
             terms: vec![(term.into(), 1.0)],
-            meaning: None,
+            meaning: vec![],
             meaning_share: 0.0,
             classes: classes(readable),
             documents: vec![],
@@ -138,7 +138,7 @@ async fn the_nearest_readable_vector_wins(stage: Stage) {
     for (wanted, class) in [(42, 0), (42, 1), (200, 2)] {
         let query = Query {
             terms: vec![],
-            meaning: Some((Pair::English, direction(wanted))),
+            meaning: vec![(Pair::English, direction(wanted))],
             meaning_share: 1.0,
             classes: classes(&[class]),
             documents: vec![],

@@ -131,7 +131,7 @@ async fn partial_results_from_opensearch_are_an_outage_and_the_password_is_sent(
     let index = OpenSearch::new(&toml::from_str(&settings).unwrap(), "store".into()).unwrap();
     let query = Query {
         terms: vec![("train".into(), 1.0)],
-        meaning: None,
+        meaning: vec![],
         meaning_share: 0.0,
         classes: Default::default(),
         documents: vec![],

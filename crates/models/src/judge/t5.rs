@@ -1,6 +1,6 @@
 //! T5's encoder and the first step of its decoder.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{ApproxGelu, Normalize, NormalizeOptions, SumSquare};
@@ -8,12 +8,10 @@ use serde::Deserialize;
 
 use crate::{
     convert::{POSITION_TABLE, WORD_TABLE},
-    layers::{Attended, Attention, Layer, Linear, Quantised, Rows, multiply},
+    layers::{Attended, Attention, Layer, Linear, Quantised, RelativePositions, Rows, multiply},
     weights::{Tensor, Weights},
 };
 
-/// The distances between two tokens at which a new row of the position table begins.
-const DISTANCE_BUCKETS: [usize; 15] = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 23, 32, 46, 64, 91];
 const DECODER_START: u32 = 0;
 const NORM_EPSILON: f32 = 1e-6;
 
@@ -26,11 +24,10 @@ pub struct Shape {
 }
 
 pub struct T5 {
-    heads: usize,
     /// Stays open, since the word table is read from it a row at a time.
     weights: Weights,
     words: Tensor<f32>,
-    positions: Vec<f32>,
+    positions: RelativePositions,
     encoder: Vec<EncoderLayer>,
     encoder_norm: Norm,
     decoder: Vec<DecoderLayer>,
@@ -54,9 +51,8 @@ impl T5 {
             .into_par_iter()
             .map(|number| DecoderLayer::load(&weights, number, shape.num_heads));
         Ok(Self {
-            heads: shape.num_heads,
             words: weights.find(WORD_TABLE)?,
-            positions: weights.read(POSITION_TABLE)?.0,
+            positions: RelativePositions::load(&weights, POSITION_TABLE)?,
             encoder: encoder.collect::<Result<_>>()?,
             encoder_norm: Norm::load(&weights, "encoder.final_layer_norm")?,
             decoder: decoder.collect::<Result<_>>()?,
@@ -67,9 +63,7 @@ impl T5 {
     }
 
     pub fn first_step(&self, tokens: &[u32]) -> Result<FirstStep> {
-        let biases = (0..self.heads)
-            .map(|head| self.position_bias(head, tokens.len()))
-            .collect::<Result<Vec<_>>>()?;
+        let biases = self.positions.biases(tokens.len())?;
         let mut state = self.embed(tokens)?;
         for layer in &self.encoder {
             layer.apply(&mut state, &biases)?;
@@ -93,27 +87,6 @@ impl T5 {
             self.weights.read_rows(self.words, token as usize, row)?;
         }
         Ok(rows)
-    }
-
-    /// What one head adds to the score of each pair of tokens, for their distance and order.
-    fn position_bias(&self, head: usize, length: usize) -> Result<Rows> {
-        let bias = |distance: usize, is_ahead: bool| {
-            let bucket = DISTANCE_BUCKETS.partition_point(|&start| start <= distance);
-            let row = bucket + if is_ahead { DISTANCE_BUCKETS.len() + 1 } else { 0 };
-            self.positions
-                .get(row * self.heads + head)
-                .copied()
-                .context("the position table is too short")
-        };
-        // From the farthest token behind to the farthest ahead. Each token's row is a window on this.
-        let behind = (0..length).rev().map(|distance| bias(distance, false));
-        let ahead = (1..length).map(|distance| bias(distance, true));
-        let by_offset = behind.chain(ahead).collect::<Result<Vec<_>>>()?;
-        let rows: Vec<_> = by_offset.windows(length).rev().collect();
-        Ok(Rows {
-            values: rows.concat(),
-            width: length,
-        })
     }
 }
 

@@ -6,12 +6,14 @@
 mod attention;
 mod kernel;
 mod linear;
+mod positions;
 mod quantised;
 mod rows;
 
 pub use self::{
     attention::{Attended, Attention},
     linear::{Layer, Linear},
+    positions::RelativePositions,
     quantised::Quantised,
     rows::{Rows, add, multiply},
 };

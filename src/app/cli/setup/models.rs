@@ -6,8 +6,8 @@ use anyhow::Result;
 use citewell_models::{Announce, Bundle, Download, JudgeSize, ModelCache, Pair};
 
 use crate::{
-    config::{Answers, Config, ModelChoice},
-    models::judge_size,
+    config::{Answers, Config},
+    models::{chosen_pair, judge_size},
 };
 
 #[derive(clap::Subcommand)]
@@ -26,6 +26,7 @@ pub enum Models {
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Name {
     English,
+    Small,
     Multilingual,
     LargeJudge,
     SmallJudge,
@@ -35,6 +36,7 @@ impl Name {
     fn bundle(self) -> Bundle {
         match self {
             Self::English => Bundle::Pair(Pair::English),
+            Self::Small => Bundle::Pair(Pair::Small),
             Self::Multilingual => Bundle::Pair(Pair::Multilingual),
             Self::LargeJudge => Bundle::Judge(JudgeSize::Large),
             Self::SmallJudge => Bundle::Judge(JudgeSize::Small),
@@ -63,11 +65,7 @@ impl Models {
 }
 
 fn configured(settings: &Answers) -> Vec<Bundle> {
-    let pair = if settings.models == ModelChoice::Multilingual {
-        Pair::Multilingual
-    } else {
-        Pair::English
-    };
+    let pair = chosen_pair(settings.models).unwrap_or(Pair::English);
     [Bundle::Pair(pair)]
         .into_iter()
         .chain(judge_size(settings.judge).map(Bundle::Judge))

@@ -4,7 +4,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use anyhow::Result;
 use citewell_core::document::ClassId;
-use citewell_models::{DIMENSIONS, Sketch, Vector};
+use citewell_models::{Sketch, Vector};
 use multiversion::multiversion;
 use tantivy::{DocId, SegmentReader, columnar::Column};
 
@@ -53,7 +53,7 @@ impl Segment {
             .column_opt::<u64>(schema::SKETCH)?
             .filter(|_| models.iter().any(|&model| model != 0));
         let sketches = sketch
-            .map(|column| passages.map(|passage| words(&column, passage)).collect())
+            .map(|column| passages.map(|passage| sketch_of(&column, passage)).collect())
             .unwrap_or_default();
         Ok(Self {
             classes,
@@ -73,16 +73,14 @@ impl Segment {
     }
 
     pub fn cosine(&self, passage: DocId, query: &Vector) -> Option<f32> {
-        let packed: [u64; DIMENSIONS / 8] = words(self.vectors.as_ref()?, passage);
-        Some(cosine(
-            &Vector::from_bytes(packed.map(u64::to_le_bytes).as_flattened())?,
-            query,
-        ))
+        let packed = self.vectors.as_ref()?.values_for_doc(passage);
+        let bytes: Vec<_> = packed.flat_map(u64::to_le_bytes).collect();
+        Some(cosine(&Vector::from_bytes(&bytes), query))
     }
 }
 
-fn words<const N: usize>(column: &Column<u64>, passage: DocId) -> [u64; N] {
-    let mut words = [0; N];
+fn sketch_of(column: &Column<u64>, passage: DocId) -> Sketch {
+    let mut words = Sketch::default();
     words
         .iter_mut()
         .zip(column.values_for_doc(passage))

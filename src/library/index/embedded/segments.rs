@@ -83,17 +83,12 @@ impl Segments {
         let filters = self.filters(&query.classes);
         let by_meaning = query
             .meaning
-            .as_ref()
+            .iter()
             .filter(|_| query.documents.is_empty())
-            .map(|(pair, vector)| self.by_meaning(*pair, vector, &filters));
-        fuse(self.by_words(query, &filters)?, by_meaning.unwrap_or_default(), query)
+            .flat_map(|(pair, vector)| self.by_meaning(*pair, vector, &filters));
+        fuse(self.by_words(query, &filters)?, by_meaning.collect(), query)
             .into_iter()
-            .map(|(address, score)| {
-                Ok(Hit {
-                    entry: self.entry(address)?,
-                    score,
-                })
-            })
+            .map(|(address, scores)| Ok(scores.hit(self.entry(address)?)))
             .collect()
     }
 
