@@ -43,6 +43,9 @@ pub struct Fields {
     question: Option<String>,
     #[arg(long, allow_hyphen_values = true)]
     answer: Option<String>,
+    /// In the place of an answer: some words of the passage that has it, in the document of --rests-on
+    #[arg(long, value_name = "WORDS", conflicts_with = "answer")]
+    passage: Option<String>,
     /// Who vouches for it, by object id or user principal name
     #[arg(long, value_name = "USER")]
     owner: Option<String>,
@@ -61,8 +64,11 @@ pub struct Fields {
 }
 
 fn required_to_add(argument: clap::Arg) -> clap::Arg {
-    let is_required = ["question", "answer", "owner", "readers"].contains(&argument.get_id().as_str());
-    argument.required(is_required)
+    match argument.get_id().as_str() {
+        "question" | "owner" | "readers" => argument.required(true),
+        "answer" => argument.required_unless_present("passage"),
+        _ => argument,
+    }
 }
 
 impl VerifiedCommand {
@@ -98,7 +104,10 @@ impl Fields {
         let read_as = before.as_ref().map(|before| before.revision);
         let mut owner = before.map(|before| before.owner).unwrap_or_default();
         draft.question = self.question.unwrap_or(draft.question);
-        draft.answer = self.answer.unwrap_or(draft.answer);
+        draft.passage = self.passage.as_deref().and_then(draft::Pointer::to_words);
+        if self.answer.is_some() || draft.passage.is_some() {
+            draft.answer = self.answer.unwrap_or_default();
+        }
         draft.review_by = self.review_by.unwrap_or(draft.review_by);
         if let Some(list) = self.readers {
             draft.readers = draft::readers(&list).map_err(ConfigError)?;

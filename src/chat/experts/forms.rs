@@ -36,6 +36,14 @@ pub struct AnswerForm {
     pub label: String,
     pub review_by: String,
     pub rests_on: String,
+    pub passage: String,
+}
+
+/// What an answer might rest on or be, each with its value in the form and its caption.
+#[derive(Default)]
+pub struct Suggestions {
+    pub documents: Vec<(String, String)>,
+    pub passages: Vec<(String, String)>,
 }
 
 fn field(name: FieldName, caption: String, value: &str, input: Input) -> CardPart {
@@ -180,6 +188,7 @@ impl AnswerForm {
             label: draft.label.map_or_else(|| NONE.into(), |label| label.to_string()),
             review_by: draft.review_by.clone(),
             rests_on: NONE.into(),
+            passage: NONE.into(),
         }
     }
 
@@ -191,15 +200,15 @@ impl AnswerForm {
             label: press.field(FieldName::Label).into(),
             review_by: press.field(FieldName::ReviewBy).into(),
             rests_on: press.field(FieldName::RestsOn).into(),
+            passage: press.field(FieldName::Passage).into(),
         }
     }
 
-    /// `documents` are the ids and titles of those that it might rest on.
     pub fn fields(
         &self,
         offered: &[Sharing],
         catalog: &Catalog,
-        documents: Vec<(String, String)>,
+        Suggestions { documents, passages }: Suggestions,
         words: &Words,
     ) -> Vec<CardPart> {
         let sharing = |sharing: &Sharing| {
@@ -234,6 +243,18 @@ impl AnswerForm {
                 Input::Choice(offered.iter().map(sharing).collect()),
             ),
         ];
+        if !passages.is_empty() {
+            let choice = or_none(Phrase::NoPassage, passages);
+            parts.insert(
+                2,
+                field(
+                    FieldName::Passage,
+                    words.say(Phrase::PointAtPassage),
+                    &self.passage,
+                    choice,
+                ),
+            );
+        }
         let mut labels: Vec<_> = catalog
             .labels()
             .iter()

@@ -11,7 +11,7 @@ use jiff::ToSpan;
 use serde_json::json;
 
 use super::{
-    forms::{AnswerForm, NONE, Sharing, button},
+    forms::{AnswerForm, NONE, Sharing, Suggestions, button},
     press::{
         PressError::{self, Refused},
         Pressed,
@@ -157,7 +157,12 @@ impl Pressed<'_> {
         let words = Phrases::of(self.locale);
         let catalog = &self.bot.library().snapshot().policy.catalog;
         let card = Card {
-            parts: form.fields(&[Sharing::Unchanged, Sharing::Members], catalog, vec![], &words),
+            parts: form.fields(
+                &[Sharing::Unchanged, Sharing::Members],
+                catalog,
+                Suggestions::default(),
+                &words,
+            ),
             buttons: vec![
                 button(
                     &words,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use citewell_core::{
     access::{Audience, Person, Reader, decide},
-    id::{DocumentId, GroupId, TicketId, UserId, VerifiedId},
+    id::{DocumentId, Fingerprint, GroupId, TicketId, UserId, VerifiedId},
     text,
 };
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use self::PressError::Refused;
 use super::{
-    forms::{self, AnswerForm, NONE, Sharing, ask_form, button},
+    forms::{self, AnswerForm, NONE, Sharing, Suggestions, ask_form, button},
     ticket::{Contact, Ticket, TicketState},
 };
 use crate::{
@@ -27,13 +27,14 @@ use crate::{
         wording::phrases::{Locale, Phrase, Phrases},
     },
     config::Desk,
-    library::verified::draft::{Draft, Invalid},
+    library::verified::draft::{Draft, Invalid, Pointer},
     microsoft::Detail,
     store::{Owner, VerifiedAnswer},
 };
 
 /// A platform waits only a few seconds for a dialog, which can do without suggesting documents.
 const SEARCH_TIME: Duration = Duration::from_millis(2500);
+const CHARACTERS_OF_A_CHOICE: usize = 160;
 const DOCUMENTS_SUGGESTED: usize = 5;
 
 /// One press, by someone who is known by their object id.
@@ -107,6 +108,12 @@ impl Bot {
 /// The choice that leaves an answer's documents as they are.
 const AS_BEFORE: &str = "unchanged";
 
+/// A passage's value in the form is its document's id and its fingerprint.
+fn pointed_at(form: &AnswerForm) -> Option<(DocumentId, Pointer)> {
+    let (document, fingerprint) = form.passage.split_once(' ')?;
+    Some((document.parse().ok()?, Pointer::Text(fingerprint.to_owned())))
+}
+
 impl Pressed<'_> {
     /// Closing a dialog would lose its text, so a refusal comes with the form as it was filled in.
     fn keeping_what_was_typed(&self, problem: Phrase) -> PressResponse {
@@ -125,11 +132,15 @@ impl Pressed<'_> {
         }
         let has_document = form.rests_on == AS_BEFORE || form.rests_on.parse::<DocumentId>().is_ok();
         let chosen = has_document.then(|| (form.rests_on.clone(), words.say(Phrase::ChosenDocument)));
+        let passage = pointed_at(&form).map(|_| (form.passage.clone(), words.say(Phrase::ChosenDocument)));
         let mut parts = vec![CardPart::Problem(words.say(problem))];
         parts.extend(form.fields(
             offered,
             &self.bot.library().snapshot().policy.catalog,
-            Vec::from_iter(chosen),
+            Suggestions {
+                documents: Vec::from_iter(chosen),
+                passages: Vec::from_iter(passage),
+            },
             &words,
         ));
         let buttons = vec![button(&words, Phrase::KeepAnswer, self.press.action)];
@@ -189,6 +200,13 @@ impl Pressed<'_> {
             forms::about_question(line, &sent.stored.question.unwrap_or_default()),
             Phrase::QuestionSent,
         ))
+    }
+
+    /// With all that the documents' readers ask about a person.
+    async fn account_of(&self, id: UserId) -> Result<Person> {
+        let library = self.bot.library();
+        let detail = library.snapshot().detail.max(Detail::Groups);
+        Ok(library.tenant()?.directory.person(id, detail).await?)
     }
 
     pub async fn account(&self) -> Result<Person> {
@@ -273,37 +291,45 @@ impl Pressed<'_> {
             None => (Sharing::Desk, &[Sharing::Desk, Sharing::Members]),
         };
         let words = Phrases::of(self.locale);
-        let documents = self.related_documents(&ticket, &expert).await?;
+        let suggestions = self.suggestions(&ticket, &expert).await?;
         let catalog = &self.bot.library().snapshot().policy.catalog;
         let card = Card {
-            parts: AnswerForm::of(&draft, narrowest).fields(offered, catalog, documents, &words),
+            parts: AnswerForm::of(&draft, narrowest).fields(offered, catalog, suggestions, &words),
             buttons: vec![button(&words, Phrase::KeepAnswer, Action::Answer { ticket: id })],
         };
         Ok(PressResponse::Dialog(card, Phrase::YourAnswer))
     }
 
-    /// The ids and titles of the documents on a ticket's subject that the expert may read.
-    async fn related_documents(&self, ticket: &Ticket, expert: &Audience) -> Result<Vec<(String, String)>> {
+    /// The documents and passages on a ticket's subject that the expert may read.
+    async fn suggestions(&self, ticket: &Ticket, expert: &Audience) -> Result<Suggestions> {
         let question = Question::new(ticket.stored.question.as_deref().unwrap_or_default(), vec![]);
         let search = Box::pin(self.bot.answerer.search(&question, expert, DOCUMENTS_SUGGESTED));
         let Ok(Ok(Finding {
             answer: Some(found), ..
         })) = timeout(SEARCH_TIME, search).await
         else {
-            return Ok(vec![]);
+            return Ok(Suggestions::default());
         };
-        let mut entry = ticket.entry(
-            self.bot.front(),
-            Some(self.person),
-            "was shown the titles of documents for",
-        );
+        let mut entry = ticket.entry(self.bot.front(), Some(self.person), "was shown passages for");
         entry.record.documents = found.records();
         self.bot.store().audit_log.record(&entry).await?;
-        Ok(found
+        let documents = found
             .sources
             .iter()
-            .map(|source| (source.document.to_string(), source.title.clone()))
-            .collect_vec())
+            .map(|source| (source.document.to_string(), source.title.clone()));
+        let passages = found.cited().map(|(_, citation, source)| {
+            let caption = [&source.title]
+                .into_iter()
+                .chain(&citation.heading)
+                .chain([&citation.context])
+                .join(": ");
+            let value = format!("{} {}", source.document, Fingerprint::of(&citation.context).as_str());
+            (value, text::shorten(&caption, CHARACTERS_OF_A_CHOICE))
+        });
+        Ok(Suggestions {
+            documents: documents.collect(),
+            passages: passages.collect(),
+        })
     }
 
     async fn answer(&self, id: TicketId) -> Result<PressResponse, PressError> {
@@ -332,10 +358,18 @@ impl Pressed<'_> {
                 .collect(),
             ..Draft::default()
         };
-        if let Ok(document) = form.rests_on.parse()
-            && let Some(confirmed) = self.bot.library().confirm(document, None).await?
-            && decide(&confirmed.protection, &expert).is_ok()
-        {
+        let (pointed, pointer) = pointed_at(&form).unzip();
+        draft.passage = pointer;
+        for document in pointed.into_iter().chain(form.rests_on.parse().ok()) {
+            let confirmed = self.bot.library().confirm(document, None).await?;
+            let Some(confirmed) = confirmed.filter(|confirmed| decide(&confirmed.protection, &expert).is_ok()) else {
+                continue;
+            };
+            if let Some(asker) = ticket.stored.asker.filter(|_| pointed == Some(document))
+                && decide(&confirmed.protection, &Audience::alone(self.account_of(asker).await?)).is_err()
+            {
+                return Err(Refused(Phrase::AskerMayNotRead));
+            }
             draft.rests_on.push(document);
         }
         let answer = self.verify(form, draft, verified).await?;
@@ -381,7 +415,9 @@ impl Pressed<'_> {
             Refused(match invalid {
                 Invalid::Question => Phrase::InvalidQuestion,
                 Invalid::Answer => Phrase::InvalidAnswer,
-                Invalid::Readers | Invalid::Label => Phrase::InvalidChoice,
+                Invalid::QuotedDocumentGone => Phrase::QuotedDocumentGone,
+                Invalid::AnswerAndPassage => Phrase::AnswerOrPassage,
+                Invalid::Readers | Invalid::Label | Invalid::Passage => Phrase::InvalidChoice,
                 Invalid::Date | Invalid::PastDate => Phrase::InvalidDate,
                 Invalid::DocumentGone => Phrase::DocumentGone,
             })

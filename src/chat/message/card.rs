@@ -41,6 +41,7 @@ pub enum FieldName {
     Label,
     ReviewBy,
     RestsOn,
+    Passage,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -42,6 +42,7 @@ pub struct Fields {
     revision: String,
     question: String,
     answer: String,
+    passage: String,
     owner: String,
     readers: String,
     label: String,
@@ -237,6 +238,7 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
                 }
                 (field("Use it until", "review_by", "date", &fields.review_by))
                 (text_area("Stop using it if one of these documents changes (a path on each line)", "rests_on", &fields.rests_on))
+                (field("In the place of an answer, quote the passage of that document that has these words", "passage", "text", &fields.passage))
                 @if fields.has_gone_document {
                     input type="hidden" name="has_gone_document" value="true";
                     label {
@@ -287,9 +289,12 @@ impl Fields {
             review_by: self.review_by.clone(),
             rests_on: operator::present_documents(&library.documents, &paths, |document| session.may_read(document))
                 .await?,
+            passage: draft::Pointer::to_words(&self.passage),
+            earlier_quotation: stored.and_then(draft::Quotation::of),
             drops_gone_documents: self.drops_gone_documents,
         };
-        if let Some(stored) = stored {
+        // A passage is looked for only in documents that this person may read.
+        if let Some(stored) = stored.filter(|_| draft.passage.is_none()) {
             draft.rests_on.extend(bases(session, stored).await?.unlisted);
         }
         let owner = match stored {

@@ -5,7 +5,8 @@ use std::{collections::BTreeSet, time::Duration};
 use anyhow::Result;
 use citewell_core::{
     access::{Person, Reader},
-    id::{DocumentId, LabelId, UserId, VerifiedId},
+    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
+    id::{DocumentId, Fingerprint, LabelId, UserId, VerifiedId},
     text,
 };
 use itertools::Itertools;
@@ -31,8 +32,57 @@ pub struct Draft {
     /// Empty for the usual time from today.
     pub review_by: String,
     pub rests_on: Vec<DocumentId>,
+    /// A passage in one of those documents, which is then the answer.
+    pub passage: Option<Pointer>,
+    /// What the answer was before, if that was a passage.
+    pub earlier_quotation: Option<Quotation>,
     /// Whoever verifies it has chosen to let it stand without those of its documents that are gone.
     pub drops_gone_documents: bool,
+}
+
+#[derive(Clone)]
+pub struct Quotation {
+    document: DocumentId,
+    text: String,
+}
+
+impl Quotation {
+    pub fn of(answer: &VerifiedAnswer) -> Option<Self> {
+        answer.quotes.map(|document| Self {
+            document,
+            text: answer.answer.clone(),
+        })
+    }
+
+    /// An edit that keeps a sentence or the title is still the document's text.
+    fn survives_in(&self, answer: &str) -> bool {
+        self.text
+            .lines()
+            .flat_map(text::sentences)
+            .any(|sentence| answer.contains(&sentence))
+    }
+}
+
+#[derive(Clone)]
+pub enum Pointer {
+    /// Some words that only this passage has.
+    Words(String),
+    /// The fingerprint of its text.
+    Text(String),
+}
+
+impl Pointer {
+    /// Absent if nothing was typed.
+    pub fn to_words(typed: &str) -> Option<Self> {
+        Draft::has_text(typed).then(|| Self::Words(text::fold(&text::tidy(typed))))
+    }
+
+    fn points_at(&self, passage: &Passage) -> bool {
+        match self {
+            Self::Words(words) => text::fold(&passage.text()).contains(words),
+            Self::Text(fingerprint) => Fingerprint::of(passage.text()).as_str() == fingerprint,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -51,6 +101,14 @@ pub enum Invalid {
     PastDate,
     #[error("a document that it rests on is gone, or was renamed and changed")]
     DocumentGone,
+    #[error(
+        "those words must stand in just one passage of the documents that it rests on: name the document, and copy more of them"
+    )]
+    Passage,
+    #[error("give either an answer or a passage")]
+    AnswerAndPassage,
+    #[error("the document that it quotes is gone: write a new answer, point at another passage, or remove it")]
+    QuotedDocumentGone,
 }
 
 impl Draft {
@@ -69,6 +127,8 @@ impl Draft {
             label: answer.label,
             review_by: Self::usual_review_date().max(answer.review_by).to_string(),
             rests_on: answer.rests_on.iter().map(|basis| basis.document).collect(),
+            passage: None,
+            earlier_quotation: Quotation::of(answer),
             drops_gone_documents: false,
         }
     }
@@ -85,17 +145,34 @@ impl Draft {
         owner: Owner,
     ) -> Result<Result<VerifiedAnswer, Invalid>> {
         let policy = library.snapshot().policy.clone();
-        let (question, answer, review_by) = match self.checked(&policy) {
+        let (written, quotes) = match &self.passage {
+            None => {
+                let kept = self
+                    .earlier_quotation
+                    .as_ref()
+                    .filter(|earlier| earlier.survives_in(&self.answer));
+                (self.answer.clone(), kept.map(|kept| kept.document))
+            }
+            Some(_) if Self::has_text(&self.answer) => return Ok(Err(Invalid::AnswerAndPassage)),
+            Some(pointer) => match self.quotation(pointer, library).await? {
+                Some(Quotation { document, text }) => (text, Some(document)),
+                None => return Ok(Err(Invalid::Passage)),
+            },
+        };
+        let (question, answer, review_by) = match self.checked(&written, &policy) {
             Ok(checked) => checked,
             Err(invalid) => return Ok(Err(invalid)),
         };
         let mut label = self.label.and_then(|label| policy.catalog.get(label)).cloned();
         let mut rests_on = Vec::new();
-        for &document in &self.rests_on {
+        for document in self.rests_on.iter().copied().chain(quotes).unique().collect_vec() {
             let stored = library.documents.document(document).await?;
             let is_there = stored
                 .as_ref()
                 .is_some_and(|stored| stored.state != DocumentState::Gone);
+            if !is_there && quotes == Some(document) {
+                return Ok(Err(Invalid::QuotedDocumentGone));
+            }
             if !is_there && !self.drops_gone_documents {
                 return Ok(Err(Invalid::DocumentGone));
             }
@@ -118,15 +195,52 @@ impl Draft {
             label: label.map(|label| label.id),
             verified_on: crate::store::today(),
             review_by,
+            quotes,
             rests_on,
         }))
     }
 
+    /// The passage, a paragraph or item to a line, under its document's title and its heading.
+    async fn quotation(&self, pointer: &Pointer, library: &Library) -> Result<Option<Quotation>> {
+        let mut found = Vec::new();
+        for &id in &self.rests_on {
+            let Some(stored) = library.documents.document(id).await? else {
+                continue;
+            };
+            let passages = library.documents.passages(id).await?.into_iter();
+            let pointed = passages.filter(|passage| pointer.points_at(passage));
+            found.extend(pointed.map(|passage| (id, stored.document.title(), passage)));
+        }
+        let Ok((document, title, passage)) = found
+            .into_iter()
+            .unique_by(|(.., passage)| passage.text())
+            .exactly_one()
+        else {
+            return Ok(None);
+        };
+        let mut quotation = [title]
+            .into_iter()
+            .chain(passage.heading)
+            .dedup()
+            .join(HEADING_SEPARATOR);
+        for Sentence { kind, text, .. } in &passage.sentences {
+            quotation += &match kind {
+                Kind::More => format!(" {text}"),
+                Kind::Bullet => format!("\n- {text}"),
+                Kind::Step(number) => format!("\n{number}. {text}"),
+                Kind::Paragraph | Kind::Row => format!("\n{text}"),
+            };
+        }
+        Ok(Some(Quotation {
+            document,
+            text: text::shorten(&quotation, Self::MAX_CHARACTERS),
+        }))
+    }
+
     /// The question, the answer and the review date, as they are stored.
-    fn checked(&self, policy: &Policy) -> Result<(String, String, Date), Invalid> {
+    fn checked(&self, answer: &str, policy: &Policy) -> Result<(String, String, Date), Invalid> {
         let question = text::tidy(&self.question);
-        let answer = self
-            .answer
+        let answer = answer
             .lines()
             .map(text::tidy)
             .filter(|line| !line.is_empty())

@@ -45,6 +45,8 @@ impl Library {
         let own_readers = Readers::new(answer.readers.iter().copied());
         let mut item = own_item(answer);
         let mut doubt = (answer.review_by < today()).then_some(Doubt::PastReview);
+        // A quotation admits nobody while its document's readers aren't known.
+        let mut is_closed = answer.quotes.is_some();
         for basis in &answer.rests_on {
             let stored = self.documents.document(basis.document).await?;
             let Some(stored) = stored.filter(|stored| snapshot.policy.place(&stored.document) != Placement::Gone)
@@ -74,14 +76,20 @@ impl Library {
             };
             item.labels.extend(now.label.map(|label| FileLabel::ours(label.id)));
             let is_as_open = |then: &Readers| now.readers.include(then);
-            if !(is_as_open(&own_readers) || basis.readers.as_ref().is_some_and(is_as_open)) {
+            let is_restricted = !(is_as_open(&own_readers) || basis.readers.as_ref().is_some_and(is_as_open));
+            if is_restricted {
                 doubt = doubt.or(Some(Doubt::DocumentRestricted));
+            }
+            let is_quoted = answer.quotes == Some(basis.document);
+            is_closed &= !is_quoted;
+            if is_restricted || is_quoted {
                 item.further_grants.extend(now.readers.lists().map(|list| Grants {
                     readers: list.clone(),
                     ..Grants::default()
                 }));
             }
         }
+        item.further_grants.extend(is_closed.then(Grants::default));
         Ok(Standing { item, doubt })
     }
 }
@@ -96,6 +104,7 @@ fn own_item(answer: &VerifiedAnswer) -> Item {
         verification: Some(Verification {
             by: answer.owner.name.clone(),
             on: answer.verified_on,
+            is_quotation: answer.quotes.is_some(),
         }),
         ..Item::default()
     }

@@ -37,6 +37,9 @@ pub struct VerifiedAnswer {
     /// The last day on which it is used, in UTC.
     pub review_by: Date,
     pub rests_on: Vec<Basis>,
+    /// The document that the answer is a passage of. It rests on that, and only that document's readers get it.
+    #[serde(default)]
+    pub quotes: Option<DocumentId>,
 }
 
 /// The person who vouches for an answer. Both fields are absent once they have been erased.

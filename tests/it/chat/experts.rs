@@ -470,3 +470,28 @@ async fn the_desk_and_the_operator_hear_that_an_owner_has_left() {
         assert_has(&stage.run(command).await.out, &["has left"], &[]);
     }
 }
+
+#[tokio::test]
+async fn an_expert_may_point_at_a_passage_in_the_place_of_an_answer() {
+    let mut stage = Stage::new().await;
+    stage.write(
+        "staff/breaks.md",
+        "# Breaks\n\nSabbaticals are possible if agreed by the Juniper panel.",
+    );
+    open_desk(&mut stage, &[ACCOUNTANT]).await;
+    send_question(&stage).await;
+    let ticket = post_with(&stage, "Take it").await.activity;
+    let form = press(&stage, ACCOUNTANT, DESK, &ticket, "Answer", json!({})).await;
+    let parts = card(&form)["body"].as_array().unwrap();
+    let passage = &parts.iter().find(|part| part["id"] == "passage").unwrap()["choices"][1]["value"];
+    let both = json!({ "passage": passage, "answer": ANSWER });
+    let refused = press(&stage, ACCOUNTANT, DESK, &form, "Keep this answer", both).await;
+    assert!(refused.to_string().contains("Either write an answer"), "{refused}");
+    answer(&stage, &ticket, json!({ "passage": passage })).await;
+    let is_delivered = || {
+        posts_with(&stage, "Juniper")
+            .iter()
+            .any(|post| post.text().contains("verified by"))
+    };
+    stage.until("the answer", async || is_delivered()).await;
+}

@@ -12,7 +12,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 pub use self::{
     format::{Format, is_audit_export},
     markers::{Markers, PartialDate, Status, Validity, VersionNumber},
-    passage::{HEADING_SEPARATOR, Kind, Link, Passage, Sentence},
+    passage::{CELL_SEPARATOR, Cell, HEADING_SEPARATOR, Kind, Link, Passage, Sentence},
 };
 use crate::{
     access::{Protection, Reader},
@@ -151,6 +151,9 @@ pub struct Verification {
     /// Absent once that person has been erased.
     pub by: Option<String>,
     pub on: jiff::civil::Date,
+    /// The answer is a document's passage, under a line that says where it is from.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_quotation: bool,
 }
 
 impl Item {

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// Stands between the levels of a passage's heading.
 pub const HEADING_SEPARATOR: &str = " › ";
 
+/// Stands between the cells of a row.
+pub const CELL_SEPARATOR: &str = "; ";
+
 /// Whole sentences under one heading, all on one page, slide or sheet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
@@ -32,6 +35,59 @@ impl Sentence {
             text: text.into(),
             links: vec![],
         }
+    }
+
+    /// The cells of a row. Any other sentence is one cell with no caption.
+    pub fn cells(&self) -> Vec<Cell<'_>> {
+        if self.kind != Kind::Row {
+            return vec![Cell {
+                caption: None,
+                value: &self.text,
+            }];
+        }
+        // A part with no caption, after one that has one, is the rest of a value with a semicolon in it.
+        let starts = self.text.match_indices(CELL_SEPARATOR).map(|(at, _)| at).filter(|&at| {
+            let (before, after) = self.text.split_at(at);
+            let next = after.split(CELL_SEPARATOR).nth(1).unwrap_or_default();
+            next.contains(": ") || !before.contains(": ")
+        });
+        let bounds = [0].into_iter().chain(starts).chain([self.text.len()]);
+        let texts = bounds
+            .tuple_windows()
+            .filter_map(|(start, end)| self.text.get(start..end));
+        texts
+            .map(|text| Cell::of(text.trim_start_matches(CELL_SEPARATOR)))
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cell<'a> {
+    /// Its column's header.
+    pub caption: Option<&'a str>,
+    pub value: &'a str,
+}
+
+impl<'a> Cell<'a> {
+    fn of(text: &'a str) -> Self {
+        match text.split_once(": ") {
+            Some((caption, value)) => Self {
+                caption: Some(caption),
+                value,
+            },
+            None => Self {
+                caption: None,
+                value: text,
+            },
+        }
+    }
+}
+
+/// As it stands in its row.
+impl std::fmt::Display for Cell<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.caption.iter().try_for_each(|caption| write!(out, "{caption}: "))?;
+        out.write_str(self.value)
     }
 }
 
