@@ -52,11 +52,7 @@ impl Library {
         let others = tagged.iter().filter(|entry| !asked_for.contains(&entry.document));
         known.extend(others.map(|entry| (&**entry, profile(entry))));
         // The latest first, so that it is the one named as the successor.
-        known.sort_by(|(a, first), (b, second)| {
-            let order = |profile: &Profile| (profile.validity.date, profile.validity.version.clone());
-            order(second).cmp(&order(first)).then(a.path.cmp(&b.path))
-        });
-
+        known.sort_by(|(a, first), (b, second)| second.recency().cmp(&first.recency()).then(a.path.cmp(&b.path)));
         let mut comparer = Comparer {
             library: self,
             audience,

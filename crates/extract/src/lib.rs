@@ -7,6 +7,7 @@ mod contents;
 mod extraction;
 pub mod limits;
 mod mail;
+mod markers;
 mod ocr;
 mod office;
 mod outline;
@@ -70,15 +71,15 @@ impl Extraction {
 /// Raise a format's version when its files would now be read differently. Only that format's files are read again.
 pub fn version(format: Format) -> u32 {
     match format {
-        Format::Word => 6,
-        Format::PowerPoint => 5,
-        Format::Excel => 5,
-        Format::Pdf => 4,
-        Format::Html => 5,
-        Format::Markdown => 5,
-        Format::Text => 4,
-        Format::Csv => 4,
-        Format::Mail => 5,
+        Format::Word => 7,
+        Format::PowerPoint => 6,
+        Format::Excel => 6,
+        Format::Pdf => 5,
+        Format::Html => 6,
+        Format::Markdown => 6,
+        Format::Text => 5,
+        Format::Csv => 5,
+        Format::Mail => 6,
         Format::Other => 3,
     }
 }

@@ -4,10 +4,9 @@ use citewell_core::{
     document::{Content, HEADING_SEPARATOR, Kind, Passage, Sentence},
     id::Fingerprint,
     text::{self, Language, word_count},
-    version::read_markers,
 };
 
-use crate::{Extraction, Section, contents};
+use crate::{Extraction, Section, contents, markers};
 
 const MAX_WORDS: usize = 110;
 /// A passage of this length ends with its paragraph.
@@ -16,9 +15,6 @@ const ENOUGH_WORDS: usize = 55;
 const MAX_LIST_WORDS: usize = 150;
 /// A longer row holds prose, and is split like a paragraph.
 const MAX_ROW_WORDS: usize = 200;
-
-const MARKER_PASSAGES: usize = 5;
-const MARKER_LINES: usize = 15;
 
 impl Extraction {
     pub fn into_passages(self, version: Fingerprint) -> (Content, Vec<Passage>) {
@@ -64,7 +60,7 @@ impl Extraction {
             .collect();
         let language = Language::of(&sample.join(" "));
         let count = passages.len().try_into().unwrap_or(u32::MAX);
-        let markers = read_markers(properties.iter().map(String::as_str).chain(marker_lines(&passages)));
+        let markers = markers::read(&properties, &passages);
         (
             Content {
                 version,
@@ -82,41 +78,6 @@ impl Extraction {
             passages,
         )
     }
-}
-
-/// Where a document says what its status and date are: its first sentences, and the headings above them.
-fn marker_lines(passages: &[Passage]) -> impl Iterator<Item = &str> {
-    let own = passages
-        .iter()
-        .take(MARKER_PASSAGES)
-        .filter(|passage| !passage.is_quoted_mail);
-    let lines = own.enumerate().flat_map(|(index, passage)| {
-        // Further down, "Drafts" is the subject of a section.
-        let headings = passage
-            .heading
-            .iter()
-            .filter(move |_| index == 0)
-            .flat_map(|trail| trail.split(HEADING_SEPARATOR));
-        // The status in a register's row, or a list's item "Draft", is not the document's.
-        let rows = passage
-            .sentences
-            .iter()
-            .filter(|sentence| sentence.kind == Kind::Row)
-            .count();
-        let is_about_document = move |sentence: &&Sentence| match sentence.kind {
-            Kind::Row => rows == 1 || !sentence.text.contains(';'),
-            Kind::Bullet | Kind::Step(_) => sentence.text.contains(':'),
-            Kind::Paragraph | Kind::More => true,
-        };
-        headings.chain(
-            passage
-                .sentences
-                .iter()
-                .filter(is_about_document)
-                .map(|sentence| sentence.text.as_str()),
-        )
-    });
-    lines.take(MARKER_LINES)
 }
 
 /// A sentence that runs over a page break belongs to the page where it begins.

@@ -49,6 +49,18 @@ pub fn find(pieces: &[String]) -> Option<(PartialDate, Range<usize>)> {
     })
 }
 
+/// Each date in a text that gives at least a month.
+pub fn dates_in(text: &str) -> Vec<PartialDate> {
+    let pieces = pieces(text);
+    let mut rest = pieces.as_slice();
+    let mut dates = Vec::new();
+    while let Some((date, span)) = find(rest) {
+        dates.extend(date.month.map(|_| date));
+        rest = rest.get(span.end..).unwrap_or_default();
+    }
+    dates
+}
+
 /// The first year that stands in a text as a word of its own.
 pub fn year_in(text: &str) -> Option<i16> {
     pieces(text).iter().find_map(|piece| year(piece))

@@ -1,91 +1,89 @@
 //! Reads what a document's front matter and opening lines say about its validity.
 
+use itertools::Itertools;
+
 use super::{
     date,
     name::{find_version, is_document_noun, status_of_word},
+    word_lists::{EFFECTIVE, EXPIRES, ISSUED, ITSELF, REPLACES, THIS, VERBS},
 };
 use crate::{
     document::{Markers, PartialDate, Status},
     text,
 };
 
-/// Folded words that a date follows.
-const EFFECTIVE: &[&str] = &[
-    "effective",
-    "effect",
-    "force",
-    "valid",
-    "applies",
-    "vigor",
-    "vigente",
-    "vigueur",
-    "applicable",
-    "gultig",
-    "gilt",
-    "kraft",
-];
-const EXPIRES: &[&str] = &["until", "to", "expires", "expired", "expiry", "hasta", "jusqu", "bis"];
-const ISSUED: &[&str] = &[
-    "date",
-    "dated",
-    "updated",
-    "revised",
-    "issued",
-    "published",
-    "approved",
-    "version",
-    "fecha",
-    "actualizado",
-    "datum",
-    "stand",
-    "jour",
-];
-const REPLACES: &[&str] = &[
-    "replaces",
-    "supersedes",
-    "supercedes",
-    "sustituye",
-    "reemplaza",
-    "remplace",
-    "ersetzt",
-];
-/// Begin a sentence that is about the document itself.
-const THIS: &[&str] = &[
-    "this", "these", "este", "esta", "ce", "cette", "diese", "dieses", "dieser",
-];
-const ITSELF: &[&str] = &[
-    "version",
-    "page",
-    "rules",
-    "edition",
-    "fassung",
-    "guidance",
-    "guidelines",
-    "standard",
-    "code",
-    "terms",
-];
 /// How many pieces may stand between a marker and its date: "effective [as from the] 1 May 2026".
 const NEAR: usize = 3;
 
-/// Takes sentences, table rows and `key: value` lines, in order. The first of each kind of marker counts, but of a
-/// history of dated versions it is the latest.
-pub fn read_markers<'a>(lines: impl Iterator<Item = &'a str>) -> Markers {
-    let lines: Vec<_> = lines.collect();
+/// The lines of a document in which it may speak of itself, each list in order.
+#[derive(Default)]
+pub struct MarkerLines<'a> {
+    /// Its first sentences, table rows and `key: value` lines. The first of each kind of marker in them counts.
+    pub opening: &'a [&'a str],
+    /// These count only with the caption "Status".
+    pub first_page: &'a [&'a str],
+    /// These count only if they give a version.
+    pub first_pages: &'a [&'a str],
+}
+
+/// The lines about earlier versions, as in a revision history, don't count at all.
+pub fn read_markers(
+    MarkerLines {
+        opening,
+        first_page,
+        first_pages,
+    }: MarkerLines,
+) -> Markers {
+    // "Version 3 is on the intranet." is prose, and no line of a history.
+    let is_entry =
+        |line: &str| line.contains(':') || !date::pieces(line).iter().any(|word| VERBS.contains(&word.as_str()));
+    let version = |line: &str| first_markers(&[line]).version.filter(|_| is_entry(line));
+    let latest = opening.iter().chain(first_pages).filter_map(|line| version(line)).max();
+    let is_latest = |line: &&str| version(line).is_none_or(|version| Some(version) == latest);
+    let mut lines: Vec<_> = opening.iter().copied().filter(is_latest).collect();
+    lines.extend(
+        first_pages
+            .iter()
+            .copied()
+            .filter(|line| version(line).is_some())
+            .filter(is_latest),
+    );
     let mut markers = first_markers(&lines);
-    let dated = |line: &&str| {
-        let Markers { version, issued, .. } = first_markers(&[line]);
-        version.zip(issued)
-    };
-    let history: Vec<_> = lines.iter().filter_map(dated).collect();
-    let is_from_history = history
-        .first()
-        .is_some_and(|(first, _)| markers.version.as_ref() == Some(first));
-    if let Some((version, issued)) = history.into_iter().max().filter(|_| is_from_history) {
-        markers.issued = markers.issued.max(Some(issued));
-        markers.version = Some(version);
+    // Several lines with a status are a register of other things.
+    let captioned = first_page
+        .iter()
+        .copied()
+        .filter(is_latest)
+        .filter(|line| after_status_caption(line).is_some());
+    if let Ok(line) = captioned.exactly_one() {
+        markers.status = markers
+            .status
+            .or_else(|| Some((captioned_status(line)?, text::shorten(line.trim(), 80))));
     }
     markers
+}
+
+/// The words after "Status:" or "Policy status:", wherever in the line that stands.
+fn after_status_caption(line: &str) -> Option<Vec<String>> {
+    line.split(':').tuple_windows().find_map(|(caption, value)| {
+        let is_first = line.starts_with(caption);
+        let caption = caption.rsplit([';', '|', '·']).next()?;
+        let words = date::pieces(caption);
+        let (last, before) = words.split_last()?;
+        // In "Owner: Finance Status: Retired", the words before "Status" are the value of another caption.
+        let is_own =
+            before.last().is_none_or(|word| is_document_noun(word)) || (!is_first && caption.contains("Status"));
+        (["status", "estado", "statut"].contains(&last.as_str()) && is_own).then(|| date::pieces(value))
+    })
+}
+
+fn captioned_status(line: &str) -> Option<Status> {
+    let words = after_status_caption(line)?;
+    match words.iter().map(String::as_str).collect_vec().as_slice() {
+        ["no", "longer", ..] | ["rescinded" | "revoked" | "repealed" | "inactive", ..] => Some(Status::Superseded),
+        [word, ..] => status_of_word(word),
+        [] => None,
+    }
 }
 
 fn first_markers(lines: &[&str]) -> Markers {
@@ -171,7 +169,10 @@ fn status(line: &str, pieces: &[String]) -> Option<Status> {
     let is_shouted = |word: &str| line.contains(&word.to_uppercase());
     match words {
         ["draft", "false"] => None,
-        ["status" | "estado" | "statut", stated, ..] | ["document", "status", stated, ..] => status_of_word(stated),
+        ["status" | "estado" | "statut", stated, ..] | ["document", "status", stated, ..] if !line.contains(':') => {
+            status_of_word(stated)
+        }
+        _ if after_status_caption(line).is_some() => captioned_status(line),
         ["do", "not", "use"] | ["no", "longer", "in", "force" | "use", ..] => Some(Status::Superseded),
         ["do", "not", "use", "this", noun, ..] if is_document_noun(noun) || ITSELF.contains(noun) => {
             Some(Status::Superseded)
@@ -213,14 +214,71 @@ mod tests {
             "Date: 9 June 2020; Version: 2.0; Change: tapes",
         ];
         for _ in 0..2 {
-            let Markers { version, issued, .. } = read_markers(history.into_iter());
+            let Markers { version, issued, .. } = from_opening(&history);
             assert_eq!((version.unwrap().to_string(), issued.unwrap().year), ("2".into(), 2020));
             history.reverse();
         }
     }
 
+    #[test]
+    fn an_old_line_of_the_history_gives_no_version_date_or_status() {
+        let history = [
+            "Version: 0.1; Date: 3 May 2015; Status: Draft",
+            "Version: 3.0; Change: all",
+        ];
+        let found = read_markers(MarkerLines {
+            opening: &history[..1],
+            first_page: &history,
+            first_pages: &history,
+        });
+        assert_eq!(
+            (found.version.unwrap().to_string(), found.issued, found.status),
+            ("3".into(), None, None)
+        );
+    }
+
+    #[test]
+    fn a_caption_gives_the_status_further_down_unless_there_are_several() {
+        let status = |lines: &[&str]| {
+            read_markers(MarkerLines {
+                first_page: lines,
+                ..MarkerLines::default()
+            })
+            .status
+            .map(|(status, _)| status)
+        };
+        for line in [
+            "Status: Retired",
+            "Policy status: no longer in use",
+            "Owner: Finance Status: Retired Page: 1",
+        ] {
+            assert_eq!(status(&[line]), Some(Status::Superseded), "{line}");
+        }
+        assert_eq!(status(&["Employment status: Retired"]), None);
+        assert_eq!(status(&["Status: Retired", "Status: In use"]), None);
+    }
+
+    #[test]
+    fn a_sentence_about_a_later_version_leaves_this_one_retired() {
+        let found = from_opening(&[
+            "Version: 2.0; Status: Retired",
+            "Version 3.0 (2026) is on the intranet.",
+        ]);
+        assert_eq!(
+            (found.version.unwrap().to_string(), found.status.unwrap().0),
+            ("2".into(), Status::Superseded)
+        );
+    }
+
+    fn from_opening(opening: &[&str]) -> Markers {
+        read_markers(MarkerLines {
+            opening,
+            ..MarkerLines::default()
+        })
+    }
+
     fn markers(line: &str) -> Markers {
-        read_markers([line].into_iter())
+        from_opening(&[line])
     }
 
     #[test]

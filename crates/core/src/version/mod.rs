@@ -5,12 +5,13 @@ mod markers;
 mod name;
 mod profile;
 mod vocabulary;
+#[rustfmt::skip]
+mod word_lists;
 
 pub use self::{
-    date::month,
-    date::year_in,
-    markers::read_markers,
-    name::{is_document_noun, is_status_folder, subject_words},
+    date::{dates_in, month, year_in},
+    markers::{MarkerLines, read_markers},
+    name::{is_document_noun, is_status_folder, subject_words, version_in},
     profile::{Evidence, Profile, Succession},
     vocabulary::{Vocabulary, likeness},
 };

@@ -2,95 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::date;
+use super::{
+    date,
+    word_lists::{
+        ARCHIVE, DOCUMENT_NOUNS, DRAFT, GENERAL_FOLDERS, NO_SUBJECT, OLD, REVISED, SPECIFIC_NOUNS, SUPERSEDED, VERSION,
+    },
+};
 use crate::{
     document::{PartialDate, Status, VersionNumber},
     text::Language,
 };
-
-/// All these lists are folded.
-const DRAFT: &[&str] = &[
-    "draft",
-    "drafts",
-    "proposed",
-    "wip",
-    "borrador",
-    "borradores",
-    "brouillon",
-    "brouillons",
-    "entwurf",
-    "entwurfe",
-];
-const SUPERSEDED: &[&str] = &[
-    "superseded",
-    "superceded",
-    "obsolete",
-    "deprecated",
-    "withdrawn",
-    "outdated",
-    "archived",
-    "obsoleto",
-    "obsoleta",
-    "derogado",
-    "derogada",
-    "perime",
-    "perimee",
-    "veraltet",
-    "ungultig",
-];
-/// These mark a status only as a folder's whole name or a name's last word, unlike in "Old Town office".
-const OLD: &[&str] = &[
-    "old", "archive", "archives", "previous", "retired", "expired", "antiguo", "antiguos", "archivo", "ancien",
-    "anciens", "ancienne", "alt", "archiv",
-];
-const VERSION: &[&str] = &[
-    "version", "ver", "rev", "revision", "v", "issue", "edition", "fassung", "stand",
-];
-const REVISED: &[&str] = &["new", "updated", "revised", "latest", "neu"];
-/// People add these to a name to tell one version from another.
-const NO_SUBJECT: &[&str] = &[
-    "final", "copy", "new", "latest", "current", "updated", "revised", "approved", "signed", "versions", "copia",
-    "copie", "kopie", "neu", "aktuell", "zz", "z", "company", "shared", "general",
-];
-/// General words for a document. They can stand for one another, so a name's subject leaves them out.
-const DOCUMENT_NOUNS: &[&str] = &[
-    "policy",
-    "policies",
-    "document",
-    "documents",
-    "doc",
-    "docs",
-    "file",
-    "politica",
-    "politicas",
-    "politique",
-    "politiques",
-    "richtlinie",
-    "richtlinien",
-    "documento",
-    "dokument",
-];
-const SPECIFIC_NOUNS: &[&str] = &[
-    "form",
-    "template",
-    "handbook",
-    "guide",
-    "manual",
-    "checklist",
-    "procedure",
-    "report",
-    "presentation",
-    "formulario",
-    "plantilla",
-    "guia",
-    "formulaire",
-    "modele",
-    "manuel",
-    "formular",
-    "vorlage",
-    "handbuch",
-    "antrag",
-];
 
 #[derive(Debug, Default)]
 pub struct Name {
@@ -114,16 +35,15 @@ impl Name {
             name.status = Some(Status::Superseded);
         }
         name.is_revised = words.len() > 1 && words.last().is_some_and(|last| is_in(REVISED, last));
-        let last = words.len().saturating_sub(1);
         for (index, word) in words.iter().enumerate() {
-            let stands_out = (index == last && last > 0)
-                || (text.contains(&word.to_uppercase()) && text.contains(char::is_lowercase));
-            if is_in(SUPERSEDED, word) || (is_in(OLD, word) && stands_out) {
-                name.status = Some(Status::Superseded);
-            } else if is_in(DRAFT, word) && (stands_out || index == 0 || text.contains('(')) {
-                name.status = name.status.or(Some(Status::Draft));
-            } else {
-                name.add_to_subject(word);
+            // "Draft travel policy" is a draft, while "Obsolete equipment" is a subject.
+            let leads = index == 0 && is_in(DRAFT, word);
+            // "Expenses old" is a version, while "Email archive" is a subject.
+            let ends = is_appended(&words, index) && !is_in(ARCHIVE, word);
+            match marked_status(word).filter(|_| leads || ends || stands_out(word, text)) {
+                Some(Status::Draft) => name.status = name.status.or(Some(Status::Draft)),
+                Some(status) => name.status = Some(status),
+                None => name.add_to_subject(word),
             }
         }
         name
@@ -131,21 +51,28 @@ impl Name {
 
     pub fn of_folder(text: &str) -> Self {
         let (mut name, words) = Self::without_status(text);
-        let is_marker = |word: &String| [SUPERSEDED, OLD, DRAFT].iter().any(|list| is_in(list, word));
+        let is_marker = |word: &String| marked_status(word).is_some();
         // "99 Archive" is numbered to sort last.
         let is_number = |word: &String| word.parse::<u16>().is_ok() && words.iter().any(is_marker);
         words
             .iter()
-            .filter(|word| !is_marker(word) && !is_number(word))
+            .filter(|word| !is_marker(word) && !is_number(word) && !is_in(GENERAL_FOLDERS, word))
             .for_each(|word| name.add_to_subject(word));
-        let has = |list: &[&str]| words.iter().any(|word| is_in(list, word));
+        let holds_documents = words.last().is_some_and(|last| is_document_noun(last));
+        let counts = |(index, word): &(usize, &String)| {
+            let is_weak = is_in(OLD, word);
+            name.subject.is_empty()
+                || stands_out(word, text)
+                || (!is_weak && (holds_documents || is_appended(&words, *index)))
+        };
+        let marked = words.iter().enumerate().filter(counts);
+        let statuses: Vec<_> = marked.filter_map(|(_, word)| marked_status(word)).collect();
         let says_not_to_use = words.windows(3).any(|run| run == ["do", "not", "use"]);
-        let is_archive = words.last().is_some_and(|last| last.starts_with("archiv"));
-        if has(SUPERSEDED) || says_not_to_use || is_archive || (has(OLD) && name.subject.is_empty()) {
-            name.status = Some(Status::Superseded);
-        } else if has(DRAFT) {
-            name.status = Some(Status::Draft);
-        }
+        name.status = if says_not_to_use || statuses.contains(&Status::Superseded) {
+            Some(Status::Superseded)
+        } else {
+            statuses.first().copied()
+        };
         name
     }
 
@@ -177,6 +104,47 @@ impl Name {
     }
 }
 
+/// The status that a word of a name gives, if it is meant as one.
+fn marked_status(word: &str) -> Option<Status> {
+    status_of_word(word)
+        .filter(|_| word != "replaced")
+        .or_else(|| (is_in(OLD, word) || is_in(ARCHIVE, word)).then_some(Status::Superseded))
+}
+
+/// Whether a word was added to the end of a name, and doesn't finish a phrase such as "Records to be archived".
+fn is_appended(words: &[String], index: usize) -> bool {
+    let before = index.checked_sub(1).and_then(|before| words.get(before));
+    index + 1 == words.len() && before.is_some_and(|before| before == "it" || !Language::English.is_stop_word(before))
+}
+
+/// Whether a word is in capitals, is set apart by brackets or a dash, or can be nothing but a status.
+fn stands_out(word: &str, name: &str) -> bool {
+    let is_shouted = name.contains(&word.to_uppercase()) && name.contains(char::is_lowercase);
+    let parts = name
+        .split(" - ")
+        .flat_map(|part| part.split(['(', ')', '[', ']', '–', '—', ':', ',']));
+    let is_apart = |part: &str| {
+        let (mut rest, words) = Name::without_status(part);
+        words.iter().skip(1).for_each(|other| rest.add_to_subject(other));
+        let is_whole_name = part == name;
+        let is_explained = words
+            .get(1)
+            .is_some_and(|next| ["by", "for", "do"].contains(&next.as_str()));
+        !is_whole_name && words.first().is_some_and(|first| first == word) && (rest.subject.is_empty() || is_explained)
+    };
+    is_shouted || ["superseded", "superceded"].contains(&word) || parts.into_iter().any(is_apart)
+}
+
+/// A file name without the number at its end, and that number: `spec` and 1.2 of `spec-1.2`.
+pub fn without_number(name: &str) -> (&str, Option<VersionNumber>) {
+    let split = name.rsplit_once([' ', '-', '_']).and_then(|(rest, last)| {
+        let is_dotted = last.contains('.') && last.starts_with(|c: char| c.is_ascii_digit());
+        let is_bare = find_version(&date::pieces(name)).is_none();
+        Some((rest, VersionNumber::parse(last).filter(|_| is_dotted && is_bare)?))
+    });
+    split.map_or((name, None), |(rest, number)| (rest, Some(number)))
+}
+
 /// The stems that say what a name is about.
 pub fn subject_words(name: &str) -> BTreeSet<String> {
     Name::of_document(name).subject
@@ -192,6 +160,10 @@ pub fn is_document_noun(word: &str) -> bool {
         .iter()
         .chain(SPECIFIC_NOUNS)
         .any(|noun| word == *noun || (noun.len() >= 6 && word.ends_with(noun)))
+}
+
+pub fn version_in(text: &str) -> Option<VersionNumber> {
+    Some(find_version(&date::pieces(text))?.0)
 }
 
 /// `v2.1`, or `version 2.1`, and the pieces that it takes up.
@@ -256,14 +228,38 @@ mod tests {
             ("Expenses OLD", Some(Status::Superseded)),
             ("Expenses (superseded) 2023", Some(Status::Superseded)),
             ("Expenses 2027 draft", Some(Status::Draft)),
+            ("Obsolete - Expenses", Some(Status::Superseded)),
+            ("Expenses [retired]", Some(Status::Superseded)),
+            ("Superseded expenses policy", Some(Status::Superseded)),
+            ("Expenses (draft for comment) 2027", Some(Status::Draft)),
+            ("Disposal of obsolete equipment", None),
+            ("Deprecated APIs", None),
+            ("Records to be archived", None),
+            ("Email archive", None),
+            ("How to draft a contract (guide)", None),
             ("Old Town office", None),
             ("How to draft a contract", None),
             ("Do not use lifts in a fire", None),
         ] {
             assert_eq!(Name::of_document(name).status, status, "{name}");
         }
-        assert_eq!(Name::of_folder("99_Archive").status, Some(Status::Superseded));
-        assert_eq!(Name::of_folder("Old policies").status, Some(Status::Superseded));
-        assert_eq!(Name::of_folder("Old Street office").status, None);
+        for folder in [
+            "99_Archive",
+            "Old policies",
+            "HR Archive",
+            "Obsolete HR policies",
+            "Travel (old)",
+        ] {
+            assert_eq!(Name::of_folder(folder).status, Some(Status::Superseded), "{folder}");
+        }
+        for folder in [
+            "Old Street office",
+            "Email archiving",
+            "Obsolete equipment",
+            "Draft beer",
+            "Retired staff",
+        ] {
+            assert_eq!(Name::of_folder(folder).status, None, "{folder}");
+        }
     }
 }

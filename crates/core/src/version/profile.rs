@@ -4,35 +4,15 @@ use std::{collections::BTreeSet, fmt};
 
 use itertools::Itertools;
 
-use super::name::Name;
+use super::{
+    date,
+    name::{Name, is_document_noun, without_number},
+    word_lists::{ENDS, FILLERS, PERIODICALS},
+};
 use crate::{
     document::{Format, Markers, PartialDate, Status, Validity, VersionNumber, split_path},
     id::Fingerprint,
 };
-
-/// Stems. Each issue of these stands by itself: last year's report is not superseded by this year's.
-const PERIODICALS: &[&str] = &[
-    "report",
-    "minut",
-    "result",
-    "newslett",
-    "account",
-    "budget",
-    "agenda",
-    "note",
-    "survey",
-    "statement",
-    "meet",
-    "log",
-    "calendar",
-    "forecast",
-    "inform",
-    "acta",
-    "rapport",
-    "bericht",
-    "jahresbericht",
-    "protokol",
-];
 
 pub struct Profile {
     pub validity: Validity,
@@ -44,7 +24,10 @@ pub struct Profile {
     title: BTreeSet<String>,
     has_effective_date: bool,
     is_periodical: bool,
+    is_for_a_period: bool,
     is_revised: bool,
+    /// At the end of its file name. It may be a version, or as well a chapter.
+    number: Option<VersionNumber>,
     replaces: Option<Name>,
 }
 
@@ -113,8 +96,13 @@ impl Profile {
             .map(|folder| (folder, Name::of_folder(folder)))
             .collect_vec();
         let is_mail = Format::of_name(path) == Format::Mail;
+        let names_its_kind = [file_name, title]
+            .iter()
+            .flat_map(|text| date::pieces(text))
+            .any(|word| is_document_noun(&word));
+        let (file_name, number) = without_number(file_name);
         let name = Name::of_document(file_name);
-        let title = Name::of_document(title);
+        let title = Name::of_document(without_number(title).0);
 
         let in_path = || {
             name.date
@@ -160,7 +148,9 @@ impl Profile {
                     .subject
                     .union(&title.subject)
                     .any(|word| PERIODICALS.contains(&word.as_str())),
+            is_for_a_period: in_path().is_some() && markers.effective.is_none() && !names_its_kind,
             is_revised: name.is_revised,
+            number,
             name: name.subject,
             title: title.subject,
             replaces: markers.replaces.as_deref().filter(|_| !is_mail).map(replaced_name),
@@ -170,8 +160,7 @@ impl Profile {
     /// The index terms by which its earlier versions find it.
     pub fn tags(&self) -> Vec<String> {
         let replaced = self.replaces.iter().filter(|name| !name.subject.is_empty());
-        let Validity { date, version, .. } = &self.validity;
-        let may_follow = date.is_some() || version.is_some() || self.is_revised || self.replaces.is_some();
+        let may_follow = self.recency() != (None, None) || self.is_revised || self.replaces.is_some();
         let family = may_follow.then(|| self.family_tag());
         family
             .into_iter()
@@ -189,6 +178,19 @@ impl Profile {
             .into_iter()
             .chain(names.map(replacement_tag))
             .collect()
+    }
+
+    /// Higher for a later version.
+    pub fn recency(&self) -> (Option<PartialDate>, Option<&VersionNumber>) {
+        (
+            self.validity.date,
+            self.validity.version.as_ref().or(self.number.as_ref()),
+        )
+    }
+
+    /// Whether it holds until something replaces it, and isn't about one period as "Holidays 2026" is.
+    pub fn is_standing(&self) -> bool {
+        !self.is_periodical && !self.is_for_a_period
     }
 
     /// Versions of one document share this.
@@ -219,8 +221,8 @@ impl Profile {
         if self.says_it_replaces(earlier) {
             return Succession::Yes;
         }
-        let is_another_issue =
-            (self.is_periodical || earlier.is_periodical) && self.validity.date != earlier.validity.date;
+        let is_another_issue = (self.is_periodical || earlier.is_periodical)
+            && (self.validity.date != earlier.validity.date || self.number != earlier.number);
         if self.source != earlier.source || is_another_issue || !self.is_later_than(earlier) {
             return Succession::No;
         }
@@ -232,9 +234,11 @@ impl Profile {
         let both_say_so = (self.has_effective_date && earlier.has_effective_date)
             || (self.validity.version.is_some() && earlier.validity.version.is_some())
             || self.replaces.is_some();
+        // "Shared parental leave" is no later version of "Parental leave", however alike they read.
+        let is_namesake = self.title == earlier.title || (!self.name.is_empty() && self.name == earlier.name);
         if differing.is_empty() && both_say_so {
             Succession::Yes
-        } else if differing.is_empty() || (self.folders == earlier.folders && !self.title.is_disjoint(&earlier.title)) {
+        } else if differing.is_empty() || (self.folders == earlier.folders && is_namesake) {
             Succession::IfAlike(differing)
         } else {
             Succession::No
@@ -262,10 +266,7 @@ impl Profile {
     fn is_later_than(&self, other: &Self) -> bool {
         let own = &self.validity;
         let others = &other.validity;
-        match (
-            own.date.zip(others.date),
-            own.version.as_ref().zip(others.version.as_ref()),
-        ) {
+        match (own.date.zip(others.date), self.recency().1.zip(other.recency().1)) {
             (Some((own, others)), _) if own.is_after(others) || others.is_after(own) => own.is_after(others),
             (_, Some((own, others))) => own > others,
             // The first version of a document seldom has a number.
@@ -280,20 +281,6 @@ impl Profile {
 
 /// The name and date of the replaced document, from words such as "the Travel policy of 2024, which is withdrawn".
 fn replaced_name(words: &str) -> Name {
-    const ENDS: &[&str] = &[
-        "which",
-        "that",
-        "dated",
-        "issued",
-        "effective",
-        "from",
-        "with",
-        "as",
-        "published",
-    ];
-    const FILLERS: &[&str] = &[
-        "previous", "earlier", "former", "old", "existing", "la", "le", "el", "die", "das",
-    ];
     let name = words
         .split(' ')
         .take_while(|word| !ENDS.contains(word))
@@ -325,7 +312,16 @@ mod tests {
             month: Some(6),
             day: Some(15),
         };
-        Profile::new("drive", path, split_path(path).1, &read_markers(opening.lines()), today)
+        Profile::new(
+            "drive",
+            path,
+            split_path(path).1,
+            &read_markers(crate::version::MarkerLines {
+                opening: &opening.lines().collect_vec(),
+                ..Default::default()
+            }),
+            today,
+        )
     }
 
     #[test]

@@ -5,7 +5,10 @@ mod spans;
 
 use std::{collections::HashSet, ops::Range};
 
-use citewell_core::{document::Kind, text};
+use citewell_core::{
+    document::{CELL_SEPARATOR, Kind},
+    text,
+};
 use itertools::Itertools;
 
 pub use self::{
@@ -266,7 +269,7 @@ impl<'a> Table<'a> {
                     parts.push(group.name.to_owned());
                 }
                 parts.extend(cells.iter().map(|(columns, text)| self.with_captions(columns, text)));
-                outline.block(Kind::Row, &parts.join("; "));
+                outline.block(Kind::Row, &parts.join(CELL_SEPARATOR));
             }
         }
         if !row.is_total() && row.cells.len() > 1 {
@@ -297,7 +300,7 @@ impl<'a> Table<'a> {
     fn finish(&mut self, outline: &mut Outline) {
         let captions = self.header.iter().flat_map(|level| &level.cells);
         let unused = captions.filter(|(columns, _)| !columns.clone().any(|column| self.used_columns.contains(&column)));
-        outline.block(Kind::Row, &unused.map(|(_, caption)| caption).join("; "));
+        outline.block(Kind::Row, &unused.map(|(_, caption)| caption).join(CELL_SEPARATOR));
         self.end_group(outline);
     }
 }
