@@ -33,7 +33,7 @@ async fn the_keyword_engine_holds_its_figures() {
 
 #[tokio::test]
 async fn the_local_engine_without_a_judge_holds_its_figures() {
-    assert_figures("judge = 'none'", [0.89, 0.45, 0.66, 0.93]).await;
+    assert_figures("judge = 'none'", [0.93, 0.41, 0.8, 0.93]).await;
 }
 
 #[tokio::test]
@@ -84,7 +84,7 @@ async fn meaning_finds_what_words_cannot_and_text_is_embedded_only_once() {
         .until("the vectors", async || {
             has("new.md").await
                 && has("animals.md").await
-                && store.documents.unembedded("english").await.unwrap().is_empty()
+                && store.documents.unembedded("mpnet").await.unwrap().is_empty()
         })
         .await;
     assert!(stage.metrics().await.contains("citewell_passages_embedded_total 1\n"));
