@@ -9,7 +9,7 @@
 //!
 //! `verified` puts an expert's answer first, `requests` serves what isn't a question, and `llm` has a language model
 //! plan, read and write in the place of stages 2 to 4.
-//! `tuning` holds the numbers that were fitted to questions.
+//! `tuning` holds the numbers that were fitted to questions, and `word_lists` the words that its rules look for.
 
 mod answerer;
 mod choice;
@@ -18,6 +18,8 @@ mod confidence;
 mod confirm;
 mod context;
 mod error;
+mod figures;
+mod interpret;
 mod llm;
 mod pipeline;
 mod question;
@@ -31,6 +33,7 @@ mod search;
 pub(crate) mod testing;
 mod tuning;
 mod verified;
+mod word_lists;
 
 pub use self::{
     answerer::{Answerer, Caveats, Finding},

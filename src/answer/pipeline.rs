@@ -7,20 +7,16 @@ use anyhow::Result;
 
 use super::{
     compose::{self, Composed},
-    confidence::Confidence,
     context::{Context, record_time},
     error::AskError,
+    interpret::decide,
     llm::{self, Failure, evidence::AboveCeiling, plan::Plan},
-    question::{
-        Question,
-        request::{Interpretations, Request},
-    },
-    reader::{decision::Decided, local::BestPassage, passage_reader::PassageReader},
+    question::{Question, request::Request},
+    reader::local::BestPassage,
     reply::{
         Answer,
         shown::{Shown, ShownPassage},
     },
-    search::{Evidence, gather},
     tuning::Effort,
     verified,
 };
@@ -32,13 +28,14 @@ pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Compos
     let began = Instant::now();
     let request = Request::understand(question, context).await?;
     record_time("understand", began);
-    let verified = match &request.for_verified {
-        Some(analysis) => verified::find(analysis, context).await?,
-        None => None,
+    let related = match &request.for_verified {
+        Some(analysis) => verified::related(analysis, context).await?,
+        None => vec![],
     };
-    if verified.as_ref().is_some_and(Answer::is_sure) {
-        return Ok(Composed::of(verified));
+    if let Some(answer) = verified::same(&related, context.library).await? {
+        return Ok(Composed::of(Some(answer)));
     }
+
     let mut composed = if context.llm.is_some() {
         // Waiting for a language model is no work, so it keeps nobody else waiting.
         drop(slot);
@@ -49,12 +46,8 @@ pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Compos
     } else {
         from_documents(&request, effort, context).await?
     };
-    // A verified answer to a similar question is the first of the closest passages.
-    if let Some(mut verified) = verified.filter(|_| !composed.answer.as_ref().is_some_and(Answer::is_sure)) {
-        if let Some(closest) = composed.answer {
-            verified.append(&closest.first_quotation());
-        }
-        composed.answer = Some(verified);
+    if let Some(analysis) = &request.for_verified {
+        composed.answer = Box::pin(verified::applied_to(&composed, &related, analysis, context)).await?;
     }
     Ok(composed)
 }
@@ -151,28 +144,4 @@ async fn from_documents(request: &Request, effort: Effort, context: &Context<'_>
         answer = compose::reply(&decided.decision, evidence.analysis, context).await?;
     }
     Ok(Composed { answer, considered })
-}
-
-/// Gathers and reads the evidence for the likely interpretation, and for the other only if that has no sure answer.
-pub async fn decide<'a>(
-    question: &'a Interpretations,
-    reader: &impl PassageReader,
-    effort: Effort,
-    context: &Context<'_>,
-) -> Result<(Decided, Evidence<'a>)> {
-    let mut evidence = gather(&question.likely, effort.ranked, context).await?;
-    let mut decided = reader.read(&evidence, context).await?;
-    if let Some(alone) = &question.alone
-        && !effort.is_reduced
-        && decided.decision.confidence() < Confidence::Sure
-    {
-        let other_evidence = gather(alone, effort.ranked, context).await?;
-        let other = reader.read(&other_evidence, context).await?;
-        decided.considered.extend(other.considered);
-        if other.decision.confidence() > decided.decision.confidence() {
-            decided.decision = other.decision;
-            evidence = other_evidence;
-        }
-    }
-    Ok((decided, evidence))
 }

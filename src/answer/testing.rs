@@ -29,7 +29,7 @@ pub fn analysis(question: &str, antecedent: Option<&str>) -> Analysis {
     Analysis {
         keywords: Keywords::new(keywords::read(question, &scope), subject),
         wording: question.into(),
-        seeks_figure: question.starts_with("How long"),
+        quantity: super::question::quantity::Quantity::asked_by(question),
         ..Analysis::default()
     }
 }
@@ -61,7 +61,7 @@ pub fn candidate(lines: &[&str], analysis: &Analysis) -> Candidate {
     };
     Candidate::new(
         Hit {
-            cosine: 0.0,
+            cosine: None,
             entry: entry.into(),
             score: 0.5,
         },

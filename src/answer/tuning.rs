@@ -6,14 +6,10 @@ use citewell_models::{JudgeSize, Pair};
 
 use super::confidence::Confidence;
 
-/// The weights in the search of the last, the second last and the third last question. Fitted on `mtrag`.
-pub const HISTORY_WEIGHTS: [f32; 3] = [0.25, 0.125, 0.0625];
-/// The further weight in the search of the question that a follow-up refers to. Fitted on `mtrag`.
+/// The weight in the search of the question that a follow-up refers to. Fitted on `mtrag`.
 pub const SUBJECT_WEIGHT: f32 = 0.6;
 /// The weight of a keyword in the title, the heading or the sentence before, against one in the sentence itself.
 pub const CONTEXT_WEIGHT: f32 = 0.7;
-/// Lowers a passage in the order of the judged when its key sentence turns out to be no answer. Set by hand.
-pub const DOUBT_PENALTY: f32 = 3.0;
 
 /// The share of their words that sentences of two documents have in common when they are variants. Set by hand.
 pub const PARALLEL: f32 = 0.5;
@@ -23,10 +19,6 @@ pub const PARALLEL_IN_ONE_DOCUMENT: f32 = 0.8;
 pub const RIVALS_JUDGED: usize = 2;
 /// A passage in force comes before a surer one that isn't, if its search score is this share of the other's. Set by hand.
 pub const COMPARABLE_SEARCH_SCORE: f32 = 0.6;
-
-/// A passage whose rank is this far below the best one's isn't judged. On four sets of questions this gap lost no
-/// answer, and a gap of 6 lost two.
-pub const RANK_GAP: f32 = 7.0;
 
 /// How many passages a question gets. On `workplace`, ranking 32 or judging 5 finds almost nothing more.
 #[derive(Clone, Copy)]
@@ -59,6 +51,8 @@ impl Effort {
     };
 }
 
+/// `sure` applies to one score, and the other two to another: what shows that a passage is the answer is not what
+/// shows that it is on the subject.
 #[derive(Clone, Copy)]
 pub struct Thresholds {
     pub sure: f32,
@@ -67,12 +61,12 @@ pub struct Thresholds {
 }
 
 impl Thresholds {
-    pub fn confidence(self, score: f32) -> Confidence {
-        if score >= self.sure {
+    pub fn confidence(self, sureness: f32, closeness: f32) -> Confidence {
+        if sureness >= self.sure {
             Confidence::Sure
-        } else if score >= self.close {
+        } else if closeness >= self.close {
             Confidence::Close
-        } else if score >= self.distant {
+        } else if closeness >= self.distant {
             Confidence::Distant
         } else {
             Confidence::Unrelated
@@ -80,46 +74,36 @@ impl Thresholds {
     }
 }
 
+/// A passage that ranks this far above every other is no surer for ranking further above them.
+pub const GREATEST_LEAD: f32 = 4.0;
+/// A passage that may contradict the answer ranks below it, and is judged as if it had this lead. Set by hand.
+pub const LEAD_OF_A_RIVAL: f32 = 1.0;
+/// Stands in for a passage's cosine until there are vectors.
+pub const USUAL_COSINE: f32 = 0.4;
+
+/// Multiplies sentence scores before the softmax that makes shares of them.
+pub const SHARPNESS: f32 = 2.0;
+
 /// For passages ranked and judged by their words alone. Fitted on `workplace`, with the `keyword` engine.
 pub struct KeywordTuning {
     /// The weight in the rank of the best sentence's score, against the search score.
     pub sentence_weight: f32,
-    /// The weight of the keywords of a follow-up's subject, against the question's own.
-    pub subject_weight: f32,
     /// Multiplies the score of a sentence that has a figure, when the question asks for one.
     pub figure_factor: f32,
     /// The share of the keywords that a passage needs to be shown.
     pub relevant: f32,
-    /// With more keywords than this, that share falls.
-    pub short_question: f32,
-    /// The share of the keywords that one sentence needs to be the answer.
+    /// The share of the keywords that one sentence needs to be the answer, wherever there is no judge.
     pub sure: f32,
     /// How far the answer's rank must be above the next passage's.
     pub lead: f32,
-    /// Multiplies sentence scores before the softmax that makes shares of them.
-    pub sharpness: f32,
-    pub lengths: Lengths,
 }
 
 pub const WORDS: KeywordTuning = KeywordTuning {
     sentence_weight: 0.5,
-    subject_weight: 0.3,
     figure_factor: 1.8,
     relevant: 0.4,
-    short_question: 4.0,
     sure: 0.8,
-    lead: 0.2,
-    sharpness: 4.0,
-    lengths: Lengths {
-        answer: Length {
-            cover: 0.85,
-            ..SHORT.answer
-        },
-        closest: Length {
-            cover: 0.99,
-            ..SHORT.closest
-        },
-    },
+    lead: 0.35,
 };
 
 /// For passages ranked by the reranker, and judged by it where there is no judge.
@@ -130,28 +114,31 @@ pub struct RerankerTuning {
     pub search_weight: f32,
     /// The weight of the share of the keywords that the best sentence has, against the logit.
     pub overlap_weight: f32,
+    /// The weight of the cosine against the logit. Among paraphrases, to which the reranker gives its lowest scores, it decides.
+    pub cosine_weight: f32,
+    /// The weight of the lead against the logit, in being sure.
+    pub lead_weight: f32,
     pub thresholds: Thresholds,
     /// The weight of a sentence's logit against its keywords, in choosing the sentence.
     pub sentence_weight: f32,
-    /// Multiplies sentence scores before the softmax that makes shares of them.
-    pub sharpness: f32,
     pub lengths: Lengths,
 }
 
 pub fn reranker(pair: Pair) -> RerankerTuning {
     match pair {
-        // Fitted on `workplace`.
+        // Fitted on the odd lines of `drive`, `handbook` and `workplace`.
         Pair::English | Pair::Small => RerankerTuning {
             meaning_share: 0.7,
-            search_weight: 5.0,
+            search_weight: 3.0,
             overlap_weight: 0.0,
+            cosine_weight: 16.0,
+            lead_weight: 0.5,
             thresholds: Thresholds {
-                sure: 4.0,
-                close: -4.0,
-                distant: -6.0,
+                sure: 5.5,
+                close: -1.5,
+                distant: -4.0,
             },
             sentence_weight: 0.1,
-            sharpness: 2.0,
             lengths: SHORT,
         },
         // Fitted on `xquad`.
@@ -159,40 +146,56 @@ pub fn reranker(pair: Pair) -> RerankerTuning {
             meaning_share: 0.5,
             search_weight: 3.0,
             overlap_weight: 8.0,
+            cosine_weight: 0.0,
+            lead_weight: 0.0,
             thresholds: Thresholds {
                 sure: 4.0,
                 close: -3.0,
                 distant: -4.0,
             },
             sentence_weight: 0.1,
-            sharpness: 2.0,
             lengths: LONG,
         },
     }
 }
 
-/// For passages that the judge has read. Fitted on `workplace`, and checked on `squad2` and `mtrag`.
+/// For passages that the judge has read. Fitted on the odd lines of `drive`, `handbook` and `workplace`.
 pub struct JudgeTuning {
-    /// The weight of the rank against the verdict, in choosing among the judged passages.
+    /// A passage with a lower rank isn't judged.
+    pub least_rank: f32,
+    /// The weight of the rank against the verdict, in ordering the judged passages and in being close.
     pub rank_weight: f32,
-    /// The weight of the reranker's logit against the verdict, in the score that `thresholds` apply to.
-    pub relevance_weight: f32,
+    /// The weight of the rank against the verdict, in being sure.
+    pub sure_rank_weight: f32,
+    /// The weight of the lead against the verdict, in being sure.
+    pub lead_weight: f32,
+    /// No rank makes an answer of a passage with a lower verdict. This alone was fitted on the even lines too.
+    pub least_verdict: f32,
+    /// Lowers the verdict on whether something is so, where the key sentence lacks a word of the question.
+    pub unmentioned_penalty: f32,
+    /// From this verdict on, a short text that was judged by itself answers.
+    pub answers: f32,
     pub thresholds: Thresholds,
     pub lengths: Lengths,
 }
 
 pub fn judge(size: JudgeSize) -> JudgeTuning {
-    let sure = match size {
-        JudgeSize::Large => 3.0,
-        JudgeSize::Small => 3.5,
+    let caution = match size {
+        JudgeSize::Large => 0.0,
+        JudgeSize::Small => 0.5,
     };
     JudgeTuning {
+        least_rank: -4.0,
         rank_weight: 0.5,
-        relevance_weight: 0.25,
+        sure_rank_weight: 0.1,
+        lead_weight: 0.35,
+        least_verdict: 2.0 + caution,
+        unmentioned_penalty: 4.0,
+        answers: 3.0 + caution,
         thresholds: Thresholds {
-            sure,
+            sure: 4.0 + caution,
             close: -2.0,
-            distant: -3.5,
+            distant: -4.0,
         },
         lengths: SHORT,
     }
@@ -207,6 +210,8 @@ pub struct Length {
     pub words: usize,
     /// The most words once what the key sentence needs is added, such as the sentence that it refers to.
     pub words_with_context: usize,
+    /// The most words with the rest of the key sentence's paragraph.
+    pub words_with_paragraph: usize,
     /// The most words with a list or with rows.
     pub words_with_list: usize,
 }
@@ -223,12 +228,14 @@ pub const SHORT: Lengths = Lengths {
         cover: 0.7,
         words: 45,
         words_with_context: 60,
+        words_with_paragraph: 70,
         words_with_list: LIST_WORDS,
     },
     closest: Length {
         cover: 0.9,
         words: 50,
         words_with_context: 50,
+        words_with_paragraph: 45,
         words_with_list: 50,
     },
 };
@@ -238,12 +245,14 @@ const LONG: Lengths = Lengths {
         cover: 0.95,
         words: 100,
         words_with_context: 100,
+        words_with_paragraph: 70,
         words_with_list: 100,
     },
     closest: Length {
         cover: 0.95,
         words: 70,
         words_with_context: 70,
+        words_with_paragraph: 45,
         words_with_list: 70,
     },
 };
@@ -252,6 +261,8 @@ pub const CLOSEST_WORDS: usize = 140;
 pub const CLOSEST_PASSAGES: usize = 3;
 /// The most words of a list or of a table's rows in an answer, and of each reply to "more".
 pub const LIST_WORDS: usize = 90;
+/// A row with more cells is cut to those that were asked for.
+pub const CELLS_OF_A_NARROW_ROW: usize = 4;
 /// Items of this many words on average are read as a whole. Longer ones are statements that each stand alone.
 pub const SHORT_ITEM_WORDS: usize = 12;
 

@@ -21,5 +21,5 @@ pub use crate::{
     judge::{Judge, Reading},
     pair::Models,
     published::{Bundle, JudgeSize, Pair},
-    vector::{MAX_DIMENSIONS, Sketch, Vector},
+    vector::{MAX_DIMENSIONS, Sketch, Vector, cosine},
 };

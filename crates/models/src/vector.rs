@@ -14,6 +14,11 @@ pub struct Vector(pub Vec<i8>);
 /// Each bit is the sign of one dimension, or of the sum of two. Vectors that point the same way differ in few bits.
 pub type Sketch = [u64; SKETCH_BITS / 64];
 
+/// Takes two embeddings of unit length.
+pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
 impl Vector {
     /// The direction of `values`, whatever their length.
     pub fn of(values: &[f32]) -> Self {

@@ -4,6 +4,8 @@ mod cite;
 pub mod quote;
 pub mod section;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use citewell_core::{document::Kind, text::word_count};
 use itertools::Itertools;
@@ -13,15 +15,16 @@ use self::{
     section::{Extent, Section},
 };
 use super::{
+    confidence::Confidence,
     context::Context,
-    question::analysis::Analysis,
+    question::{analysis::Analysis, keywords::Keywords},
     reader::{
         decision::{Considered, Decision},
         judgement::Judged,
         key_sentence::key,
     },
     reply::{Answer, Citation, CitedDocument, Line, Note, Voice},
-    search::candidate::Candidate,
+    search::{candidate::Candidate, cells::asked_cells},
     tuning::{CLOSEST_WORDS, Length},
 };
 use crate::library::{Confirmed, Policy};
@@ -50,6 +53,18 @@ impl Composed {
 struct Quotable<'a> {
     judged: &'a Judged,
     section: Section,
+    keywords: &'a Keywords,
+}
+
+impl Quotable<'_> {
+    fn cut_wide_rows(&self, lines: &mut [Line]) {
+        for line in lines.iter_mut().filter(|line| line.kind == Kind::Row) {
+            let index = self.section.sentences().iter().position(|row| row.text == line.text);
+            if let Some(cells) = index.and_then(|index| asked_cells(&self.section.candidate, index, self.keywords)) {
+                line.whole = Some(std::mem::replace(&mut line.text, cells));
+            }
+        }
+    }
 }
 
 pub async fn reply(decision: &Decision, analysis: &Analysis, context: &Context<'_>) -> Result<Option<Answer>> {
@@ -88,14 +103,22 @@ pub async fn from_parts(parts: &[(Decision, &Analysis)], context: &Context<'_>) 
     }))
 }
 
-async fn widened<'a>(passages: &'a [Judged], analysis: &Analysis, context: &Context<'_>) -> Result<Vec<Quotable<'a>>> {
+async fn widened<'a>(
+    passages: &'a [Judged],
+    analysis: &'a Analysis,
+    context: &Context<'_>,
+) -> Result<Vec<Quotable<'a>>> {
     let mut widened = Vec::new();
     for judged in passages {
         let mut section = Section::new(judged.candidate.clone(), judged.judgement.shares.clone(), analysis);
         section
             .widen(Extent::ListOrTable, analysis, &context.library.documents)
             .await?;
-        widened.push(Quotable { judged, section });
+        widened.push(Quotable {
+            judged,
+            section,
+            keywords: &analysis.keywords,
+        });
     }
     Ok(widened)
 }
@@ -103,20 +126,30 @@ async fn widened<'a>(passages: &'a [Judged], analysis: &Analysis, context: &Cont
 fn answer(passages: &[Quotable], policy: &Policy) -> Answer {
     let mut answer = Answer::new(Voice::Quoted);
     // Two parts that one passage answers make one quotation.
-    for Quotable { judged, section } in passages
+    for Quotable { judged, section, .. } in passages
         .iter()
         .unique_by(|Quotable { judged, .. }| (judged.candidate.entry.document, judged.candidate.entry.position))
     {
-        let mut quote = Quote::new(section, judged.judgement.lengths.answer);
+        let mut quote = Quote::of(section, BTreeSet::new());
         for same in passages
             .iter()
             .filter(|other| other.judged.candidate.entry == judged.candidate.entry)
         {
             let other = Quote::new(&same.section, same.judged.judgement.lengths.answer);
-            quote.keys.extend(other.keys);
+            // An exception is quoted after its rule, and not in bold.
+            if same.judged.judgement.confidence == Confidence::Sure {
+                quote.keys.extend(other.keys);
+            }
             quote.sentences.extend(other.sentences);
+            if quote.items.is_empty() {
+                quote.items = other.items;
+            }
         }
         add_quotation(&mut answer, &judged.document, &judged.candidate, &quote, policy);
+        // Two parts may ask for different cells.
+        if let [only] = passages {
+            only.cut_wide_rows(&mut answer.lines);
+        }
     }
     answer
 }
@@ -143,7 +176,7 @@ fn each_variant(variants: &[Quotable], policy: &Policy) -> Answer {
                 candidate.entry.position,
             )
         });
-    for Quotable { judged, section } in in_order {
+    for Quotable { judged, section, .. } in in_order {
         let length = judged.judgement.lengths.closest;
         add_quotation(
             &mut answer,
@@ -159,7 +192,7 @@ fn each_variant(variants: &[Quotable], policy: &Policy) -> Answer {
 fn closest(passages: &[Quotable], policy: &Policy) -> Answer {
     let mut answer = Answer::new(Voice::Closest);
     let mut words = 0;
-    for Quotable { judged, section } in passages {
+    for quotable @ Quotable { judged, section, .. } in passages {
         let quote = Quote::new(section, judged.judgement.lengths.closest);
         let length = quote.words() + judged.candidate.entry.passage.heading.as_deref().map_or(0, word_count);
         // Two passages may be parts of one list.
@@ -167,9 +200,10 @@ fn closest(passages: &[Quotable], policy: &Policy) -> Answer {
             .sentences
             .iter()
             .filter_map(|index| section.sentences().get(*index));
-        let is_shown = quoted.any(|sentence| answer.lines.iter().any(|line| line.text == sentence.text));
+        let is_shown = quoted.any(|sentence| answer.lines.iter().any(|line| line.original() == sentence.text));
         if answer.lines.is_empty() || (words + length <= CLOSEST_WORDS && !is_shown) {
             add_quotation(&mut answer, &judged.document, &judged.candidate, &quote, policy);
+            quotable.cut_wide_rows(&mut answer.lines);
             words += length;
         }
     }
@@ -178,11 +212,8 @@ fn closest(passages: &[Quotable], policy: &Policy) -> Answer {
 
 pub fn add_quotation(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, quote: &Quote, policy: &Policy) {
     let sentences = quote.section.sentences();
-    let cited = if quote.keys.is_empty() {
-        quote.sentences.first().copied()
-    } else {
-        Some(key(&quote.section.shares))
-    };
+    let likeliest = Some(key(&quote.section.shares)).filter(|key| quote.keys.contains(key));
+    let cited = likeliest.or(quote.keys.first().or(quote.sentences.first()).copied());
     let excerpt = cited
         .and_then(|index| sentences.get(index))
         .map_or("", |sentence| &sentence.text);

@@ -7,11 +7,13 @@ use itertools::Itertools;
 
 use super::section::Section;
 use crate::answer::{
+    figures::has_figure,
     question::words,
     reader::key_sentence::key,
     reply::ItemCount,
-    search::candidate::{has_figure, refers_back},
+    search::candidate::refers_back,
     tuning::{Length, SHORT, SHORT_ITEM_WORDS},
+    word_lists::POINTS_DOWN,
 };
 
 pub struct Quote<'a> {
@@ -37,6 +39,7 @@ impl<'a> Quote<'a> {
         if section.rows.contains(&key) {
             quote.add_fitting_rows(length);
         } else {
+            quote.add_paragraph(key, length);
             quote.add_rivals(length);
             quote.add_context(key, length);
         }
@@ -121,6 +124,20 @@ impl<'a> Quote<'a> {
             .collect();
     }
 
+    /// A rule's exception is usually beside it. This adds the whole paragraph if it is short, and otherwise the next
+    /// sentence if that goes on from the key.
+    fn add_paragraph(&mut self, key: usize, length: Length) {
+        let goes_on = |index: &usize| self.kind(*index) == Some(Kind::More);
+        let entry = self.entry_around(key);
+        let start = (entry.start..=key)
+            .rfind(|index| !goes_on(index))
+            .unwrap_or(entry.start);
+        let end = (key + 1..entry.end).find(|index| !goes_on(index)).unwrap_or(entry.end);
+        if !self.add(start..end, length.words_with_paragraph) && key + 1 < end && refers_back(self.text(key + 1)) {
+            self.add(key + 1..key + 2, length.words_with_paragraph);
+        }
+    }
+
     /// Adds the likeliest other sentences, until the answer is probably among them. Rows that don't fit the question
     /// are skipped.
     fn add_rivals(&mut self, length: Length) {
@@ -137,7 +154,7 @@ impl<'a> Quote<'a> {
             let is_other_row = self.kind(index) == Some(Kind::Row) && !rows.contains(&index) && !is_row_in_doubt;
             let only_introduces_table = self.kind(index) != Some(Kind::Row)
                 && self.kind(index + 1) == Some(Kind::Row)
-                && !has_figure(self.text(index));
+                && !has_figure(self.text(index), self.section.candidate.entry.language);
             if covered < length.cover
                 && !only_introduces_table
                 && !is_other_row
@@ -152,6 +169,7 @@ impl<'a> Quote<'a> {
     fn add_context(&mut self, key: usize, length: Length) {
         let text = self.text(key);
         if self.kind(key) == Some(Kind::Row) {
+            self.items = self.table_around(key);
             return self.add_caption(key);
         }
         if refers_back(text)
@@ -167,6 +185,9 @@ impl<'a> Quote<'a> {
             .find(|&index| self.is_in_list(index));
         if let Some(index) = listed {
             self.add_list(key, index, length);
+        } else if self.kind(key + 1) == Some(Kind::Row) && is_lead_in(text) {
+            self.items = self.table_around(key + 1);
+            self.add_items(length.words_with_list);
         } else if text.ends_with(':') {
             let mut following = key + 1..self.section.sentences().len();
             following.all(|index| self.add(index..index + 1, length.words_with_context));
@@ -217,6 +238,17 @@ impl<'a> Quote<'a> {
         start..end
     }
 
+    /// Each row of the table that has the row at `index`, but for those that are ruled out.
+    fn table_around(&self, index: usize) -> Vec<Range<usize>> {
+        let is_row = |index: &usize| self.kind(*index) == Some(Kind::Row);
+        let start = (0..index).rev().take_while(is_row).last().unwrap_or(index);
+        let matches = &self.section.candidate.matches;
+        let rows = (start..)
+            .take_while(is_row)
+            .filter(|row| matches.get(*row).is_some_and(|found| !found.is_ruled_out));
+        rows.map(|row| row..row + 1).collect()
+    }
+
     fn items_of(&self, list: Range<usize>) -> Vec<Range<usize>> {
         let starts = list.clone().filter(|&index| self.kind(index) != Some(Kind::More));
         starts
@@ -258,7 +290,7 @@ impl<'a> Quote<'a> {
                 .candidate
                 .matches
                 .get(*index)
-                .is_some_and(|found| !found.has_other_code)
+                .is_some_and(|found| !found.is_ruled_out)
         };
         let new = indexes
             .filter(|index| !self.sentences.contains(index) && (self.keys.contains(index) || belongs(index)))
@@ -304,18 +336,7 @@ impl<'a> Quote<'a> {
 
 /// Whether a sentence that stands just above a list or a table introduces it.
 fn is_lead_in(sentence: &str) -> bool {
-    const POINTS_DOWN: &[&str] = &[
-        "following",
-        "these",
-        "below",
-        "table",
-        "siguientes",
-        "suivants",
-        "suivantes",
-        "folgende",
-        "folgenden",
-    ];
-    !sentence.ends_with(['.', '!', '。']) || words(sentence).iter().any(|word| POINTS_DOWN.contains(&word.as_str()))
+    !sentence.ends_with(['.', '!', '。']) || words(sentence).iter().any(|word| POINTS_DOWN.has(word))
 }
 
 #[cfg(test)]
@@ -342,11 +363,24 @@ mod tests {
     fn a_sentence_that_stands_out_is_quoted_alone_and_a_doubtful_one_with_its_rival() {
         let lines = [
             "Parking is behind the building.",
-            "+ Visitors get three hours.",
-            "+ Staff park all day.",
+            "Visitors get three hours.",
+            "Staff park all day.",
         ];
         assert_eq!(quoted("", &lines, &[0.1, 0.8, 0.1]), [1]);
         assert_eq!(quoted("", &lines, &[0.1, 0.5, 0.4]), [1, 2]);
+    }
+
+    #[test]
+    fn a_short_paragraph_is_quoted_whole_and_of_a_long_one_what_goes_on_from_the_key() {
+        let short = [
+            "Visitors get three hours.",
+            "+ On Sundays they get six.",
+            "Staff park all day.",
+        ];
+        assert_eq!(quoted("", &short, &[0.9, 0.05, 0.05]), [0, 1]);
+        let long = format!("+ {}", "Lorries unload at the back. ".repeat(15));
+        let lines = ["Visitors get three hours.", "+ However, Sundays are free.", &long];
+        assert_eq!(quoted("", &lines, &[0.9, 0.05, 0.05]), [0, 1]);
     }
 
     #[test]
@@ -416,7 +450,7 @@ mod tests {
 
     #[test]
     fn a_rival_is_left_out_when_it_would_pass_the_word_limit() {
-        let long = format!("+ {}", "word ".repeat(SHORT.answer.words));
+        let long = format!("{}", "word ".repeat(SHORT.answer.words));
         assert_eq!(quoted("", &["Short.", &long], &[0.55, 0.45]), [0]);
     }
 }

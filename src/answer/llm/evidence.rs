@@ -16,7 +16,8 @@ use crate::answer::{
     context::Context,
     question::{
         Question,
-        analysis::{Analysis, Wanted, analyse, wanted},
+        analysis::{Analysis, analyse},
+        version::{Wanted, wanted},
     },
     reader::decision::Considered,
     reply::shown::ShownPassage,
@@ -111,7 +112,7 @@ impl<'a> Evidence<'a> {
     async fn find(&self, search: &Search, context: &Context<'_>) -> Result<Vec<Candidate>> {
         // The asker says which version is meant. A year in one of the model's searches doesn't.
         let analysis = Analysis {
-            wanted: self.wanted,
+            wanted: self.wanted.clone(),
             ..analyse(&Question::new(&search.text, vec![]), &context.scope, context).await?
         };
         let Selection { applicable, mut others } = candidates(&analysis, FOUND_BY_A_SEARCH, context).await?;

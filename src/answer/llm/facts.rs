@@ -8,10 +8,9 @@ use citewell_core::{
     version::month,
 };
 use itertools::Itertools;
-use text2num::{get_interpreter_for, replace_numbers_in_text};
 
-/// In words, a smaller number is as often an article or a pronoun: "one must", "ein Tag", "first".
-const SMALLEST_IN_WORDS: f64 = 2.0;
+use crate::answer::figures::{SMALLEST_IN_WORDS, in_digits, without_spaces_in_figures};
+
 /// "Sept" stands for "September" and "German" for "Germany", but "Al" not for "Almond".
 const SHORTEST_START_OF_A_NAME: usize = 3;
 
@@ -67,26 +66,6 @@ fn months_and_hours(text: &str) -> Vec<String> {
         .filter_map(figure)
         .map(|figure| figure.to_string())
         .collect()
-}
-
-fn in_digits(text: &str, language: Language, smallest: f64) -> String {
-    match get_interpreter_for(language.code()) {
-        Some(interpreter) => replace_numbers_in_text(text, &interpreter, smallest),
-        None => text.to_owned(),
-    }
-}
-
-/// French and Polish write 1500 as "1 500".
-fn without_spaces_in_figures(text: &str) -> String {
-    let mut joined = String::new();
-    for word in text.split_whitespace() {
-        let is_group = word.chars().take_while(char::is_ascii_digit).count() == 3;
-        if !(is_group && joined.ends_with(|c: char| c.is_ascii_digit())) {
-            joined.push(' ');
-        }
-        joined.push_str(word);
-    }
-    joined
 }
 
 /// Each in one spelling, whatever its separators and its leading or trailing zeros. A date such as 30.06.2030 is three.

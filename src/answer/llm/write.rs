@@ -86,6 +86,7 @@ pub async fn write(task: Task, asked: &Asked, answer: &Answer, calls: &Calls) ->
 impl Claim {
     pub fn into_line(self) -> Line {
         Line {
+            whole: None,
             kind: Kind::More,
             text: self.text,
             links: vec![],

@@ -4,39 +4,7 @@ use citewell_core::{text, version::is_document_noun};
 use itertools::Itertools;
 
 use super::{Question, words};
-
-/// Folded phrases, separated by commas. These two are whole messages.
-const MORE: &str = "more,more please,tell me more,show more,show me more,go on,continue,the rest,show the rest,\
-    mas,cuentame mas,sigue,continua,continuar,plus,la suite,suite,continuer,continuez,dis m en plus,mehr,weiter,mehr dazu";
-const SOMETHING_ELSE: &str = "that s not what i meant,thats not what i meant,that is not what i meant,not what i meant,\
-    that s not what i asked,that s not it,not that,not that one,wrong answer,something else,anything else,\
-    no es eso,no es lo que queria decir,eso no es lo que queria decir,no me referia a eso,otra cosa,\
-    ce n est pas ca,ce n est pas ce que je voulais dire,autre chose,\
-    das meinte ich nicht,das habe ich nicht gemeint,etwas anderes";
-/// These are followed by a document's name.
-const LOCATE: &str = "where is,where s,wheres,where are,where can i find,where do i find,where can i get,where do i get,\
-    find,send me,show me,link to,give me,donde esta,donde encuentro,donde puedo encontrar,ou est,ou se trouve,\
-    ou trouver,ou puis je trouver,wo ist,wo finde ich";
-const SUMMARISE: &str = "summarise,summarize,summary of,give me a summary of,outline,outline of,sum up,resume,resumen de,\
-    resumir,resumeme,resumez,resumer,resume de,fasse,fassen sie,zusammenfassung,zusammenfassung von";
-const POLITE: &str = "can you,could you,no,nein,non,sorry";
-/// These are followed by a number.
-const CLAUSE: &[&str] = &[
-    "clause",
-    "section",
-    "article",
-    "paragraph",
-    "clausula",
-    "seccion",
-    "articulo",
-    "apartado",
-    "paragraphe",
-    "abschnitt",
-    "klausel",
-    "ziffer",
-    "artikel",
-    "punkt",
-];
+use crate::answer::word_lists::{CLAUSE, LOCATE, MORE, POLITE, Phrases, SOMETHING_ELSE, SUMMARISE};
 
 #[derive(Debug)]
 pub enum Intent {
@@ -121,16 +89,16 @@ impl Question {
 }
 
 pub fn is_clause_word(word: &str) -> bool {
-    CLAUSE.contains(&word)
+    CLAUSE.has(word)
 }
 
 fn command(message: &str) -> Option<Command> {
     let whole = words(text::split_courtesies(message).1).join(" ");
     let said = plain(message);
-    let is = |list: &str| list.split(',').any(|phrase| phrase == whole || phrase == said);
+    let is = |list: Phrases| list.has(&whole) || list.has(&said);
     [(MORE, Command::More), (SOMETHING_ELSE, Command::SomethingElse)]
         .into_iter()
-        .find(|(list, _)| is(list))
+        .find(|(list, _)| is(*list))
         .map(|(_, command)| command)
 }
 
@@ -144,9 +112,9 @@ fn plain(message: &str) -> String {
 }
 
 /// What follows the longest of the phrases that `said` begins with.
-fn after<'a>(phrases: &str, said: &'a str) -> Option<&'a str> {
+fn after(phrases: Phrases, said: &str) -> Option<&str> {
     phrases
-        .split(',')
+        .iter()
         .filter_map(|phrase| said.strip_prefix(phrase)?.strip_prefix(' '))
         .min_by_key(|rest| rest.len())
 }

@@ -4,10 +4,13 @@ use anyhow::Result;
 use citewell_core::text::{self, Language, Token};
 use itertools::Itertools;
 
-use super::words;
-use crate::library::{
-    Scope,
-    index::{COMMON, Index},
+use super::{given::Given, words};
+use crate::{
+    answer::word_lists::MEASURES,
+    library::{
+        Scope,
+        index::{COMMON, Index},
+    },
 };
 
 /// A set of keywords, with a bit for each index in [`Keywords::list`].
@@ -15,8 +18,6 @@ pub type Mask = u64;
 
 /// The most keywords from the question itself. The rest of a mask is for those of a follow-up's subject.
 pub const MAX_OWN: usize = 48;
-/// A figure this long is a reference number.
-const DIGITS_OF_A_CODE: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Keyword {
@@ -35,13 +36,11 @@ pub struct Keywords {
     pub list: Vec<Keyword>,
     pub own: Mask,
     pub subject: Mask,
+    pub given: Vec<Given>,
 }
 
 impl Keyword {
     pub fn new(token: Token, scope: &Scope) -> Self {
-        let is_reference = token.text.len() >= DIGITS_OF_A_CODE
-            && token.text.bytes().all(|byte| byte.is_ascii_digit())
-            && !token.text.ends_with("00");
         Self {
             stems: scope
                 .languages
@@ -49,7 +48,7 @@ impl Keyword {
                 .map(|language| language.stem(&token.text).into_owned())
                 .unique()
                 .collect(),
-            is_code: token.is_code || is_reference,
+            is_code: token.is_like_a_code(),
             word: token.text,
             passages: 0,
             weight: 1.0,
@@ -76,9 +75,15 @@ impl Keywords {
                 list,
                 own: subject,
                 subject: 0,
+                given: vec![],
             }
         } else {
-            Self { list, own, subject }
+            Self {
+                list,
+                own,
+                subject,
+                given: vec![],
+            }
         }
     }
 
@@ -111,6 +116,15 @@ impl Keywords {
 
     pub fn codes(&self) -> Mask {
         self.mask(|keyword| keyword.is_code)
+    }
+
+    pub fn figures(&self) -> Mask {
+        self.mask(|keyword| keyword.word.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
+    /// The codes that a passage must have. Digits alone may as well be an amount, such as the asker's salary.
+    pub fn required(&self) -> Mask {
+        self.mask(|keyword| keyword.is_code && keyword.word.contains(char::is_alphabetic))
     }
 
     /// The share of the weight of `wanted` that `found` has, from 0 to 1.
@@ -166,24 +180,7 @@ pub fn read(text: &str, scope: &Scope) -> Vec<Keyword> {
 
 /// The "long" of "how long", and its like. It asks for a figure, and the sentence that gives one seldom has the word.
 pub fn measures(words: &[String]) -> Vec<String> {
-    let is_measure = |&(before, word): &(&String, &String)| match before.as_str() {
-        "how" => [
-            "many",
-            "much",
-            "long",
-            "old",
-            "far",
-            "often",
-            "frequently",
-            "soon",
-            "big",
-        ]
-        .contains(&word.as_str()),
-        "wie" => ["viel", "viele", "lang", "lange", "alt", "weit", "oft", "hoch"].contains(&word.as_str()),
-        "cuanto" => word == "tiempo",
-        "combien" => word == "temps",
-        _ => false,
-    };
+    let is_measure = |(before, word): &(&String, &String)| MEASURES.has(&format!("{before} {word}"));
     // As in "combien de temps".
     let words = words.iter().filter(|word| *word != "de");
     words

@@ -3,15 +3,20 @@
 //! [`Question`] is the message as it was typed. It says whether it follows up an earlier one, and whether it is really two.
 
 pub mod analysis;
+mod aside;
+mod ellipsis;
+pub mod given;
 pub mod glossary;
 pub mod intent;
 pub mod keywords;
 pub mod language;
+pub mod quantity;
 pub mod readings;
 pub mod reference;
 pub mod request;
 pub mod spelling;
 pub mod topic;
+pub mod version;
 
 use std::collections::BTreeSet;
 
@@ -19,21 +24,16 @@ use citewell_core::text::{self, Language};
 use itertools::Itertools;
 
 use self::readings::Readings;
-use super::reply::shown::LastReply;
-use crate::language_model::Memo;
+use super::{figures::Unit, reply::shown::LastReply};
+use crate::{
+    answer::word_lists::{AUXILIARIES, CONJUNCTIONS, PRONOUNS, QUESTION_WORDS, Words},
+    language_model::Memo,
+};
 
-/// Words that refer to something said before, in the four languages that Citewell speaks.
-const PRONOUNS: &[&str] = &[
-    "it", "its", "they", "them", "their", "this", "that", "these", "those", "he", "she", "him", "his", "her", "eso",
-    "esto", "ello", "lo", "cela", "ca", "elle", "dafur", "davon", "damit", "dazu", "ihn", "dies", "diese",
-];
-const CONJUNCTIONS: &[&str] = &["and", "y", "et", "und"];
-const QUESTION_WORDS: &[&str] = &[
-    "what", "who", "when", "where", "which", "how", "why", "cual", "cuando", "quien", "cuanto", "cuantos", "donde",
-    "como", "quel", "quelle", "quand", "combien", "comment", "wer", "wann", "wie", "wo", "welche", "welcher",
-];
 /// A question with more content words than this stands alone, whatever pronouns it has.
 const WORDS_OF_A_FOLLOW_UP: usize = 3;
+/// The same for one that begins with "and" or "what about".
+const WORDS_OF_AN_ELLIPSIS: usize = 5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Question {
@@ -53,7 +53,8 @@ pub struct Question {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dependence {
     None,
-    /// It has a single content word: "Who's eligible?" follows up, and "Is there parking?" doesn't.
+    /// It has a single content word, or only its "and" joins it to them: "Who's eligible?" follows up, and "Is there
+    /// parking?" doesn't.
     Unclear,
     /// It asks something new about the same subject: "Is it paid?"
     Subject,
@@ -175,7 +176,7 @@ fn two_clauses(pieces: &[&str]) -> Option<[String; 2]> {
     let conjunction = usize::from(!first.last()?.ends_with('?'));
     let first = first.iter().dropping_back(conjunction).join(" ");
     let second = second.join(" ");
-    let is_question = first.ends_with('?') || words(&first).iter().any(|word| QUESTION_WORDS.contains(&word.as_str()));
+    let is_question = first.ends_with('?') || words(&first).iter().any(|word| QUESTION_WORDS.has(word));
     (is_question && content_words(&first).len() > 1 && !content_words(&second).is_empty()).then_some([first, second])
 }
 
@@ -203,8 +204,8 @@ fn two_objects(pieces: &[&str]) -> Option<[String; 2]> {
     Some([first, second].map(|object| format!("{asks} is the {} {}", object.join(" "), shared.join(" "))))
 }
 
-fn is_among(list: &[&str], piece: &str) -> bool {
-    words(piece).first().is_some_and(|word| list.contains(&word.as_str()))
+fn is_among(list: Words, piece: &str) -> bool {
+    words(piece).first().is_some_and(|word| list.has(word))
 }
 
 pub fn words(text: &str) -> Vec<String> {
@@ -231,26 +232,50 @@ pub fn content_words(text: &str) -> Vec<String> {
 pub fn dependence(text: &str) -> Dependence {
     let words = words(text);
     let count = content_words(text).len();
-    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let has = |list: Words| list.has_any(&words);
     let is_elliptical = match words.as_slice() {
-        [first, ..] if CONJUNCTIONS.contains(&first.as_str()) && !has(QUESTION_WORDS) => true,
+        [first, ..] if CONJUNCTIONS.has(first) && !has(QUESTION_WORDS) => true,
         _ => words
             .iter()
             .take(3)
             .tuple_windows()
             .any(|(asks, about)| about == "about" && is_among(QUESTION_WORDS, asks)),
     };
-    let goes_on = words
-        .first()
-        .is_some_and(|first| CONJUNCTIONS.contains(&first.as_str()));
+    let goes_on = words.first().is_some_and(|first| CONJUNCTIONS.has(first));
     match count {
         0 => Dependence::Subject,
+        _ if is_elliptical
+            && count <= WORDS_OF_AN_ELLIPSIS
+            && !words.iter().take(2).any(|word| AUXILIARIES.has(word)) =>
+        {
+            Dependence::Elliptical
+        }
         _ if count > WORDS_OF_A_FOLLOW_UP => Dependence::None,
-        _ if is_elliptical => Dependence::Elliptical,
-        _ if goes_on || has(PRONOUNS) => Dependence::Subject,
-        1 => Dependence::Unclear,
+        _ if pronoun_in(&words).is_some() => Dependence::Subject,
+        _ if goes_on || count == 1 => Dependence::Unclear,
         _ => Dependence::None,
     }
+}
+
+/// The index of a word that stands for something said before. The "it" of "is it possible to" and the "this" of "this
+/// year" don't.
+fn pronoun_in(words: &[String]) -> Option<usize> {
+    (0..words.len()).find(|&index| {
+        let at = |offset: isize| {
+            index
+                .checked_add_signed(offset)
+                .and_then(|index| words.get(index))
+                .map_or("", String::as_str)
+        };
+        let is_content = |word: &str| !word.is_empty() && !Language::English.is_stop_word(word);
+        match at(0) {
+            "it" => {
+                !(at(-1) == "is" && is_content(at(1)) && ["to", "that", "if"].contains(&at(2)) && !at(3).is_empty())
+            }
+            "this" | "that" if Unit::named(at(1)).is_some() => false,
+            word => PRONOUNS.has(word),
+        }
+    })
 }
 
 fn names_its_subject(text: &str) -> bool {
@@ -265,10 +290,11 @@ fn names_its_subject(text: &str) -> bool {
                 .take_while(|word| !content.contains(word))
                 .map(String::as_str)
                 .collect_vec();
-            let has_name = text
-                .split(' ')
-                .skip(1)
-                .any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
+            let has_name = content.len() > 1
+                || text
+                    .split(' ')
+                    .skip(1)
+                    .any(|piece| piece.len() > 2 && piece.starts_with(char::is_uppercase));
             has_name
                 || matches!(
                     before.as_slice(),

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::{
     Dependence, Question,
     analysis::{Analysis, analyse},
+    aside,
 };
-use crate::answer::context::Context;
+use crate::answer::{context::Context, figures::Figure};
 
 pub struct Request {
     pub whole: Interpretations,
@@ -19,8 +20,15 @@ pub struct Request {
 pub struct Interpretations {
     /// As a follow-up, if it may be one.
     pub likely: Analysis,
-    /// Without the earlier questions, if it is unclear whether it follows them up.
-    pub alone: Option<Analysis>,
+    /// Tried if the likely one has no sure answer.
+    pub other: Option<(Alternative, Analysis)>,
+}
+
+pub enum Alternative {
+    /// Without the earlier questions, since it is unclear whether it follows them up.
+    Alone,
+    /// Without a detail about the asker, which had this figure.
+    WithoutAside(Figure),
 }
 
 impl Request {
@@ -51,14 +59,20 @@ impl Request {
 
 impl Interpretations {
     pub async fn of(question: &Question, context: &Context<'_>) -> Result<Self> {
-        let alone = if question.dependence() == Dependence::Unclear {
-            Some(analyse(&question.alone(), &context.scope, context).await?)
+        let other = if matches!(question.dependence(), Dependence::Unclear | Dependence::Elliptical) {
+            Some((Alternative::Alone, question.alone()))
         } else {
-            None
+            aside::split_off(&question.text)
+                .map(|(rest, figure)| (Alternative::WithoutAside(figure), question.reworded(&rest)))
         };
         Ok(Self {
             likely: analyse(question, &context.scope, context).await?,
-            alone,
+            other: match other {
+                Some((alternative, question)) => {
+                    Some((alternative, analyse(&question, &context.scope, context).await?))
+                }
+                None => None,
+            },
         })
     }
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::keywords::{self, MAX_OWN};
 use crate::{
-    answer::context::Context,
+    answer::{context::Context, word_lists::OFTEN_MISTYPED},
     library::{Scope, index::Index},
 };
 
@@ -16,11 +16,6 @@ const MAX_CORRECTIONS: usize = 2;
 const LETTERS_FOR_ONE_EDIT: usize = 5;
 const LETTERS_FOR_TWO_EDITS: usize = 10;
 const LETTERS_FOR_A_SWAP: usize = 3;
-/// Common words of questions that a typo can be corrected to, though the index may lack them.
-const QUESTION_WORDS: &[&str] = &[
-    "how", "who", "why", "what", "when", "where", "which", "long", "many", "much", "often", "the", "and", "for",
-    "does", "have", "with", "need", "get",
-];
 
 pub async fn correct(question: &str, scope: &Scope, context: &Context<'_>) -> Result<String> {
     let Context { library, models, .. } = context;
@@ -69,8 +64,8 @@ async fn meant_by(typed: &str, shortest: usize, scope: &Scope, index: &dyn Index
     if letters < LETTERS_FOR_A_SWAP {
         return Ok(None);
     }
-    if let Some(word) = QUESTION_WORDS.iter().find(|word| is_swap(typed, word)) {
-        return Ok(Some((*word).to_owned()));
+    if let Some(word) = OFTEN_MISTYPED.iter().find(|word| is_swap(typed, word)) {
+        return Ok(Some(word.to_owned()));
     }
     let edits = if letters >= LETTERS_FOR_TWO_EDITS { 2 } else { 1 };
     // People seldom mistype a word's first letter, while "house" and "mouse" are a letter apart.

@@ -3,9 +3,7 @@
 use citewell_core::{access::Audience, text};
 
 use super::{Dependence, Question};
-use crate::library::Snapshot;
-
-const PREPOSITIONS: [&str; 4] = ["in", "en", "dans", "im"];
+use crate::{answer::word_lists::IN_A_SOURCE, library::Snapshot};
 
 /// Takes the source's name off the question and its history, and keeps it for follow-ups.
 pub fn narrow(question: &Question, snapshot: &Snapshot, audience: &Audience) -> Question {
@@ -15,7 +13,7 @@ pub fn narrow(question: &Question, snapshot: &Snapshot, audience: &Audience) -> 
         let (preposition, name) = start.split_once(' ')?;
         let source = snapshot.readable_source(name, audience)?;
         let is_allowed = question.sources.as_ref().is_none_or(|sources| sources.contains(source));
-        let is_named = PREPOSITIONS.contains(&text::fold(preposition).as_str()) && !rest.trim().is_empty();
+        let is_named = IN_A_SOURCE.has(&text::fold(preposition)) && !rest.trim().is_empty();
         (is_named && is_allowed).then(|| (source.to_owned(), rest.trim().to_owned()))
     };
     let mut narrowed = question.clone();

@@ -7,12 +7,15 @@ use super::{
     judgement::{Judged, Judgement},
     method::{Method, by_words},
 };
-use crate::answer::{
-    confidence::Confidence,
-    confirm::Confirmer,
-    question::analysis::Analysis,
-    search::{candidate::Candidate, rank::Ranked, variants::are_parallel},
-    tuning::{self, Effort},
+use crate::{
+    answer::{
+        confidence::Confidence,
+        confirm::Confirmer,
+        question::analysis::Analysis,
+        search::{rank::Ranked, variants::are_parallel},
+        tuning::{self, Effort},
+    },
+    library::index::Entry,
 };
 
 /// Judges the passages in their order, until one surely answers. Gives the best first.
@@ -24,23 +27,14 @@ pub async fn judge_best(
     effort: Effort,
 ) -> Result<Vec<Judged>> {
     let mut judged: Vec<Judged> = Vec::new();
-    let mut first_rank = None;
-    let lead = lead(list);
-    for (index, ranked) in list.iter().enumerate() {
-        let is_far_behind = first_rank.is_some_and(|first| first - ranked.rank > tuning::RANK_GAP);
-        if matches!(method, Method::Judge(_)) && is_far_behind {
-            break;
-        }
+    for ranked in list {
         if !method.is_worth_judging(ranked, analysis) {
             continue;
         }
         let Some(document) = confirmer.confirm(&ranked.candidate.entry).await else {
             continue;
         };
-        first_rank.get_or_insert(ranked.rank);
-        let judgement = method
-            .judge(ranked, if index == 0 { lead } else { 0.0 }, analysis)
-            .await?;
+        let judgement = method.judge(ranked, lead(ranked, list), analysis).await?;
         let is_settled = effort.stops_when_sure && judgement.confidence == Confidence::Sure;
         judged.push(Judged {
             candidate: ranked.candidate.clone(),
@@ -85,37 +79,27 @@ pub async fn unjudged(
     closest
 }
 
-/// How far the first candidate's rank is above that of the next that isn't a variant of it.
-fn lead(ranked: &[Ranked]) -> f32 {
-    let Some((
-        Ranked {
-            candidate: first, rank, ..
-        },
-        rest,
-    )) = ranked.split_first()
-    else {
-        return 0.0;
+/// How far a passage's rank is above the best of those that say something else. Negative if it is below.
+fn lead(Ranked { candidate, rank, .. }: &Ranked, list: &[Ranked]) -> f32 {
+    let own = &candidate.entry;
+    let competes = |other: &&Ranked| {
+        let entry = &other.candidate.entry;
+        let is_of_its_kind = if entry.document == own.document {
+            let is_one_section = own.passage.heading.is_some() || (has_rows(own) && has_rows(entry));
+            entry.position == own.position || (is_one_section && entry.passage.heading == own.passage.heading)
+        } else {
+            entry.title == own.title
+        };
+        !is_of_its_kind && !are_parallel(candidate, &other.candidate)
     };
-    let is_variant = |other: &Candidate| {
-        let is_namesake = other.entry.document != first.entry.document && other.entry.title == first.entry.title;
-        is_namesake || are_of_one_table(first, other) || are_parallel(first, other)
-    };
-    rest.iter()
-        .find(|other| !is_variant(&other.candidate))
-        .map_or(f32::MAX, |next| rank - next.rank)
+    let lead = list.iter().find(competes).map_or(f32::MAX, |next| rank - next.rank);
+    lead.min(tuning::GREATEST_LEAD)
 }
 
-fn are_of_one_table(a: &Candidate, b: &Candidate) -> bool {
-    let has_rows = |candidate: &Candidate| {
-        candidate
-            .entry
-            .passage
-            .sentences
-            .iter()
-            .any(|sentence| sentence.kind == Kind::Row)
-    };
-    a.entry.document == b.entry.document
-        && a.entry.passage.heading == b.entry.passage.heading
-        && has_rows(a)
-        && has_rows(b)
+fn has_rows(entry: &Entry) -> bool {
+    entry
+        .passage
+        .sentences
+        .iter()
+        .any(|sentence| sentence.kind == Kind::Row)
 }

@@ -4,8 +4,11 @@ use citewell_core::document::{Kind, Sentence};
 use itertools::Itertools;
 
 use crate::answer::{
+    figures::has_figure,
     question::{analysis::Analysis, content_words, keywords::Mask, words},
     search::candidate::Candidate,
+    tuning::WORDS,
+    word_lists::CATCH_ALL,
 };
 
 /// The index of the sentence with the largest share, and of the earliest among equals.
@@ -23,8 +26,8 @@ pub fn all_on(key: usize, candidate: &Candidate) -> Vec<f32> {
 /// Moves the shares from questions and captions to what follows them, and from rows to the rows that fit better.
 pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     let sentences = &candidate.entry.passage.sentences;
-    for (index, sentence) in sentences.iter().enumerate() {
-        if (is_question(sentence) || is_bare_caption(candidate, index))
+    for index in 0..sentences.len() {
+        if stands_for_the_next(candidate, index)
             && let Ok([question, answer]) = shares.get_disjoint_mut([index, index + 1])
         {
             *answer += std::mem::take(question);
@@ -32,6 +35,16 @@ pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     }
     let key = key(shares);
     let chosen = fitting_rows(candidate, analysis);
+    let is_item = |index: usize| {
+        sentences
+            .get(index)
+            .is_some_and(|sentence| matches!(sentence.kind, Kind::Row | Kind::Bullet))
+    };
+    // The sentence that only introduces a table doesn't answer where one of its rows is picked.
+    let leads_to_rows = !candidate.picked.is_empty()
+        && (is_item(key)
+            || (is_item(key + 1)
+                && !has_figure(sentences.get(key).map_or("", |key| &key.text), candidate.entry.language)));
     if let Some(row) = catch_all_row(candidate, key, analysis).filter(|_| chosen.is_empty()) {
         // The other rows get a share too, since the question's "NYC" may be one of them under another name.
         let each = 0.8 / rows(candidate).count() as f32;
@@ -39,7 +52,7 @@ pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
             *share = if is_row(candidate, index) { each } else { 0.0 };
             *share += if index == row { 0.2 } else { 0.0 };
         }
-    } else if !chosen.is_empty() && is_row(candidate, key) {
+    } else if !chosen.is_empty() && (is_row(candidate, key) || leads_to_rows) {
         // Each fitting row gets a share, and the one that the model preferred stays first.
         let weights = chosen
             .iter()
@@ -56,25 +69,6 @@ pub fn correct(shares: &mut [f32], candidate: &Candidate, analysis: &Analysis) {
     }
 }
 
-/// Whether a sentence may be given as the answer, supposing that its passage is the right one.
-pub fn can_answer(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
-    let (Some(sentence), Some(found)) = (candidate.entry.passage.sentences.get(key), candidate.matches.get(key)) else {
-        return false;
-    };
-    let keywords = &analysis.keywords;
-    // "And in Spain?" isn't answered by the sentence that answered the question before it.
-    let has_what_is_new = (found.keywords | found.inherited | candidate.context) & keywords.own != 0;
-    let has_subject = keywords.subject == 0 || candidate.keywords() & keywords.subject != 0;
-    let asks_for_a_place = words(&analysis.wording)
-        .iter()
-        .any(|word| word == "where" || word == "which");
-    !found.has_other_code
-        && !is_question(sentence)
-        && has_subject
-        && (has_what_is_new || !analysis.is_elliptical)
-        && (asks_for_a_place || !is_pointer(&sentence.text))
-}
-
 /// Whether the key is one row among several, and the question's words don't choose it: no row has any of them, or
 /// another row has one that this lacks.
 pub fn is_guessed_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> bool {
@@ -89,13 +83,24 @@ pub fn is_guessed_row(candidate: &Candidate, key: usize, analysis: &Analysis) ->
 /// The rows with the most of the keywords that tell the rows apart. None if no keyword does.
 pub fn fitting_rows(candidate: &Candidate, analysis: &Analysis) -> Vec<usize> {
     let keywords = &analysis.keywords;
+    let picked = candidate.picked.iter().map(|(index, _)| *index).collect_vec();
+    if picked.len() == 1 {
+        return picked;
+    }
     let in_every_row = rows(candidate).fold(Mask::MAX, |common, (_, found)| common & found);
     let telling = keywords.own & !in_every_row;
     let fit = |(_, found): &(usize, Mask)| keywords.share(*found, telling);
+    // One common word in a long row, where the question has many, is chance.
+    let is_about_it =
+        |(_, found): &(usize, Mask)| keywords.share(found | candidate.context, keywords.own) >= WORDS.relevant;
     let fitting = rows(candidate)
-        .filter(|row| fit(row) > 0.0)
+        .filter(|row| fit(row) > 0.0 && is_about_it(row))
         .max_set_by(|a, b| fit(a).total_cmp(&fit(b)));
-    fitting.into_iter().map(|(index, _)| index).collect()
+    if fitting.is_empty() {
+        picked
+    } else {
+        fitting.into_iter().map(|(index, _)| index).collect()
+    }
 }
 
 /// The row for whatever the others don't name, if the passage lacks a word of the question and the key sentence is
@@ -121,9 +126,7 @@ pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> 
             .get(*index)
             .map_or("", |row| &row.text);
         let first_cell = words(text.split(';').next().unwrap_or_default());
-        first_cell
-            .iter()
-            .any(|word| ["else", "elsewhere", "other", "others", "rest"].contains(&word.as_str()))
+        CATCH_ALL.has_any(&first_cell)
     };
     let has_unmatched_word = analysis.keywords.own & !candidate.keywords() != 0;
     rows(candidate)
@@ -132,19 +135,25 @@ pub fn catch_all_row(candidate: &Candidate, key: usize, analysis: &Analysis) -> 
         .find(is_catch_all)
 }
 
-/// Each row's index and keywords.
+/// The index and keywords of each row that isn't ruled out.
 fn rows(candidate: &Candidate) -> impl Iterator<Item = (usize, Mask)> {
-    let all = candidate.matches.iter().map(|sentence| sentence.keywords).enumerate();
-    all.filter(|(index, _)| is_row(candidate, *index))
+    let all = candidate.matches.iter().enumerate();
+    all.filter(|(index, found)| is_row(candidate, *index) && !found.is_ruled_out)
+        .map(|(index, found)| (index, found.keywords))
 }
 
-fn is_row(candidate: &Candidate, index: usize) -> bool {
+pub fn is_row(candidate: &Candidate, index: usize) -> bool {
     candidate
         .entry
         .passage
         .sentences
         .get(index)
         .is_some_and(|sentence| sentence.kind == Kind::Row)
+}
+
+/// Whether a sentence only says what the next one is about, as a question or a caption does.
+pub fn stands_for_the_next(candidate: &Candidate, index: usize) -> bool {
+    candidate.entry.passage.sentences.get(index).is_some_and(is_question) || is_bare_caption(candidate, index)
 }
 
 /// A line such as "Mileage rates", which has the question's words and nothing else.
@@ -155,25 +164,19 @@ fn is_bare_caption(candidate: &Candidate, index: usize) -> bool {
     ) else {
         return false;
     };
-    let is_unpunctuated = line.kind == Kind::Paragraph && line.text.ends_with(char::is_alphabetic);
-    is_unpunctuated && found.keywords != 0 && content_words(&line.text).len() <= found.keywords.count_ones() as usize
+    let is_followed = candidate
+        .entry
+        .passage
+        .sentences
+        .get(index + 1)
+        .is_some_and(|next| next.kind == Kind::More);
+    let is_caption = (line.kind == Kind::Paragraph && line.text.ends_with(char::is_alphabetic))
+        || (is_followed && words(&line.text).len() == content_words(&line.text).len());
+    is_caption && found.keywords != 0 && content_words(&line.text).len() <= found.keywords.count_ones() as usize
 }
 
-fn is_question(sentence: &Sentence) -> bool {
+pub fn is_question(sentence: &Sentence) -> bool {
     sentence.kind != Kind::Row && sentence.text.ends_with(['?', '？'])
-}
-
-/// An English sentence that says where a fact is, and doesn't give it: "See the policy for details."
-fn is_pointer(sentence: &str) -> bool {
-    const REFERS: &[&str] = &["see", "refer", "read", "consult", "check", "visit", "learn"];
-    const TO_MORE: &[&str] = &["details", "detail", "information", "info", "guidance", "more"];
-    const DESCRIBES: &[&str] = &["explains", "describes", "outlines"];
-    let words = words(sentence);
-    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-    let gives_address = sentence.contains(['@', '/']);
-    let opens_by_referring = words.iter().take(2).any(|word| REFERS.contains(&word.as_str()))
-        || (words.first().is_some_and(|word| word == "for") && has(REFERS));
-    !gives_address && ((opens_by_referring && has(TO_MORE)) || (has(DESCRIBES) && has(&["how", "what"])))
 }
 
 #[cfg(test)]
@@ -215,21 +218,5 @@ mod tests {
             ),
             1
         );
-    }
-
-    #[test]
-    fn what_only_points_elsewhere_is_no_answer() {
-        let can = |question: &str, sentence: &str| {
-            let asked = analysis(question, None);
-            can_answer(&candidate(&[sentence], &asked), 0, &asked)
-        };
-        assert!(!can("How long is leave?", "See the leave policy for details."));
-        assert!(!can("How do I claim?", "POL-7 explains how to claim."));
-        assert!(!can("Can I bring a dog?", "Can I bring a dog?"));
-        assert!(can("Where is leave explained?", "See the leave policy for details."));
-        assert!(can(
-            "How long is leave?",
-            "Leave is 20 days; see the policy for details."
-        ));
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{
     best::{judge_best, unjudged},
     decision::{Decided, Decision},
+    exception::with_its_rule,
     fallback,
     judgement::Judged,
     method::Method,
@@ -47,8 +48,9 @@ impl PassageReader for BestPassage {
         } else if let Decision::Answer(answer) = &decision
             && let Some(best) = answer.first()
         {
-            let rivals = rivals(best, applicable, analysis, &method, confirmer).await?;
-            decision = with_rivals(best.clone(), rivals, analysis);
+            let answer = with_its_rule(best.clone(), applicable, analysis, &method).await?;
+            let rivals = rivals(answer.first().unwrap_or(best), applicable, analysis, &method, confirmer).await?;
+            decision = with_rivals(answer, rivals, analysis);
         }
         record_time("judge", began);
         Ok(Decided::new(decision, evidence, &judged))
@@ -78,18 +80,27 @@ impl BestPassage {
     }
 }
 
-fn with_rivals(best: Judged, rivals: Vec<Judged>, analysis: &Analysis) -> Decision {
+/// `answer` has the passage that answers, and perhaps its exception.
+fn with_rivals(answer: Vec<Judged>, rivals: Vec<Judged>, analysis: &Analysis) -> Decision {
+    if answer
+        .iter()
+        .all(|judged| judged.judgement.confidence < Confidence::Sure)
+    {
+        return Decision::closest(answer);
+    }
     let has_rivals = !rivals.is_empty();
     // Asked about Italy, the other countries' answers are only close.
-    let is_about_another =
-        (best.candidate.variant.is_some() || has_rivals) && analysis.names & !best.candidate.keywords() != 0;
-    let all = [best].into_iter().chain(rivals).collect();
+    let is_about_another = answer.first().is_some_and(|best| {
+        (best.candidate.variant.is_some() || has_rivals) && analysis.names & !best.candidate.keywords() != 0
+    });
+    if !is_about_another && !has_rivals {
+        return Decision::Answer(answer);
+    }
+    let all = answer.into_iter().take(1).chain(rivals).collect();
     if is_about_another {
         Decision::closest(all)
-    } else if has_rivals {
-        Decision::Variants(all)
     } else {
-        Decision::Answer(all)
+        Decision::Variants(all)
     }
 }
 

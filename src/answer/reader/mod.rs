@@ -2,6 +2,8 @@
 
 mod best;
 pub mod decision;
+mod doubts;
+mod exception;
 mod fallback;
 pub mod judgement;
 pub mod key_sentence;

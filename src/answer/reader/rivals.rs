@@ -5,25 +5,26 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use citewell_core::{
     document::{Kind, Sentence},
-    text,
+    text::Language,
     version::{likeness, subject_words},
 };
 use itertools::Itertools;
 
 use super::{
     judgement::{Judged, Judgement},
-    key_sentence::{all_on, key},
+    key_sentence::{all_on, is_guessed_row, key},
     method::Method,
 };
 use crate::answer::{
     confidence::Confidence,
     confirm::Confirmer,
+    figures::{figures, has_figure, units},
     question::{
         analysis::Analysis,
         keywords::{Keywords, Mask},
     },
     search::{candidate::Candidate, rank::Ranked},
-    tuning::{PARALLEL, PARALLEL_IN_ONE_DOCUMENT, RIVALS_JUDGED},
+    tuning::{GREATEST_LEAD, LEAD_OF_A_RIVAL, PARALLEL, PARALLEL_IN_ONE_DOCUMENT, RIVALS_JUDGED},
 };
 
 /// The other passages that fit the question as well as `best` does, and give another answer.
@@ -36,6 +37,7 @@ pub async fn rivals(
 ) -> Result<Vec<Judged>> {
     let mut rivals: Vec<Judged> = Vec::new();
     let mut passes = 0;
+    let language = best.candidate.entry.language;
     for ranked in others {
         let candidate = &ranked.candidate;
         let is_known = |known: &Judged| {
@@ -58,7 +60,14 @@ pub async fn rivals(
             },
             Rivalry::Possible if passes < RIVALS_JUDGED => {
                 passes += 1;
-                method.judge(ranked, f32::MAX, analysis).await?
+                let is_namesake = candidate.entry.title == best.candidate.entry.title;
+                method
+                    .judge(
+                        ranked,
+                        if is_namesake { GREATEST_LEAD } else { LEAD_OF_A_RIVAL },
+                        analysis,
+                    )
+                    .await?
             }
             Rivalry::Possible => continue,
         };
@@ -66,9 +75,10 @@ pub async fn rivals(
         let differs = best
             .key_sentence()
             .zip(sentence)
-            .is_some_and(|(own, other)| give_different_answers(own, other));
+            .is_some_and(|(own, other)| give_different_answers(own, other, language));
         if judgement.confidence == Confidence::Sure
             && differs
+            && !is_guessed_row(candidate, key(&judgement.shares), analysis)
             && let Some(document) = confirmer.require(&candidate.entry).await?
         {
             rivals.push(Judged {
@@ -90,6 +100,7 @@ enum Rivalry {
 
 fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Rivalry> {
     let answer = best.key_sentence()?;
+    let language = best.candidate.entry.language;
     let matched = |candidate: &Candidate, index: usize| -> Mask {
         let sentence = candidate
             .matches
@@ -105,11 +116,15 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
     let is_same_document = best.candidate.entry.document == other.entry.document;
     let is_namesake = !is_same_document && best.candidate.entry.title == other.entry.title;
     let sentences = &other.entry.passage.sentences;
-    let differs = |sentence: &Sentence| give_different_answers(answer, sentence);
+    let differs = |sentence: &Sentence| give_different_answers(answer, sentence, language);
     let fitting = sentences
         .iter()
         .enumerate()
-        .filter(|(index, sentence)| needed & !matched(other, *index) == 0 && differs(sentence))
+        .filter(|(index, sentence)| {
+            other.matches.get(*index).is_some_and(|found| !found.is_ruled_out)
+                && needed & !matched(other, *index) == 0
+                && differs(sentence)
+        })
         .collect_vec();
 
     let alike = if is_same_document {
@@ -118,7 +133,7 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
         PARALLEL
     };
     let may_be_parallel = |sentence: &Sentence| {
-        (is_namesake || !figures(&answer.text).is_empty()) && !(is_same_document && sentence.kind == Kind::Row)
+        (is_namesake || has_figure(&answer.text, language)) && !(is_same_document && sentence.kind == Kind::Row)
     };
     let scored = fitting
         .iter()
@@ -130,7 +145,11 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
     {
         return Some(Rivalry::Parallel(index));
     }
-    let has_same_unit = |sentence: &Sentence| !units(&answer.text).is_disjoint(&units(&sentence.text));
+    let has_same_unit = |sentence: &Sentence| {
+        units(&answer.text, language)
+            .iter()
+            .any(|unit| units(&sentence.text, language).contains(unit))
+    };
     let is_possible = if is_namesake {
         sentences.iter().any(differs)
     } else {
@@ -140,43 +159,18 @@ fn rivalry(best: &Judged, other: &Candidate, keywords: &Keywords) -> Option<Riva
 }
 
 /// Each has a figure that the other lacks. Without figures, each has a word that the other lacks.
-fn give_different_answers(a: &Sentence, b: &Sentence) -> bool {
-    let mut own = figures(&a.text);
-    let mut others = figures(&b.text);
+fn give_different_answers(a: &Sentence, b: &Sentence, language: Language) -> bool {
+    let values = |sentence: &Sentence| -> BTreeSet<_> {
+        figures(&sentence.text, language)
+            .iter()
+            .map(|figure| figure.value.to_string())
+            .collect()
+    };
+    let mut own = values(a);
+    let mut others = values(b);
     if own.is_empty() && others.is_empty() {
         own = subject_words(&a.text);
         others = subject_words(&b.text);
     }
     !own.is_subset(&others) && !others.is_subset(&own)
-}
-
-fn figures(sentence: &str) -> BTreeSet<String> {
-    with_digits(sentence)
-        .filter(|word| word.contains(char::is_numeric))
-        .collect()
-}
-
-/// A sentence's words, with "six" as "6".
-fn with_digits(sentence: &str) -> impl Iterator<Item = String> {
-    const NUMBERS: [&str; 11] = [
-        "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
-    ];
-    text::tokens(sentence).into_iter().map(|token| {
-        NUMBERS
-            .iter()
-            .position(|number| *number == token.text)
-            .map_or(token.text, |index| (index + 2).to_string())
-    })
-}
-
-/// The word after each figure, and each sign of a currency or a percentage.
-fn units(sentence: &str) -> BTreeSet<String> {
-    let words = with_digits(sentence).tuple_windows();
-    let is_unit = |(figure, word): &(String, String)| {
-        figure.starts_with(char::is_numeric)
-            && word.starts_with(char::is_alphabetic)
-            && !text::Language::English.is_stop_word(word)
-    };
-    let signs = sentence.matches(['$', '£', '€', '%']).map(String::from);
-    words.filter(is_unit).map(|(_, word)| word).chain(signs).collect()
 }

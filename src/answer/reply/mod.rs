@@ -96,6 +96,9 @@ pub enum Voice {
 pub struct Line {
     pub kind: Kind,
     pub text: String,
+    /// The document's whole row, if `text` has only some of its cells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole: Option<String>,
     #[serde(default)]
     pub links: Vec<Link>,
     /// It is the sentence that answers.
@@ -155,10 +158,16 @@ impl Line {
         Self {
             kind,
             text,
+            whole: None,
             links,
             is_key: false,
             cites: vec![cited],
         }
+    }
+
+    /// As it stands in its document.
+    pub fn original(&self) -> &str {
+        self.whole.as_ref().unwrap_or(&self.text)
     }
 }
 
@@ -238,6 +247,19 @@ impl Answer {
         }
     }
 
+    /// Drops these sentences, unless one is in bold or is all that is quoted from its passage.
+    pub fn leave_out(&mut self, sentences: &[String]) {
+        let stays = |line: &Line| line.is_key || !sentences.iter().any(|sentence| sentence == line.original());
+        let still_cited = self
+            .lines
+            .iter()
+            .filter(|line| stays(line))
+            .map(|line| line.cites.clone())
+            .collect_vec();
+        self.lines
+            .retain(|line| stays(line) || !still_cited.contains(&line.cites));
+    }
+
     /// Only what it quotes from its first passage.
     pub fn first_quotation(mut self) -> Self {
         self.lines.retain(|line| line.cites == [0]);
@@ -310,7 +332,7 @@ impl Answer {
                 context,
                 ..
             } = quotation.citation;
-            pieces.extend(quotation.lines.iter().map(|line| line.text.as_str()));
+            pieces.extend(quotation.lines.iter().map(Line::original));
             pieces.extend(heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR)));
             if !context.is_empty() && source.verification.is_none() {
                 pieces.push(excerpt);

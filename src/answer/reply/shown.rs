@@ -63,5 +63,5 @@ impl Shown {
 }
 
 fn sentences(answer: &Answer) -> impl Iterator<Item = Fingerprint> {
-    answer.lines.iter().map(|line| Fingerprint::of(&line.text))
+    answer.lines.iter().map(|line| Fingerprint::of(line.original()))
 }

@@ -19,6 +19,7 @@ use crate::answer::{
     },
     context::Context,
     error::AskError,
+    interpret::decide,
     pipeline,
     question::{
         Question,
@@ -90,7 +91,7 @@ async fn next_best(
     let (_slot, effort) = context.enter_queue().await?;
     let question = Interpretations::of(question, context).await?;
     // The interpretation is the one that the first reply had.
-    let (first, evidence) = pipeline::decide(&question, &BestPassage(effort), effort, context).await?;
+    let (first, evidence) = decide(&question, &BestPassage(effort), effort, context).await?;
     let next = NextBest { rejected }.read(&evidence, context).await?;
     Ok(Composed {
         answer: compose::reply(&next.decision, evidence.analysis, context).await?,

@@ -16,8 +16,8 @@ use crate::{
         compose::Composed,
         context::Context,
         error::AskError,
+        interpret::decide,
         llm::SUMMARISED_PASSAGES,
-        pipeline,
         question::{
             Question,
             analysis::analyse,
@@ -31,6 +31,7 @@ use crate::{
         reply::{Answer, Citation, CitedDocument, Line, Note, Voice, shown::LastReply},
         search::{self, candidate::Candidate, select::Selection},
         tuning::LIST_WORDS,
+        word_lists::ASKING_WORDS,
     },
     library::{
         Confirmed,
@@ -40,10 +41,6 @@ use crate::{
 
 const MAX_DOCUMENTS: usize = 3;
 const MAX_OUTLINE_LINES: usize = 15;
-/// "What does clause 2 say?" asks for nothing but the clause.
-const ASKING_WORDS: &[&str] = &[
-    "say", "says", "state", "states", "read", "show", "dice", "dit", "steht", "sagt",
-];
 
 /// "Where is the leave request form?"
 pub async fn document(name: &str, context: &Context<'_>) -> Result<Option<Answer>> {
@@ -65,7 +62,7 @@ pub async fn outline(name: &str, question: &Question, context: &Context<'_>) -> 
         (None, LastReply::Unrecorded, Some(earlier)) if is_unnamed => {
             let (_slot, effort) = context.enter_queue().await?;
             let earlier = Interpretations::of(&Question::new(&earlier, vec![]), context).await?;
-            let (decided, _) = pipeline::decide(&earlier, &BestPassage(effort), effort, context).await?;
+            let (decided, _) = decide(&earlier, &BestPassage(effort), effort, context).await?;
             decided
                 .decision
                 .passages()
@@ -128,7 +125,7 @@ fn end_note(part: usize, goes_on: bool) -> Option<Note> {
 
 fn opening(of: &Candidate, position: usize, passage: Passage) -> Considered {
     let hit = Hit {
-        cosine: 0.0,
+        cosine: None,
         entry: Arc::new(Entry {
             position,
             passage,
@@ -163,7 +160,7 @@ fn outline_lines(passages: &[Passage]) -> Vec<String> {
 
 /// "What does clause 2.2 of the supplier terms say?"
 pub async fn clause(number: &str, question: &Question, part: usize, context: &Context<'_>) -> Result<Option<Answer>> {
-    let is_own = |word: &String| word != number && !is_clause_word(word) && !ASKING_WORDS.contains(&word.as_str());
+    let is_own = |word: &String| word != number && !is_clause_word(word) && !ASKING_WORDS.has(word);
     let rest = content_words(question.without_greeting())
         .into_iter()
         .filter(is_own)

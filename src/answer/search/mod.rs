@@ -1,6 +1,9 @@
 //! The second stage: gathers ranked evidence from what the audience may read.
 
+pub mod bands;
 pub mod candidate;
+pub mod cells;
+mod pick;
 pub mod rank;
 pub mod retrieve;
 pub mod select;
@@ -42,7 +45,8 @@ impl Evidence<'_> {
 pub async fn gather<'a>(analysis: &'a Analysis, limit: usize, context: &Context<'_>) -> Result<Evidence<'a>> {
     let Selection { applicable, others } = candidates(analysis, limit, context).await?;
     let began = Instant::now();
-    let scorer = Scorer::choose(context.models.as_ref(), applicable.first().or(others.first()));
+    let leading = if applicable.is_empty() { &others } else { &applicable };
+    let scorer = Scorer::choose(context.models.as_ref(), leading, &analysis.keywords);
     let applicable = rank(applicable, analysis, &scorer).await?;
     let others = rank(others, analysis, &scorer).await?;
     record_time("rank", began);

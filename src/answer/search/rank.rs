@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use citewell_core::text::Language;
 use citewell_models::{Models, Pair};
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 
-use super::candidate::{Candidate, has_figure};
+use super::candidate::Candidate;
 use crate::answer::{
     question::{analysis::Analysis, keywords::Keywords},
     tuning::{self, WORDS},
@@ -31,9 +30,18 @@ pub enum Scorer {
 }
 
 impl Scorer {
-    /// The English models are confidently wrong about other languages, so those are ranked by their words.
-    pub fn choose(models: Option<&Arc<Models>>, best: Option<&Candidate>) -> Self {
-        let is_english = best.is_some_and(|best| best.entry.language == Language::English);
+    /// The English models are confidently wrong about other languages, so a question that a foreign passage fits better
+    /// than any English one is ranked by its words.
+    pub fn choose(models: Option<&Arc<Models>>, candidates: &[Candidate], keywords: &Keywords) -> Self {
+        let fit = |in_english: bool| {
+            let among = candidates
+                .iter()
+                .filter(|candidate| candidate.is_english() == in_english);
+            among
+                .map(|candidate| keywords.share(candidate.keywords(), keywords.own))
+                .reduce(f32::max)
+        };
+        let is_english = fit(true) >= fit(false);
         match models {
             Some(models) if is_english || models.pair() == Pair::Multilingual => Self::Reranker(models.clone()),
             _ => Self::Words,
@@ -42,13 +50,18 @@ impl Scorer {
 }
 
 /// Gives the best first.
-pub async fn rank(candidates: Vec<Candidate>, analysis: &Analysis, scorer: &Scorer) -> Result<Vec<Ranked>> {
+pub async fn rank(mut candidates: Vec<Candidate>, analysis: &Analysis, scorer: &Scorer) -> Result<Vec<Ranked>> {
     match scorer {
         Scorer::Words => Ok(by_words(candidates, analysis)),
         Scorer::Reranker(models) => {
+            candidates.retain(|candidate| candidate.is_english() || models.pair() == Pair::Multilingual);
             let question = analysis.for_models();
             let runs = candidates.iter().map(|candidate| {
-                let passage = format!("{}: {}", candidate.context_for_models(), candidate.entry.passage.text());
+                let passage = format!(
+                    "{}: {}",
+                    candidate.context_for_models(),
+                    candidate.sentences_for_models(&analysis.keywords).join(" ")
+                );
                 models.relevance(question.clone(), passage)
             });
             let logits = try_join_all(runs).await?;
@@ -61,10 +74,11 @@ fn by_logits(candidates: Vec<Candidate>, logits: &[f32], analysis: &Analysis, pa
     let tuning = tuning::reranker(pair);
     best_first(candidates.into_iter().zip(logits).map(|(candidate, &logit)| {
         let overlap = tuning.overlap_weight * candidate.best_overlap(&analysis.keywords);
+        let closeness = logit + overlap + tuning.cosine_weight * candidate.cosine.unwrap_or(tuning::USUAL_COSINE);
         Ranked {
             relevance: Some(logit),
-            rank: logit + overlap + tuning.search_weight * candidate.search_score,
-            is_relevant: logit + overlap >= tuning.thresholds.distant && has_subject(&candidate, &analysis.keywords),
+            rank: closeness + tuning.search_weight * candidate.search_score,
+            is_relevant: closeness >= tuning.thresholds.distant && has_subject(&candidate, &analysis.keywords),
             candidate,
         }
     }))
@@ -72,10 +86,6 @@ fn by_logits(candidates: Vec<Candidate>, logits: &[f32], analysis: &Analysis, pa
 
 fn by_words(candidates: Vec<Candidate>, analysis: &Analysis) -> Vec<Ranked> {
     let keywords = &analysis.keywords;
-    // A long question has more words that the right passage needn't have.
-    let length_factor = (WORDS.short_question / keywords.own.count_ones() as f32)
-        .min(1.0)
-        .sqrt();
     best_first(candidates.into_iter().map(|candidate| {
         let found = candidate.keywords();
         let best_sentence = sentence_scores(&candidate, analysis).into_iter().fold(0.0, f32::max);
@@ -84,12 +94,8 @@ fn by_words(candidates: Vec<Candidate>, analysis: &Analysis) -> Vec<Ranked> {
             .max(keywords.share(found, keywords.own | keywords.subject));
         Ranked {
             relevance: None,
-            rank: candidate.search_score
-                + WORDS.sentence_weight * best_sentence
-                + WORDS.subject_weight * keywords.share(found, keywords.subject),
-            is_relevant: share >= WORDS.relevant * length_factor
-                && found & keywords.own != 0
-                && has_subject(&candidate, keywords),
+            rank: candidate.search_score + WORDS.sentence_weight * best_sentence,
+            is_relevant: share >= WORDS.relevant && found & keywords.own != 0 && has_subject(&candidate, keywords),
             candidate,
         }
     }))
@@ -99,14 +105,12 @@ fn by_words(candidates: Vec<Candidate>, analysis: &Analysis) -> Vec<Ranked> {
 pub fn sentence_scores(candidate: &Candidate, analysis: &Analysis) -> Vec<f32> {
     let keywords = &analysis.keywords;
     let mut scores = candidate.overlaps(keywords);
-    for ((score, found), sentence) in scores
-        .iter_mut()
-        .zip(&candidate.matches)
-        .zip(&candidate.entry.passage.sentences)
-    {
-        *score *= 1.0 + WORDS.subject_weight * keywords.share(found.keywords, keywords.subject);
+    for (score, sentence) in scores.iter_mut().zip(&candidate.entry.passage.sentences) {
         // Words can't tell the sentence that says how long a leave is from one that only mentions it, but a figure can.
-        if analysis.seeks_figure && has_figure(&sentence.text) {
+        if analysis
+            .quantity
+            .is_some_and(|quantity| quantity.is_given_by(&sentence.text, candidate.entry.language))
+        {
             *score *= WORDS.figure_factor;
         }
     }
@@ -159,7 +163,7 @@ mod tests {
             candidates[1].search_score,
             candidates[2].search_score,
         ) = (0.2, 0.9, 1.0);
-        let ranked = by_logits(candidates.into(), &[3.0, 2.0, -10.0], &asked, Pair::English);
+        let ranked = by_logits(candidates.into(), &[3.0, 2.0, -11.0], &asked, Pair::English);
         assert_eq!(first_sentences(&ranked), ["Second.", "First.", "Third."]);
         assert!(!ranked[2].is_relevant);
     }
@@ -172,7 +176,7 @@ mod tests {
             candidate(&["A committee approves a sabbatical."], &asked),
         ];
         let ranked = by_words(candidates, &asked);
-        assert_eq!(first_sentences(&ranked)[0], "A committee approves a sabbatical.");
-        assert!(!ranked[1].is_relevant);
+        let relevant = ranked.into_iter().filter(|ranked| ranked.is_relevant).collect_vec();
+        assert_eq!(first_sentences(&relevant), ["A committee approves a sabbatical."]);
     }
 }

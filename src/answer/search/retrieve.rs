@@ -9,10 +9,7 @@ use itertools::Itertools;
 
 use crate::{
     answer::{
-        question::{
-            analysis::Analysis,
-            keywords::{self, MAX_OWN},
-        },
+        question::analysis::Analysis,
         tuning::{self, SUBJECT_WEIGHT},
     },
     library::{
@@ -29,12 +26,13 @@ pub async fn retrieve(
     embedders: &[Arc<Models>],
 ) -> Result<Vec<Hit>> {
     let keywords = &analysis.keywords;
-    let has_unknown_code = keywords.codes() != 0 && keywords.among(keywords.codes()).all(|code| code.passages == 0);
+    let has_unknown_code =
+        keywords.required() != 0 && keywords.among(keywords.required()).all(|code| code.passages == 0);
     if keywords.own == 0 || has_unknown_code {
         return Ok(vec![]);
     }
     let mut query = Query {
-        terms: terms(analysis, scope),
+        terms: terms(analysis),
         meaning: vec![],
         meaning_share: 0.0,
         classes: scope.classes.clone(),
@@ -76,7 +74,7 @@ pub async fn add_versions_in_force(
         return Ok(());
     }
     let query = Query {
-        terms: terms(analysis, scope),
+        terms: terms(analysis),
         meaning: vec![],
         meaning_share: 0.0,
         classes: scope.classes.clone(),
@@ -100,22 +98,13 @@ fn location(hit: &Hit) -> (&str, &str, usize) {
     (&hit.entry.source, &hit.entry.path, hit.entry.position)
 }
 
-/// Stems and their weights. Those of earlier questions steer the search, and count for nothing afterwards.
-fn terms(analysis: &Analysis, scope: &Scope) -> Vec<(String, f32)> {
+/// Stems and their weights.
+fn terms(analysis: &Analysis) -> Vec<(String, f32)> {
     let keywords = &analysis.keywords;
     let mut terms = BTreeMap::new();
     for (mask, weight) in [(keywords.own, 1.0), (keywords.subject, SUBJECT_WEIGHT)] {
         for stem in keywords.among(mask).flat_map(|keyword| &keyword.stems) {
             terms.entry(stem.clone()).or_insert(weight);
-        }
-    }
-    for (earlier, weight) in &analysis.history {
-        for stem in keywords::read(earlier, scope)
-            .into_iter()
-            .take(MAX_OWN)
-            .flat_map(|keyword| keyword.stems)
-        {
-            *terms.entry(stem).or_default() += weight;
         }
     }
     terms.into_iter().collect()

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use citewell_core::{
     document::{Format, Status},
     id::DocumentId,
+    version::year_in,
 };
 use itertools::Itertools;
 
@@ -13,8 +14,10 @@ use crate::{
     answer::{
         choice::Choice,
         question::{
-            analysis::{Analysis, Wanted},
+            analysis::Analysis,
             keywords::Keywords,
+            version::{Wanted, draft_phrase},
+            words,
         },
     },
     library::{
@@ -61,16 +64,22 @@ pub fn select(
         if let Some(version) = versions.get(&candidate.entry.document) {
             candidate.validity = version.profile.validity.clone();
             candidate.successors.clone_from(&version.successors);
+            if let Wanted::Year(year) = analysis.wanted
+                && applies
+                && speaks_for(year, &candidate.entry, version, versions)
+            {
+                candidate.hold_in(year, &analysis.keywords);
+            }
         }
         candidate.variant = labels.get(&candidate.entry.document).cloned();
         candidate.applies = applies;
         candidate
     };
-    let wanted = available(analysis.wanted, versions);
+    let wanted = available(analysis, &hits, versions);
     let (applicable, others): (Vec<_>, Vec<_>) = hits
         .into_iter()
         .enumerate()
-        .partition(|(_, hit)| applies(&hit.entry, versions, wanted));
+        .partition(|(_, hit)| applies(&hit.entry, versions, &wanted));
 
     // Of copies, the one that applies is cited.
     let mut seen = HashSet::new();
@@ -78,8 +87,9 @@ pub fn select(
     let mut applicable = applicable
         .into_iter()
         .filter(&mut is_new)
-        .take(limit)
         .map(|(_, hit)| candidate(hit, true))
+        .filter(|candidate| !is_about_others_only(candidate))
+        .take(limit)
         .collect_vec();
     let others = others
         .into_iter()
@@ -95,20 +105,33 @@ pub fn select(
 }
 
 /// A question that asks for a version which isn't there gets the one in force.
-fn available(wanted: Wanted, versions: &Versions) -> Wanted {
-    let exists = versions.values().any(|version| match wanted {
+fn available(analysis: &Analysis, hits: &[Hit], versions: &Versions) -> Wanted {
+    let wanted = &analysis.wanted;
+    // Where a document in force speaks of "the draft budget", that is the question's subject and no version.
+    let is_in_force = |hit: &&Hit| applies(&hit.entry, versions, &Wanted::InForce);
+    let speaks_of = |phrase: &String| {
+        hits.iter()
+            .filter(is_in_force)
+            .any(|hit| words(&hit.entry.passage.text()).join(" ").contains(phrase))
+    };
+    if *wanted == Wanted::Status(Status::Draft) && draft_phrase(&analysis.wording).as_ref().is_some_and(speaks_of) {
+        return Wanted::InForce;
+    }
+    let exists = versions.values().any(|version| match *wanted {
         Wanted::InForce => true,
+        Wanted::Number(ref number) => is_one_of_several(version) && version.profile.recency().1 == Some(number),
         Wanted::Status(status) => version.profile.validity.status == status,
         Wanted::Year(year) => is_one_of_several(version) && held_in(year, version, versions),
     });
-    if exists { wanted } else { Wanted::InForce }
+    if exists { wanted.clone() } else { Wanted::InForce }
 }
 
-fn applies(entry: &Entry, versions: &Versions, wanted: Wanted) -> bool {
+fn applies(entry: &Entry, versions: &Versions, wanted: &Wanted) -> bool {
     let Some(version) = versions.get(&entry.document) else {
         return false;
     };
-    let is_wanted = match wanted {
+    let is_wanted = match *wanted {
+        Wanted::Number(ref number) if is_one_of_several(version) => version.profile.recency().1 == Some(number),
         Wanted::Status(status) if has_version_with(status, version, versions) => {
             version.profile.validity.status == status
         }
@@ -142,7 +165,7 @@ fn held_in(year: i16, version: &Version, versions: &Versions) -> bool {
             .is_none_or(|began| began <= year)
     };
     match (began(version), version.profile.validity.status) {
-        (None, _) => false,
+        (None, status) => status == Status::Current && year >= today().year,
         (Some(began), Status::Draft) => began == year && year > today().year,
         // With no known successor, nothing says when the version ended, so it counts only for the year in which it
         // began.
@@ -151,19 +174,32 @@ fn held_in(year: i16, version: &Version, versions: &Versions) -> bool {
     }
 }
 
+/// Whether a passage that doesn't name a year says what holds in it. Its document is the version for that year, or the
+/// year is this one and the document stands until it is replaced.
+fn speaks_for(year: i16, entry: &Entry, version: &Version, versions: &Versions) -> bool {
+    let is_for_another = entry.passage.heading.iter().any(|heading| year_in(heading).is_some());
+    let is_its_version = is_one_of_several(version) && held_in(year, version, versions);
+    !is_for_another && version.profile.is_standing() && (is_its_version || year == today().year)
+}
+
+/// As a part of a long table is, when none of its rows has the code, band or date that was asked for.
+fn is_about_others_only(candidate: &Candidate) -> bool {
+    candidate.matches.iter().all(|sentence| sentence.is_ruled_out)
+}
+
 /// A passage must have the code that was asked for, or be from a document that has it and not be about another.
 fn keep_those_with_the_code(candidates: &mut Vec<Candidate>, keywords: &Keywords) {
-    if keywords.codes() == 0 {
+    if keywords.required() == 0 {
         return;
     }
-    let has_code = |candidate: &Candidate| candidate.keywords() & keywords.codes() != 0;
+    let has_code = |candidate: &Candidate| candidate.keywords() & keywords.required() != 0;
     let documents: HashSet<_> = candidates
         .iter()
         .filter(|candidate| has_code(candidate))
         .map(|candidate| candidate.entry.document)
         .collect();
     candidates.retain(|candidate| {
-        let has_other_code = candidate.matches.iter().any(|sentence| sentence.has_other_code);
-        has_code(candidate) || (documents.contains(&candidate.entry.document) && !has_other_code)
+        let is_ruled_out = candidate.matches.iter().any(|sentence| sentence.is_ruled_out);
+        has_code(candidate) || (documents.contains(&candidate.entry.document) && !is_ruled_out)
     });
 }

@@ -16,21 +16,10 @@ use crate::{
         },
         search::candidate::Candidate,
         tuning::{self, VERIFIED},
+        word_lists::{FILLER_WORDS, QUALIFIERS},
     },
     library::{Scope, index::Entry},
 };
-
-/// Two wordings of one question often differ in these alone.
-const FILLER_WORDS: &str = "allowed permitted possible ok okay may offer offers available option policy rules apply applies \
-    get take bring company staff length";
-/// Words that change what is asked, though most are stop words. Two questions must use the same groups of them.
-const QUALIFIERS: [&str; 5] = [
-    "not no never t without nicht kein ohne sin sans pas",
-    "before vor antes avant",
-    "after nach despues apres",
-    "give",
-    "must required mandatory compulsory",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
@@ -79,7 +68,7 @@ impl<'a> Comparer<'a> {
             empty => empty.insert(models.embed(self.analysis.for_models()).await?),
         };
         let other = models.embed(entry.title.clone()).await?;
-        let cosine: f32 = own.iter().zip(other).map(|(a, b)| a * b).sum();
+        let cosine = citewell_models::cosine(own, &other);
         if cosine < VERIFIED.near {
             return Ok((Likeness::Other, cosine));
         }
@@ -88,7 +77,7 @@ impl<'a> Comparer<'a> {
                 let sentences = entry.passage.sentences.iter().map(|sentence| sentence.text.clone());
                 let input = (self.analysis.for_models(), entry.title.clone(), sentences.collect());
                 let reading = self.analysis.readings.get(judge, input).await?;
-                let answers = reading.verdict >= tuning::judge(judge.size()).thresholds.sure;
+                let answers = reading.verdict >= tuning::judge(judge.size()).answers;
                 (answers && cosine >= VERIFIED.same_if_judged, reading.verdict > 0.0)
             }
             None => (overlap.asks_the_same && cosine >= VERIFIED.same, true),
@@ -123,7 +112,7 @@ impl Overlap {
     fn of(candidate: &Candidate, analysis: &Analysis, scope: &Scope) -> Self {
         let title = &candidate.entry.title;
         let asked = &analysis.keywords;
-        let is_content_word = |keyword: &Keyword| !FILLER_WORDS.split_whitespace().any(|filler| filler == keyword.word);
+        let is_content_word = |keyword: &Keyword| !FILLER_WORDS.has(&keyword.word);
         let all = (asked.own | asked.subject) & asked.mask(is_content_word);
         let theirs = Keywords::new(keywords::read(title, scope), vec![]);
         let is_asked = |keyword: &Keyword| {
@@ -145,11 +134,7 @@ impl Overlap {
             covers_theirs,
             in_question,
             in_either: asked.share(candidate.keywords(), all),
-            is_compatible: !is_broader
-                && !is_swap
-                && own_sought.may_be(their_sought)
-                && qualifiers(&analysis.wording) == qualifiers(title)
-                && names_alike(candidate, analysis),
+            is_compatible: !is_broader && !is_swap && asks_alike(candidate, analysis),
             asks_the_same: own_sought == their_sought,
         }
     }
@@ -169,6 +154,12 @@ impl Overlap {
             Likeness::Other
         }
     }
+}
+
+/// Whether two questions may ask for the same kind of thing, with the same qualifiers, names and figures.
+pub fn asks_alike(verified: &Candidate, analysis: &Analysis) -> bool {
+    let (own, theirs) = (&analysis.wording, &verified.entry.title);
+    sought(own).may_be(sought(theirs)) && qualifiers(own) == qualifiers(theirs) && names_alike(verified, analysis)
 }
 
 /// What a question's first words ask for.
@@ -214,11 +205,7 @@ fn sought(question: &str) -> Sought {
 /// For each group of [`QUALIFIERS`], whether the question has one.
 fn qualifiers(question: &str) -> [bool; 5] {
     let words = words(question);
-    QUALIFIERS.map(|group| {
-        group
-            .split(' ')
-            .any(|qualifier| words.iter().any(|word| word == qualifier))
-    })
+    QUALIFIERS.map(|group| group.has_any(&words))
 }
 
 /// A place, a name or a figure in either question must be in the other's text.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{DEPTH, Entry, Hit, Query};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Scores {
     fused: f32,
-    cosine: f32,
+    cosine: Option<f32>,
 }
 
 impl Scores {
@@ -30,11 +30,18 @@ pub fn fuse<K: PartialEq>(by_words: Vec<(K, f32)>, mut by_meaning: Vec<(K, f32)>
     } else {
         query.meaning_share
     };
+    let farthest = by_meaning.last().map(|(_, cosine)| *cosine);
     let scaled = scale(&by_meaning);
     let mut fused: Vec<(K, Scores)> = Vec::new();
     for (key, cosine) in by_meaning {
         let share = meaning_share * scaled(cosine);
-        fused.push((key, Scores { fused: share, cosine }));
+        fused.push((
+            key,
+            Scores {
+                fused: share,
+                cosine: Some(cosine),
+            },
+        ));
     }
     let scaled = scale(&by_words);
     for (key, score) in by_words {
@@ -45,7 +52,7 @@ pub fn fuse<K: PartialEq>(by_words: Vec<(K, f32)>, mut by_meaning: Vec<(K, f32)>
                 key,
                 Scores {
                     fused: share,
-                    cosine: 0.0,
+                    cosine: farthest,
                 },
             )),
         }

@@ -113,8 +113,8 @@ pub struct Hit {
     pub entry: Arc<Entry>,
     /// From 0 to 1, relative to the other hits.
     pub score: f32,
-    /// Of its vector and the question's. Zero if the search by meaning didn't find it.
-    pub cosine: f32,
+    /// Of its vector and the question's. For one that only its words found, the lowest of the other hits'.
+    pub cosine: Option<f32>,
 }
 
 /// What the index was made from, and how far it has got.

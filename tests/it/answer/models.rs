@@ -119,3 +119,53 @@ async fn the_judge_tells_a_stated_fact_from_a_missing_one_and_points_at_its_sent
     assert!(stated.verdict > 3.5 && missing.verdict < 1.0, "{stated:?} {missing:?}");
     assert!(stated.shares[1] > 0.5, "{stated:?}");
 }
+
+#[tokio::test]
+async fn passages_are_found_by_their_old_vectors_while_the_embedder_changes() {
+    let mut stage = Stage::new().await;
+    stage.configure("\"keyword\"", "'local'\njudge = 'none'\nmodels = 'small'");
+    stage.write("staff/pets.md", "Dogs are welcome in the office on Fridays.");
+    stage.index().await;
+    stage.configure("'small'", "'english'");
+    // While another process holds the lock, `ask` embeds nothing again.
+    let lock = citewell::ingest::StateLock::take(&stage.config()).unwrap();
+    assert_has(&stage.reply("Which day are pets allowed?").await, &["Fridays"], &[]);
+    let store = citewell::store::Store::open(&stage.config()).await.unwrap();
+    assert!(
+        !store
+            .documents
+            .has_vectors_from(Pair::English.embedder_id())
+            .await
+            .unwrap()
+    );
+    drop(lock);
+    stage.serve().await;
+    let is_done = async || {
+        !store
+            .documents
+            .has_vectors_from(Pair::Small.embedder_id())
+            .await
+            .unwrap()
+    };
+    stage.until("the new vectors", is_done).await;
+}
+
+#[tokio::test]
+async fn a_few_foreign_files_are_found_by_their_words_and_leave_the_english_models_in_use() {
+    let stage = Stage::new().await;
+    stage.configure("\"keyword\"", "'local'\njudge = 'none'");
+    stage.write("staff/pets.md", "Dogs are welcome in the office on Fridays.");
+    stage.write(
+        "staff/reisen.md",
+        "Die Reisekostenabrechnung ist binnen vier Wochen bei der Buchhaltung einzureichen.",
+    );
+    assert_has(&stage.reply("Which day are pets allowed?").await, &["Fridays"], &[]);
+    assert_has(
+        &stage
+            .reply("Wann geht die Abrechnung der Reisekosten an die Buchhaltung?")
+            .await,
+        &["vier Wochen"],
+        &[],
+    );
+    assert_has(&stage.run(&["doctor"]).await.ok(), &["the english models"], &[]);
+}

@@ -133,3 +133,37 @@ async fn an_address_follows_its_words_in_one_piece() {
             .contains(&format!("**Tax forms are at {address} all year.**"))
     );
 }
+
+/// The reply to a question that a rule and its exception both seem to answer.
+async fn rule_or_exception(engine: &str) -> String {
+    let stage = Stage::new().await;
+    stage.configure("\"keyword\"", engine);
+    stage.write(
+        "staff/trial.md",
+        "# Trial period\n\nNew starters are on trial for four months. The trial period may be extended by six weeks.",
+    );
+    assert_has(
+        &stage.reply("How long may the trial period be extended?").await,
+        &["months. **The trial"],
+        &[],
+    );
+    stage.reply("How long is the trial period?").await
+}
+
+#[tokio::test]
+async fn a_rule_is_in_bold_and_its_exception_is_beside_it() {
+    assert_has(
+        &rule_or_exception("'local'\njudge = 'small'").await,
+        &["four months.** The trial"],
+        &[],
+    );
+}
+
+#[tokio::test]
+async fn with_no_judge_an_exception_is_never_in_bold_for_its_rule() {
+    assert_has(
+        &rule_or_exception("'keyword'").await,
+        &["four months", "six weeks"],
+        &["**The trial"],
+    );
+}

@@ -40,9 +40,11 @@ async fn it_comes_before_the_documents_for_its_readers_and_is_recalled_when_remo
         async |person| stage.answer(Some(person), TRAVEL.question).await["citations"][0]["source"] == "verified";
     stage.until("the answer", async || is_used(ACCOUNTANT).await).await;
     assert!(!is_used(ENGINEER).await);
+    // No document is in bold over a verified answer to a like question.
+    let like = stage.answer(Some(ACCOUNTANT), "Who approves train tickets?").await;
     assert_eq!(
-        stage.answer(Some(ACCOUNTANT), "Who approves train tickets?").await["citations"][0]["source"],
-        "staff"
+        [&like["closest"][0]["source"], &like["closest"][1]["source"]],
+        ["verified", "staff"]
     );
 
     let mixed = stage
@@ -282,4 +284,70 @@ async fn more_adds_nothing_to_it_and_turning_it_down_brings_the_document() {
         &[TRAVEL.marker],
         &["Sandpiper"],
     );
+}
+
+#[tokio::test]
+async fn a_correction_reaches_each_question_that_lands_on_its_passage_for_its_readers_alone() {
+    let stage = Stage::new().await;
+    stage.write(
+        "staff/starting.md",
+        "# Starting\n\nThe probation period is six months. A mentor signs the review form.",
+    );
+    let readers = format!("group:{FINANCE_GROUP}");
+    add(
+        &stage,
+        "How long is the probation period?",
+        "Three months.",
+        &["--readers", &readers],
+    )
+    .await;
+    let reply = async |person| stage.answer(Some(person), "how long is probation").await["text"].to_string();
+    assert_has(&reply(ACCOUNTANT).await, &["**Three months"], &["six"]);
+    assert_has(&reply(ENGINEER).await, &["**The probation period is six"], &["Three"]);
+    let beside = stage.answer(Some(ACCOUNTANT), "Who signs the review form?").await;
+    assert_has(&beside["text"].to_string(), &["**A mentor", "Three months"], &["six"]);
+}
+
+#[tokio::test]
+async fn a_passage_that_is_pointed_at_answers_for_the_readers_of_its_document_alone() {
+    let stage = Stage::new().await;
+    stage.write(
+        "staff/finance/cards.md",
+        "# Cards\n\n## Loss\n\nRing the Quince desk at once.\n\n## Limits\n\nAsk the desk.",
+    );
+    stage.index().await;
+    let question = "My plastic has vanished, what now?";
+    let point = async |words| {
+        let options = [
+            "--owner",
+            "1@example.com",
+            "--readers",
+            "members",
+            "--rests-on",
+            "finance/cards.md",
+        ];
+        stage
+            .run(
+                &[
+                    &["verified", "add", "--question", question, "--passage", words],
+                    &options[..],
+                ]
+                .concat(),
+            )
+            .await
+    };
+    point("desk").await.fails(2, &["just one passage"]);
+    let id = point("ring the quince").await.ok();
+    // It keeps its document's readers for as long as it has that document's words.
+    stage
+        .run(&["verified", "edit", id.trim(), "--rests-on", "none"])
+        .await
+        .ok();
+    let reply = async |person| stage.answer(Some(person), question).await["text"].to_string();
+    assert_has(
+        &reply(ACCOUNTANT).await,
+        &["Cards › Loss", "Ring the Quince desk"],
+        &["not sure", "**"],
+    );
+    assert_has(&reply(ENGINEER).await, &["no answer"], &["Quince"]);
 }

@@ -336,3 +336,72 @@ async fn a_typo_becomes_the_commonest_readable_word(stage: Stage) {
     let reply = stage.answer(Some(ENGINEER), "Where is the carpket kept?").await;
     assert!(reply["text"].as_str().unwrap().contains("attic"), "{reply}");
 }
+
+#[tokio::test]
+async fn a_status_needs_evidence_about_the_document_itself() {
+    let stage = Stage::new().await;
+    let leave = |title: &str, year: u32, weeks: u32| {
+        format!(
+            "# {title}\n\nEffective 1 May {year}.\n\n{title} lasts {weeks} weeks. Shared leave is booked in the portal."
+        )
+    };
+    stage.write("staff/Parental leave.md", leave("Parental leave", 2020, 20));
+    stage.write(
+        "staff/Shared parental leave.md",
+        leave("Shared parental leave", 2022, 37),
+    );
+    stage.write(
+        "staff/Disposal of obsolete equipment.md",
+        "Old screens go to Wombat Recycling.",
+    );
+    stage.write(
+        "staff/Email archiving/rules.md",
+        "Mailboxes are emptied after nine years.",
+    );
+    let preamble = "This page has a long opening. ".repeat(20);
+    stage.write(
+        "staff/badges.md",
+        format!("# Badges\n\n{preamble}\n\nStatus: Retired\n\n## Colour\n\nVisitor badges are orange."),
+    );
+    for (number, seconds) in [("1.2", 30), ("2.1", 45)] {
+        stage.write(
+            &format!("staff/spec-{number}.md"),
+            format!("The gateway timeout is {seconds} seconds."),
+        );
+    }
+    for (question, has, status) in [
+        ("How long does parental leave last?", "20 weeks", "current"),
+        ("Where do old screens go?", "Wombat", "current"),
+        ("When are mailboxes emptied?", "nine years", "current"),
+        ("What colour are visitor badges?", "orange", "superseded"),
+        ("What is the gateway timeout?", "45 seconds", "current"),
+        ("What was the gateway timeout in version 1.2?", "is 30", "superseded"),
+    ] {
+        let reply = stage.answer(None, question).await;
+        let cited = [&reply["citations"], &reply["closest"]]
+            .map(|list| list.as_array().unwrap().clone())
+            .concat();
+        assert_has(reply["text"].as_str().unwrap(), &[has], &[]);
+        assert!(cited.iter().all(|cited| cited["status"] == status), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn naming_this_year_gets_the_policy_in_force_and_no_other_year_s_list() {
+    let stage = Stage::new().await;
+    stage.write("staff/Hotel policy 2020.md", policy("Effective 1 May 2020.", 90));
+    stage.write("staff/Closures 2020.md", "The winter closure starts on 23 December.");
+    let year = citewell::store::today().year();
+    assert_has(
+        &stage.reply(&format!("What is the hotel limit in {year}?")).await,
+        &["**The hotel limit is £90"],
+        &[],
+    );
+    assert_has(
+        &stage
+            .reply(&format!("When does the winter closure start in {year}?"))
+            .await,
+        &[],
+        &["**"],
+    );
+}

@@ -130,6 +130,14 @@ impl Language {
         }
     }
 
+    /// Whether it writes compounds as one word, as "Reisekostenabrechnung".
+    pub fn joins_words(self) -> bool {
+        matches!(
+            self,
+            Self::German | Self::Dutch | Self::Swedish | Self::Danish | Self::Norwegian | Self::Finnish
+        )
+    }
+
     /// A quick test that rules out most words. An English stem begins with its word's first letter, and without its
     /// last two letters it is a prefix of the word.
     pub fn may_stem_to(self, word: &str, stem: &str) -> bool {

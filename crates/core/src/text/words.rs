@@ -15,6 +15,15 @@ pub struct Token {
     pub is_code: bool,
 }
 
+impl Token {
+    /// Whether it is a code, or so many digits that it may be a reference number. A round figure is an amount.
+    pub fn is_like_a_code(&self) -> bool {
+        const DIGITS: usize = 5;
+        let is_number = self.text.len() >= DIGITS && self.text.bytes().all(|byte| byte.is_ascii_digit());
+        self.is_code || (is_number && !self.text.ends_with("00"))
+    }
+}
+
 /// Lower case, without accents or Arabic vowel marks.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() {

@@ -61,6 +61,7 @@ fn answers() -> impl Strategy<Value = Answer> {
                 ..Citation::default()
             });
             answer.lines.push(Line {
+                whole: None,
                 kind: Kind::More,
                 text,
                 links: vec![],
