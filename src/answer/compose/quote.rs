@@ -450,7 +450,7 @@ mod tests {
 
     #[test]
     fn a_rival_is_left_out_when_it_would_pass_the_word_limit() {
-        let long = format!("{}", "word ".repeat(SHORT.answer.words));
+        let long = "word ".repeat(SHORT.answer.words);
         assert_eq!(quoted("", &["Short.", &long], &[0.55, 0.45]), [0]);
     }
 }
