@@ -4,5 +4,6 @@ pub mod access;
 pub mod document;
 pub mod id;
 pub mod label;
+pub mod table;
 pub mod text;
 pub mod version;

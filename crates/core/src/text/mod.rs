@@ -44,6 +44,18 @@ pub fn tidy(text: &str) -> String {
     line
 }
 
+/// A name such as `UnitPrice` or `unit_price`, with spaces between its words.
+pub fn spaced(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len());
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c == '_' { ' ' } else { c });
+    }
+    spaced
+}
+
 /// "1 file" or "2 files", for nouns with a regular plural.
 pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     let count = count.to_string();
