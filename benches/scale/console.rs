@@ -121,7 +121,7 @@ pub async fn run() -> Result<()> {
     let change = Change {
         placement: app.library.snapshot().policy.place(&document),
         document: document.clone(),
-        passages: None,
+        body: None,
     };
     app.store.document_writer.save(&[change]).await?;
     app.library.refresh().await?;

@@ -41,7 +41,7 @@ pub async fn run() -> Result<()> {
 }
 
 /// The time, and the main process's peak memory.
-fn index(folder: &Path, report: &str) -> Result<(Duration, u64)> {
+pub fn index(folder: &Path, report: &str) -> Result<(Duration, u64)> {
     let began = Instant::now();
     let mut peak = 0;
     let mut process = Command::new(env!("CARGO_BIN_EXE_citewell"))

@@ -1,5 +1,5 @@
-//! How Citewell copes with size. `cargo bench -- NAME` runs one of `answers`, `overload`, `files`, `retrieval`,
-//! `neighbours`, `console` and `audit`.
+//! How Citewell copes with size. `cargo bench -- NAME` runs one of `answers`, `overload`, `files`, `tables`,
+//! `retrieval`, `neighbours`, `console` and `audit`.
 
 #![allow(
     clippy::unwrap_used,
@@ -19,6 +19,7 @@ mod retrieval;
 #[path = "../../tests/it/sample.rs"]
 mod sample;
 mod synthetic;
+mod tables;
 
 use std::{path::Path, time::Duration};
 
@@ -49,6 +50,9 @@ async fn main() -> anyhow::Result<()> {
     }
     if is_wanted("files") {
         files::run().await?;
+    }
+    if is_wanted("tables") {
+        tables::run().await?;
     }
     if is_wanted("retrieval") {
         retrieval::run().await?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use citewell::{app::AppState, config::Config, library, store::Change};
 use citewell_core::{
     access::Reader,
-    document::{Document, Grants, Item, Kind, Passage, Sentence},
+    document::{Body, Document, Grants, Item, Kind, Passage, Sentence},
     id::GroupId,
 };
 use citewell_models::{MAX_DIMENSIONS, Pair, Vector};
@@ -76,13 +76,16 @@ pub async fn fill(app: &AppState, documents: usize, passages_each: usize, with_v
             };
             Change {
                 placement: policy.place(&document),
-                passages: Some((0..passages_each).map(passage).collect()),
+                body: Some(Body {
+                    passages: (0..passages_each).map(passage).collect(),
+                    tables: vec![],
+                }),
                 document,
             }
         };
         let changes = numbers.iter().map(change).collect_vec();
         app.store.document_writer.save(&changes).await?;
-        for Change { document, passages, .. } in changes.iter().filter(|_| with_vectors) {
+        for Change { document, body, .. } in changes.iter().filter(|_| with_vectors) {
             let embedded = |passage| {
                 (
                     library::vector_key(Pair::English, document, passage),
@@ -91,7 +94,10 @@ pub async fn fill(app: &AppState, documents: usize, passages_each: usize, with_v
             };
             app.store
                 .document_writer
-                .add_vectors(document.id, &passages.iter().flatten().map(embedded).collect_vec())
+                .add_vectors(
+                    document.id,
+                    &body.iter().flat_map(|body| &body.passages).map(embedded).collect_vec(),
+                )
                 .await?;
         }
     }

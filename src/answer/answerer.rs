@@ -135,11 +135,11 @@ impl Answerer {
         let mut composed = lookup::requested(&question, &context).await?;
         let question = question.without_commands();
         match (&composed.answer, &context.llm) {
-            (None, _) => composed = Box::pin(pipeline::answer(&question, &context)).await?,
+            (None, _) => composed = Box::pin(pipeline::answer(&question, 0, &context)).await?,
             (Some(outline), Some(calls)) if outline.voice == Voice::Outline => {
-                match llm::summarise(&question, &composed.considered, calls, &context).await {
+                match Box::pin(llm::summarise(&question, outline, calls, &context)).await {
                     Ok(summary) => composed.answer = summary.or(composed.answer),
-                    Err(cause) => calls.give_up(cause),
+                    Err(failure) => failure.fall_back(calls)?,
                 }
             }
             _ => {}
@@ -190,7 +190,9 @@ impl Answerer {
         }
         let asker = asker.await?;
         let context = self.context(self.library.snapshot(), &asker, None);
-        let answer = pipeline::answer(&question.without_commands(), &context).await?.answer;
+        let answer = pipeline::answer(&question.without_commands(), 0, &context)
+            .await?
+            .answer;
         Ok(answer.is_some_and(|answer| answer.is_sure() && answer.note != Some(Note::PartlyAnswered)))
     }
 

@@ -2,10 +2,7 @@
 
 use citewell_core::id::Fingerprint;
 
-use crate::library::{
-    Confirmed,
-    index::{Entry, Hit},
-};
+use crate::library::{Confirmed, index::Hit};
 
 pub const PASSAGE_DIGITS: usize = 4;
 
@@ -25,9 +22,14 @@ impl Choice {
         let chosen = &self.document.document;
         let title = chosen.title();
         hits.retain(|hit| hit.entry.document == chosen.id || (self.is_follow_up && hit.entry.title != title));
-        let is_chosen = |entry: &Entry| passage_digits(&entry.passage.text()) == self.passage;
-        if !self.is_follow_up && hits.iter().any(|hit| is_chosen(&hit.entry)) {
-            hits.retain(|hit| is_chosen(&hit.entry));
+        self.narrow_to_passage(hits, |hit| hit.entry.passage.text());
+    }
+
+    /// Keeps only the chosen one of these passages or tables, if it is among them.
+    pub fn narrow_to_passage<T>(&self, items: &mut Vec<T>, text: impl Fn(&T) -> String) {
+        let is_chosen = |item: &T| passage_digits(&text(item)) == self.passage;
+        if !self.is_follow_up && items.iter().any(is_chosen) {
+            items.retain(is_chosen);
         }
     }
 }

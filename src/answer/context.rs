@@ -10,6 +10,7 @@ use super::{
     choice::Choice,
     confirm::Confirmer,
     queue::{Overloaded, Queue, Slot},
+    reply::CitedDocument,
     tuning::Effort,
 };
 use crate::{
@@ -62,10 +63,23 @@ impl<'a> Context<'a> {
         self.sources.as_ref().is_none_or(|sources| sources.contains(source))
     }
 
-    /// A document that was named by its id, with its passages, if it may be answered from here.
-    pub async fn document(&self, id: DocumentId) -> Result<Option<(Confirmed, Vec<Passage>)>> {
+    /// A document that was named by its id, if it may be answered from here.
+    pub async fn confirm(&self, id: DocumentId) -> Option<Confirmed> {
         let found = self.confirmer.document(id).await;
-        let Some(found) = found.filter(|found| self.includes_source(&found.document.source)) else {
+        found.filter(|found| self.includes_source(&found.document.source))
+    }
+
+    /// With its status among the versions that the audience may read.
+    pub async fn cited(&self, found: &Confirmed) -> Result<CitedDocument> {
+        Ok(CitedDocument {
+            validity: self.library.profile_for(&found.document, self.audience).await?.validity,
+            ..CitedDocument::new(found, &self.snapshot.policy)
+        })
+    }
+
+    /// As [`Self::confirm`], with its passages.
+    pub async fn document(&self, id: DocumentId) -> Result<Option<(Confirmed, Vec<Passage>)>> {
+        let Some(found) = self.confirm(id).await else {
             return Ok(None);
         };
         let passages = self

@@ -7,8 +7,8 @@
 //! 3. `reader` makes a `Decision` on it.
 //! 4. `compose` quotes that as an [`Answer`], which `reply` defines.
 //!
-//! `verified` puts an expert's answer first, `requests` serves what isn't a question, and `llm` has a language model
-//! plan, read and write in the place of stages 2 to 4.
+//! `verified` puts an expert's answer first, `requests` serves what isn't a question, `reports` works out what no
+//! passage says, and `llm` has a language model plan, read and write in the place of stages 2 to 4.
 //! `tuning` holds the numbers that were fitted to questions, and `word_lists` the words that its rules look for.
 
 mod answerer;
@@ -27,6 +27,7 @@ mod queue;
 mod reader;
 mod recheck;
 mod reply;
+mod reports;
 mod requests;
 mod search;
 #[cfg(test)]
@@ -43,7 +44,7 @@ pub use self::{
     question::{Question, language::WrongLanguage, reference::Reference},
     reader::decision::Considered,
     reply::{
-        Answer, Citation, CitedDocument, Line, Note, Quotation, Voice,
+        Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, report,
         shown::{LastReply, Shown},
         without_markers,
     },

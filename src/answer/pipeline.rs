@@ -17,13 +17,15 @@ use super::{
         Answer,
         shown::{Shown, ShownPassage},
     },
+    reports::{self, Offer},
     tuning::Effort,
     verified,
 };
 use crate::language_model::Calls;
 
-/// An answer in an expert's or the documents' own words, or the closest passages, or nothing.
-pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
+/// An answer in an expert's or the documents' own words, a report, the closest passages, or nothing. `part` is that of a
+/// report: it counts from 0, and rises with each "more".
+pub async fn answer(question: &Question, part: usize, context: &Context<'_>) -> Result<Composed, AskError> {
     let (slot, effort) = context.enter_queue().await?;
     let began = Instant::now();
     let request = Request::understand(question, context).await?;
@@ -39,12 +41,13 @@ pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Compos
     let mut composed = if context.llm.is_some() {
         // Waiting for a language model is no work, so it keeps nobody else waiting.
         drop(slot);
-        match by_model(question, &[], context).await? {
+        match by_model(question, &[], part, context).await? {
             Some(composed) => composed,
-            None => locally(question, context).await?,
+            None => locally(question, part, context).await?,
         }
     } else {
-        from_documents(&request, effort, context).await?
+        let offer = Box::pin(reports::offer(question, part, context)).await?;
+        offered_or(offer, from_documents(&request, effort, context)).await?
     };
     if let Some(analysis) = &request.for_verified {
         composed.answer = Box::pin(verified::applied_to(&composed, &related, analysis, context)).await?;
@@ -56,25 +59,49 @@ pub async fn answer(question: &Question, context: &Context<'_>) -> Result<Compos
 pub async fn by_model(
     question: &Question,
     rejected: &[ShownPassage],
+    part: usize,
     context: &Context<'_>,
 ) -> Result<Option<Composed>, AskError> {
     let Some(calls) = &context.llm else { return Ok(None) };
-    match plan_search_and_read(question, rejected, calls, context).await {
+    let composed = async {
+        let plan = Plan::make(question, calls, context).await?;
+        let offer = if rejected.is_empty() {
+            Box::pin(llm::offer(&plan, part, calls, context)).await?
+        } else {
+            None
+        };
+        offered_or(offer, search_and_read(&plan, rejected, calls, context)).await
+    };
+    match composed.await {
         Ok(composed) => Ok(Some(composed)),
         Err(failure) => failure.fall_back(calls).map(|()| None),
     }
 }
 
+/// The search is run only if the offer might yield to what it finds.
+async fn offered_or<E>(offer: Option<Offer>, search: impl Future<Output = Result<Composed, E>>) -> Result<Composed, E> {
+    let found = match &offer {
+        Some(offer) if offer.is_final() => Composed::of(None),
+        _ => Box::pin(search).await?,
+    };
+    Ok(match offer {
+        Some(offer) if offer.beats(found.answer.as_ref()) => Composed {
+            answer: Some(offer.answer),
+            ..found
+        },
+        _ => found,
+    })
+}
+
 /// The local engine reads what is above the model's ceiling: first if that is the best evidence, and otherwise only if
 /// the model has no whole answer.
-async fn plan_search_and_read(
-    question: &Question,
+async fn search_and_read(
+    plan: &Plan,
     rejected: &[ShownPassage],
     calls: &Calls,
     context: &Context<'_>,
 ) -> Result<Composed, Failure> {
-    let plan = Plan::make(question, calls, context).await?;
-    let mut evidence = llm::evidence::Evidence::gather(&plan, rejected, context).await?;
+    let mut evidence = llm::evidence::Evidence::gather(plan, rejected, context).await?;
     let is_leading = evidence.above_ceiling == AboveCeiling::Leading;
     let mut local = None;
     if is_leading {
@@ -83,7 +110,7 @@ async fn plan_search_and_read(
     if let Some(settled) = local.take_if(|local| local.answer.as_ref().is_some_and(Answer::is_settled)) {
         return Ok(settled);
     }
-    let answer = llm::read(&plan, &mut evidence, calls, context).await?;
+    let answer = llm::read(plan, &mut evidence, calls, context).await?;
     if !is_leading && evidence.above_ceiling > AboveCeiling::Nothing && !answer.as_ref().is_some_and(Answer::is_settled)
     {
         local = above_ceiling(&plan.standalone, rejected, context).await?;
@@ -104,7 +131,7 @@ async fn above_ceiling(
     rejected: &[ShownPassage],
     context: &Context<'_>,
 ) -> Result<Option<Composed>, AskError> {
-    let composed = locally(question, context).await?;
+    let composed = locally(question, 0, context).await?;
     let Some(answer) = &composed.answer else {
         return Ok(None);
     };
@@ -123,9 +150,11 @@ async fn above_ceiling(
     Ok((is_above && !is_rejected).then_some(composed))
 }
 
-async fn locally(question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
+pub async fn locally(question: &Question, part: usize, context: &Context<'_>) -> Result<Composed, AskError> {
     let (_slot, effort) = context.enter_queue().await?;
-    Ok(from_documents(&Request::understand(question, context).await?, effort, context).await?)
+    let offer = Box::pin(reports::offer(question, part, context)).await?;
+    let search = async { from_documents(&Request::understand(question, context).await?, effort, context).await };
+    Ok(offered_or(offer, search).await?)
 }
 
 async fn from_documents(request: &Request, effort: Effort, context: &Context<'_>) -> Result<Composed> {

@@ -266,6 +266,12 @@ pub const CELLS_OF_A_NARROW_ROW: usize = 4;
 /// Items of this many words on average are read as a whole. Longer ones are statements that each stand alone.
 pub const SHORT_ITEM_WORDS: usize = 12;
 
+/// A change is on a subject from this fit on: its cosine with the subject, and half of the share of the subject's words
+/// that it has. Set by hand, like the next.
+pub const CHANGE_FITS: f32 = 0.4;
+/// It also needs this share of the best change's fit.
+pub const SHARE_OF_THE_BEST_CHANGE: f32 = 0.65;
+
 /// How alike a question and a verified answer's question must be.
 pub struct VerifiedTuning {
     /// The cosine of their vectors.

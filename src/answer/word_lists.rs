@@ -179,3 +179,136 @@ pub const QUALIFIERS: [Words; 5] = [
     Words("give"),
     Words("must required mandatory compulsory"),
 ];
+
+// Requests for a calculation, a list of documents, a comparison or the changes.
+
+pub const REQUEST_OPENINGS: Phrases = Phrases(
+    "can you,could you,would you,tell me,i want to know,i d like to know,i would like to know,do you know,calculate,compute,work out",
+);
+/// Each phrase is a group of words that stand for one another in a table's header or name.
+pub const SYNONYMS: Phrases = Phrases(
+    "company corporate firm organisation organization,customer client,supplier vendor,employee staff people person,\
+    salary pay wage,quantity qty unit,department dept,average avg,maximum max,minimum min,location site,\
+    job opening position vacancy role,price cost,value worth,percent percentage pct %",
+);
+
+// What to calculate.
+
+pub const HOW_MANY: Phrases =
+    Phrases("how many,number of,count,count of,how often,cuantos,cuantas,combien de,wie viele");
+pub const HOW_MUCH: Phrases = Phrases("how much");
+pub const SUM: Phrases = Phrases("total,totals,sum,add up,altogether,combined,suma,somme,summe");
+pub const AVERAGE: Phrases = Phrases("average,avg,mean,promedio,moyenne,durchschnitt");
+pub const MEDIAN: Phrases = Phrases("median");
+pub const DISTINCT: Phrases = Phrases("different,distinct,unique");
+pub const HIGHEST: Phrases = Phrases("highest,largest,biggest,greatest,longest,peak");
+pub const LOWEST: Phrases = Phrases("lowest,smallest,shortest");
+pub const MOST: Phrases = Phrases("most");
+pub const LEAST: Phrases = Phrases("least,fewest");
+pub const TOP: Phrases = Phrases("top");
+pub const BOTTOM: Phrases = Phrases("bottom");
+pub const MAXIMUM: Phrases = Phrases("maximum,max");
+pub const MINIMUM: Phrases = Phrases("minimum,min");
+pub const DEAREST: Phrases = Phrases("most expensive,priciest,dearest,costliest,costs the most,cost the most");
+pub const CHEAPEST: Phrases = Phrases("cheapest,least expensive,costs the least,cost the least");
+pub const NEWEST: Phrases = Phrases("latest,newest,most recent,most recently");
+pub const OLDEST: Phrases = Phrases("earliest,oldest");
+pub const BY: Phrases = Phrases("by,per,each,every");
+pub const LIST: Phrases = Phrases("which,what,list,show,show me,give me,name the,name all,when");
+pub const WHO: Phrases = Phrases("who");
+pub const NOT: Phrases = Phrases("not,no,non,without,except,excluding,other than,outside,missing");
+pub const OR: Phrases = Phrases("or");
+
+// What rows must keep to.
+
+pub const LOWER_THAN: Phrases = Phrases("lower than,smaller than,cheaper than,shorter than");
+pub const HIGHER_THAN: Phrases = Phrases("higher than,larger than,bigger than,longer than,exceed,exceeds,exceeded");
+pub const EQUAL_TO: Phrases = Phrases("exactly,equal to,equals,=");
+pub const UNTIL: Phrases = Phrases("until,by,up to,on or before");
+pub const BEFORE: Phrases = Phrases("before,earlier than,prior to");
+pub const SINCE: Phrases = Phrases("since,on or after");
+pub const AFTER: Phrases = Phrases("after,later than");
+
+// How a request speaks of a table.
+
+pub const BEFORE_A_NAME: Words = Words("in from of on the our");
+pub const TABLE_NOUNS: Words = Words(
+    "file sheet spreadsheet workbook table tab csv excel data dataset report list log tracker register inventory",
+);
+/// In a table's name, these follow the word for what each row is.
+pub const REGISTERS: Words = Words("list log register inventory directory roster");
+pub const ROW_NOUNS: Words =
+    Words("row rows entry entries record records item items line lines reading readings one ones");
+/// Words that add no condition to a request.
+pub const ABOUT_ROWS: Words = Words(
+    "across overall currently right get got made make hold held located listed recorded logged received receive earned \
+    generated brought spent spend paid sold based assigned owned owns belong work works working appear appears come \
+    comes went go goes broken breakdown split grouped usage figure figures ever still marked us",
+);
+/// Stop words that make a question one about a rule or about the asker, or change which rows are meant.
+pub const NOT_ABOUT_ROWS: Words = Words(
+    "i my me can could may must should shall would why how if off out down same other against before after above below over under between more than nor few until",
+);
+/// These don't tell one column from another.
+pub const GENERAL_HEADERS: Words = Words("name id date amount value level type");
+pub const UNITS: Words = Words("$ € £ % usd eur gbp percent pct kg g lbs km mb gb mbps ms");
+pub const UNIT_HEADERS: Words = Words("unit units currency");
+pub const QUANTITIES: Words = Words("quantity qty units stock count headcount");
+pub const PRICES: Words = Words("price cost fee rate");
+pub const NOT_ADDITIVE: Words = Words("price rate rating score average avg age min max percent temperature time");
+pub const PEOPLE: Words = Words("rep owner employee assignee salesperson manager person author agent name");
+pub const YES: Words = Words("yes y true ja si oui ✓");
+pub const NO: Words = Words("no n false nein non");
+
+// Finding documents.
+
+pub const FINDING: Phrases = Phrases(
+    "list,find,find me,show,show me,give me,send me,search for,look for,i m looking for,i am looking for,looking for,\
+    i need,which,what,what are,how many,where is,where s,where are,where can i find,is there,are there,do we have,\
+    do you have,have we got,que,quels,welche",
+);
+pub const DETERMINERS: Words = Words("all any a an the our your of every some");
+/// After the word for the documents, these ask only whether they exist.
+pub const HAVING: Phrases = Phrases(
+    "do we have,do you have,have we got,have you got,we have,you have,are there,is there,exist,are available,available,\
+    can you see,can you read,can you search,can i see,do you know,do you know about,have you read,access to,that,which,\
+    are,is,were,was,have been,on file,tienes,hay,as tu,avez vous,hast du,gibt es",
+);
+/// These come between that word and the subject.
+pub const ABOUT: Phrases = Phrases(
+    "about,on,of,for,with,in,from,under,regarding,related to,relating to,cover,covers,covering,called,named,\
+    talk about,talks about,deal with,deals with,sobre,sur,uber,zu",
+);
+pub const MENTIONING: Words = Words("mention mentions mentioning contain contains containing discuss discusses");
+pub const RECENT: Words = Words("new newest latest recent recently updated added changed modified edited published");
+pub const ANY_DOCUMENT: Words = Words("document doc file documento dokument dokumente");
+pub const DECKS: Words = Words("deck presentation slide powerpoint pptx");
+pub const WORKBOOKS: Words = Words("spreadsheet workbook excel xlsx csv sheet");
+pub const MAILS: Words = Words("email mail");
+pub const OTHER_DOCUMENTS: Words = Words("agreement contract catalog catalogue list brochure faq specification minute");
+pub const WHO_WROTE: Phrases = Phrases(
+    "who wrote,who authored,who created,who made,who prepared,who is the author of,who s the author of,who is the author,\
+    author of,quien escribio,qui a ecrit,wer schrieb",
+);
+
+// Comparing things, and versions.
+
+pub const COMPARING: Words =
+    Words("compare compared compares comparison differ differs difference differences different vs versus");
+/// What each comparative compares.
+pub const COMPARATIVES: [(Words, &str); 4] = [
+    (Words("cheaper dearer expensive pricier cheapest"), "price"),
+    (Words("faster slower quicker sooner longer shorter"), "time"),
+    (Words("heavier lighter heaviest lightest"), "weight"),
+    (
+        Words("more less higher lower bigger larger smaller better worse stricter"),
+        "",
+    ),
+];
+pub const ON_A_POINT: Phrases = Phrases("on,regarding,in terms of,when it comes to,as to,about,by");
+pub const CHANGING: Words = Words("changed change changes new updated updates added removed diff cambio geandert");
+pub const BEFORE_CHANGES: Words = Words("show list main key summarise summarize");
+pub const HISTORIES: Phrases = Phrases("revision history,version history,document history,change history,change log");
+pub const BEFORE_A_REFERENCE: Words = Words("section clause table figure appendix page revision");
+pub const VERSIONS: Words =
+    Words("version versions edition editions revision revisions old previous earlier last latest current draft");

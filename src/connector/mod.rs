@@ -151,6 +151,8 @@ pub struct ChangedFile {
     pub inherits_from: Option<String>,
     /// Its place on disk, which `path` can't always spell.
     pub on_disk: Option<PathBuf>,
+    /// When its source says that it was last saved.
+    pub modified_at: Option<Timestamp>,
     /// When the source last reported a change to it.
     pub reported_at: Timestamp,
 }

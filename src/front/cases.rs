@@ -21,6 +21,12 @@ pub struct Case {
     /// Any of which the reply should contain.
     #[serde(default)]
     pub answers: Vec<String>,
+    /// All of which the reply must contain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub required: Vec<String>,
+    /// None of which it may contain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forbidden: Vec<String>,
     pub answerable: Option<bool>,
 }
 
@@ -28,7 +34,7 @@ impl Case {
     /// Unless it says otherwise, a question with no source and no answer is one to abstain on.
     pub fn is_answerable(&self) -> bool {
         self.answerable
-            .unwrap_or(!(self.sources.is_empty() && self.answers.is_empty()))
+            .unwrap_or(!(self.sources.is_empty() && self.answers.is_empty() && self.required.is_empty()))
     }
 
     pub fn to_question(&self) -> Question {
@@ -101,6 +107,8 @@ fn csv(text: &str) -> Result<Vec<Case>> {
             sources: list("source"),
             wrong_sources: list("wrong_source"),
             answers: list("answer"),
+            required: list("required"),
+            forbidden: list("forbidden"),
             answerable,
         });
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use citewell_core::{
-    document::{Document, Passage, Placement, Presence, Reason},
+    document::{Body, Content, Document, Passage, Placement, Presence, Reason},
     id::Fingerprint,
 };
 use citewell_extract::Extraction;
@@ -24,17 +24,17 @@ const DOCUMENTS_PER_COMMIT: usize = 500;
 /// A document's new facts, and its new text if that changed.
 pub struct Edit {
     pub document: Document,
-    pub passages: Option<Vec<Passage>>,
+    pub body: Option<Body>,
 }
 
 impl Edit {
     pub async fn read(mut document: Document, extraction: Extraction, version: Fingerprint) -> Result<Self> {
-        let (content, passages) = tokio::task::spawn_blocking(|| extraction.into_passages(version)).await?;
+        let (content, body) = tokio::task::spawn_blocking(|| extraction.into_body(version)).await?;
         document.content = content;
         document.presence = Presence::Present;
         Ok(Self {
             document,
-            passages: Some(passages),
+            body: Some(body),
         })
     }
 
@@ -49,7 +49,7 @@ impl Edit {
         document.stamp = String::new();
         Self {
             document,
-            passages: Some(vec![]),
+            body: Some(Body::default()),
         }
     }
 }
@@ -63,7 +63,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn add(&mut self, edit: Edit) {
-        self.passages += edit.passages.as_ref().map_or(0, Vec::len);
+        self.passages += edit.body.as_ref().map_or(0, |body| body.passages.len());
         self.edits.push(edit);
     }
 
@@ -103,7 +103,10 @@ pub async fn commit_text(library: &LibraryWriter, edit: Edit) -> Result<()> {
         return Ok(());
     }
     let document = Document {
-        content: edit.document.content,
+        content: Content {
+            saved: stored.document.content.saved,
+            ..edit.document.content
+        },
         ..stored.document
     };
     library
@@ -112,7 +115,7 @@ pub async fn commit_text(library: &LibraryWriter, edit: Edit) -> Result<()> {
             &library.snapshot().policy,
             Edit {
                 document,
-                passages: edit.passages,
+                body: edit.body,
             },
         )])
         .await?;
@@ -120,7 +123,7 @@ pub async fn commit_text(library: &LibraryWriter, edit: Edit) -> Result<()> {
     update_index(library, &lock).await
 }
 
-pub fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
+pub fn placed(policy: &Policy, Edit { document, body }: Edit) -> Change {
     let placement = policy.place(&document);
     if let Placement::Held(hold) = &placement
         && hold.reason == Reason::UnknownLabel
@@ -137,7 +140,7 @@ pub fn placed(policy: &Policy, Edit { document, passages }: Edit) -> Change {
     Change {
         document,
         placement,
-        passages,
+        body,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use citewell_core::document::{Document, Presence, Reason, Root};
+use citewell_core::document::{Body, Document, Presence, Reason, Root};
 
 use super::{
     commit::{Edit, placed, update_index},
@@ -53,10 +53,7 @@ async fn placed_again(policy: &Policy, stored: StoredDocument, documents: &Docum
         return Ok(None);
     }
     let mut edit = match (policy.at_home(before), before.presence) {
-        (Some(document), Presence::Present) => Some(Edit {
-            document,
-            passages: None,
-        }),
+        (Some(document), Presence::Present) => Some(Edit { document, body: None }),
         (Some(document), _) => Some(to_be_read(document)),
         (None, _) => in_wider_site(policy, before).or_else(|| in_moved_folder(policy, &stored)),
     };
@@ -92,7 +89,7 @@ fn to_be_read(mut document: Document) -> Edit {
     }
     Edit {
         document,
-        passages: Some(vec![]),
+        body: Some(Body::default()),
     }
 }
 
@@ -121,10 +118,7 @@ fn in_moved_folder(policy: &Policy, stored: &StoredDocument) -> Option<Edit> {
         return None;
     }
     Some(if stored.is_placed(&policy.place(&document)) {
-        Edit {
-            document,
-            passages: None,
-        }
+        Edit { document, body: None }
     } else {
         to_be_read(document)
     })

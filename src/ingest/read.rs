@@ -5,12 +5,12 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use anyhow::{Result, anyhow};
 use backon::Retryable;
 use citewell_core::{
-    document::{Document, Edition, Format, Presence, Reason},
+    document::{Document, Edition, Format, PartialDate, Presence, Reason},
     id::Fingerprint,
 };
 use citewell_extract::{Extraction, WorkerError, Workers};
 use futures_util::FutureExt;
-use jiff::Timestamp;
+use jiff::{Timestamp, tz::Offset};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore, mpsc},
     task::spawn_blocking,
@@ -147,10 +147,7 @@ impl FileLoader {
         };
         if let Some(before) = &before {
             if !file.is_stamp_unreliable && has_same_content(before, &document) {
-                let edit = Edit {
-                    document,
-                    passages: None,
-                };
+                let edit = Edit { document, body: None };
                 return Ok(finished(Some(before), edit, began, failed.map(|failed| failed.error)));
             }
             if let Some(restricted) = restricted(before, &document) {
@@ -215,6 +212,13 @@ impl FileLoader {
             Ok(Fetched::Held(hold)) => Ok(Edit::read(document, held(hold), Fingerprint::default()).await?),
             Err(cause) => Err(cause),
         };
+        if let Ok(Edit {
+            document,
+            body: Some(_),
+        }) = &mut edit
+        {
+            document.content.saved = document.content.saved.or_else(|| listed_day(file, document));
+        }
         if let (None, Ok(read)) = (before, &mut edit)
             && let Err(cause) = self.connector.complete(&mut read.document).await
         {
@@ -248,10 +252,7 @@ impl FileLoader {
                 && has_same_format(before, &document)
         };
         if before.is_some_and(has_this_text) {
-            return Ok(Edit {
-                document,
-                passages: None,
-            });
+            return Ok(Edit { document, body: None });
         }
         let extract = || self.workers.extract(&document.path, &bytes);
         let extraction = match extract
@@ -278,6 +279,16 @@ fn listed_as(file: &ChangedFile, mut document: Document) -> Document {
         item.folder.clone_from(&listed.folder);
     }
     document
+}
+
+/// Nothing where the source's date may be that of a draft, which the document's readers can't see.
+fn listed_day(file: &ChangedFile, document: &Document) -> Option<PartialDate> {
+    let is_latest = document
+        .item
+        .as_ref()
+        .is_none_or(|item| item.edition == Edition::Latest);
+    let modified = file.modified_at.filter(|at| is_latest && *at > Timestamp::UNIX_EPOCH)?;
+    Some(Offset::UTC.to_datetime(modified).date().into())
 }
 
 fn has_same_format(a: &Document, b: &Document) -> bool {
@@ -310,7 +321,7 @@ fn finished(before: Option<&Document>, edit: Edit, began: Timestamp, error: Opti
     }
     let has_stamp = !edit.document.stamp.is_empty();
     let is_only_restamped = |before: &Document| {
-        edit.passages.is_none()
+        edit.body.is_none()
             && Document {
                 stamp: edit.document.stamp.clone(),
                 ..before.clone()

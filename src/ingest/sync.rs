@@ -180,11 +180,7 @@ impl SourceSync {
             self.add(Edit::removal(document, Presence::Deleted)).await?;
         }
         for document in changes.moved {
-            self.add(Edit {
-                document,
-                passages: None,
-            })
-            .await?;
+            self.add(Edit { document, body: None }).await?;
         }
         self.save().await?;
         if let Some(refusal) = changes.refusal {
@@ -253,16 +249,13 @@ impl SourceSync {
             permissions_read_at,
         } = match step? {
             Step::Restricted(document) => {
-                self.unsaved.batch.add(Edit {
-                    document,
-                    passages: None,
-                });
+                self.unsaved.batch.add(Edit { document, body: None });
                 return self.save().await;
             }
             Step::Changing => return Ok(()),
             Step::Finished(finished) => finished,
         };
-        let has_new_permissions = matches!(change, Difference::Edited(Edit { passages: None, .. }));
+        let has_new_permissions = matches!(change, Difference::Edited(Edit { body: None, .. }));
         match change {
             Difference::New(mut edit) => {
                 let version = edit.document.content.version.as_str();

@@ -7,6 +7,7 @@ pub mod index;
 mod indexing;
 mod policy;
 mod snapshot;
+mod tables;
 mod vectors;
 pub mod verified;
 mod versions;
@@ -58,6 +59,7 @@ pub struct Library {
     connectors: Connectors,
     permissions: PermissionCache,
     wordings: wording::WordingCache,
+    tables: tables::TableCache,
     changing: Mutex<()>,
     reconfigured: watch::Sender<()>,
 }
@@ -103,6 +105,7 @@ impl Library {
             connector_store: store.into(),
             connectors: Connectors::default(),
             wordings: wording::WordingCache::default(),
+            tables: tables::TableCache::default(),
             changing: Mutex::default(),
             reconfigured: watch::Sender::default(),
         }))

@@ -41,6 +41,7 @@ pub use self::{
     },
     database::{is_unusable, sqlite_file},
     documents::{
+        listing::Matching,
         pushed::{ListedItem, PushRefusal, PushedItem, SentContent},
         records::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
         reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},

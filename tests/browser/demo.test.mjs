@@ -46,6 +46,13 @@ test("an answer that the whole channel may read is given in it, cited and labell
   assert.match(sent.activity.text, /\[1\]/);
 });
 
+test("the suggestions show a calculation and a change between versions", async (t) => {
+  const page = await openDemo(t);
+  const textOf = async (name) => (await suggest(page, name)).locator(".asker .message .text").innerText();
+  assert.match(await textOf("A calculation"), /Average of List price .* where Fits is Skylark: 53\.14/);
+  assert.match(await textOf("What changed"), /Was: .*140 euros.*Now: .*180 euros/);
+});
+
 for (const [name, label, secret] of [
   ["Answered privately", /Finance/, /margin/i],
   ["Above the ceiling", /Highly Confidential/, /Nightjar/i],

@@ -63,6 +63,27 @@ async fn a_language_models_answer_is_the_same_as_in_teams() {
 }
 
 #[tokio::test]
+async fn a_calculation_is_the_answer_and_one_that_cannot_be_done_is_a_note() {
+    let mut stage = Stage::new().await;
+    stage.write("staff/parts.csv", STOCK);
+    stage.serve().await;
+    let ask = async |question| tool(&stage, ENGINEER, "ask_question", json!({ "question": question })).await;
+    let sum = ask("What is the total stock in Leeds?").await;
+    assert_has(
+        sum["answer"].as_str().unwrap(),
+        &["Sum of Stock where Depot is Leeds: 1,240"],
+        &[],
+    );
+    assert_eq!(sum["results"][0]["title"], "parts");
+    let refused = ask("What is the total weight in the parts sheet?").await;
+    assert_eq!(
+        (&refused["outcome"], &refused["answer"]),
+        (&json!("no_answer"), &Value::Null)
+    );
+    assert_has(refused["note"].as_str().unwrap(), &["I can't calculate that"], &[]);
+}
+
+#[tokio::test]
 async fn closest_passages_come_with_a_note_and_no_answer() {
     let stage = Stage::serving().await;
     let reply = tool(

@@ -91,6 +91,10 @@ pub const MERGER: Document = Document {
 };
 pub const DOCUMENTS: [Document; 4] = [WIFI, TRAVEL, FORECAST, MERGER];
 
+/// A table, for calculations.
+pub const STOCK: &str = "Part,Depot,Stock,Unit cost\nVane,Leeds,40,£2.50\nFunnel,Leeds,1200,£4\nClamp,York,7,£11\n\
+                         Mast,York,,£90\nTotal,,1247,\n";
+
 impl Document {
     pub fn markdown(&self) -> String {
         let front = self

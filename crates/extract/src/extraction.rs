@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use citewell_core::{
-    document::{Format, Hold, Kind, Scans, Sentence},
+    document::{Format, Hold, Kind, PartialDate, Scans, Sentence},
     label::FileLabel,
+    table::Table,
 };
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,13 @@ pub struct Extraction {
     pub label_name: Option<String>,
     /// Lines of `key: value` from outside the text, such as front matter.
     pub properties: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved: Option<PartialDate>,
     pub sections: Vec<Section>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
     /// As in [`citewell_core::document::Content`].
     pub unread: Vec<String>,
     pub scans: Scans,

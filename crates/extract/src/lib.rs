@@ -14,6 +14,7 @@ mod outline;
 mod passages;
 mod pdf;
 mod plain;
+mod provenance;
 mod purview;
 mod rtf;
 mod table;

@@ -3,11 +3,12 @@
 use citewell_core::{
     document::{Format, HEADING_SEPARATOR, Hold, Kind, Link, Reason, Scans, Sentence},
     label::FileLabel,
+    table::Table,
     text,
 };
 use itertools::Itertools;
 
-use crate::{Extraction, Recognised, Section, contents, limits, title};
+use crate::{Extraction, Recognised, Section, contents, limits, provenance, title};
 
 /// Anything longer is a paragraph that was only styled as a heading.
 const MAX_HEADING_BYTES: usize = 200;
@@ -25,6 +26,12 @@ pub struct Outline {
     /// The title that its layout suggests.
     pub likely_title: Option<String>,
     pub properties: Vec<String>,
+    /// The author in its properties, which is often a program.
+    pub stated_author: Option<String>,
+    /// When its properties say that it was last saved, in the form of ISO 8601.
+    pub stated_saved: Option<String>,
+    /// Only a workbook and a CSV file have any.
+    pub tables: Vec<Table>,
     pub page: Option<u32>,
     /// Links that no block has taken yet. Each goes to the next block that has its words.
     pub links: Vec<Link>,
@@ -157,21 +164,28 @@ impl Outline {
             read => read.err(),
         };
         let title = title::choose(&self, name);
-        let (title, sections) = if hold.is_none() {
-            (title, self.sections)
-        } else {
-            (None, vec![])
-        };
-        Extraction {
+        let author = provenance::author(&self);
+        let saved = provenance::saved(&self);
+        let without_text = Extraction {
             format: self.format,
-            title,
             labels: self.labels,
             label_name: self.label_name,
             properties: self.properties,
-            sections,
             unread: self.unread,
             scans: self.scans,
             hold,
+            ..Extraction::default()
+        };
+        if without_text.hold.is_some() {
+            return without_text;
+        }
+        Extraction {
+            title,
+            author,
+            saved,
+            sections: self.sections,
+            tables: self.tables,
+            ..without_text
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Cuts sections into passages: whole sentences, never across a page or a heading.
 
 use citewell_core::{
-    document::{Content, HEADING_SEPARATOR, Kind, Passage, Sentence},
+    document::{Body, Content, HEADING_SEPARATOR, Kind, Passage, Sentence},
     id::Fingerprint,
     text::{self, Language, word_count},
 };
@@ -17,14 +17,17 @@ const MAX_LIST_WORDS: usize = 150;
 const MAX_ROW_WORDS: usize = 200;
 
 impl Extraction {
-    pub fn into_passages(self, version: Fingerprint) -> (Content, Vec<Passage>) {
+    pub fn into_body(self, version: Fingerprint) -> (Content, Body) {
         let Self {
             format,
             title,
             labels,
             label_name,
             properties,
+            author,
+            saved,
             mut sections,
+            tables,
             unread,
             scans,
             hold,
@@ -74,8 +77,10 @@ impl Extraction {
                 markers,
                 unread,
                 scans,
+                author,
+                saved,
             },
-            passages,
+            Body { passages, tables },
         )
     }
 }

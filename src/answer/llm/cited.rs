@@ -1,7 +1,7 @@
 //! A passage or a quotation as the model is given it: its text, and where that stands.
 
 use citewell_core::{
-    document::{Kind, Status, Validity},
+    document::{Kind, Sentence, Status, Validity},
     text,
 };
 use itertools::Itertools;
@@ -31,15 +31,18 @@ pub struct Cited {
 impl Cited {
     pub fn passage(number: usize, passage: &Prompted) -> Self {
         let entry = &passage.candidate.entry;
-        let sentences = passage.sentences().iter();
         Self {
             number,
             document: entry.title.clone(),
             file: Some(entry.path.clone()),
             heading: entry.passage.heading.clone().filter(|heading| *heading != entry.title),
             status: status(&passage.candidate.validity, entry.passage.is_quoted_mail),
-            text: as_text(sentences.map(|sentence| (sentence.kind, sentence.text.as_str()))),
+            text: Self::text_of(passage.sentences()),
         }
+    }
+
+    pub fn text_of(sentences: &[Sentence]) -> String {
+        as_text(sentences.iter().map(|sentence| (sentence.kind, sentence.text.as_str())))
     }
 
     /// Nothing is in these that the reply doesn't show.

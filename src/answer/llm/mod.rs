@@ -3,7 +3,8 @@
 //!
 //! | Call | Sees | Gives |
 //! |---|---|---|
-//! | `plan` | The questions | Searches, which `evidence` runs |
+//! | `plan` | The questions | The kind of request, and searches, which `evidence` runs |
+//! | `query` | Tables' columns and a few values | A query, which code checks and runs |
 //! | `select` | A dozen passages | Quotations, which `locate` must find in them |
 //! | `write` | Only what the reply will quote | A few sentences |
 //! | `check` | Those sentences, if `facts` passes them, and their quotations | Which of them follow |
@@ -21,15 +22,12 @@ mod locate;
 mod orders;
 mod passage;
 pub mod plan;
+mod query;
 mod quoted;
 mod read;
+mod report;
 mod select;
 mod summary;
 mod write;
 
-pub use self::{
-    check::is_faithful,
-    failure::Failure,
-    read::read,
-    summary::{SUMMARISED_PASSAGES, summarise},
-};
+pub use self::{check::is_faithful, failure::Failure, read::read, report::offer, summary::summarise};

@@ -21,6 +21,23 @@ pub struct Plan {
     /// The question, needing no earlier one.
     pub standalone: Question,
     pub(super) searches: Vec<Search>,
+    pub(super) kind: RequestKind,
+    /// The documents to find, the sides to compare, or the document that changed.
+    pub(super) things: Vec<String>,
+    /// What they are to be compared on. It may be empty.
+    pub(super) point: String,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum RequestKind {
+    Calculate,
+    Find,
+    Compare,
+    Changes,
+    #[default]
+    #[serde(other)]
+    Fact,
 }
 
 pub(super) struct Search {
@@ -33,6 +50,12 @@ pub(super) struct Search {
 struct Reply {
     question: String,
     searches: Vec<String>,
+    #[serde(default)]
+    kind: RequestKind,
+    #[serde(default)]
+    things: Vec<String>,
+    #[serde(default)]
+    point: String,
 }
 
 impl Plan {
@@ -45,7 +68,16 @@ impl Plan {
             step: "plan",
             instructions: include_str!("prompts/plan.txt"),
             input: json!({ "document_languages": names.collect_vec(), "asked": asked }),
-            schema: schema::object([("question", schema::text()), ("searches", schema::list(schema::text()))]),
+            schema: schema::object([
+                ("question", schema::text()),
+                ("searches", schema::list(schema::text())),
+                (
+                    "kind",
+                    schema::one_of(&["fact", "calculate", "find", "compare", "changes"]),
+                ),
+                ("things", schema::list(schema::text())),
+                ("point", schema::text()),
+            ]),
         };
         let reply: Reply = calls.ask(prompt).await?;
         let restated = question.reworded(&reply.question).alone();
@@ -75,7 +107,44 @@ impl Plan {
             asked,
             standalone,
             searches,
+            kind: reply.kind,
+            things: reply
+                .things
+                .iter()
+                .map(|thing| Search::new(thing).text)
+                .filter(|thing| !thing.is_empty())
+                .collect(),
+            point: Search::new(&reply.point).text,
         })
+    }
+
+    /// For what one side of a comparison says on its point.
+    pub(super) fn for_side(&self, side: &str) -> Self {
+        let about = if self.point.is_empty() {
+            side.to_owned()
+        } else {
+            format!("{side}: {}", self.point)
+        };
+        let standalone = Question::new(&format!("What is said of this alone? {about}"), vec![]);
+        let own = self.searches.iter().filter(|search| {
+            search.text.contains(side)
+                && self
+                    .things
+                    .iter()
+                    .all(|other| other == side || !search.text.contains(other))
+        });
+        Self {
+            asked: Asked::new(&standalone),
+            standalone,
+            searches: [about.as_str()]
+                .into_iter()
+                .chain(own.map(|search| search.text.as_str()))
+                .map(Search::new)
+                .collect(),
+            kind: RequestKind::Fact,
+            things: vec![],
+            point: String::new(),
+        }
     }
 }
 

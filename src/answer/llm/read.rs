@@ -50,7 +50,7 @@ pub async fn read(
     Ok(Some(worded(quoted, note, &plan.asked, calls).await?))
 }
 
-async fn select_with_one_more_search(
+pub async fn select_with_one_more_search(
     asked: &Asked,
     evidence: &mut Evidence<'_>,
     calls: &Calls,
@@ -76,7 +76,7 @@ async fn select_with_one_more_search(
     Ok(selected)
 }
 
-async fn worded(quoted: Quoted, note: Option<Note>, asked: &Asked, calls: &Calls) -> Result<Answer, ModelError> {
+pub async fn worded(quoted: Quoted, note: Option<Note>, asked: &Asked, calls: &Calls) -> Result<Answer, ModelError> {
     let Quoted { whole, clipped } = quoted;
     let claims = write(Task::ANSWER, asked, &clipped, calls).await?;
     let Checked {

@@ -52,22 +52,30 @@ struct Reply {
 }
 
 #[derive(Deserialize)]
-struct Copied {
+pub struct Copied {
     passage: usize,
     text: String,
+}
+
+impl Copied {
+    pub fn list_schema() -> serde_json::Value {
+        schema::list(schema::object([
+            ("passage", schema::integer()),
+            ("text", schema::text()),
+        ]))
+    }
 }
 
 pub async fn select(asked: &Asked, passages: &[Prompted], calls: &Calls) -> Result<Selected, ModelError> {
     let numbered = (1..)
         .zip(passages)
         .map(|(number, passage)| Cited::passage(number, passage));
-    let quotation = schema::object([("passage", schema::integer()), ("text", schema::text())]);
     let prompt = Prompt {
         step: "select",
         instructions: include_str!("prompts/select.txt"),
         input: json!({ "passages": numbered.collect_vec(), "asked": asked }),
         schema: schema::object([
-            ("quotations", schema::list(quotation)),
+            ("quotations", Copied::list_schema()),
             (
                 "coverage",
                 schema::one_of(&["full", "conflict", "part", "related", "none"]),
@@ -95,7 +103,7 @@ pub async fn select(asked: &Asked, passages: &[Prompted], calls: &Calls) -> Resu
 }
 
 /// Leaves out each quotation that isn't in the passage which the model names.
-fn picks(quotations: &[Copied], passages: &[Prompted]) -> Vec<Pick> {
+pub fn picks(quotations: &[Copied], passages: &[Prompted]) -> Vec<Pick> {
     let find = |copied: &Copied| {
         let passage = copied.passage.checked_sub(1)?;
         Some(Pick {

@@ -3,8 +3,10 @@
 use citewell_core::{text, version::is_document_noun};
 use itertools::Itertools;
 
-use super::{Question, words};
-use crate::answer::word_lists::{CLAUSE, LOCATE, MORE, POLITE, Phrases, SOMETHING_ELSE, SUMMARISE};
+use super::{Question, content_words, words};
+use crate::answer::word_lists::{
+    CLAUSE, DECKS, LOCATE, MORE, OTHER_DOCUMENTS, POLITE, Phrases, SOMETHING_ELSE, SUMMARISE, WHO_WROTE, WORKBOOKS,
+};
 
 #[derive(Debug)]
 pub enum Intent {
@@ -13,6 +15,7 @@ pub enum Intent {
     /// With the words that name the document.
     Locate(String),
     Summarise(String),
+    Author(String),
     /// With its number, such as `2.2`.
     Clause(String),
 }
@@ -41,6 +44,17 @@ impl Question {
         if let Some(name) = after(SUMMARISE, &format!("{said} ")) {
             return Intent::Summarise(name.trim_end().trim_end_matches("zusammen").to_owned());
         }
+        // "Who wrote Hamlet?" asks for a fact.
+        let is_a_document = |name: &&str| {
+            let is_a_noun = |word: &str| {
+                is_document_noun(word.trim_end_matches('s'))
+                    || [DECKS, WORKBOOKS, OTHER_DOCUMENTS].iter().any(|list| list.has(word))
+            };
+            name.split(' ').any(is_a_noun) || (content_words(name).is_empty() && !self.history.is_empty())
+        };
+        if let Some(name) = after(WHO_WROTE, &said).filter(is_a_document) {
+            return Intent::Author(name.to_owned());
+        }
         if let Some(name) = after(LOCATE, &said).filter(|name| name.split(' ').any(is_document_noun)) {
             return Intent::Locate(name.to_owned());
         }
@@ -67,7 +81,11 @@ impl Question {
 
     /// Whether its answer may depend on [`Question::last_reply`].
     pub fn may_refer_to_a_reply(&self) -> bool {
-        !self.history.is_empty() && matches!(self.intent(), Intent::Continue(_) | Intent::Summarise(_))
+        !self.history.is_empty()
+            && matches!(
+                self.intent(),
+                Intent::Continue(_) | Intent::Summarise(_) | Intent::Author(_)
+            )
     }
 
     /// Whether it is only "more" or "that's not what I meant".

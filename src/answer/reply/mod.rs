@@ -1,5 +1,6 @@
 //! An answer, or the closest passages in the place of one: its sentences, what each cites, and every document that shaped it.
 
+pub mod report;
 pub mod shown;
 
 use citewell_core::{
@@ -11,6 +12,7 @@ use citewell_core::{
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use self::report::Report;
 use crate::{
     library::{Confirmed, Policy},
     store::SourceRecord,
@@ -29,6 +31,8 @@ pub struct Answer {
     pub sources: Vec<CitedDocument>,
     #[serde(default)]
     pub note: Option<Note>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
 }
 
 /// Something that Citewell says about a reply, in its own words.
@@ -44,6 +48,19 @@ pub enum Note {
     NotStated,
     SectionGoesOn,
     EndOfSection,
+    /// The document was too long to be read whole for its summary.
+    SummaryOfParts,
+}
+
+impl Note {
+    /// For one of the parts that "more" goes through, which count from 0.
+    pub fn of_part(part: usize, goes_on: bool) -> Option<Self> {
+        if goes_on {
+            Some(Self::SectionGoesOn)
+        } else {
+            (part > 0).then_some(Self::EndOfSection)
+        }
+    }
 }
 
 /// How much of a list, or of the rows that fit, is quoted.
@@ -71,8 +88,10 @@ impl Quotation<'_> {
 
     /// What tells it from its variants, and the headings above it.
     pub fn heading(&self) -> Option<String> {
-        let parts = self.citation.variant.iter().chain(&self.citation.heading);
-        Some(parts.format(HEADING_SEPARATOR).to_string()).filter(|heading| !heading.is_empty())
+        let Citation { variant, heading, .. } = self.citation;
+        let headings = heading.iter().flat_map(|trail| trail.split(HEADING_SEPARATOR));
+        let others = headings.filter(|heading| variant.as_deref() != Some(heading));
+        Some(variant.as_deref().into_iter().chain(others).join(HEADING_SEPARATOR)).filter(|heading| !heading.is_empty())
     }
 }
 
@@ -90,6 +109,8 @@ pub enum Voice {
     Document,
     /// A document's headings.
     Outline,
+    /// No text: the answer is its report.
+    Reported,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -219,7 +240,17 @@ impl Answer {
             citations: vec![],
             sources: vec![],
             note: None,
+            report: None,
         }
+    }
+
+    /// Whether its report says all that there is to say, and no passage is quoted.
+    pub fn is_only_a_report(&self) -> bool {
+        self.report.is_some() && self.lines.is_empty()
+    }
+
+    pub fn has_a_silent_side(&self) -> bool {
+        matches!(&self.report, Some(Report::Comparison { silent }) if !silent.is_empty())
     }
 
     /// Whether it is given as the answer, and not as closest passages.
@@ -318,8 +349,8 @@ impl Answer {
         (self.is_sure() || !room_has_answer) && self.documents().any(|document| !shown.contains(&document))
     }
 
-    /// The fingerprints of the text that the answer shows from one source. Nothing for a summary, which
-    /// doesn't show what it was written from.
+    /// The fingerprints of the text that the answer shows from one source. Nothing for a summary or a report,
+    /// which don't show all that they were made from.
     pub fn wording_from(&self, source: &CitedDocument, with_passages: bool) -> Option<Vec<Fingerprint>> {
         let mut pieces = Vec::new();
         for quotation in self
@@ -344,7 +375,7 @@ impl Answer {
             .filter(|piece| !piece.is_empty())
             .unique()
             .map(Fingerprint::of);
-        (self.voice != Voice::Phrased).then(|| fingerprints.collect())
+        (self.voice != Voice::Phrased && !self.is_only_a_report()).then(|| fingerprints.collect())
     }
 
     pub fn records(&self) -> Vec<SourceRecord> {
@@ -380,14 +411,15 @@ impl Answer {
             })
     }
 
-    /// Returns its index. One passage is cited under one number.
+    /// Returns its index. One passage is cited under one number, unless it speaks for two sides.
     pub fn add_citation(&mut self, source: CitedDocument, citation: Citation) -> usize {
         let citation = Citation {
             source: self.add_source(source),
             ..citation
         };
         let is_same = |known: &Citation| {
-            (known.source, known.page, &known.context) == (citation.source, citation.page, &citation.context)
+            (known.source, known.page, &known.context, &known.variant)
+                == (citation.source, citation.page, &citation.context, &citation.variant)
         };
         self.citations.iter().position(is_same).unwrap_or_else(|| {
             self.citations.push(citation);

@@ -63,7 +63,10 @@ async fn next(
     }
     let part = shown.mores + 1;
     let composed = match (shown.voice, question.intent(), shown.document()) {
-        (Voice::Outline, _, Some(document)) => lookup::outline_of(document, part, context).await?,
+        (Voice::Outline, _, Some(document)) => Composed::of(lookup::outline_of(document, part, context).await?),
+        (Voice::Reported, Intent::Ask | Intent::Locate(_) | Intent::Summarise(_), _) => {
+            Box::pin(pipeline::answer(question, part, context)).await?
+        }
         (Voice::Clause, Intent::Clause(number), _) => {
             Composed::of(lookup::clause(&number, question, part, context).await?)
         }
@@ -85,7 +88,7 @@ async fn next_best(
     context: &mut Context<'_>,
 ) -> Result<Composed, AskError> {
     context.choice = None;
-    if let Some(composed) = pipeline::by_model(question, rejected, context).await? {
+    if let Some(composed) = pipeline::by_model(question, rejected, 0, context).await? {
         return Ok(composed);
     }
     let (_slot, effort) = context.enter_queue().await?;
@@ -223,7 +226,7 @@ pub async fn reply(
 async fn anew(question: &Question, context: &Context<'_>) -> Result<Continued, AskError> {
     let mut composed = lookup::requested(question, context).await?;
     if composed.answer.is_none() {
-        composed = pipeline::answer(question, context).await?;
+        composed = pipeline::answer(question, 0, context).await?;
     }
     Ok(Continued {
         shown: composed.answer.as_ref().map(Shown::of),

@@ -1,6 +1,6 @@
-//! Requests for a document, its outline or a numbered clause. Each gives nothing unless it finds just that.
+//! Requests for a document, its outline, its author or a numbered clause. Each gives nothing unless it finds just that.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use citewell_core::{
@@ -16,26 +16,24 @@ use crate::{
         compose::Composed,
         context::Context,
         error::AskError,
-        interpret::decide,
-        llm::SUMMARISED_PASSAGES,
+        pipeline,
         question::{
             Question,
             analysis::analyse,
             content_words,
             intent::{Intent, is_clause_word},
             keywords::Keywords,
-            request::Interpretations,
             words,
         },
-        reader::{decision::Considered, local::BestPassage},
-        reply::{Answer, Citation, CitedDocument, Line, Note, Voice, shown::LastReply},
+        reply::{Answer, Citation, CitedDocument, Line, Note, Voice, report::Report, shown::LastReply},
+        reports::{changes, find, terms},
         search::{self, candidate::Candidate, select::Selection},
         tuning::LIST_WORDS,
         word_lists::ASKING_WORDS,
     },
     library::{
         Confirmed,
-        index::{DEPTH, Entry, Hit},
+        index::{DEPTH, Entry},
     },
 };
 
@@ -52,38 +50,56 @@ pub async fn document(name: &str, context: &Context<'_>) -> Result<Option<Answer
 }
 
 /// "Summarise the travel policy", or "summarise it" after a question.
-pub async fn outline(name: &str, question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
-    let is_unnamed = subject_words(&content_words(name).join(" ")).is_empty();
-    let chosen = context.choice.as_ref().filter(|choice| !choice.is_follow_up);
-    let earlier = question.without_commands().earlier_questions().last().cloned();
-    let document = match (chosen, &question.last_reply, earlier) {
-        (Some(choice), ..) => Some(choice.document.document.id),
-        (None, LastReply::Showed(shown), _) if is_unnamed => shown.document(),
-        (None, LastReply::Unrecorded, Some(earlier)) if is_unnamed => {
-            let (_slot, effort) = context.enter_queue().await?;
-            let earlier = Interpretations::of(&Question::new(&earlier, vec![]), context).await?;
-            let (decided, _) = decide(&earlier, &BestPassage(effort), effort, context).await?;
-            decided
-                .decision
-                .passages()
-                .first()
-                .map(|judged| judged.candidate.entry.document)
-        }
-        _ => named(name, context)
-            .await?
-            .first()
-            .map(|(candidate, _)| candidate.entry.document),
-    };
-    match document {
+async fn outline(name: &str, question: &Question, context: &Context<'_>) -> Result<Option<Answer>, AskError> {
+    match meant(name, question, context).await? {
         Some(document) => Ok(outline_of(document, 0, context).await?),
-        None => Ok(Composed::of(None)),
+        None => Ok(None),
     }
 }
 
+/// "Who wrote the travel policy?", or "who wrote this?" after a question.
+async fn author(name: &str, question: &Question, context: &Context<'_>) -> Result<Option<Answer>, AskError> {
+    let Some(id) = meant(name, question, context).await? else {
+        return Ok(None);
+    };
+    let Some(document) = context.confirm(id).await else {
+        return Ok(None);
+    };
+    let source = context.cited(&document).await?;
+    let author = document.document.content.author;
+    let mut answer = Answer::new(if author.is_some() {
+        Voice::Reported
+    } else {
+        Voice::Closest
+    });
+    answer.add_citation(source.clone(), Citation::of_whole(&source));
+    answer.report = Some(Report::Author(author));
+    Ok(Some(answer))
+}
+
+/// The document that a button chose, that the words name, or with no such words that the last reply came from.
+async fn meant(name: &str, question: &Question, context: &Context<'_>) -> Result<Option<DocumentId>, AskError> {
+    let is_unnamed = subject_words(&content_words(name).join(" ")).is_empty();
+    let chosen = context.choice.as_ref().filter(|choice| !choice.is_follow_up);
+    let earlier = question.without_commands().earlier_questions().last().cloned();
+    Ok(match (chosen, &question.last_reply, earlier) {
+        (Some(choice), ..) => Some(choice.document.document.id),
+        (None, LastReply::Showed(shown), _) if is_unnamed => shown.document(),
+        (None, LastReply::Unrecorded, Some(earlier)) if is_unnamed => {
+            let earlier = Box::pin(pipeline::locally(&Question::new(&earlier, vec![]), 0, context)).await?;
+            earlier.answer.and_then(|answer| answer.documents().next())
+        }
+        _ => match named(name, context).await?.first() {
+            Some((candidate, _)) => Some(candidate.entry.document),
+            None => find::described_as(name, context).await?,
+        },
+    })
+}
+
 /// `part` counts from 0, and rises with each "more".
-pub async fn outline_of(document: DocumentId, part: usize, context: &Context<'_>) -> Result<Composed> {
+pub async fn outline_of(document: DocumentId, part: usize, context: &Context<'_>) -> Result<Option<Answer>> {
     let Some((document, passages)) = context.document(document).await? else {
-        return Ok(Composed::of(None));
+        return Ok(None);
     };
     let candidate = Candidate::at(&document, 0, Passage::default(), &Keywords::default(), context).await?;
     let mut answer = Answer::new(Voice::Outline);
@@ -96,46 +112,8 @@ pub async fn outline_of(document: DocumentId, part: usize, context: &Context<'_>
         .iter()
         .map(|text| Line::quoting(&Sentence::new(Kind::Bullet, text), cited))
         .collect();
-    answer.note = end_note(part, parts.next().is_some());
-    // A language model summarises the openings of sections from all through the document.
-    let openings = passages
-        .into_iter()
-        .enumerate()
-        .unique_by(|(position, passage)| passage.heading.clone().ok_or(*position))
-        .collect_vec();
-    let step = openings.len().div_ceil(SUMMARISED_PASSAGES).max(1);
-    let considered = openings
-        .into_iter()
-        .step_by(step)
-        .map(|(position, passage)| opening(&candidate, position, passage))
-        .collect();
-    Ok(Composed {
-        answer: Some(answer).filter(|_| !lines.is_empty()),
-        considered,
-    })
-}
-
-fn end_note(part: usize, goes_on: bool) -> Option<Note> {
-    if goes_on {
-        Some(Note::SectionGoesOn)
-    } else {
-        (part > 0).then_some(Note::EndOfSection)
-    }
-}
-
-fn opening(of: &Candidate, position: usize, passage: Passage) -> Considered {
-    let hit = Hit {
-        cosine: None,
-        entry: Arc::new(Entry {
-            position,
-            passage,
-            ..Entry::clone(&of.entry)
-        }),
-        score: 1.0,
-    };
-    let mut candidate = Candidate::new(hit, &Default::default());
-    candidate.validity = of.validity.clone();
-    Considered::unjudged(candidate)
+    answer.note = Note::of_part(part, parts.next().is_some());
+    Ok(Some(answer).filter(|_| !lines.is_empty()))
 }
 
 /// The highest level of headings that has several, or else each passage's first sentence.
@@ -191,7 +169,7 @@ pub async fn clause(number: &str, question: &Question, part: usize, context: &Co
                 .await?;
             let parts = in_parts(whole_clause(&passages, entry.position, number));
             let sentences = parts.get(part).map_or(&[][..], Vec::as_slice);
-            answer.note = answer.note.or(end_note(part, parts.len() > part + 1));
+            answer.note = answer.note.or(Note::of_part(part, parts.len() > part + 1));
             let policy = &context.snapshot.policy;
             let citation = Citation::new(
                 &document,
@@ -348,12 +326,17 @@ fn cite_whole(answer: &mut Answer, document: &Confirmed, candidate: &Candidate, 
     answer.add_citation(source, citation)
 }
 
-/// A document, an outline or a clause, if the message asks for one and there is such.
+/// A document, an outline, an author or a clause, if the message asks for one and there is such.
 pub async fn requested(question: &Question, context: &Context<'_>) -> Result<Composed, AskError> {
-    match question.intent() {
-        Intent::Ask | Intent::Continue(_) => Ok(Composed::of(None)),
-        Intent::Locate(name) => Ok(Composed::of(document(&name, context).await?)),
-        Intent::Summarise(name) => outline(&name, question, context).await,
-        Intent::Clause(number) => Ok(Composed::of(clause(&number, question, 0, context).await?)),
-    }
+    let asks_for_a_list =
+        find::Request::read(&terms::of_request(&question.text)).is_some_and(|request| request.wants_all);
+    Ok(Composed::of(match question.intent() {
+        Intent::Ask | Intent::Continue(_) => None,
+        Intent::Locate(_) if asks_for_a_list => None,
+        Intent::Locate(name) => document(&name, context).await?,
+        Intent::Summarise(_) if changes::Request::read(&terms::of_request(&question.text)).is_some() => None,
+        Intent::Summarise(name) => outline(&name, question, context).await?,
+        Intent::Author(name) => author(&name, question, context).await?,
+        Intent::Clause(number) => clause(&number, question, 0, context).await?,
+    }))
 }

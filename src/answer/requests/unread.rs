@@ -21,7 +21,10 @@ const DOCUMENT_ENDINGS: &[&str] = &[
 ];
 
 pub async fn add_to(answer: Option<Answer>, question: &Question, context: &Context<'_>) -> Result<Option<Answer>> {
-    if answer.as_ref().is_some_and(Answer::is_sure) {
+    if answer
+        .as_ref()
+        .is_some_and(|answer| answer.is_sure() || answer.report.is_some())
+    {
         return Ok(answer);
     }
     let asked = subject_words(&content_words(question.without_greeting()).join(" "));

@@ -128,19 +128,21 @@ impl Candidate {
         keywords: &Keywords,
         context: &Context<'_>,
     ) -> Result<Self> {
-        let entry = Arc::new(Entry::new(&found.document, position, passage));
         let profile = context.library.profile_for(&found.document, context.audience).await?;
-        Ok(Self {
-            validity: profile.validity,
-            ..Self::new(
-                Hit {
-                    entry,
-                    score: 1.0,
-                    cosine: None,
-                },
-                keywords,
-            )
-        })
+        Ok(Self::of(found, position, passage, keywords, profile.validity))
+    }
+
+    /// The same, where its document's validity is known.
+    pub fn of(found: &Confirmed, position: usize, passage: Passage, keywords: &Keywords, validity: Validity) -> Self {
+        let hit = Hit {
+            entry: Arc::new(Entry::new(&found.document, position, passage)),
+            score: 1.0,
+            cosine: None,
+        };
+        Self {
+            validity,
+            ..Self::new(hit, keywords)
+        }
     }
 
     pub fn is_english(&self) -> bool {

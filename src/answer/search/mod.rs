@@ -43,7 +43,11 @@ impl Evidence<'_> {
 
 /// Ranks at most `limit` passages that apply.
 pub async fn gather<'a>(analysis: &'a Analysis, limit: usize, context: &Context<'_>) -> Result<Evidence<'a>> {
-    let Selection { applicable, others } = candidates(analysis, limit, context).await?;
+    ranked(candidates(analysis, limit, context).await?, analysis, context).await
+}
+
+pub async fn ranked<'a>(selection: Selection, analysis: &'a Analysis, context: &Context<'_>) -> Result<Evidence<'a>> {
+    let Selection { applicable, others } = selection;
     let began = Instant::now();
     let leading = if applicable.is_empty() { &others } else { &applicable };
     let scorer = Scorer::choose(context.models.as_ref(), leading, &analysis.keywords);

@@ -7,7 +7,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
-use crate::{answer::Answer, front::operator::stored_path};
+use crate::{
+    answer::Answer,
+    chat::{Phrases, Writer},
+    front::operator::stored_path,
+};
 
 /// A longer expected answer is a paraphrase, so most of its words will do.
 const EXACT_WORDS: usize = 10;
@@ -55,12 +59,16 @@ pub struct Run {
 
 impl Mark {
     pub fn new(case: &Case, shown: Option<&Answer>, took: Duration) -> Self {
-        let reply = shown
-            .iter()
-            .flat_map(|shown| shown.quotations())
-            .map(|quotation| quotation.text())
-            .join(" ");
-        let has_answer = case.answers.iter().any(|expected| contains(&reply, expected));
+        let reply = match shown {
+            Some(shown) if shown.report.is_some() => Writer::plain(&Phrases::english()).reply(shown),
+            Some(shown) => shown.quotations().map(|quotation| quotation.text()).join(" "),
+            None => String::new(),
+        };
+        let has = |phrase: &String| contains(&reply, phrase);
+        let has_answer = (case.answers.is_empty() || case.answers.iter().any(has))
+            && case.required.iter().all(has)
+            && !case.forbidden.iter().any(has);
+        let phrases = [&case.answers[..], &case.required, &case.forbidden].concat();
         let answer = shown.filter(|shown| shown.is_sure());
         let cited = answer
             .and_then(|answer| answer.cited().next())
@@ -80,9 +88,9 @@ impl Mark {
             } else {
                 judged(&case.sources).then(|| case.sources.iter().any(is_cited))
             },
-            answer_found: judged(&case.answers).then_some(has_answer && answer.is_some()),
+            answer_found: judged(&phrases).then_some(has_answer && answer.is_some()),
             has_closest: shown.is_some() && answer.is_none(),
-            answer_shown: judged(&case.answers).then_some(has_answer),
+            answer_shown: judged(&phrases).then_some(has_answer),
             words: text::word_count(&reply),
             milliseconds: took.as_secs_f64() * 1000.0,
             cited,
@@ -99,9 +107,9 @@ impl Mark {
             (None, true) => Some("no answer".into()),
             (Some(cited), false) => Some(format!("answered from {cited}, and should have abstained")),
             (Some(cited), true) if self.right_source == Some(false) => Some(format!("wrong source: {cited}")),
-            (Some(cited), true) if self.answer_found == Some(false) => {
-                Some(format!("the quote from {cited} lacks the answer"))
-            }
+            (Some(cited), true) if self.answer_found == Some(false) => Some(format!(
+                "the reply from {cited} lacks the answer, or has what is forbidden"
+            )),
             _ => None,
         }
     }

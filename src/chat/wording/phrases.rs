@@ -180,6 +180,77 @@ pub enum Phrase {
     FeedbackPlaceholder,
     FeedbackSubmit,
     FeedbackNotice,
+    NumberOfRows,
+    NumberOfValues,
+    SumOf,
+    AverageOf,
+    MedianOf,
+    Highest,
+    Lowest,
+    GroupedBy,
+    PeriodOf,
+    Rows,
+    ValuesOf,
+    Where,
+    And,
+    Or,
+    Is,
+    IsNot,
+    Contains,
+    IsBlank,
+    IsFilled,
+    IsBelow,
+    IsAtMost,
+    IsAtLeast,
+    IsAbove,
+    IsBefore,
+    IsUntil,
+    IsFrom,
+    IsAfter,
+    RowsOf,
+    NoneFits,
+    ShownSoFar,
+    EachUnit,
+    RowsLeftOut,
+    TotalsLeftOut,
+    SeveralTables,
+    SeveralReadings,
+    CannotCalculate,
+    NoRows,
+    OutOfRange,
+    MixedUnits,
+    AmbiguousDates,
+    NearestTable,
+    Money,
+    ThousandsSeparator,
+    DecimalSeparator,
+    DocumentsFound,
+    AtLeastFound,
+    NoneInPeriod,
+    WebPage,
+    Mail,
+    TextFile,
+    InForce,
+    Saved,
+    ByAuthor,
+    AuthorIs,
+    NoAuthor,
+    EndOfList,
+    SideIsSilent,
+    FromTo,
+    Statements,
+    StatementsOnThat,
+    CountChanged,
+    CountAdded,
+    CountRemoved,
+    NoChange,
+    NoChangeOnThat,
+    WasNow,
+    Added,
+    Removed,
+    SectionAdded,
+    SectionRemoved,
+    SummaryOfParts,
 }
 
 impl Phrase {
@@ -236,19 +307,30 @@ impl Words<'_> {
     }
 
     pub fn part_of(&self, phrase: Phrase, number: usize, total: usize) -> String {
-        self.format(phrase, number, total, "")
+        self.format(phrase, (number, total), ("", ""))
     }
 
     /// `name` goes in as it is, so it must be escaped already.
     pub fn naming(&self, phrase: Phrase, name: &str) -> String {
-        self.format(phrase, 0, 0, name)
+        self.relating(phrase, name, "")
     }
 
-    fn format(&self, phrase: Phrase, number: usize, total: usize, name: &str) -> String {
+    /// As [`Self::naming`], with a second text.
+    pub fn relating(&self, phrase: Phrase, name: &str, value: &str) -> String {
+        self.format(phrase, (0, 0), (name, value))
+    }
+
+    /// As [`Self::naming`], with a number.
+    pub fn counting(&self, phrase: Phrase, number: usize, name: &str) -> String {
+        self.format(phrase, (number, 0), (name, ""))
+    }
+
+    fn format(&self, phrase: Phrase, (number, total): (usize, usize), (name, value): (&str, &str)) -> String {
         let mut arguments = FluentArgs::new();
         arguments.set("number", number);
         arguments.set("total", total);
         arguments.set("name", name);
+        arguments.set("value", value);
         arguments.set("limit", crate::answer::Question::MAX_CHARACTERS);
         let format = |bundle: &FluentBundle<_>| {
             let pattern = bundle.get_message(phrase.id())?.value()?;

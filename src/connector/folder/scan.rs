@@ -120,6 +120,7 @@ fn listed(path: String, on_disk: PathBuf, metadata: &Metadata) -> ChangedFile {
         path,
         stamp: stamp(&on_disk, metadata) + if is_fresh { " unsettled" } else { "" },
         size: metadata.len(),
+        modified_at: metadata.modified().ok().and_then(|at| at.try_into().ok()),
         is_stamp_unreliable: is_fresh,
         hold: (!metadata.is_file())
             .then(|| Reason::Unsupported.because("links aren't followed: make its target a source")),

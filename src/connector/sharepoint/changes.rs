@@ -317,6 +317,7 @@ impl SharePoint {
                         folder: file.folder.clone(),
                         ..Item::default()
                     }),
+                    modified_at: Some(file.modified_at),
                     reported_at: file.reported_at,
                     ..ChangedFile::default()
                 };

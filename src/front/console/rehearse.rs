@@ -238,9 +238,10 @@ fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<M
     let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config().teams.card_citations))?;
     Ok(html! {
         (page::label(answer.label(), catalog))
-        @if !answer.is_sure() { p { "Closest passages: Citewell says that it isn't sure." } }
-        @if !answer.wording.is_empty() { p.said { (answer.wording.iter().map(|line| &line.text).join(" ")) } }
-        @for quotation in answer.quotations() {
+        @if answer.report.is_some() { pre { (writer.reply(answer)) } }
+        @if !answer.is_sure() && answer.report.is_none() { p { "Closest passages: Citewell says that it isn't sure." } }
+        @if !answer.wording.is_empty() && answer.report.is_none() { p.said { (answer.wording.iter().map(|line| &line.text).join(" ")) } }
+        @for quotation in answer.quotations().filter(|_| answer.report.is_none()) {
             blockquote.passage {
                 @if let Some(heading) = quotation.heading() { div { em { (heading) } } }
                 @for line in quotation.lines {

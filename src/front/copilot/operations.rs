@@ -46,7 +46,7 @@ pub static OPERATIONS: [Operation; 3] = [
     Operation {
         name: "ask_question",
         title: "Ask a question",
-        description: "Get a short, cited answer from the organisation's documents that the signed-in user may read.",
+        description: "Get a short, cited answer from the organisation's documents that the signed-in user may read. It also calculates over spreadsheets, lists documents, compares, and says what changed between versions.",
         path: "/api/v1/ask",
         parameters: &[(
             "question",

@@ -42,18 +42,19 @@ pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: boo
         ]);
     };
     let as_answer = as_answer && answer.is_sure();
-    let doubt = if answer.note == Some(Note::NotStated) {
-        NOT_STATED
-    } else {
-        NOT_SURE
+    let writer = Writer::plain(&words);
+    let text = writer.reply(answer);
+    let doubt = match answer.note {
+        // Such as "I can't calculate that", which the results don't say.
+        _ if answer.is_only_a_report() => &text,
+        Some(Note::NotStated) => NOT_STATED,
+        _ => NOT_SURE,
     };
     let notes = (!answer.is_sure())
-        .then(|| doubt.to_owned())
+        .then(|| shorten(doubt, MAX_CHARACTERS / 2))
         .into_iter()
         .chain(caveats)
         .join(" ");
-    let writer = Writer::plain(&words);
-    let text = writer.reply(answer);
     let within = |limit: usize| {
         let result = |(position, citation, source): (usize, &Citation, &CitedDocument)| {
             let label = source.label();
@@ -143,7 +144,7 @@ pub fn schema() -> Value {
     json!({ "type": "object", "required": ["outcome"], "properties": {
         "outcome": { "type": "string", "enum": ["answered", "no_answer", "reported"] },
         "answer": text("The answer, with markers such as [1] for its sources."),
-        "note": text("That the results are only the closest passages, or that some documents are still being read."),
+        "note": text("Why there is no answer, that the results are only the closest passages, or that some documents are still being read."),
         "labelId": label_id, "labelName": label_name,
         "results": { "type": "array", "items": { "type": "object", "required": ["document", "title", "text"], "properties": result } },
     } })

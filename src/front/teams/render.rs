@@ -120,6 +120,9 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
     if let ([line], 0) = (answer.lines.as_mut_slice(), max_lines) {
         line.text = shorten(&line.text, (utf16_len(&line.text) >> style.halvings).max(80));
     }
+    if let Some(report) = &mut answer.report {
+        (0..style.halvings).for_each(|_| report.halve());
+    }
     let writer = writer(words, framing);
     let lead = framing.asked_elsewhere.map(|question| writer.private_lead(question));
     let mut paragraphs: Vec<_> = lead

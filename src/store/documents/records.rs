@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use citewell_core::{
     access::Readers,
-    document::{ClassId, Document, Passage, Placement, Presence, Reason},
+    document::{Body, ClassId, Document, Passage, Placement, Presence, Reason},
     id::{DocumentId, Fingerprint, LabelId},
     text::Language,
 };
@@ -23,7 +23,7 @@ pub struct Change {
     pub document: Document,
     pub placement: Placement,
     /// New text, if there is any.
-    pub passages: Option<Vec<Passage>>,
+    pub body: Option<Body>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -393,7 +393,7 @@ impl Documents {
              ORDER BY path, source"
         );
         for text in texts {
-            query = query.bind(format!("%{}%", text.replace(|c: char| !c.is_alphanumeric(), "_")));
+            query = query.bind(super::listing::like(text));
         }
         stored_documents(query.fetch_all(&self.db.reader).await?)
     }
@@ -481,7 +481,7 @@ pub(in crate::store) async fn save_one(connection: &mut AnyConnection, change: &
     let Change {
         document,
         placement,
-        passages,
+        body,
     } = change;
     let id = document.id.to_string();
     let class = ClassRecord::of(document, placement);
@@ -495,11 +495,11 @@ pub(in crate::store) async fn save_one(connection: &mut AnyConnection, change: &
     }
     let grants = document.item.as_ref().and_then(|item| item.grants.as_ref());
     let upsert = "INSERT INTO document (id, source, source_key, path, folder, search_text, stamp, version, state, class, label,
-            language, passages, unresolved, embedded_by, revision, changed_at, grants_at, record, is_retired)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17, $19)
+            language, passages, unresolved, embedded_by, revision, changed_at, grants_at, record, is_retired, saved)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, '', $15, $16, 0, $17, $19, $20)
         ON CONFLICT (id) DO UPDATE SET source = $2, source_key = $3, path = $4, folder = $5, search_text = $6, stamp = $7, version = $8,
             state = $9, class = $10, label = $11, language = $12, passages = $13, unresolved = $14, revision = $15,
-            changed_at = $16, record = $17, is_retired = $19,
+            changed_at = $16, record = $17, is_retired = $19, saved = $20,
             embedded_by = CASE WHEN $18 = 1 THEN '' ELSE document.embedded_by END";
     sqlx::query(upsert)
         .bind(&id)
@@ -525,20 +525,22 @@ pub(in crate::store) async fn save_one(connection: &mut AnyConnection, change: &
         .bind(revision)
         .bind(now())
         .bind(json(document)?)
-        .bind(i64::from(passages.is_some()))
+        .bind(i64::from(body.is_some()))
         .bind(i64::from(document.presence == Presence::Retired))
+        .bind(document.content.saved.map(|day| day.to_string()).unwrap_or_default())
         .execute(&mut *connection)
         .await?;
     let insert = sqlx::query("INSERT INTO document_path VALUES ($1, $2) ON CONFLICT DO NOTHING");
     insert.bind(&document.path).bind(&id).execute(&mut *connection).await?;
-    if let Some(passages) = passages {
+    if let Some(Body { passages, tables }) = body {
         let upsert =
             "INSERT INTO content VALUES ($1, $2) ON CONFLICT (document) DO UPDATE SET passages = excluded.passages";
         sqlx::query(upsert)
             .bind(&id)
             .bind(json(passages)?)
-            .execute(connection)
+            .execute(&mut *connection)
             .await?;
+        super::tables::save(connection, document, tables).await?;
     }
     Ok(())
 }

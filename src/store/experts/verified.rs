@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use citewell_core::{
     access::{Reader, Readers},
-    document::{Item, Placement, Presence},
+    document::{Body, Item, Placement, Presence},
     id::{DocumentId, Fingerprint, LabelId, UserId, VerifiedId},
 };
 use jiff::civil::Date;
@@ -148,7 +148,7 @@ async fn clear_document(connection: &mut AnyConnection, id: VerifiedId, presence
         let change = Change {
             document,
             placement: Placement::Gone,
-            passages: Some(vec![]),
+            body: Some(Body::default()),
         };
         let revision = advance(connection, "revision", 1).await?;
         save_one(connection, &change, revision).await?;

@@ -66,7 +66,7 @@ async fn all_the_rows_that_fit_are_given_however_far_apart() {
     stage.write("staff/people.csv", format!("Name,Team\n{rows}"));
     let reply = stage.reply("Who is in the Treasury team?").await;
     assert!(
-        reply.matches("Team: Treasury**").count() == 3 && !reply.contains("Sales"),
+        reply.matches("- Person").count() == 3 && !reply.contains("Sales"),
         "{reply}"
     );
 }

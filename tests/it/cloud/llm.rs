@@ -79,6 +79,8 @@ pub fn step_of(call: &Call) -> &'static str {
         "answer" => "write",
         "summarise" => "summarise",
         "check" => "check",
+        "fill" => "query",
+        "pick" => "pick",
         other => panic!("no call is known to {other}"),
     }
 }

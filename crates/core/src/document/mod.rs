@@ -114,6 +114,19 @@ pub struct Content {
     pub unread: Vec<String>,
     #[serde(default)]
     pub scans: Scans,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// When it was last saved, by its own properties or else by its source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved: Option<PartialDate>,
+}
+
+/// What is stored of one version's text.
+#[derive(Debug, Default)]
+pub struct Body {
+    pub passages: Vec<Passage>,
+    /// Those of a workbook or a CSV file.
+    pub tables: Vec<crate::table::Table>,
 }
 
 /// The numbers of a PDF's pages that are pictures.

@@ -33,6 +33,7 @@ pub fn read_eml(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         return Err(sealed());
     }
     outline.shown_title = mail.subject().map(String::from);
+    outline.stated_author = mail.from().and_then(|from| from.first()?.name()).map(String::from);
     // A picture in the text splits the body into several parts.
     for part in mail.html_bodies().filter(|part| part.attachment_name().is_none()) {
         match &part.body {

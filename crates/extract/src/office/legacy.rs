@@ -45,6 +45,8 @@ pub fn read(bytes: &[u8], word_stream: Option<&[u8]>, outline: &mut Outline) -> 
             "it has black text and black shading, so words may be blacked out: save it as .docx",
         ));
     }
+    outline.stated_author = document.metadata.author;
+    outline.stated_saved = document.metadata.modified;
     outline.stated_title = document.metadata.title.filter(|_| format == Format::Word);
     for (number, section) in (1..).zip(&document.sections).filter(|(_, section)| !section.hidden) {
         if format == Format::PowerPoint {

@@ -37,9 +37,11 @@ pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
         outline.labels = purview::overridden_by(&info, std::mem::take(&mut outline.labels))?;
     }
     if let Some(core) = part("core-properties", "docProps/core.xml")? {
-        outline.stated_title = xml::parse(&core)
-            .ok()
-            .and_then(|core| xml::child(core.root_element(), "title").map(xml::text));
+        let core = xml::parse(&core).ok();
+        let property = |name| xml::child(core.as_ref()?.root_element(), name).map(xml::text);
+        outline.stated_title = property("title");
+        outline.stated_author = property("creator");
+        outline.stated_saved = property("modified");
     }
 
     let usual = ["word/document.xml", "ppt/presentation.xml", "xl/workbook.xml"]

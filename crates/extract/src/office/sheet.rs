@@ -6,8 +6,9 @@ use std::{
 };
 
 use calamine::{Data, Dimensions};
-use citewell_core::document::Link;
+use citewell_core::{document::Link, table::Exact, version::year_in};
 use itertools::Itertools;
+use jiff::civil::DateTime;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use crate::{
@@ -46,10 +47,12 @@ struct Cell {
     text: String,
     link: Option<Box<Link>>,
     font: Font,
+    exact: Option<Exact>,
+    is_merged_amount: bool,
 }
 
 impl Sheet {
-    pub fn set(&mut self, (row, column): (u32, u32), text: String, font: Font) {
+    pub fn set(&mut self, (row, column): (u32, u32), text: String, exact: Option<Exact>, font: Font) {
         let is_hidden =
             self.hidden_rows.contains(&row) || self.hidden_columns.iter().any(|hidden| hidden.contains(&column));
         if !is_hidden && !font.is_struck && !text.trim().is_empty() {
@@ -58,10 +61,16 @@ impl Sheet {
                 .get(&(row, column))
                 .and_then(|address| Link::new(&text, address))
                 .map(Box::new);
-            self.rows
-                .entry(row)
-                .or_default()
-                .insert(column as usize, Cell { text, link, font });
+            self.rows.entry(row).or_default().insert(
+                column as usize,
+                Cell {
+                    text,
+                    link,
+                    font,
+                    exact,
+                    is_merged_amount: false,
+                },
+            );
         }
     }
 
@@ -131,7 +140,11 @@ impl Sheet {
             };
             let below = top.saturating_add(1)..=bottom.min(top.saturating_add(MAX_MERGED_ROWS));
             for row in below.filter(|row| self.rows.contains_key(row)).collect::<Vec<_>>() {
-                self.set((row, column), cell.text.clone(), cell.font);
+                self.set((row, column), cell.text.clone(), cell.exact, cell.font);
+                if let Some(repeat) = self.rows.get_mut(&row).and_then(|row| row.get_mut(&(column as usize))) {
+                    repeat.is_merged_amount =
+                        matches!(cell.exact, Some(Exact::Number(_))) && year_in(&cell.text).is_none();
+                }
             }
         }
         spans
@@ -154,6 +167,10 @@ impl Sheet {
                 .range(columns.clone())
                 .filter_map(|(_, cell)| cell.link.as_deref().cloned())
                 .collect();
+            for (&column, cell) in cells.range(columns.clone()) {
+                row.exact.extend(cell.exact.map(|exact| (column, exact)));
+                row.merged_amounts.extend(cell.is_merged_amount.then_some(column));
+            }
             rows.push(row.with_bold(|column| cells.get(&column).is_some_and(|cell| cell.font.is_bold)));
             next = row_index.saturating_add(1);
         }
@@ -215,6 +232,22 @@ struct ColumnUse<'a> {
     /// A figure may have a unit after it here.
     has_amounts: bool,
     has_figures: bool,
+}
+
+/// The number or the day that a cell holds, however it is shown.
+pub fn exact(value: &Data) -> Option<Exact> {
+    match value {
+        Data::Float(number) => Some(Exact::Number(*number)),
+        Data::Int(number) => Some(Exact::Number(*number as f64)),
+        // Less than a day is a time of day.
+        Data::DateTime(at) if at.is_datetime() && at.as_f64() >= 1.0 => {
+            let (year, month, day, hour, minute, second, _) = at.to_ymd_hms_milli();
+            let [month, day, hour, minute, second] = [month, day, hour, minute, second].map(u8::cast_signed);
+            let date = DateTime::new(year.cast_signed(), month, day, hour, minute, second, 0);
+            date.ok().map(Exact::Date)
+        }
+        _ => None,
+    }
 }
 
 pub struct Display {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, io::Cursor};
 use calamine::{Reader, SheetType, SheetVisible, Xls};
 use citewell_core::document::{Format, Hold};
 
-use super::sheet::{Display, Font, Sheet};
+use super::sheet::{Display, Font, Sheet, exact};
 use crate::{
     Outline,
     compound::{u16_at, u32_at},
@@ -87,6 +87,7 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
                     id.map(u32::from),
                     id.and_then(|id| codes.get(&id)).map(String::as_str),
                 ),
+                exact(value),
                 styles
                     .get(&position)
                     .and_then(|&style| *style_fonts.get(usize::from(style))?)

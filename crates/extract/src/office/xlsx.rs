@@ -9,7 +9,7 @@ use roxmltree::Node;
 
 use super::{
     package::{Links, Package},
-    sheet::{DeclaredTable, Display, Font, Sheet},
+    sheet::{DeclaredTable, Display, Font, Sheet, exact},
     symbols,
 };
 use crate::{Outline, damaged, xml};
@@ -69,7 +69,8 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
                 is_bold: font.is_bold(),
                 is_struck: font.has_strikethrough(),
             });
-            let text = display.cell(&Data::from(cell.get_value().clone()), id, code);
+            let value = Data::from(cell.get_value().clone());
+            let text = display.cell(&value, id, code);
             let text = if family.is_some() {
                 symbols::shown_text(family, &text)
             } else {
@@ -79,12 +80,13 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
                 Some(kept) => sheet.set(
                     cell.get_position(),
                     kept.clone(),
+                    None,
                     Font {
                         is_struck: false,
                         ..font
                     },
                 ),
-                None => sheet.set(cell.get_position(), text, font),
+                None => sheet.set(cell.get_position(), text, exact(&value), font),
             }
         }
         sheet.write(index + 1, name, &merged, outline);

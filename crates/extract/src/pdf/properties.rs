@@ -13,7 +13,11 @@ use crate::{Outline, damaged, purview, rights_managed, xml};
 const LABEL_PREFIX: &str = "MSIP_Label_";
 
 pub fn read(pdf: &Pdf, bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
-    outline.stated_title = pdf.metadata().title.as_deref().map(objects::decode);
+    let metadata = pdf.metadata();
+    outline.stated_title = metadata.title.as_deref().map(objects::decode);
+    outline.stated_author = metadata.author.as_deref().map(objects::decode);
+    let saved = metadata.modification_date.as_ref().or(metadata.creation_date.as_ref());
+    outline.stated_saved = saved.map(|at| format!("{}-{:02}-{:02}", at.year, at.month, at.day));
     let catalog: Dict = pdf
         .xref()
         .get(pdf.xref().root_id())

@@ -2,11 +2,12 @@
 
 mod row;
 mod spans;
+mod typed;
 
 use std::{collections::HashSet, ops::Range};
 
 use citewell_core::{
-    document::{CELL_SEPARATOR, Kind},
+    document::{CELL_SEPARATOR, Format, Kind},
     text,
 };
 use itertools::Itertools;
@@ -95,7 +96,7 @@ fn write_within(rows: &[Row], stated: Header, outer: Option<&str>, outline: &mut
                 table.end_group(outline);
             }
             table.above.retain(|_| !after_gap);
-            table.write_row(row, outline);
+            table.write_row(row, below, outline);
         }
         outline.links.retain(|link| !row.links.contains(link));
         for Nested { column, rows, header } in &row.nested {
@@ -138,6 +139,7 @@ struct Table<'a> {
     above: Vec<(Range<usize>, String)>,
     used_columns: HashSet<usize>,
     group: Option<Group<'a>>,
+    typed: typed::TypedRows,
     rows_with_figures: usize,
     rows_without: usize,
 }
@@ -237,7 +239,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn write_row(&mut self, row: &'a Row, outline: &mut Outline) {
+    fn write_row(&mut self, row: &'a Row, below: &[Row], outline: &mut Outline) {
         self.count(row);
         self.before = Some(row);
         let start = row.cells.first().map_or(0, |(columns, _)| columns.start);
@@ -246,6 +248,10 @@ impl<'a> Table<'a> {
             self.repeats_first_cells && columns.end <= start && row.is_indented_past(columns.start)
         });
         cells.extend(row.cells.iter().cloned());
+        if !self.header.is_empty() && matches!(outline.format, Format::Excel | Format::Csv) {
+            let group = self.group.as_ref().map(|group| group.name);
+            self.typed.add(row, &cells, group, below.first());
+        }
         match cells.as_slice() {
             [] => {}
             [(columns, alone)]
@@ -302,5 +308,6 @@ impl<'a> Table<'a> {
         let unused = captions.filter(|(columns, _)| !columns.clone().any(|column| self.used_columns.contains(&column)));
         outline.block(Kind::Row, &unused.map(|(_, caption)| caption).join(CELL_SEPARATOR));
         self.end_group(outline);
+        std::mem::take(&mut self.typed).finish(|column| self.caption(column), outline);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use citewell_core::{document::Link, text};
+use citewell_core::{document::Link, table::Exact, text};
 use itertools::Itertools;
 
 use super::Header;
@@ -18,6 +18,10 @@ pub struct Row {
     pub links: Vec<Link>,
     /// The tables inside its cells.
     pub nested: Vec<Nested>,
+    /// What a workbook stores in its cells, by their columns.
+    pub exact: Vec<(usize, Exact)>,
+    /// The columns in which it only repeats an amount that is merged down from a row above.
+    pub merged_amounts: Vec<usize>,
     /// The columns and text of each cell that isn't empty, from the left.
     pub(super) cells: Vec<(Range<usize>, String)>,
     /// For each cell. Empty if the format doesn't say.

@@ -564,10 +564,10 @@ fn mutated_files_never_panic_a_reader() {
             ("a.msg", message),
         ];
         for (name, bytes) in files {
-            let read = std::panic::catch_unwind(|| extract(name, &bytes).into_passages(Default::default()));
-            let (content, passages) = read.unwrap_or_else(|_| panic!("{name} with seed {seed}"));
+            let read = std::panic::catch_unwind(|| extract(name, &bytes).into_body(Default::default()));
+            let (content, body) = read.unwrap_or_else(|_| panic!("{name} with seed {seed}"));
             assert!(
-                content.hold.is_none() || passages.is_empty(),
+                content.hold.is_none() || body.passages.is_empty(),
                 "{name} with seed {seed} is held, yet has text"
             );
         }

@@ -178,3 +178,110 @@ answer-overtaken = Diese Antwort wurde geändert, seit Sie sie geöffnet haben. 
 document-gone = Das Dokument, auf dem diese Antwort beruht, gibt es nicht mehr. Soll die Antwort für sich stehen, prüfen Sie, wer sie lesen darf, und wählen Sie „Kein Dokument“.
 owner-left = Die Person, die für eine bestätigte Antwort zuständig war, ist ausgeschieden. Niemand prüft die Antwort, bevor sie abläuft. Auf der Seite „Verified“ der Konsole lässt sich jemand anderes eintragen.
 answer-removed = Die Antwort ist entfernt.
+
+## Calculations
+
+number-of-rows = Anzahl der Zeilen
+number-of-values = Anzahl verschiedener Werte von { $name }
+sum-of = Summe von { $name }
+average-of = Durchschnitt von { $name }
+median-of = Median von { $name }
+highest =
+    { $number ->
+        [one] Höchster Wert von { $name }
+       *[other] Die { $number } höchsten Werte von { $name }
+    }
+lowest =
+    { $number ->
+        [one] Niedrigster Wert von { $name }
+       *[other] Die { $number } niedrigsten Werte von { $name }
+    }
+grouped-by = { $name } nach { $value }
+period-of =
+    { $value ->
+        [day] Tag von { $name }
+        [month] Monat von { $name }
+        [quarter] Quartal von { $name }
+        [year] Jahr von { $name }
+       *[other] { $name }
+    }
+rows = Zeilen
+values-of = Werte von { $name }
+where = mit der Bedingung { $name }
+and = und
+or = oder
+is = { $name } ist { $value }
+is-not = { $name } ist nicht { $value }
+contains = { $name } enthält „{ $value }“
+is-blank = { $name } ist leer
+is-filled = { $name } ist ausgefüllt
+is-below = { $name } ist kleiner als { $value }
+is-at-most = { $name } ist höchstens { $value }
+is-at-least = { $name } ist mindestens { $value }
+is-above = { $name } ist größer als { $value }
+is-before = { $name } liegt vor dem { $value }
+is-until = { $name } liegt am oder vor dem { $value }
+is-from = { $name } liegt am oder nach dem { $value }
+is-after = { $name } liegt nach dem { $value }
+rows-of = { $name } von { $value } Zeilen
+none-fits = keine
+shown-so-far = Das sind { $name } von { $value }.
+each-unit = Die Zeilen haben verschiedene Einheiten, daher hat jede Einheit ihre eigene Zahl.
+rows-left-out =
+    { $number ->
+        [one] Eine Zeile ohne brauchbaren Wert in { $name } bleibt außen vor.
+       *[other] { $number } Zeilen ohne brauchbaren Wert in { $name } bleiben außen vor.
+    }
+totals-left-out =
+    { $number ->
+        [one] Die Summenzeile der Tabelle zählt nicht mit.
+       *[other] Die { $number } Summenzeilen der Tabelle zählen nicht mit.
+    }
+several-tables = Mehrere Tabellen passen. Welche ist gemeint?
+several-readings = Das lässt sich auf mehrere Arten berechnen.
+cannot-calculate = Das kann ich nicht berechnen.
+no-rows = Es gibt keine Zahlen { $name }.
+out-of-range = { $name } umfasst nur { $value }.
+mixed-units = { $name } hat mehrere Einheiten oder Währungen.
+ambiguous-dates = In { $name } ist unklar, ob der Tag oder der Monat vorn steht.
+nearest-table = Die nächstliegende Tabelle steht in { $name }.
+money = { $value } { $name }
+thousands-separator = { "." }
+decimal-separator = ,
+
+## Lists of documents
+
+documents-found =
+    { $number ->
+        [one] Ich habe ein Dokument gefunden.
+       *[other] Ich habe { $name } Dokumente gefunden.
+    }
+at-least-found = Ich habe { $name } Dokumente gefunden, und es kann weitere geben.
+none-in-period = Ich habe keines gefunden, das in diesem Zeitraum gespeichert wurde. Das sind die neuesten.
+web-page = Webseite
+mail = E-Mail
+text-file = Text
+in-force = gültig
+saved = gespeichert am { $name }
+by-author = von { $name }
+author-is = Die Datei nennt **{ $name }** als Autor.
+no-author = Die Datei nennt keinen Autor.
+end-of-list = Das ist alles.
+
+## Comparisons, changes and summaries
+
+side-is-silent = Für { $name } habe ich dazu nichts gefunden.
+from-to = Von { $name } zu { $value }.
+statements = Aussagen: { $name }.
+statements-on-that = Aussagen zu diesem Thema: { $name }.
+count-changed = { $number } geändert
+count-added = { $number } hinzugefügt
+count-removed = { $number } entfernt
+no-change = Ihr Text ist derselbe.
+no-change-on-that = Zu diesem Thema habe ich keine Änderung gefunden.
+was-now = Vorher: { $name } → Jetzt: { $value }
+added = Hinzugefügt: { $name }
+removed = Entfernt: { $name }
+section-added = Neuer Abschnitt: { $name }
+section-removed = Abschnitt entfernt: { $name }
+summary-of-parts = Das Dokument ist sehr lang, daher beruht dies auf Teilen aus dem ganzen Text.

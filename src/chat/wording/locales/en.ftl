@@ -181,3 +181,110 @@ answer-overtaken = Someone has changed this answer since you opened it, so nothi
 document-gone = The document that this answer rests on is gone. To let the answer stand by itself, check who may read it and choose “No document”.
 owner-left = The owner of a verified answer has left, so nobody will review it before it runs out. An editor can name a new owner on the console's Verified page.
 answer-removed = The answer is removed.
+
+## Calculations
+
+number-of-rows = Number of rows
+number-of-values = Number of different values of { $name }
+sum-of = Sum of { $name }
+average-of = Average of { $name }
+median-of = Median of { $name }
+highest =
+    { $number ->
+        [one] Highest { $name }
+       *[other] Top { $number }: { $name }
+    }
+lowest =
+    { $number ->
+        [one] Lowest { $name }
+       *[other] Bottom { $number }: { $name }
+    }
+grouped-by = { $name } by { $value }
+period-of =
+    { $value ->
+        [day] day of { $name }
+        [month] month of { $name }
+        [quarter] quarter of { $name }
+        [year] year of { $name }
+       *[other] { $name }
+    }
+rows = Rows
+values-of = Values of { $name }
+where = where { $name }
+and = and
+or = or
+is = { $name } is { $value }
+is-not = { $name } is not { $value }
+contains = { $name } contains “{ $value }”
+is-blank = { $name } is blank
+is-filled = { $name } is filled in
+is-below = { $name } is below { $value }
+is-at-most = { $name } is at most { $value }
+is-at-least = { $name } is at least { $value }
+is-above = { $name } is above { $value }
+is-before = { $name } is before { $value }
+is-until = { $name } is on or before { $value }
+is-from = { $name } is on or after { $value }
+is-after = { $name } is after { $value }
+rows-of = { $name } of { $value } rows
+none-fits = none
+shown-so-far = That is { $name } of { $value }.
+each-unit = The rows are in different units, so each unit has its own figure.
+rows-left-out =
+    { $number ->
+        [one] One row is left out, since it has no usable { $name }.
+       *[other] { $number } rows are left out, since they have no usable { $name }.
+    }
+totals-left-out =
+    { $number ->
+        [one] The table's own total isn't counted as a row.
+       *[other] The table's own { $number } totals aren't counted as rows.
+    }
+several-tables = More than one table fits. Which do you mean?
+several-readings = That can be calculated in more than one way.
+cannot-calculate = I can't calculate that.
+no-rows = There are no figures { $name }.
+out-of-range = { $name } covers only { $value }.
+mixed-units = { $name } is in several units or currencies.
+ambiguous-dates = In { $name }, I can't tell whether the day or the month comes first.
+nearest-table = The nearest table is in { $name }.
+money = { $name }{ $value }
+thousands-separator = ,
+decimal-separator = { "." }
+
+## Lists of documents
+
+documents-found =
+    { $number ->
+        [one] I found one document.
+       *[other] I found { $name } documents.
+    }
+at-least-found = I found { $name } documents, and there may be more.
+none-in-period = I found none that was saved in that period. These are the latest.
+web-page = web page
+mail = mail
+text-file = text
+in-force = in force
+saved = saved { $name }
+by-author = by { $name }
+author-is = The file names **{ $name }** as its author.
+no-author = The file doesn't name its author.
+end-of-list = That is all.
+
+## Comparisons, changes and summaries
+
+side-is-silent = I found nothing on that for { $name }.
+from-to = From { $name } to { $value }.
+statements = Statements: { $name }.
+statements-on-that = Statements on that subject: { $name }.
+count-changed = { $number } changed
+count-added = { $number } added
+count-removed = { $number } removed
+no-change = Their text is the same.
+no-change-on-that = I found no change on that subject.
+was-now = Was: { $name } → Now: { $value }
+added = Added: { $name }
+removed = Removed: { $name }
+section-added = New section: { $name }
+section-removed = Section removed: { $name }
+summary-of-parts = The document is very long, so this rests on parts from all through it.

@@ -178,3 +178,122 @@ answer-overtaken = Alguien ha cambiado esta respuesta desde que usted la abrió,
 document-gone = El documento en el que se basa esta respuesta ya no existe. Para que la respuesta valga por sí sola, compruebe quién puede leerla y elija «Ningún documento».
 owner-left = La persona responsable de una respuesta verificada ya no está en la organización, así que nadie la revisará antes de que caduque. Se puede nombrar a otra en la página «Verified» de la consola.
 answer-removed = La respuesta se ha eliminado.
+
+## Calculations
+
+number-of-rows = Número de filas
+number-of-values = Número de valores distintos de { $name }
+sum-of = Suma de { $name }
+average-of = Promedio de { $name }
+median-of = Mediana de { $name }
+highest =
+    { $number ->
+        [one] Valor más alto de { $name }
+       *[other] Los { $number } valores más altos de { $name }
+    }
+lowest =
+    { $number ->
+        [one] Valor más bajo de { $name }
+       *[other] Los { $number } valores más bajos de { $name }
+    }
+grouped-by = { $name } por { $value }
+period-of =
+    { $value ->
+        [day] día de { $name }
+        [month] mes de { $name }
+        [quarter] trimestre de { $name }
+        [year] año de { $name }
+       *[other] { $name }
+    }
+rows = Filas
+values-of = Valores de { $name }
+where = donde { $name }
+and = y
+or = o
+is = { $name } es { $value }
+is-not = { $name } no es { $value }
+contains = { $name } contiene «{ $value }»
+is-blank = { $name } está en blanco
+is-filled = { $name } no está en blanco
+is-below = { $name } es menor que { $value }
+is-at-most = { $name } es como máximo { $value }
+is-at-least = { $name } es como mínimo { $value }
+is-above = { $name } es mayor que { $value }
+is-before = { $name } es anterior al { $value }
+is-until = { $name } es el { $value } o antes
+is-from = { $name } es el { $value } o después
+is-after = { $name } es posterior al { $value }
+rows-of = { $name } de { $value } filas
+none-fits = ninguna
+shown-so-far = Van { $name } de { $value }.
+each-unit = Las filas tienen unidades distintas, así que cada unidad tiene su cifra.
+rows-left-out =
+    { $number ->
+        [one] Se omite una fila sin un valor válido en { $name }.
+       *[other] Se omiten { $number } filas sin un valor válido en { $name }.
+    }
+totals-left-out =
+    { $number ->
+        [one] El total de la propia tabla no cuenta como fila.
+       *[other] Los { $number } totales de la propia tabla no cuentan como filas.
+    }
+several-tables = Hay más de una tabla que encaja. ¿A cuál te refieres?
+several-readings = Eso se puede calcular de más de una forma.
+cannot-calculate = No puedo calcular eso.
+no-rows = No hay cifras { $name }.
+out-of-range = { $name } solo abarca { $value }.
+mixed-units = { $name } está en varias unidades o monedas.
+ambiguous-dates = En { $name } no sé si va primero el día o el mes.
+nearest-table = La tabla más cercana está en { $name }.
+money = { $value } { $name }
+thousands-separator = { "." }
+decimal-separator = ,
+
+## Lists of documents
+
+documents-found =
+    { $number ->
+        [one] He encontrado un documento.
+       *[other] He encontrado { $name } documentos.
+    }
+at-least-found = He encontrado { $name } documentos, y puede haber más.
+none-in-period = No he encontrado ninguno guardado en ese periodo. Estos son los más recientes.
+web-page = página web
+mail = correo
+text-file = texto
+in-force = vigente
+saved = guardado el { $name }
+by-author = de { $name }
+author-is = El archivo indica como autor a **{ $name }**.
+no-author = El archivo no indica su autor.
+end-of-list = Eso es todo.
+
+## Comparisons, changes and summaries
+
+side-is-silent = No he encontrado nada al respecto para { $name }.
+from-to = De { $name } a { $value }.
+statements = Enunciados: { $name }.
+statements-on-that = Enunciados sobre ese tema: { $name }.
+count-changed =
+    { $number ->
+        [one] { $number } modificado
+       *[other] { $number } modificados
+    }
+count-added =
+    { $number ->
+        [one] { $number } añadido
+       *[other] { $number } añadidos
+    }
+count-removed =
+    { $number ->
+        [one] { $number } eliminado
+       *[other] { $number } eliminados
+    }
+no-change = Su texto es el mismo.
+no-change-on-that = No he encontrado cambios sobre ese tema.
+was-now = Antes: { $name } → Ahora: { $value }
+added = Añadido: { $name }
+removed = Eliminado: { $name }
+section-added = Sección nueva: { $name }
+section-removed = Sección eliminada: { $name }
+summary-of-parts = El documento es muy largo, así que esto se basa en partes de todo él.

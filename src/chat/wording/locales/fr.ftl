@@ -179,3 +179,122 @@ answer-overtaken = Cette réponse a été modifiée depuis que vous l’avez ouv
 document-gone = Le document sur lequel repose cette réponse n’existe plus. Pour que la réponse vaille seule, vérifiez qui peut la lire et choisissez « Aucun document ».
 owner-left = La personne responsable d’une réponse vérifiée est partie, et personne ne la relira avant son expiration. On peut en désigner une autre sur la page « Verified » de la console.
 answer-removed = La réponse est supprimée.
+
+## Calculations
+
+number-of-rows = Nombre de lignes
+number-of-values = Nombre de valeurs distinctes de { $name }
+sum-of = Somme de { $name }
+average-of = Moyenne de { $name }
+median-of = Médiane de { $name }
+highest =
+    { $number ->
+        [one] Valeur la plus élevée de { $name }
+       *[other] Les { $number } valeurs les plus élevées de { $name }
+    }
+lowest =
+    { $number ->
+        [one] Valeur la plus basse de { $name }
+       *[other] Les { $number } valeurs les plus basses de { $name }
+    }
+grouped-by = { $name } par { $value }
+period-of =
+    { $value ->
+        [day] jour de { $name }
+        [month] mois de { $name }
+        [quarter] trimestre de { $name }
+        [year] année de { $name }
+       *[other] { $name }
+    }
+rows = Lignes
+values-of = Valeurs de { $name }
+where = où { $name }
+and = et
+or = ou
+is = { $name } est { $value }
+is-not = { $name } n’est pas { $value }
+contains = { $name } contient « { $value } »
+is-blank = { $name } est vide
+is-filled = { $name } n’est pas vide
+is-below = { $name } est inférieur à { $value }
+is-at-most = { $name } est au plus { $value }
+is-at-least = { $name } est au moins { $value }
+is-above = { $name } est supérieur à { $value }
+is-before = { $name } est avant le { $value }
+is-until = { $name } est le { $value } ou avant
+is-from = { $name } est le { $value } ou après
+is-after = { $name } est après le { $value }
+rows-of = { $name } lignes sur { $value }
+none-fits = aucune
+shown-so-far = Cela fait { $name } sur { $value }.
+each-unit = Les lignes sont dans des unités différentes : chaque unité a son chiffre.
+rows-left-out =
+    { $number ->
+        [one] Une ligne sans valeur utilisable dans { $name } est écartée.
+       *[other] { $number } lignes sans valeur utilisable dans { $name } sont écartées.
+    }
+totals-left-out =
+    { $number ->
+        [one] Le total du tableau ne compte pas comme une ligne.
+       *[other] Les { $number } totaux du tableau ne comptent pas comme des lignes.
+    }
+several-tables = Plusieurs tableaux conviennent. Duquel s’agit-il ?
+several-readings = Cela peut se calculer de plusieurs façons.
+cannot-calculate = Je ne peux pas calculer cela.
+no-rows = Il n’y a pas de chiffres { $name }.
+out-of-range = { $name } ne couvre que { $value }.
+mixed-units = { $name } est dans plusieurs unités ou devises.
+ambiguous-dates = Dans { $name }, je ne sais pas si le jour ou le mois vient en premier.
+nearest-table = Le tableau le plus proche est dans { $name }.
+money = { $value } { $name }
+thousands-separator = { "\u202F" }
+decimal-separator = ,
+
+## Lists of documents
+
+documents-found =
+    { $number ->
+        [one] J’ai trouvé un document.
+       *[other] J’ai trouvé { $name } documents.
+    }
+at-least-found = J’ai trouvé { $name } documents, et il peut y en avoir d’autres.
+none-in-period = Je n’en ai trouvé aucun enregistré dans cette période. Voici les plus récents.
+web-page = page web
+mail = courriel
+text-file = texte
+in-force = en vigueur
+saved = enregistré le { $name }
+by-author = par { $name }
+author-is = Le fichier indique **{ $name }** comme auteur.
+no-author = Le fichier n’indique pas son auteur.
+end-of-list = C’est tout.
+
+## Comparisons, changes and summaries
+
+side-is-silent = Je n’ai rien trouvé à ce sujet pour { $name }.
+from-to = De { $name } à { $value }.
+statements = Énoncés : { $name }.
+statements-on-that = Énoncés sur ce sujet : { $name }.
+count-changed =
+    { $number ->
+        [one] { $number } modifié
+       *[other] { $number } modifiés
+    }
+count-added =
+    { $number ->
+        [one] { $number } ajouté
+       *[other] { $number } ajoutés
+    }
+count-removed =
+    { $number ->
+        [one] { $number } supprimé
+       *[other] { $number } supprimés
+    }
+no-change = Leur texte est le même.
+no-change-on-that = Je n’ai trouvé aucun changement sur ce sujet.
+was-now = Avant : { $name } → Maintenant : { $value }
+added = Ajouté : { $name }
+removed = Supprimé : { $name }
+section-added = Nouvelle section : { $name }
+section-removed = Section supprimée : { $name }
+summary-of-parts = Le document est très long : ceci repose sur des extraits pris tout au long.

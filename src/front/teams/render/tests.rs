@@ -7,13 +7,17 @@ use citewell_core::{
     document::Kind,
     id::DocumentId,
     label::Catalog,
+    table::{Filter, Operation, Outcome, OutcomeLine, Query, Test},
 };
 use proptest::{collection::vec, option, prelude::*};
 use uuid::Uuid;
 
 use super::*;
 use crate::{
-    answer::{Line, Voice},
+    answer::{
+        Line, Voice,
+        report::{Calculation, Change, ChangeList, DocumentCount, DocumentList, Edit, ListEntry, Report},
+    },
     chat::{Locale, Phrases},
 };
 
@@ -73,6 +77,63 @@ fn answers() -> impl Strategy<Value = Answer> {
     })
 }
 
+/// A calculation, a list or changes, made of the answer's texts.
+fn as_report(mut answer: Answer, kind: usize) -> Answer {
+    let texts: Vec<_> = answer.lines.drain(..).map(|line| line.text).collect();
+    answer.citations.truncate([1, 9, 2][kind]);
+    let columns: Vec<_> = texts.iter().take(7).cloned().collect();
+    let line = OutcomeLine {
+        cells: columns.clone(),
+        figure: None,
+    };
+    let entry = ListEntry {
+        author: texts.first().cloned(),
+        saved: None,
+        earlier: vec![0],
+    };
+    let change = |text: &String| Change {
+        heading: Some(text.clone()),
+        edit: Edit::Added(text.clone()),
+    };
+    let report = match kind {
+        0 => Report::Calculations(vec![Calculation {
+            citation: 0,
+            query: Query {
+                filters: vec![Filter {
+                    column: texts[0].clone(),
+                    test: Test::Is(columns.clone()),
+                }],
+                operation: Operation::Rows { columns },
+            },
+            outcome: Outcome {
+                lines: vec![line; 15],
+                all_lines: 99,
+                rows: 99,
+                left_out: vec![(texts[0].clone(), 1)],
+            },
+            skipped: 0,
+            table_rows: 100,
+            total_rows: 1,
+        }]),
+        1 => Report::List(DocumentList {
+            entries: vec![entry; answer.citations.len()],
+            count: DocumentCount::Exactly(20),
+        }),
+        _ => Report::Changes(ChangeList {
+            changes: texts.iter().map(change).collect(),
+            changed: 0,
+            added: 1,
+            removed: 0,
+            is_narrowed: false,
+        }),
+    };
+    Answer {
+        voice: Voice::Reported,
+        report: Some(report),
+        ..answer
+    }
+}
+
 fn has_null(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(has_null),
@@ -82,12 +143,15 @@ fn has_null(value: &Value) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(64))]
+    #![proptest_config(ProptestConfig::with_cases(96))]
 
     #[test]
-    fn teams_has_no_reason_to_refuse_a_message(whole in answers(), voice in 0..6usize, question in TEXT, cards: bool, rung in 0..3usize, halvings in 0..3u32) {
-        let voice = [Voice::Phrased, Voice::Quoted, Voice::Closest, Voice::Clause, Voice::Document, Voice::Outline][voice];
-        let whole = Answer { voice, ..whole };
+    fn teams_has_no_reason_to_refuse_a_message(whole in answers(), voice in 0..9usize, question in TEXT, cards: bool, rung in 0..3usize, halvings in 0..3u32) {
+        let voices = [Voice::Phrased, Voice::Quoted, Voice::Closest, Voice::Clause, Voice::Document, Voice::Outline];
+        let whole = match voices.get(voice) {
+            Some(&voice) => Answer { voice, ..whole },
+            None => as_report(whole, voice - voices.len()),
+        };
         let framing = Framing { bot: crate::config::Identity { contact: Some(&question), ..Default::default() }, asked_elsewhere: Some(&question), buttons_for: Some(&question), ..Framing::default() };
         let cleared = clear(whole.clone(), &Audience::alone(Person::Operator)).unwrap();
         let labels = [Labels::All, Labels::OnlyTheMessages, Labels::MessageByName][rung];

@@ -4,6 +4,7 @@ mod answers;
 mod failures;
 mod labels;
 mod operator;
+mod reports;
 
 use serde_json::Value;
 
@@ -52,5 +53,8 @@ fn sent(stage: &Stage, steps: &[&str]) -> String {
 }
 
 fn all_sent(stage: &Stage) -> String {
-    sent(stage, &["plan", "select", "write", "summarise", "check"])
+    sent(
+        stage,
+        &["plan", "select", "write", "summarise", "check", "query", "pick"],
+    )
 }

@@ -1,7 +1,10 @@
 //! OpenDocument's tables, in a text or as a sheet.
 
 use calamine::Dimensions;
-use citewell_core::document::{Hold, Reason};
+use citewell_core::{
+    document::{Hold, Reason},
+    table::Exact,
+};
 use roxmltree::Node;
 
 use super::styles::Styles;
@@ -69,8 +72,11 @@ pub fn sheet<'a>(
                 is_bold: texts.all(|text| styles.is_bold(text)),
                 is_struck: false,
             };
+            let date = xml::attribute(cell, "date-value").and_then(|date| date.parse().ok());
+            let amount = xml::attribute(cell, "value").and_then(|amount| amount.parse().ok());
+            let exact = date.map(Exact::Date).or(amount.map(Exact::Number));
             for place in itertools::iproduct!(rows.clone(), columns.clone()) {
-                sheet.set(place, text.clone(), font);
+                sheet.set(place, text.clone(), exact, font);
             }
             let last = |start: u32, span| start.saturating_add(number(cell, span).unwrap_or(1).saturating_sub(1));
             let area = Dimensions::new(

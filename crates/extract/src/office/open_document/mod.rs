@@ -28,6 +28,8 @@ pub fn read(package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
         let property = |node| Some((xml::attribute(node, "name")?.to_owned(), xml::text(node)));
         outline.labels = purview::from_properties(named("user-defined").filter_map(property));
         outline.stated_title = named("title").next().map(xml::text);
+        outline.stated_author = named("initial-creator").next().map(xml::text);
+        outline.stated_saved = named("date").next().map(xml::text);
     }
     let content = package.part("content.xml")?.unwrap_or_default();
     let content = xml::parse(&content)?;

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use roxmltree::Node;
 
-use crate::office::{
-    colour::Colour,
-    numbering::{Marker, Numbering},
+use crate::{
+    office::{
+        colour::Colour,
+        numbering::{Marker, Numbering},
+    },
+    xml,
 };
-use crate::xml;
 
 /// Ends a chain of styles that are based on each other in a circle.
 const MAX_ANCESTORS: usize = 20;

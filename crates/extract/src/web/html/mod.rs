@@ -77,6 +77,9 @@ pub fn read(page: &str, outline: &mut Outline) -> Result<(), Hold> {
         .stated_title
         .take()
         .or(title.map(|title| title.text().collect()));
+    let author = named("meta").find(|meta| meta.attr("name") == Some("author"));
+    let author = author.and_then(|meta| meta.attr("content")).map(String::from);
+    outline.stated_author = outline.stated_author.take().or(author);
     let mut reader = PageWalker {
         outline,
         styled,

@@ -1,11 +1,18 @@
 //! Writes a reply as Markdown: each quotation under its heading and above its source.
 
+mod calculation;
+mod changes;
+mod documents;
+
 use citewell_core::document::{Kind, Status, Validity};
 use itertools::Itertools;
 
 use super::phrases::{Locale, Phrase, Phrases, Words};
 use crate::{
-    answer::{Answer, Caveats, Citation, CitedDocument, Line, Note, Quotation, Voice, WrongLanguage, without_markers},
+    answer::{
+        Answer, Caveats, Citation, CitedDocument, Line, Note, Quotation, Voice, WrongLanguage, report::Report,
+        without_markers,
+    },
     config::Identity,
 };
 
@@ -90,7 +97,9 @@ impl<'a> Writer<'a> {
 
     pub fn reply(&self, answer: &Answer) -> String {
         let mut paragraphs = Vec::new();
-        if answer.voice == Voice::Phrased {
+        if let Some(report) = answer.report.as_ref().filter(|_| answer.is_only_a_report()) {
+            paragraphs.extend(self.report(report, answer));
+        } else if answer.voice == Voice::Phrased {
             paragraphs.extend(self.warning(answer));
             paragraphs.push(self.lines(&answer.lines, marks));
             let sources = answer
@@ -101,10 +110,34 @@ impl<'a> Writer<'a> {
             paragraphs.extend(self.lead(answer));
             paragraphs.extend(self.wording(answer));
             paragraphs.extend(answer.quotations().map(|quotation| self.quotation(&quotation, answer)));
+            paragraphs.extend(answer.report.iter().flat_map(|report| self.report(report, answer)));
         }
         paragraphs.extend(self.still_reading());
         paragraphs.extend(self.closing(answer));
         paragraphs.join("\n\n")
+    }
+
+    /// Its paragraphs.
+    fn report(&self, report: &Report, answer: &Answer) -> Vec<String> {
+        match report {
+            Report::Calculations(calculations) => self.calculations(calculations, answer),
+            Report::CannotCalculate(cause) => self.cannot_calculate(cause.as_ref(), answer),
+            Report::List(list) => self.document_list(list, answer),
+            Report::Author(author) => self.author(author.as_deref(), answer),
+            Report::Comparison { silent } => silent
+                .iter()
+                .map(|side| self.words.naming(Phrase::SideIsSilent, &(self.escape)(side)))
+                .collect(),
+            Report::Changes(list) => self.changes(list, answer),
+        }
+    }
+
+    /// The reference to one of the answer's citations, by its index.
+    fn reference_to(&self, index: usize, answer: &Answer) -> String {
+        let cited = answer.cited().nth(index);
+        cited
+            .map(|(position, citation, source)| self.reference(position, citation, source))
+            .unwrap_or_default()
     }
 
     /// A language model's sentences. They need marks only if there are several quotations.
@@ -174,6 +207,8 @@ impl<'a> Writer<'a> {
         match answer.note {
             Some(Note::PartlyAnswered) => Some(self.words.say(Phrase::PartlyAnswered)),
             Some(Note::SomeVariants) => Some(self.words.say(Phrase::MoreVariants)),
+            Some(Note::EndOfSection) if answer.is_only_a_report() => Some(self.words.say(Phrase::EndOfList)),
+            Some(Note::SummaryOfParts) => Some(self.words.say(Phrase::SummaryOfParts)),
             Some(Note::EndOfSection) => Some(self.words.say(Phrase::EndOfSection)),
             Some(Note::SectionGoesOn) => Some(self.words.say(Phrase::SayMore)),
             None if is_cut_short => Some(self.words.say(Phrase::SayMore)),
