@@ -272,15 +272,16 @@ impl Answerer {
 /// answered before couldn't be searched. If some have yet to be read, the reply says so.
 fn finish(Composed { answer, considered }: Composed, context: Context) -> Result<Finding> {
     let is_settled = answer.as_ref().is_some_and(Answer::is_settled);
-    let coverage = if is_settled {
+    let stands_alone = is_settled && !answer.as_ref().is_some_and(Answer::rests_on_all_documents);
+    let coverage = if stands_alone {
         Coverage::Whole
     } else {
         context.scope.coverage
     };
-    if let Some(failure) = context.confirmer.into_failure().filter(|_| !is_settled) {
+    if let Some(failure) = context.confirmer.into_failure().filter(|_| !stands_alone) {
         return Err(failure);
     }
-    if coverage == Coverage::Interrupted || (coverage == Coverage::NeverRead && answer.is_none()) {
+    if (coverage == Coverage::Interrupted && !is_settled) || (coverage == Coverage::NeverRead && answer.is_none()) {
         bail!("a source is withheld or a file is still being read: see `citewell doctor`");
     }
     Ok(Finding {

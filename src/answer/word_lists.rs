@@ -205,6 +205,8 @@ pub const HIGHEST: Phrases = Phrases("highest,largest,biggest,greatest,longest,p
 pub const LOWEST: Phrases = Phrases("lowest,smallest,shortest");
 pub const MOST: Phrases = Phrases("most");
 pub const LEAST: Phrases = Phrases("least,fewest");
+pub const MOST_IN: Phrases = Phrases("most in,most on,most for");
+pub const LEAST_IN: Phrases = Phrases("least in,least on,least for");
 pub const TOP: Phrases = Phrases("top");
 pub const BOTTOM: Phrases = Phrases("bottom");
 pub const MAXIMUM: Phrases = Phrases("maximum,max");
@@ -272,7 +274,7 @@ pub const DETERMINERS: Words = Words("all any a an the our your of every some");
 pub const HAVING: Phrases = Phrases(
     "do we have,do you have,have we got,have you got,we have,you have,are there,is there,exist,are available,available,\
     can you see,can you read,can you search,can i see,do you know,do you know about,have you read,access to,that,which,\
-    are,is,were,was,have been,on file,tienes,hay,as tu,avez vous,hast du,gibt es",
+    are,is,still,were,was,have been,on file,tienes,hay,as tu,avez vous,hast du,gibt es",
 );
 /// These come between that word and the subject.
 pub const ABOUT: Phrases = Phrases(
@@ -309,6 +311,6 @@ pub const ON_A_POINT: Phrases = Phrases("on,regarding,in terms of,when it comes 
 pub const CHANGING: Words = Words("changed change changes new updated updates added removed diff cambio geandert");
 pub const BEFORE_CHANGES: Words = Words("show list main key summarise summarize");
 pub const HISTORIES: Phrases = Phrases("revision history,version history,document history,change history,change log");
-pub const BEFORE_A_REFERENCE: Words = Words("section clause table figure appendix page revision");
+pub const BEFORE_A_REFERENCE: Words = Words("section clause table figure appendix page revision version");
 pub const VERSIONS: Words =
     Words("version versions edition editions revision revisions old previous earlier last latest current draft");

@@ -72,15 +72,15 @@ impl Extraction {
 /// Raise a format's version when its files would now be read differently. Only that format's files are read again.
 pub fn version(format: Format) -> u32 {
     match format {
-        Format::Word => 7,
-        Format::PowerPoint => 6,
-        Format::Excel => 6,
-        Format::Pdf => 5,
-        Format::Html => 6,
-        Format::Markdown => 6,
-        Format::Text => 5,
-        Format::Csv => 5,
-        Format::Mail => 6,
+        Format::Word => 8,
+        Format::PowerPoint => 7,
+        Format::Excel => 7,
+        Format::Pdf => 6,
+        Format::Html => 7,
+        Format::Markdown => 7,
+        Format::Text => 6,
+        Format::Csv => 6,
+        Format::Mail => 7,
         Format::Other => 3,
     }
 }

@@ -76,8 +76,9 @@ pub async fn calculate(
 ) -> Result<Option<Offer>, Failure> {
     let (slot, _) = context.enter_queue().await?;
     let words = terms::terms(&plan.searches.iter().map(|search| &search.text).join(" "));
-    let (mut sheets, above_ceiling): (Vec<_>, Vec<_>) = sheets::about(&words, context)
-        .await?
+    let all = sheets::about(&words, context).await?;
+    let likeliest = all.first().cloned();
+    let (mut sheets, above_ceiling): (Vec<_>, Vec<_>) = all
         .into_iter()
         .partition(|sheet| context.may_go_to_model(&sheet.document));
     if !above_ceiling.is_empty()
@@ -87,6 +88,14 @@ pub async fn calculate(
             .any(|sheet| offer.answer.documents().contains(&sheet.document.document.id))
     {
         return Ok(Some(offer));
+    }
+    // The model would take a like table for the one that it isn't shown.
+    if let Some(sheet) = likeliest.filter(|sheet| !context.may_go_to_model(&sheet.document)) {
+        let answer = calculate::cannot(&sheet, None, context).await?;
+        return Ok(Some(Offer {
+            answer,
+            yields_to: Rival::OtherAnswer,
+        }));
     }
     sheets.truncate(MOST_TABLES);
     if sheets.is_empty() {
@@ -111,7 +120,23 @@ pub async fn calculate(
         Some((sheet.clone(), filled.checked(sheet.table(), &asked)?))
     });
     let (_slot, _) = context.enter_queue().await?;
-    let mut answer = calculate::run(checked.collect::<Option<_>>().unwrap_or_default(), part, context).await?;
+    let checked: Vec<_> = checked.collect::<Option<_>>().unwrap_or_default();
+    let bounds = checked
+        .iter()
+        .flat_map(|(_, query)| &query.filters)
+        .map(|filter| &filter.test)
+        .collect_vec();
+    let further_sources = sheets
+        .iter()
+        .filter(|sheet| gave_a_bound(sheet.table(), &bounds, &asked))
+        .collect_vec();
+    let mut answer = calculate::run(checked, part, context).await?;
+    for sheet in further_sources {
+        let (source, _) = sheet.cited(context).await?;
+        if let Some(answer) = &mut answer {
+            answer.add_source(source);
+        }
+    }
     if answer.is_none()
         && let Some(nearest) = numbered(queries.first().map_or(nearest_table, |first| first.table))
     {
@@ -125,6 +150,31 @@ pub async fn calculate(
         },
         answer,
     }))
+}
+
+/// Whether a filter has the lowest or highest value of one of the table's columns, which the model was shown and the
+/// asker didn't give. The reply repeats the filter, so that table is a source too.
+fn gave_a_bound(table: &Table, tests: &[&Test], asked: &str) -> bool {
+    let asked = asked.replace(',', "");
+    let mut shown = table
+        .columns
+        .iter()
+        .filter_map(Column::range)
+        .flat_map(|(lowest, highest)| [lowest, highest]);
+    shown.any(|value| {
+        tests.iter().any(|test| match test {
+            Test::Number(_, bound) => {
+                let is_near = value.number().is_some_and(|number| (number - bound).abs() <= 0.5);
+                is_near && bound.abs() > 1.0 && !asked.contains(&bound.to_string())
+            }
+            // The ends of a month are those of a period that was asked about.
+            Test::Date(_, bound) => {
+                let is_usual = [bound.first_of_month(), bound.last_of_month()].contains(bound);
+                !is_usual && value.date().is_some_and(|date| date.date() == *bound)
+            }
+            _ => false,
+        })
+    })
 }
 
 fn described(number: usize, sheet: &Sheet, words: &[Term]) -> Value {

@@ -253,6 +253,11 @@ impl Answer {
         matches!(&self.report, Some(Report::Comparison { silent }) if !silent.is_empty())
     }
 
+    /// Whether one more document might change it, as another table or another entry in a list would.
+    pub fn rests_on_all_documents(&self) -> bool {
+        matches!(self.report, Some(Report::Calculations(_) | Report::List(_))) || self.has_a_silent_side()
+    }
+
     /// Whether it is given as the answer, and not as closest passages.
     pub fn is_sure(&self) -> bool {
         self.voice != Voice::Closest

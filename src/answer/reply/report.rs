@@ -22,6 +22,8 @@ pub enum Report {
     },
     /// From the first document that is cited to the second.
     Changes(ChangeList),
+    /// Of the document that is cited.
+    NoOtherVersion,
 }
 
 impl Report {
@@ -99,6 +101,8 @@ pub enum Edit {
         before: Vec<Run>,
         after: Vec<Run>,
     },
+    /// It is closer to the subject that was asked about than any change.
+    Unchanged(String),
     Added(String),
     Removed(String),
     /// A heading that only the later version has.

@@ -32,7 +32,9 @@ impl Term {
 
     pub fn is_stop_word(&self) -> bool {
         let is_acronym = self.written.len() > 1 && !self.written.contains(char::is_lowercase);
-        self.word.starts_with([',', ':']) || (!is_acronym && Language::English.is_stop_word(&self.word))
+        // The usual list has "won" for the sake of "won't".
+        let is_listed = Language::English.is_stop_word(&self.word) && self.word != "won";
+        self.word.starts_with([',', ':']) || (is_listed && !is_acronym)
     }
 
     pub fn is_capitalised(&self) -> bool {
@@ -76,9 +78,14 @@ pub fn terms(text: &str) -> Vec<Term> {
             .and_then(|index| characters.get(index))
             .is_some_and(|(_, c)| c.is_ascii_digit())
     };
+    // The dash of "1990 -1995" is no minus.
+    let is_after_a_word = |index: usize| {
+        characters.get(index.wrapping_sub(1)).is_some_and(|(_, c)| *c == ' ') && !is_digit(index.checked_sub(2))
+    };
     let class = |index: usize, c: char| match c {
         '0'..='9' => Class::Digit,
         '.' | ',' | '/' | '-' | ':' if is_digit(index.checked_sub(1)) && is_digit(Some(index + 1)) => Class::Digit,
+        '-' if is_digit(Some(index + 1)) && is_after_a_word(index) => Class::Digit,
         _ if SIGNS.contains(&c) => Class::Sign(index),
         _ if c.is_alphanumeric() => Class::Letter,
         _ => Class::Other,
@@ -112,6 +119,7 @@ pub fn of_request(message: &str) -> Vec<Term> {
     let plain = text::split_courtesies(message)
         .1
         .replace('’', "'")
+        .replace("won't", "will not")
         .replace("n't", " not");
     let mut all = terms(&plain);
     all.retain(|term| term.word != "please");

@@ -248,6 +248,8 @@ pub enum Phrase {
     WasNow,
     Added,
     Removed,
+    Unchanged,
+    NoOtherVersion,
     SectionAdded,
     SectionRemoved,
     SummaryOfParts,

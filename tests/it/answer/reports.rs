@@ -12,12 +12,12 @@ const CHANGES: &str = "What changed in the parking policy?";
 fn write_versions(stage: &Stage) {
     stage.write(
         "staff/Parking policy 2021.md",
-        "# Parking policy 2021\n\n## Permits\n\nPlease display your permit at all times. A permit costs 20 euros a month.\n\n\
+        "# Parking policy 2021\n\n## Permits\n\nPlease display your permit at all times. A permit costs 20 euros a month. The gate hours are 6 to 22.\n\n\
          Motorcycles park behind the workshop.\n",
     );
     stage.write(
         "staff/Parking policy 2024.md",
-        "# Parking policy 2024\n\n## Permits\n\nAlways display your permit at all times. A permit costs 35 euros a month.\n\n\
+        "# Parking policy 2024\n\n## Permits\n\nAlways display your permit at all times. A permit costs 35 euros a month. The gate hours are 6 to 22.\n\n\
          ## Charging\n\nElectric cars charge free of cost.\n",
     );
 }
@@ -82,6 +82,8 @@ async fn changed_figures_come_first_and_both_versions_are_cited() {
     .map(|part| text.find(part).unwrap_or_else(|| panic!("no {part} in {text}")));
     assert!(places.is_sorted(), "{text}");
     assert_eq!(answer["citations"].as_array().unwrap().len(), 2);
+    let same = stage.reply("Did the gate hours change in the parking policy?").await;
+    assert_has(&same, &["Unchanged: The gate hours are 6 to 22."], &["euros"]);
     assert_has(
         &stage
             .reply("What changed about motorcycles in the parking policy?")
@@ -103,6 +105,11 @@ async fn a_version_that_may_not_be_read_is_as_if_it_were_not_there() {
     );
     let hidden = stage.answer(Some(ENGINEER), CHANGES).await;
     std::fs::remove_file(stage.path("staff/Parking policy 2021.md")).unwrap();
+    assert_has(
+        hidden["text"].as_str().unwrap(),
+        &["no other version of Parking policy 2024"],
+        &[],
+    );
     assert_eq!(hidden["text"], stage.answer(Some(ENGINEER), CHANGES).await["text"]);
 }
 

@@ -146,7 +146,7 @@ impl Cells {
     fn typed(self, name: String, usual_mark: Option<DecimalMark>, usual_order: Option<FieldOrder>) -> Column {
         let header = text::tokens(&name).into_iter().map(|token| token.text).collect_vec();
         let is_identifier = header.last().is_some_and(|last| IDENTIFIERS.contains(&last.as_str()));
-        let numbers = || self.as_numbers(&header, usual_mark).filter(|_| !is_identifier);
+        let numbers = || self.as_numbers(&name, usual_mark).filter(|_| !is_identifier);
         let typed = self.as_dates(usual_order).or_else(numbers);
         let (kind, meanings) = typed.unwrap_or((ColumnKind::Text, vec![]));
         let mut meanings = meanings.into_iter();
@@ -182,11 +182,12 @@ impl Cells {
         is_most(&meanings).then_some((ColumnKind::Date { is_ambiguous }, meanings))
     }
 
-    fn as_numbers(&self, header: &[String], usual: Option<DecimalMark>) -> Option<(ColumnKind, Vec<Option<Meaning>>)> {
-        // Beside 800, 1.250 is more than a thousand. With three decimals it would have been 800.000.
-        let has_points_for_thousands = self.numbers().any(|number| !number.has('.'))
-            && self.numbers().any(|number| number.has('.'))
-            && self.distinct.iter().all(|(_, exact)| exact.is_none());
+    fn as_numbers(&self, name: &str, usual: Option<DecimalMark>) -> Option<(ColumnKind, Vec<Option<Meaning>>)> {
+        // Beside 800, 1.250 is more than a thousand, while 6.125 beside 7 is not.
+        let (pointed, whole): (Vec<_>, Vec<_>) = self.numbers().partition(|number| number.digits().contains('.'));
+        let has_kept_zeros = pointed.iter().any(|number| number.digits().ends_with('0'));
+        let has_points_for_thousands =
+            !pointed.is_empty() && whole.iter().any(|number| has_kept_zeros || number.digits().len() >= 3);
         let likely = if has_points_for_thousands {
             DecimalMark::Comma
         } else {
@@ -196,7 +197,9 @@ impl Cells {
         let mut decimals = 0;
         let mut read = |(text, exact): &(String, Option<Exact>)| {
             let written = number::Written::of(text)?;
-            let (shown, places) = written.read(written.evident_mark().unwrap_or(mark))?;
+            // A workbook's own numbers are shown with a point.
+            let usual = if exact.is_some() { DecimalMark::Point } else { mark };
+            let (shown, places) = written.read(written.evident_mark().unwrap_or(usual))?;
             decimals = decimals.max(places.min(MOST_DECIMALS));
             let number = match exact {
                 Some(Exact::Number(exact)) => unrounded(shown, *exact, &written.unit),
@@ -211,8 +214,7 @@ impl Cells {
                 _ => None,
             })
         };
-        let is_years = header.iter().any(|word| YEAR.contains(&word.as_str()))
-            && numbers().all(|(number, _)| (1900.0..2200.0).contains(&number));
+        let is_years = names_years(name) && numbers().all(|(number, _)| (1900.0..2200.0).contains(&number));
         let kind = if is_years {
             ColumnKind::Year
         } else {
@@ -225,9 +227,17 @@ impl Cells {
     }
 }
 
+pub fn names_years(header: &str) -> bool {
+    text::tokens(header)
+        .iter()
+        .any(|word| YEAR.contains(&word.text.as_str()))
+}
+
 /// The stored number, unless the cell's format shows it at another scale, such as in thousands.
 fn unrounded(shown: f64, exact: f64, unit: &str) -> f64 {
     let exact = if unit == "%" { exact * 100.0 } else { exact };
+    // A format may show a loss by its colour alone.
+    let shown = shown.copysign(exact);
     if (exact - shown).abs() <= 0.5 { exact } else { shown }
 }
 

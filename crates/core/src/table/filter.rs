@@ -21,8 +21,12 @@ impl<'a> Selection<'a> {
             rows: (0..table.rows()).collect(),
             left_out: vec![],
         };
-        // Text first, so that only rows which might have passed are said to be left out.
-        for filter in filters.iter().sorted_by_key(|filter| compares(&filter.test)) {
+        // Columns with blanks come last, so that only rows which might have passed are said to be left out.
+        let has_blanks = |filter: &Filter| table.column(&filter.column).is_some_and(Column::has_blanks);
+        for filter in filters
+            .iter()
+            .sorted_by_cached_key(|filter| (compares(&filter.test), has_blanks(filter)))
+        {
             selection.apply(filter)?;
         }
         Ok(selection)
@@ -60,6 +64,10 @@ impl<'a> Selection<'a> {
             check(column, test)?;
             self.require(column);
             self.unit(column)?;
+        }
+        // A name may be written only at the top of its block, so the rows with none are reported.
+        if matches!(test, Test::Is(_) | Test::Contains(_)) && column.kind == ColumnKind::Text {
+            self.require(column);
         }
         if let Test::Column(comparison, other) = test {
             let other = self.column(other)?;

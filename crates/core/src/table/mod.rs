@@ -15,7 +15,7 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    build::{Exact, TableBuilder},
+    build::{Exact, TableBuilder, names_years},
     number::standard_unit,
     query::{
         Comparison, Figure, Filter, Function, Grouping, Measure, Obstacle, Operation, Order, Outcome, OutcomeLine,

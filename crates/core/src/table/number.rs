@@ -21,7 +21,6 @@ pub enum DecimalMark {
 
 /// A number as it is written. Its value may depend on the decimal mark.
 pub struct Written<'a> {
-    /// With any separators.
     digits: &'a str,
     /// Negative for a negative number, and a thousand for `50k`.
     factor: f64,
@@ -49,8 +48,9 @@ impl<'a> Written<'a> {
         }
         let (scale, suffix) = match suffix.to_lowercase().as_str() {
             "k" => (1e3, ""),
-            "m" if !prefix.is_empty() => (1e6, ""),
-            "million" | "mn" => (1e6, ""),
+            "m" | "mm" if !prefix.is_empty() => (1e6, ""),
+            "b" if !prefix.is_empty() => (1e9, ""),
+            "million" | "mn" | "mio" => (1e6, ""),
             "billion" | "bn" => (1e9, ""),
             _ => (1.0, suffix),
         };
@@ -58,10 +58,16 @@ impl<'a> Written<'a> {
         if suffix.chars().count() > LONGEST_UNIT || !suffix.chars().all(is_unit) {
             return None;
         }
+        let unit = match (prefix, suffix) {
+            (only, "") | ("", only) => standard_unit(only),
+            // `$100 CAD`.
+            _ if is_currency(suffix) => standard_unit(suffix),
+            _ => format!("{}{suffix}", standard_unit(prefix)),
+        };
         Some(Self {
             digits,
             factor: if is_negative { -scale } else { scale },
-            unit: standard_unit(if prefix.is_empty() { suffix } else { prefix }),
+            unit,
         })
     }
 
@@ -96,8 +102,9 @@ impl<'a> Written<'a> {
         }
     }
 
-    pub fn has(&self, separator: char) -> bool {
-        self.digits.contains(separator)
+    /// With any separators.
+    pub fn digits(&self) -> &str {
+        self.digits
     }
 }
 

@@ -59,6 +59,10 @@ fn numbers_are_read_as_people_write_them() {
         ("1 day;3 days", 4.0, "days"),
         ("12%;.5%", 12.5, "%"),
         ("1,00,000;5", 100_005.0, ""),
+        ("6.125;6.375;7", 19.5, ""),
+        ("$900M;$1.2B;$5MM", 2_105_000_000.0, "$"),
+        ("$50/hr;$5/hr", 55.0, "$/hr"),
+        ("$100 CAD;CAD 1", 101.0, "CAD"),
     ] {
         let rows = cells.split(';').map(|cell| format!("x|{cell}")).join("\n");
         assert_eq!(sums(&format!("Item|Cost\n{rows}")), [(sum, unit.to_owned())], "{cells}");
@@ -78,6 +82,23 @@ fn rows_that_add_up_others_are_left_out() {
     assert_eq!(table(labelled).total_rows, 3);
     assert_eq!(sums("Item|Cost\nA|10\nB|20\n|30"), [(30.0, String::new())]);
     assert_eq!(sums("Item|Cost\nA|10\nB|20\nC|30"), [(60.0, String::new())]);
+    let nested = "Item|Cost\nA|1\nLeeds total|1\nB|2\nYork total|2\nNorth total|3\nC|10\nBath total|10\nD|20\nDover total|20\nSouth total|30";
+    assert_eq!(sums(nested), [(33.0, String::new())]);
+    assert_eq!(
+        sums("Rating|Cost\nGood|1\nAverage|2\nPoor|4\nTotal|7\nAverage|2"),
+        [(7.0, String::new())]
+    );
+}
+
+#[test]
+fn rows_with_nothing_in_a_filter_s_column_are_reported() {
+    let blocks = table("Region|Item|Cost\nNorth|A|1\n|B|2\nSouth|C|4");
+    let north = total(
+        Function::Sum,
+        "Cost",
+        vec![filter("Region", Test::Is(vec!["North".into()]))],
+    );
+    assert_eq!(blocks.run(&north, 0..1).unwrap().left_out, [("Region".to_owned(), 1)]);
 }
 
 #[test]
@@ -86,6 +107,8 @@ fn units_are_never_added_to_each_other() {
     assert_eq!(sums("Item|Cost\nA|$10\nB|€7\nC|$5"), each);
     let named = "Item|Cost|Currency\nA|10|USD\nB|7|EUR\nC|5|USD";
     assert_eq!(sums(named), each);
+    let hours = table("Hours|Unit\n3|Sales\n4|HR").run(&total(Function::Sum, "Hours", vec![]), 0..9);
+    assert_eq!(hours.unwrap().all_lines, 1);
     let dear = total(
         Function::Sum,
         "Cost",
@@ -121,9 +144,10 @@ fn a_workbook_s_rounded_cells_add_up_as_it_stores_them() {
     for name in ["A", "B", "C"] {
         builder.add_row([(0, name, None), (1, "$1", Some(Exact::Number(1.4)))]);
     }
+    builder.add_row([(0, "D", None), (1, "$5", Some(Exact::Number(-5.0)))]);
     let rounded = builder.finish(|place| ["Item", "Cost"][place].into()).unwrap();
     let outcome = rounded.run(&total(Function::Sum, "Cost", vec![]), 0..1).unwrap();
-    assert_eq!(outcome.lines[0].figure.as_ref().unwrap().amount, 4.2);
+    assert_eq!(outcome.lines[0].figure.as_ref().unwrap().amount, -0.8);
 }
 
 #[derive(Clone, Debug)]

@@ -6,13 +6,12 @@ use super::{Column, ColumnKind, Value};
 use crate::text;
 
 /// Folded.
-const TOTAL: [&str; 13] = [
+const TOTAL: [&str; 12] = [
     "total",
     "totals",
     "subtotal",
     "subtotals",
     "sum",
-    "average",
     "summe",
     "gesamt",
     "gesamtsumme",
@@ -21,22 +20,27 @@ const TOTAL: [&str; 13] = [
     "totale",
     "totaux",
 ];
+/// How many subtotals a total may span.
+const MOST_NESTED: usize = 1000;
 const QUALIFIERS: [&str; 6] = ["grand", "sub", "overall", "general", "sous", "all"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Label {
     Blank,
     Other,
+    /// It is also a rating.
+    Average,
     /// Such as "Total North", but also "Total Energies".
     MaybeTotal,
     Total,
 }
 
-/// The sums of one column of numbers, since the last total and since the top.
+/// The sum of one column of numbers since the top.
 struct Running<'a> {
     column: &'a Column,
-    part: f64,
-    whole: f64,
+    sum: f64,
+    /// What it was at each earlier total.
+    at_totals: Vec<f64>,
 }
 
 /// Removes them, with the values that only they had. Returns how many there were.
@@ -70,8 +74,8 @@ fn find(columns: &[Column]) -> Vec<bool> {
     let mut sums = numbers
         .map(|column| Running {
             column,
-            part: 0.0,
-            whole: 0.0,
+            sum: 0.0,
+            at_totals: vec![],
         })
         .collect_vec();
     let rows = columns.first().map_or(0, |column| column.rows.len());
@@ -82,16 +86,21 @@ fn find(columns: &[Column]) -> Vec<bool> {
             .iter()
             .filter_map(|(column, labels)| labels.get(column.index_at(row)));
         let labels = labels.copied().filter(|label| *label != Label::Blank).collect_vec();
-        let adds_up = sums.iter().any(|running| running.is_reached_at(row));
+        let adds_up = |totals| sums.iter().any(|running| running.is_reached_at(row, totals));
+        let is_last = row + 1 == rows;
         let found = match labels.as_slice() {
-            [] => has_names && row > 1 && adds_up,
-            [Label::Total] | [Label::Total, ..] => !sums.is_empty() || labels.len() == 1,
-            _ => adds_up && labels.iter().any(|label| *label >= Label::MaybeTotal),
+            [] => has_names && row > 1 && adds_up(1),
+            [Label::Total] => true,
+            [Label::Average] => is_last || is_total.last() == Some(&true),
+            [Label::Total, ..] if is_last && !sums.is_empty() => true,
+            _ => labels.iter().any(|label| *label >= Label::MaybeTotal) && adds_up(MOST_NESTED),
         };
         for running in &mut sums {
-            let number = running.column.at(row).number().unwrap_or(0.0);
-            running.part = if found { 0.0 } else { running.part + number };
-            running.whole += if found { 0.0 } else { number };
+            if found {
+                running.at_totals.push(running.sum);
+            } else {
+                running.sum += running.column.at(row).number().unwrap_or(0.0);
+            }
         }
         is_total.push(found);
     }
@@ -99,11 +108,13 @@ fn find(columns: &[Column]) -> Vec<bool> {
 }
 
 impl Running<'_> {
-    fn is_reached_at(&self, row: usize) -> bool {
+    /// Whether the row has the sum since the top, or since one of the last `totals`.
+    fn is_reached_at(&self, row: usize, totals: usize) -> bool {
         // A total that was typed, or exported as it was shown, is off by the rounding of its rows.
         let is_near = |number: f64, sum: f64| number != 0.0 && (number - sum).abs() <= 0.001 * sum.abs();
         let number = self.column.at(row).number();
-        number.is_some_and(|number| is_near(number, self.part) || is_near(number, self.whole))
+        let mut starts = self.at_totals.iter().rev().take(totals).chain(&[0.0]);
+        number.is_some_and(|number| starts.any(|start| is_near(number, self.sum - start)))
     }
 }
 
@@ -117,7 +128,9 @@ fn label(value: &Value, column: &Column) -> Label {
     }
     let words = text::tokens(&value.text);
     let is_in = |list: &[&str], word: &text::Token| list.contains(&word.text.as_str());
-    if !words.iter().any(|word| is_in(&TOTAL, word)) {
+    if value.text.eq_ignore_ascii_case("average") {
+        Label::Average
+    } else if !words.iter().any(|word| is_in(&TOTAL, word)) {
         Label::Other
     } else if words.iter().all(|word| is_in(&TOTAL, word) || is_in(&QUALIFIERS, word)) {
         Label::Total

@@ -9,9 +9,10 @@ use crate::text;
 const CURRENCY: [&str; 6] = ["currency", "currency code", "ccy", "wahrung", "moneda", "devise"];
 const UNIT: [&str; 6] = ["unit", "uom", "unit of measure", "einheit", "unidad", "unite"];
 /// In the header of a column that is no money.
-const QUANTITIES: [&str; 10] = [
-    "quantity", "qty", "units", "stock", "count", "hours", "days", "weight", "menge", "cantidad",
-];
+const QUANTITIES: [&str; 6] = ["quantity", "qty", "stock", "weight", "menge", "cantidad"];
+/// The same, where the header is the unit. A column "Unit" beside it has departments.
+const OWN_UNITS: [&str; 5] = ["units", "count", "headcount", "hours", "days"];
+const MOST_UNITS: usize = 200;
 
 /// Gives each row's unit for one column of numbers.
 pub struct Units<'a> {
@@ -23,17 +24,18 @@ impl<'a> Units<'a> {
     pub fn of(numbers: &'a Column, table: &'a Table) -> Self {
         let named = |headers: &[&str]| {
             let mut texts = table.columns.iter().filter(|column| column.kind == ColumnKind::Text);
-            texts.find(|column| headers.contains(&text::fold(&column.name).as_str()))
+            texts.find(|column| {
+                column.values().len() <= MOST_UNITS && headers.contains(&text::fold(&column.name).as_str())
+            })
         };
-        let is_quantity = text::tokens(&numbers.name)
-            .iter()
-            .any(|word| QUANTITIES.contains(&word.text.as_str()));
+        let header = text::tokens(&numbers.name);
+        let has = |words: &[&str]| header.iter().any(|word| words.contains(&word.text.as_str()));
         let is_before = |unit: &&Column| {
             let mut pairs = table.columns.iter().tuple_windows();
             pairs.any(|(left, right)| left.name == numbers.name && right.name == unit.name)
         };
-        let unit = named(&UNIT).filter(|unit| is_quantity || is_before(unit));
-        let currency = named(&CURRENCY).filter(|_| !is_quantity);
+        let unit = named(&UNIT).filter(|unit| !has(&OWN_UNITS) && (has(&QUANTITIES) || is_before(unit)));
+        let currency = named(&CURRENCY).filter(|_| !has(&QUANTITIES) && !has(&OWN_UNITS));
         Self {
             numbers,
             named_in: unit.or(currency).filter(|_| numbers.is_number()),

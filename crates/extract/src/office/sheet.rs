@@ -6,7 +6,10 @@ use std::{
 };
 
 use calamine::{Data, Dimensions};
-use citewell_core::{document::Link, table::Exact, version::year_in};
+use citewell_core::{
+    document::Link,
+    table::{Exact, names_years},
+};
 use itertools::Itertools;
 use jiff::civil::DateTime;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
@@ -138,16 +141,26 @@ impl Sheet {
             let Some(cell) = self.rows.get(&top).and_then(|row| row.get(&(column as usize))).cloned() else {
                 continue;
             };
+            let is_amount = matches!(cell.exact, Some(Exact::Number(_))) && !self.is_headed_as_years(column as usize);
             let below = top.saturating_add(1)..=bottom.min(top.saturating_add(MAX_MERGED_ROWS));
             for row in below.filter(|row| self.rows.contains_key(row)).collect::<Vec<_>>() {
                 self.set((row, column), cell.text.clone(), cell.exact, cell.font);
                 if let Some(repeat) = self.rows.get_mut(&row).and_then(|row| row.get_mut(&(column as usize))) {
-                    repeat.is_merged_amount =
-                        matches!(cell.exact, Some(Exact::Number(_))) && year_in(&cell.text).is_none();
+                    repeat.is_merged_amount = is_amount;
                 }
             }
         }
         spans
+    }
+
+    fn is_headed_as_years(&self, column: usize) -> bool {
+        const ROWS_OF_A_HEADER: usize = 10;
+        let mut top = self
+            .rows
+            .values()
+            .take(ROWS_OF_A_HEADER)
+            .filter_map(|cells| cells.get(&column));
+        top.any(|cell| names_years(&cell.text))
     }
 
     fn rows_in(&self, columns: RangeInclusive<usize>, spans: &HashMap<(u32, usize), usize>) -> Vec<Row> {

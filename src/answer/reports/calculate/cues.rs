@@ -29,7 +29,9 @@ pub enum Degree {
     Size,
     /// "Most": in all of a group's rows.
     Amount,
-    /// "Top": the same, and several are wanted.
+    /// "The most in" or "on": in their sum, and never in their number.
+    Sum,
+    /// "Top": as "most", and several are wanted.
     Rank,
     /// "Maximum", which is as often the word of a rule.
     Limit,
@@ -37,7 +39,7 @@ pub enum Degree {
     Time,
 }
 
-const CUES: [(Phrases, Cue); 23] = {
+const CUES: [(Phrases, Cue); 25] = {
     use Order::{HighestFirst, LowestFirst};
     [
         (lists::HOW_MANY, Cue::HowMany),
@@ -50,6 +52,8 @@ const CUES: [(Phrases, Cue); 23] = {
         (lists::LOWEST, Cue::Extreme(LowestFirst, Degree::Size)),
         (lists::MOST, Cue::Extreme(HighestFirst, Degree::Amount)),
         (lists::LEAST, Cue::Extreme(LowestFirst, Degree::Amount)),
+        (lists::MOST_IN, Cue::Extreme(HighestFirst, Degree::Sum)),
+        (lists::LEAST_IN, Cue::Extreme(LowestFirst, Degree::Sum)),
         (lists::TOP, Cue::Extreme(HighestFirst, Degree::Rank)),
         (lists::BOTTOM, Cue::Extreme(LowestFirst, Degree::Rank)),
         (lists::MAXIMUM, Cue::Extreme(HighestFirst, Degree::Limit)),

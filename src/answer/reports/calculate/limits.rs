@@ -2,7 +2,7 @@
 
 use citewell_core::{
     table::{ColumnKind, Comparison, Test},
-    text::{self, Language},
+    text::Language,
 };
 
 use crate::answer::{
@@ -157,12 +157,16 @@ fn amount_at(terms: &[Term]) -> Option<(Amount, usize)> {
         "zero" => "0".to_owned(),
         word => in_digits(word, Language::English, SMALLEST_IN_WORDS),
     };
-    let [token] = text::tokens(&digits).try_into().ok()?;
-    let mut value: f64 = token
-        .text
+    let is_figure = digits.ends_with(|c: char| c.is_ascii_digit());
+    let is_grouped = digits
+        .split(',')
+        .skip(1)
+        .all(|group| group.split('.').next().is_some_and(|group| group.len() == 3));
+    let mut value: f64 = digits
+        .replace(',', "")
         .parse()
         .ok()
-        .filter(|_| digits.starts_with(|c: char| c.is_ascii_digit()))?;
+        .filter(|_| is_figure && is_grouped)?;
     end += 1;
     let scale = match word_at(terms, end) {
         "k" | "thousand" => Some(1e3),

@@ -127,6 +127,12 @@ impl Field<'_> {
         self.column.kind == ColumnKind::Text
     }
 
+    /// "Owner" and "First name" do, and "Product name" doesn't.
+    pub fn names_people(&self) -> bool {
+        let is_person = |term: &Term| lists::PEOPLE.has(&term.word) && (term.word != "name" || self.terms.len() == 1);
+        self.is_text() && (self.terms.iter().any(is_person) || self.column.name.contains(" + "))
+    }
+
     pub fn is_temporal(&self) -> bool {
         self.column.is_date() || self.column.kind == ColumnKind::Year
     }

@@ -7,12 +7,12 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{reading, schema::Schema};
 
-const ORDERS: &str = "Order|Customer|Region|Placed|Quantity|Amount|Amount type|Paid
-A1|Oak Roofing|North|2024-01-05|2|£100|Net|Yes
-A2|Elm Water|South|2024-02-10|5|£250|Net|No
-A3|Oak Roofing|South|2024-02-20|1|£400|Gross|Yes
-A4|Ash Glass|North|2024-03-01|8|£50|Net|Yes
-A5|Oak Roofing|East|2024-03-15|4|£200|Net|No";
+const ORDERS: &str = "Order|Customer|Region|Placed|Quantity|Amount|Amount type|Paid|Stage|Owner
+A1|Oak Roofing|North|2024-01-05|2|£100|Net|Yes|Won|Tom Ash
+A2|Elm Water|South|2024-02-10|5|£250|Net|No|Lost|Tom Elm
+A3|Oak Roofing|South|2024-02-20|1|£400|Gross|Yes|Won|Kim Oak
+A4|Ash Glass|North|2024-03-01|8|£50|Net|Yes|Out|Tom Ash
+A5|Oak Roofing|East|2024-03-15|4|£200|Net|No|Lost|Kim Oak";
 
 fn orders() -> Table {
     let mut lines = ORDERS.lines().map(|line| line.split('|').collect_vec());
@@ -53,6 +53,10 @@ fn the_words_give_the_operation_and_its_filters() {
         ("How many orders are over £200?", "2"),
         ("How many orders are between £100 and £250?", "3"),
         ("total amount for January to February 2024", "750"),
+        ("How many orders were won in the North?", "1"),
+        ("How many orders are out?", "1"),
+        ("How many orders have an amount above -100?", "5"),
+        ("How many orders have a quantity above 4.125?", "2"),
         ("How many orders are not paid?", "2"),
         ("How many orders are in North or East?", "3"),
         ("How many orders are outside the South?", "3"),
@@ -79,9 +83,15 @@ fn a_word_that_is_not_understood_stops_the_calculation() {
         "How many orders are over $200?",
         "average amount per head",
         "What is the amount?",
+        "Who ordered the most?",
     ] {
         assert_eq!(outcomes(&[question]), [""; 0], "{question}");
     }
+}
+
+#[test]
+fn two_people_with_one_first_name_are_two_readings() {
+    assert_eq!(outcomes(&["total amount for Tom"]), ["150", "250"]);
 }
 
 #[test]

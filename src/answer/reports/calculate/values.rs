@@ -2,18 +2,19 @@
 
 use std::collections::HashSet;
 
-use citewell_core::{
-    table::Test,
-    text::{self, Language},
-    version::month,
-};
+use citewell_core::{table::Test, text, version::month};
 use itertools::Itertools;
 
 use super::schema::{Field, Schema};
-use crate::answer::reports::terms::{self, Term};
+use crate::answer::{
+    reports::terms::{self, Term},
+    word_lists as lists,
+};
 
 /// A column with no more values than this sorts rows into kinds, so one word of a value is enough to name it.
 const KINDS: usize = 40;
+/// More than a reply can show side by side, so that none is dropped unseen.
+const MOST_NAMESAKES: usize = 20;
 
 /// A filter on one column.
 pub type Match<'a> = (&'a Field<'a>, Test);
@@ -55,8 +56,8 @@ impl<'a> Values<'a> {
         let fits = |value: &[Term]| match (value, terms) {
             ([], _) => false,
             // The state `IN` and the class `A` are no "in" and "a".
-            ([only], [term, ..]) if only.word.len() == 1 || Language::English.is_stop_word(&only.word) => {
-                only.written == term.written
+            ([only], [term, rest @ ..]) if only.word.len() == 1 || is_grammar(only) => {
+                only.written == term.written || (rest.is_empty() && only.word == term.word)
             }
             ([only], [term, ..]) if month(&only.word).is_some() => month(&only.word) == month(&term.word),
             _ => value.len() <= terms.len() && value.iter().zip(terms).all(|(own, term)| own.is_spelt_as(term)),
@@ -94,15 +95,24 @@ impl<'a> Values<'a> {
                     let (start, run) = own.windows(terms.len()).find_position(|run| is_part(run))?;
                     (is_name || start == 0 || values.len() <= KINDS).then(|| (value.text.clone(), terms::written(run)))
                 });
-            match found.take(2).collect_vec().as_slice() {
-                [] => None,
-                [(only, _)] => Some((field, Test::Is(vec![only.clone()]))),
-                [(_, part), ..] => Some((field, Test::Contains(part.clone()))),
+            match found.take(MOST_NAMESAKES).collect_vec().as_slice() {
+                // Two people with one first name are never added together.
+                [(_, part), _, ..] if !field.names_people() => vec![(field, Test::Contains(part.clone()))],
+                each => each
+                    .iter()
+                    .map(|(value, _)| (field, Test::Is(vec![value.clone()])))
+                    .collect(),
             }
         };
         let names = self.schema.fields_where(|field| field.is_text() && !field.is_prose());
-        names.into_iter().filter_map(in_field).collect()
+        names.into_iter().flat_map(in_field).collect()
     }
+}
+
+/// "Out" and "other" are stop words too, but they say which rows are meant.
+fn is_grammar(term: &Term) -> bool {
+    let in_lower_case = terms::terms(&term.word);
+    in_lower_case.iter().all(Term::is_stop_word) && !lists::NOT_ABOUT_ROWS.has(&term.word)
 }
 
 fn without_commas(terms: &[Term]) -> Vec<Term> {

@@ -23,7 +23,7 @@ const ALIKE: f32 = 0.5;
 const WORDS_THAT_STAND_ALONE: usize = 6;
 /// How many unchanged words are kept on each side of those that differ.
 const CONTEXT_WORDS: usize = 9;
-const LONGEST_STATEMENT: usize = 300;
+pub const LONGEST_STATEMENT: usize = 300;
 /// A wide row may differ in every cell.
 const MOST_RUNS: usize = 20;
 
@@ -56,7 +56,7 @@ pub fn differences(earlier: &[Passage], later: &[Passage], language: Language) -
             .find(|(_, own)| *own == index)
             .and_then(|(before, _)| removed.get(*before));
         let is_in_both = |before: &Statement| {
-            let has_moved = before.plain != after.plain && before.heading != after.heading;
+            let has_moved = before.heading.map(without_number) != after.heading.map(without_number);
             let is_cut_elsewhere = before.plain.contains(&after.plain) || after.plain.contains(&before.plain);
             (has_moved || is_cut_elsewhere) && stands_in(&old_text, after) && stands_in(&new_text, before)
         };
@@ -92,7 +92,16 @@ fn plain(text: &str) -> String {
     let words = text::tokens(&text.to_lowercase())
         .into_iter()
         .map(|token| unpadded(token.text));
-    let signs: String = text.chars().filter(|c| "$€£%<>≤≥".contains(*c)).collect();
+    let is_negative = |word: &&str| {
+        word.strip_prefix(['-', '−'])
+            .is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
+    let minuses = text.split(' ').filter(is_negative).map(|_| '-');
+    let signs: String = text
+        .chars()
+        .filter(|c| "$€£%<>≤≥".contains(*c))
+        .chain(minuses)
+        .collect();
     format!(
         " {} ",
         words.chain(Some(signs).filter(|signs| !signs.is_empty())).format(" ")
@@ -136,7 +145,9 @@ fn unmatched<'a, 'p>(
     new: &'a [Statement<'p>],
 ) -> Option<(Statements<'a, 'p>, Statements<'a, 'p>)> {
     let key = |statement: &'a Statement<'p>| {
-        let stands_alone = statement.plain.matches(' ').count() > WORDS_THAT_STAND_ALONE;
+        // The same figure under another heading is another rule.
+        let has_figure = statement.plain.contains(|c: char| c.is_ascii_digit());
+        let stands_alone = statement.plain.matches(' ').count() > WORDS_THAT_STAND_ALONE && !has_figure;
         (
             statement.plain.as_str(),
             statement.heading.filter(|_| !stands_alone).map(without_number),
@@ -146,7 +157,7 @@ fn unmatched<'a, 'p>(
     if in_old.symmetric_difference(&in_new).count() > MOST_DIFFERENT {
         return None;
     }
-    let [old_lines, new_lines] = [old, new].map(|all| all.iter().map(|statement| &statement.plain).collect_vec());
+    let [old_lines, new_lines] = [old, new].map(|all| all.iter().map(key).collect_vec());
     let (mut removed, mut added) = (Vec::new(), Vec::new());
     for operation in capture_diff_slices(Algorithm::Patience, &old_lines, &new_lines) {
         if operation.tag() != DiffTag::Equal {
@@ -296,4 +307,58 @@ fn sections_only_in(passages: &[Passage], other_text: &str, edit: fn(String) -> 
         .filter(|heading| !heading.is_empty() && !other_text.contains(&plain(heading)))
         .map(section)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use citewell_core::document::{Kind, Sentence};
+
+    use super::*;
+
+    fn changed_under(earlier: &[(&str, &str)], later: &[(&str, &str)]) -> Vec<String> {
+        let passage = |(heading, text): &(&str, &str)| Passage {
+            heading: Some((*heading).into()),
+            sentences: vec![Sentence {
+                kind: Kind::Paragraph,
+                text: (*text).into(),
+                links: vec![],
+            }],
+            ..Passage::default()
+        };
+        let [earlier, later] = [earlier, later].map(|all| all.iter().map(passage).collect_vec());
+        let found = differences(&earlier, &later, Language::English).unwrap();
+        found.into_iter().filter_map(|one| one.change.heading).collect()
+    }
+
+    #[test]
+    fn a_figure_that_also_stands_elsewhere_has_still_changed() {
+        let [few, many] = [
+            "Staff get 25 days of paid leave each year.",
+            "Staff get 30 days of paid leave each year.",
+        ];
+        let earlier = [("Norway", few), ("Poland", many), ("Spain", few)];
+        assert_eq!(
+            changed_under(&earlier, &[earlier[0], earlier[1], ("Spain", many)]),
+            ["Spain"]
+        );
+        let swapped = changed_under(
+            &[("Taxi", "Limit: 50"), ("Hotel", "Limit: 90")],
+            &[("Taxi", "Limit: 90"), ("Hotel", "Limit: 50")],
+        );
+        assert_eq!(swapped, ["Taxi", "Hotel"]);
+        assert_eq!(
+            changed_under(&[("Store", "Keep it at -18 °C.")], &[("Store", "Keep it at 18 °C.")]),
+            ["Store"]
+        );
+    }
+
+    #[test]
+    fn case_numbering_and_order_are_no_changes() {
+        let earlier = [("1 Pay", "It is paid on 02/21 of each year."), ("2 Help", "CONTACT US")];
+        let later = [
+            ("1 Help", "Contact us"),
+            ("2 Wages", "It is paid on 2/21 of each year."),
+        ];
+        assert_eq!(changed_under(&earlier, &later), [""; 0]);
+    }
 }

@@ -5,7 +5,10 @@ mod pair;
 mod request;
 
 use anyhow::Result;
-use citewell_core::text::{self, word_count};
+use citewell_core::{
+    document::Passage,
+    text::{self, word_count},
+};
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use tokio::task::spawn_blocking;
@@ -13,7 +16,7 @@ use tokio::task::spawn_blocking;
 use self::diff::Difference;
 pub use self::request::Request;
 use super::{
-    Offer, Rival,
+    Offer, Rival, find,
     terms::{self, Term},
 };
 use crate::answer::{
@@ -32,11 +35,15 @@ const WORDS_OF_A_CAPTION: usize = 3;
 /// How many changes the embedder reads. Those with the most of the subject's words go first.
 const MOST_EMBEDDED: usize = 60;
 
-/// Nothing unless the audience may read two such versions.
+/// Goes by the versions that the audience may read.
 pub async fn between_versions(request: &Request, part: usize, context: &Context<'_>) -> Result<Option<Offer>> {
-    let Some(pair) = pair::find(request, context).await? else {
-        return Ok(None);
-    };
+    let pair = pair::find(request, context).await?;
+    if !pair.as_ref().is_some_and(|pair| pair.is_named)
+        && let Some(offer) = only_version(request, context).await?
+    {
+        return Ok(Some(offer));
+    }
+    let Some(pair) = pair else { return Ok(None) };
     let earlier = context.document(pair.earlier.document.id).await?;
     let later = context.document(pair.later.document.id).await?;
     let Some(((earlier, old), (later, new))) = earlier
@@ -46,7 +53,8 @@ pub async fn between_versions(request: &Request, part: usize, context: &Context<
         return Ok(None);
     };
     let language = later.document.content.language;
-    let Some(mut found) = spawn_blocking(move || diff::differences(&old, &new, language)).await? else {
+    let (found, new) = spawn_blocking(move || (diff::differences(&old, &new, language), new)).await?;
+    let Some(mut found) = found else {
         return Ok(None);
     };
     let subject = request.subject(|term| pair.names.contains(&term.stem));
@@ -54,7 +62,9 @@ pub async fn between_versions(request: &Request, part: usize, context: &Context<
     if subject.is_empty() {
         found.sort_by_key(importance);
     } else {
+        let unchanged = unchanged_on(&subject, &new, &found);
         found = on_subject(found, &subject, context).await?;
+        found.splice(..0, unchanged);
         // Other words may have changed on it, which the search didn't tie to the subject.
         voice = if found.is_empty() { Voice::Closest } else { voice };
     }
@@ -86,6 +96,24 @@ pub async fn between_versions(request: &Request, part: usize, context: &Context<
     Ok(Some(Offer { answer, yields_to }))
 }
 
+/// Says that there is nothing to compare with, if the request names one document.
+async fn only_version(request: &Request, context: &Context<'_>) -> Result<Option<Offer>> {
+    let Some(id) = find::described_as(&terms::written(&request.words), context).await? else {
+        return Ok(None);
+    };
+    let Some(document) = context.confirm(id).await else {
+        return Ok(None);
+    };
+    let source = context.cited(&document).await?;
+    let mut answer = Answer::new(Voice::Closest);
+    answer.add_citation(source.clone(), Citation::of_whole(&source));
+    answer.report = Some(Report::NoOtherVersion);
+    Ok(Some(Offer {
+        answer,
+        yields_to: Rival::AnyAnswer,
+    }))
+}
+
 /// The lowest comes first.
 fn importance(difference: &Difference) -> u8 {
     let heading = text::fold(difference.change.heading.as_deref().unwrap_or_default());
@@ -98,17 +126,40 @@ fn importance(difference: &Difference) -> u8 {
         Edit::SectionAdded(_) | Edit::SectionRemoved(_) => 2,
         Edit::Added(_) => 3,
         Edit::Removed(_) => 4,
-        Edit::Changed { .. } => 5,
+        Edit::Changed { .. } | Edit::Unchanged(_) => 5,
     }
+}
+
+fn share_of(subject: &[Term], text: &str) -> f32 {
+    let stems = terms::stems(text);
+    subject.iter().filter(|term| stems.contains(&term.stem)).count() as f32 / subject.len() as f32
+}
+
+/// A statement that has all of the subject's words, where no change has.
+fn unchanged_on(subject: &[Term], later: &[Passage], changes: &[Difference]) -> Option<Difference> {
+    if changes.iter().any(|change| share_of(subject, &change.text) == 1.0) {
+        return None;
+    }
+    let mut sentences = later.iter().flat_map(|passage| &passage.sentences);
+    let text = sentences
+        .find(|sentence| share_of(subject, &sentence.text) == 1.0)?
+        .text
+        .clone();
+    Some(Difference {
+        change: Change {
+            heading: None,
+            edit: Edit::Unchanged(text::shorten(&text, diff::LONGEST_STATEMENT)),
+        },
+        has_other_figures: false,
+        text,
+    })
 }
 
 /// Those that bear on the subject, the closest first.
 async fn on_subject(found: Vec<Difference>, subject: &[Term], context: &Context<'_>) -> Result<Vec<Difference>> {
-    let share = |difference: &Difference| {
-        let stems = terms::stems(&difference.text);
-        subject.iter().filter(|term| stems.contains(&term.stem)).count() as f32 / subject.len() as f32
-    };
-    let scored = found.into_iter().map(|difference| (share(&difference), difference));
+    let scored = found
+        .into_iter()
+        .map(|difference| (share_of(subject, &difference.text), difference));
     let mut scored = scored
         .sorted_by(|a, b| b.0.total_cmp(&a.0).then(importance(&a.1).cmp(&importance(&b.1))))
         .collect_vec();
@@ -143,9 +194,11 @@ fn in_parts(changes: impl Iterator<Item = Change>) -> Vec<Vec<Change>> {
     for change in changes {
         let own = match &change.edit {
             Edit::Changed { before, after } => before.iter().chain(after).map(|run| word_count(&run.text)).sum(),
-            Edit::Added(text) | Edit::Removed(text) | Edit::SectionAdded(text) | Edit::SectionRemoved(text) => {
-                word_count(text)
-            }
+            Edit::Unchanged(text)
+            | Edit::Added(text)
+            | Edit::Removed(text)
+            | Edit::SectionAdded(text)
+            | Edit::SectionRemoved(text) => word_count(text),
         };
         let length = own + change.heading.as_deref().map_or(0, word_count) + WORDS_OF_A_CAPTION;
         match parts.last_mut() {

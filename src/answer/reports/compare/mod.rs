@@ -173,8 +173,9 @@ impl Side<'_> {
             .all()
             .map(|ranked| on_point(&ranked.candidate.entry.passage.in_context(None)));
         let words_found = words_found.max().unwrap_or(0);
-        // By words alone, a passage is close for having the side's name.
-        if context.models.is_none() && !wanted.is_empty() && words_found == 0 {
+        // A passage is close merely for having the side's name.
+        let may_answer = context.models.is_some() && !matches!(decision, Decision::Closest(_));
+        if !may_answer && !wanted.is_empty() && words_found == 0 {
             return Ok(Finding::Silent);
         }
         let Some(best) = decision.passages().first() else {

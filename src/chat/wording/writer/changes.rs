@@ -52,6 +52,7 @@ impl Writer<'_> {
                 self.words
                     .relating(Phrase::WasNow, &self.runs(before), &self.runs(after))
             }
+            Edit::Unchanged(text) => alone(Phrase::Unchanged, text),
             Edit::Added(text) => alone(Phrase::Added, text),
             Edit::Removed(text) => alone(Phrase::Removed, text),
             Edit::SectionAdded(heading) => alone(Phrase::SectionAdded, heading),

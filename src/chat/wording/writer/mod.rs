@@ -128,6 +128,7 @@ impl<'a> Writer<'a> {
                 .iter()
                 .map(|side| self.words.naming(Phrase::SideIsSilent, &(self.escape)(side)))
                 .collect(),
+            Report::NoOtherVersion => vec![self.words.naming(Phrase::NoOtherVersion, &self.reference_to(0, answer))],
             Report::Changes(list) => self.changes(list, answer),
         }
     }

@@ -54,7 +54,29 @@ async fn a_table_above_the_ceiling_is_calculated_without_the_model() {
     .await;
     fills_in(&stage, "Leeds", "Stock");
     assert_has(&stage.reply("What is the total stock in Leeds?").await, &["1,240"], &[]);
+    assert_has(&stage.reply(QUESTION).await, &["I can't calculate that", "parts"], &[]);
     assert_has(&all_sent(&stage), &[], &["Funnel", "York", "parts.csv"]);
+}
+
+#[tokio::test]
+async fn a_figure_taken_from_another_table_brings_that_tables_label() {
+    let stage = Stage::with_model(|stage| {
+        stage.configure(
+            "[[source.rule]]",
+            "[[source.rule]]\nglob = 'reserve.csv'\nlabel = 'General'\n[[source.rule]]",
+        );
+        stage.write("staff/parts.csv", STOCK);
+        stage.write("staff/reserve.csv", "Part,Depot,Stock\nVane,Leeds,317\nMast,York,11\n");
+    })
+    .await;
+    fills_in(&stage, "Leeds", "Stock");
+    let filter = json!({ "column": "Stock", "test": ">", "values": ["317"] });
+    let query = json!({ "table": 1, "filters": [filter], "operation": "count" });
+    stage.world().script.on("query", move |_| json!({ "queries": [query] }));
+    let answer = stage
+        .answer(None, "How many parts have more stock than our largest reserve?")
+        .await;
+    assert_has(&answer.to_string(), &["is above 317: 1", "General"], &[]);
 }
 
 #[tokio::test]

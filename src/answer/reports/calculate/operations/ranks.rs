@@ -110,7 +110,13 @@ impl<'a> Words<'a> {
     fn leading_groups(&self, subject: ColumnMention<'a>, ranking: Ranking, degree: Degree) -> Option<Vec<Operation>> {
         let ranked = |measure| groups(subject, measure, Some(ranking));
         let others = self.subjects_but(Some(&subject));
-        let has_noun = !others.is_empty() || !self.numbers.is_empty() || self.has_row_noun();
+        // "Who made the most claims" counts, and "who claimed the most" doesn't.
+        let has_noun = self.request.rest.iter().tuple_windows().any(|pair| {
+            matches!(
+                pair,
+                (Mention::Cue(Cue::Extreme(..)), Mention::Columns(_) | Mention::RowNoun)
+            )
+        });
         let asks_how_many =
             self.has(Cue::HowMany) || (degree == Degree::Amount && has_noun && self.function().is_none());
         if asks_how_many && self.numbers_name_rows() {
@@ -131,7 +137,7 @@ impl<'a> Words<'a> {
             (Some(function), _) => vec![of(function)],
             (None, Degree::Price) => vec![rows],
             (None, _) if !field.is_additive() => vec![rows, of(Function::Average)],
-            (None, Degree::Amount | Degree::Rank) => vec![of(Function::Sum)],
+            (None, Degree::Amount | Degree::Sum | Degree::Rank) => vec![of(Function::Sum)],
             // "The biggest deal" is one row.
             (None, _) if self.numbers_name_rows() && !self.numbers.is_empty() => vec![rows],
             (None, _) => vec![of(Function::Sum), rows],
