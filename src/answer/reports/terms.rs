@@ -87,7 +87,8 @@ pub fn terms(text: &str) -> Vec<Term> {
         '.' | ',' | '/' | '-' | ':' if is_digit(index.checked_sub(1)) && is_digit(Some(index + 1)) => Class::Digit,
         '-' if is_digit(Some(index + 1)) && is_after_a_word(index) => Class::Digit,
         _ if SIGNS.contains(&c) => Class::Sign(index),
-        _ if c.is_alphanumeric() => Class::Letter,
+        // The accent of a letter may be a character of its own.
+        _ if c.is_alphanumeric() || ('\u{300}'..='\u{36f}').contains(&c) => Class::Letter,
         _ => Class::Other,
     };
     let mut found = Vec::new();

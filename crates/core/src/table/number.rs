@@ -52,6 +52,7 @@ impl<'a> Written<'a> {
             "b" if !prefix.is_empty() => (1e9, ""),
             "million" | "mn" | "mio" => (1e6, ""),
             "billion" | "bn" => (1e9, ""),
+            other if other.starts_with("e+") || other.starts_with("e-") => (format!("1{other}").parse().ok()?, ""),
             _ => (1.0, suffix),
         };
         let is_unit = |c: char| c.is_alphabetic() || matches!(c, '%' | '/' | '°' | '²') || CURRENCY_SIGNS.contains(&c);
