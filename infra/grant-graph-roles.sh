@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
     cat <<'END'
-usage: grant-graph-roles.sh [--cloud CLOUD] [--chosen-sites | --sharepoint] [--labels] PRINCIPAL_ID
+usage: grant-graph-roles.sh [--cloud CLOUD] [--chosen-sites | --sharepoint] [--labels] [--purview] PRINCIPAL_ID
 
 Grants User.Read.All and GroupMember.Read.All, and to a managed identity also
 Channel.ReadBasic.All and ChannelMember.Read.All. First sign in with `az login` as an
@@ -16,6 +16,8 @@ administrator who may consent to Microsoft Graph application permissions.
                  SharePoint sources: `citewell doctor` then prints the request that grants each site
   --sharepoint   also Sites.Read.All on both, which covers every site
   --labels       also SensitivityLabel.Read, for catalog = "graph"
+  --purview      also ProtectionScopes.Compute.User, Content.Process.User and ContentActivity.Write,
+                 for enabled = true under [purview]
 END
 }
 
@@ -39,6 +41,7 @@ while (($#)); do
         --chosen-sites) sites_role=Sites.Selected ;;
         --sharepoint) sites_role=Sites.Read.All ;;
         --labels) roles+=(SensitivityLabel.Read) ;;
+        --purview) roles+=(ProtectionScopes.Compute.User Content.Process.User ContentActivity.Write) ;;
         -h | --help)
             usage
             exit

@@ -16,4 +16,5 @@ pub mod language_model;
 pub mod library;
 pub mod microsoft;
 pub mod models;
+pub mod purview;
 pub mod store;

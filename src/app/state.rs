@@ -14,6 +14,7 @@ use crate::{
     library::Library,
     microsoft::Tenant,
     models::ModelLoader,
+    purview::Purview,
     store::Store,
 };
 
@@ -22,6 +23,7 @@ pub struct AppState {
     pub store: Store,
     pub library: Arc<Library>,
     pub loader: Arc<ModelLoader>,
+    pub purview: Purview,
 }
 
 impl AppState {
@@ -35,7 +37,13 @@ impl AppState {
         let store = Store::open(&config).await?;
         let library = Library::open(config, tenant, &store).await?;
         let loader = Arc::new(ModelLoader::new(library.clone(), announce));
-        Ok(Self { store, library, loader })
+        let purview = Purview::new(library.clone(), store.purview_queue.clone());
+        Ok(Self {
+            store,
+            library,
+            loader,
+            purview,
+        })
     }
 
     pub fn answerer(&self) -> Arc<Answerer> {
@@ -60,7 +68,7 @@ impl AppState {
     pub fn bots(&self, answerer: &Arc<Answerer>) -> Result<Vec<Bot>> {
         let platforms: [Arc<dyn Platform>; _] =
             [Arc::new(Teams::new(self.library.clone(), self.store.people.clone())?)];
-        let bot = |platform| Bot::new(answerer.clone(), platform, (&self.store).into());
+        let bot = |platform| Bot::new(answerer.clone(), self.purview.clone(), platform, (&self.store).into());
         Ok(platforms.into_iter().map(bot).collect())
     }
 }

@@ -39,6 +39,9 @@ pub trait Platform: Send + Sync {
     /// One attempt to replace a message in a room with a phrase or a card.
     async fn edit(&self, message: &str, envelope: &Envelope<'_>) -> Result<(), SendError>;
 
+    /// One attempt to take an answer out of a room. `note` may take its place.
+    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<(), SendError>;
+
     async fn show_typing(&self, _conversation: &Conversation) {}
 
     /// Shows `status` in a message that the reply can replace, if the platform has such messages.

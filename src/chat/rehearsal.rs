@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     answer::{Answerer, LastReply},
+    purview::Screening,
     store::{Part, Route},
 };
 
@@ -74,6 +75,11 @@ impl Outbox for Rehearsal<'_> {
 
     fn sources(&self) -> Option<BTreeSet<String>> {
         None
+    }
+
+    /// The question is the operator's, and not that of the person whom they play.
+    async fn screen(&self, _text: &str) -> Screening {
+        Screening::Allowed
     }
 
     async fn history(&self) -> Result<Vec<String>> {

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     answer::{Answer, Answerer, Question},
     config::Desk,
+    purview::Screening,
     store::{Part, Route},
 };
 
@@ -39,6 +40,10 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
     if !config.desks.is_empty() && asks_for_expert(&message.text) {
         return offer_expert(&config.desks, outbox).await;
     }
+    let screening = outbox.screen(&message.text).await;
+    if !screening.lets_through() {
+        return refuse(message, screening, outbox).await;
+    }
     let question = Question::new(&message.text, outbox.history().await?)
         .quoting(message.quoted.clone())
         .within(outbox.sources());
@@ -51,21 +56,43 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
     };
     // A room is answered first and from its own documents, so that nothing it sees depends on who asked.
     let (mut reply, ()) = tokio::join!(prepare, outbox.show_progress(&ready));
+    reply.screening = screening;
     let sent = outbox.reply(&mut reply).await?;
-    if route == Route::Room
-        && !matches!(reply.body, Body::Busy)
-        && let Some(aside) = aside(
-            &after_last_reply(question, Part::Aside, outbox).await?,
-            &reply,
-            &sent,
-            answerer,
-            outbox,
-        )
-        .await
-    {
-        outbox.aside(aside).await?;
+    if route != Route::Room || matches!(reply.body, Body::Busy) {
+        return Ok(());
     }
-    Ok(())
+    let question = after_last_reply(question, Part::Aside, outbox).await?;
+    let warning = || (screening == Screening::Warned).then(|| Reply::phrase(Phrase::Warned));
+    match aside(&question, &reply, &sent, answerer, outbox).await.or_else(warning) {
+        Some(aside) => outbox.aside(Reply { screening, ..aside }).await,
+        None => Ok(()),
+    }
+}
+
+/// Only the asker is told why. A room gets the notice that it would get for a question with no answer.
+async fn refuse<O: Outbox>(message: &Message, screening: Screening, outbox: &O) -> Result<(), O::Error> {
+    let phrase = if screening == Screening::Blocked {
+        Phrase::Blocked
+    } else {
+        Phrase::NeedsAccount
+    };
+    let mut why = Reply {
+        question: Some(Question::new(&message.text, vec![])),
+        screening,
+        ..Reply::phrase(phrase)
+    };
+    if screening == Screening::Failed {
+        why.body = Body::Outage;
+    } else if outbox.route() == Route::Room {
+        outbox
+            .reply(&mut Reply {
+                body: Body::Nothing,
+                ..why.clone()
+            })
+            .await?;
+        return outbox.aside(why).await;
+    }
+    outbox.reply(&mut why).await.map(drop)
 }
 
 async fn after_last_reply(mut question: Question, part: Part, outbox: &impl Outbox) -> Result<Question> {

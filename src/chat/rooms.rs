@@ -83,7 +83,7 @@ impl Bot {
     }
 
     /// A conversation from which any person's 1:1 chat can be opened. There is none until the platform has called.
-    pub(super) async fn outside_any_room(&self, id: &str) -> Result<Option<Conversation>> {
+    pub async fn outside_any_room(&self, id: &str) -> Result<Option<Conversation>> {
         let routing = self.store().settings.setting(&self.routing_setting()).await?;
         let routing: Option<BTreeMap<_, _>> = routing.as_deref().map(serde_json::from_str).transpose()?;
         Ok(routing.map(|routing| Conversation {
@@ -93,7 +93,7 @@ impl Bot {
         }))
     }
 
-    async fn rooms(&self) -> Result<Vec<Conversation>> {
+    pub async fn rooms(&self) -> Result<Vec<Conversation>> {
         let rooms = self.store().rooms.rooms(self.front()).await?;
         Ok(rooms
             .iter()

@@ -139,6 +139,14 @@ impl Microsoft {
     }
 
     /// Whether the bot's token may be sent there.
+    /// Where to reach Teams before any activity has named a service URL.
+    pub fn first_service_url(&self) -> Option<String> {
+        match &self.endpoints.service_urls {
+            Some(allowed) => allowed.first().map(ToString::to_string),
+            None => self.cloud.teams().first().map(|host| format!("{host}/teams/")),
+        }
+    }
+
     pub fn is_service_url(&self, url: &SecureUrl) -> bool {
         match &self.endpoints.service_urls {
             Some(allowed) => allowed.iter().any(|prefix| prefix.covers(url)),

@@ -59,6 +59,7 @@ pub struct Config {
     pub copilot: Copilot,
     pub package: Package,
     pub audit: Audit,
+    pub purview: Purview,
     pub cluster: Option<Cluster>,
     pub console: Option<Console>,
     #[serde(rename = "room")]
@@ -90,6 +91,7 @@ impl Default for Config {
             copilot: Copilot::default(),
             package: Package::default(),
             audit: Audit::default(),
+            purview: Purview::default(),
             cluster: None,
             console: None,
             rooms: Vec::new(),
@@ -135,6 +137,15 @@ pub struct Teams {
     pub card_citations: bool,
     /// Teams allows an app 50 requests a second in a tenant, which replicas must share.
     pub requests_per_second: u32,
+    pub recall: RecallBy,
+}
+
+/// Nobody has shown that Teams takes the citations off a message that is edited, so by default it is deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RecallBy {
+    Delete,
+    Edit,
 }
 
 impl Default for Teams {
@@ -142,6 +153,7 @@ impl Default for Teams {
         Self {
             card_citations: false,
             requests_per_second: 50,
+            recall: RecallBy::Delete,
         }
     }
 }
@@ -190,6 +202,12 @@ impl Default for Audit {
     fn default() -> Self {
         Self { retention_days: 365 }
     }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Purview {
+    pub enabled: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -63,6 +63,7 @@ impl Changes {
         }
         config.labels = settled.labels.clone();
         config.audit = settled.audit.clone();
+        config.purview.enabled = versions().any(|version| version.purview.enabled);
         config.rooms = versions().flat_map(|version| version.rooms.clone()).collect();
         config
             .desks
@@ -97,6 +98,7 @@ fn access_settings(config: &Config) -> serde_json::Value {
         config.labels.room_ceiling,
         language_model(config),
         config.audit.retention_days,
+        config.purview.enabled,
         rooms.collect_vec(),
         roles.map(|(role, group)| format!("{role:?} {group}")).collect_vec(),
         config.desks.iter().map(|desk| desk.experts).collect_vec(),

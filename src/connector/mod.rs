@@ -28,7 +28,7 @@ pub use self::{
 };
 use crate::{
     config::{Config, Location, Source},
-    microsoft::Tenant,
+    microsoft::{Tenant, Tried},
 };
 
 #[async_trait]
@@ -62,6 +62,11 @@ pub trait Connector: Send + Sync {
 
     /// For `doctor`: what a sync would find, or why it would fail.
     async fn check(&self) -> Result<Checked>;
+
+    /// For `doctor --live`: each call to another service that a sync makes, tried by itself.
+    async fn trial(&self) -> Vec<Tried> {
+        vec![]
+    }
 
     /// Reports changes sooner than the timer would.
     async fn watch(&self) -> Watch {

@@ -43,10 +43,6 @@ impl Throttle {
         self.0.lock().reported_limit
     }
 
-    pub fn has_ever_paused(&self) -> bool {
-        self.0.lock().until.is_some()
-    }
-
     pub async fn wait(&self) {
         while let Some(until) = self.paused_until() {
             sleep_until(until).await;

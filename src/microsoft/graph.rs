@@ -53,7 +53,7 @@ impl GraphError {
         }
     }
 
-    fn malformed() -> Self {
+    pub fn malformed() -> Self {
         Self::Unreachable("its reply has an unexpected shape".into())
     }
 }

@@ -6,6 +6,7 @@ mod graph;
 mod keys;
 mod sign_in;
 mod tokens;
+mod trial;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ pub use self::{
     keys::{KeySet, TokenError, bearer},
     sign_in::{Attempt, SignIn},
     tokens::Tokens,
+    trial::{Severity, Tried},
 };
 use crate::config::{self, Config, ConfigError};
 

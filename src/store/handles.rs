@@ -59,6 +59,8 @@ handles! {
     audit: Audit,
     /// Adds entries to the audit, and can change none.
     audit_log: AuditLog,
+    /// What Purview has yet to be told.
+    purview_queue: PurviewQueue,
     /// People's names.
     people: People,
     /// Feedback on replies.

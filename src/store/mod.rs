@@ -35,6 +35,7 @@ pub use self::{
         feedback::{Feedback, FeedbackKind},
         gaps::{EarlierQuestion, UnansweredQuestion},
         names::Names,
+        purview::{Activity, ActivityKind, QueuedActivity},
         record::{
             Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord,
         },
@@ -53,8 +54,8 @@ pub use self::{
     },
     handles::{
         Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, Gaps, Health, LlmUsage, People, PostedAnswers,
-        PushedItems, Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets, Turns, VerifiedAnswers,
-        VerifiedWriter, Votes,
+        PurviewQueue, PushedItems, Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets, Turns,
+        VerifiedAnswers, VerifiedWriter, Votes,
     },
     recall::{
         posted::{AfterAmendment, NewPostedAnswer, PostedAnswer, Setbacks},

@@ -6,10 +6,11 @@ use std::{
 };
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "app",
     "front",
     "chat",
+    "purview",
     "answer",
     "ingest",
     "language_model",

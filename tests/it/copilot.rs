@@ -20,7 +20,7 @@ async fn post(stage: &Stage, path: &str, token: &str, body: Value) -> reqwest::R
         .json(&body);
     request
         .header("host", "citewell.example.com")
-        .header("accept", "application/json, text/event-stream")
+        .header("accept", "application/json")
         .send()
         .await
         .unwrap()
@@ -37,7 +37,7 @@ async fn mcp(stage: &Stage, person: Person, method: &str, params: Value) -> Valu
     reply.json::<Value>().await.unwrap()["result"].take()
 }
 
-async fn tool(stage: &Stage, person: Person, name: &str, arguments: Value) -> Value {
+pub async fn tool(stage: &Stage, person: Person, name: &str, arguments: Value) -> Value {
     mcp(
         stage,
         person,

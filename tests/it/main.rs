@@ -30,6 +30,7 @@ mod failures;
 #[path = "../../crates/extract/tests/formats/fixtures.rs"]
 mod fixtures;
 mod operator;
+mod purview;
 mod sample;
 mod simulation;
 mod snapshots;

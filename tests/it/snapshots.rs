@@ -59,6 +59,7 @@ async fn prompts() {
 #[tokio::test]
 async fn activities() {
     let mut stage = Stage::new().await;
+    stage.configure("[teams]", "[teams]\nrecall = 'edit'");
     stage.serve().await;
     let chat = stage.room(Kind::Chat, &[ENGINEER, ACCOUNTANT]);
     stage.ask(ENGINEER, chat, TRAVEL.question).await;
@@ -72,7 +73,7 @@ async fn activities() {
     stage.ask(ENGINEER, PERSONAL, "Where do penguins hibernate?").await;
     check("no_answer", &take_activities(&stage));
     std::fs::remove_file(stage.path(TRAVEL.path)).unwrap();
-    let is_edited = async || stage.world().calls.iter().any(|call| call.method == "PUT");
+    let is_edited = async || stage.world().calls.iter().any(|call| call.is_amendment());
     stage.until("the recall", is_edited).await;
     check("recall", &take_activities(&stage));
 }

@@ -107,7 +107,10 @@ enum Command {
     #[command(after_help = "Example:\n  citewell package --only agent --plugin api --out agent.zip")]
     Package(package::Package),
     /// Check the set-up, and say how to fix each fault
-    Doctor,
+    #[command(
+        after_help = "Examples:\n  citewell doctor\n  citewell doctor --live kim@example.com --report trial.json"
+    )]
+    Doctor(doctor::Doctor),
     /// Manage the local models
     #[command(subcommand)]
     Models(models::Models),
@@ -182,7 +185,7 @@ impl Cli {
             Command::PushToken { source } => state::push_token(&config()?, &source).await,
             Command::Console => state::console(&config()?).await,
             Command::Package(package) => package.run(&config()?),
-            Command::Doctor => async { doctor::run(config()?).await }.await.map_err(while_serving),
+            Command::Doctor(doctor) => async { doctor.run(config()?).await }.await.map_err(while_serving),
             Command::Models(models) => {
                 let has_config = self.config.exists() || self.config.as_os_str() != "citewell.toml";
                 models.run(has_config.then(config).transpose()?).await

@@ -11,7 +11,7 @@ use citewell_core::{
 use super::Options;
 use crate::{
     app::sample,
-    config::{Config, ConfigError, Endpoints, Engine, Llm, Location, SecureUrl},
+    config::{Config, ConfigError, Endpoints, Engine, Llm, Location, RecallBy, SecureUrl},
     microsoft::Tenant,
 };
 
@@ -33,6 +33,8 @@ pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Co
             folder.url_base = Some(format!("{address}/files/{}/", source.name).parse()?);
         }
     }
+    // The stand-in for Teams takes the citations off a message that is edited.
+    config.teams.recall = RecallBy::Edit;
     let stand_in = |name: &str| SecureUrl::try_from(format!("{address}/cloud/{name}")).ok();
     let settings = &mut config.microsoft;
     let placeholder = uuid::Uuid::max();

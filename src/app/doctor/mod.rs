@@ -1,6 +1,7 @@
 //! Checks everything that a configuration relies on. No check needs an earlier one to have passed.
 
 mod cloud;
+pub mod live;
 mod llm;
 
 use std::fmt::Display;
@@ -17,7 +18,8 @@ use crate::{
     connector::Connectors,
     front::operator,
     library::{self, Policy, UnresolvedReader},
-    microsoft::Tenant,
+    microsoft::{Severity, Tenant, Tried},
+    purview,
     store::{Front, Store},
 };
 
@@ -27,12 +29,14 @@ pub struct Check {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Severity {
-    Good,
-    /// Citewell works, but the operator should know.
-    Note,
-    Fault,
+impl From<&Tried> for Check {
+    fn from(tried: &Tried) -> Self {
+        Self {
+            subject: tried.step.into(),
+            verdict: tried.verdict,
+            detail: tried.detail.clone(),
+        }
+    }
 }
 
 /// Hands on each check as it is made, since some wait for the network.
@@ -98,6 +102,9 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
         }
         examine_desks(&config, store, &mut exam).await;
     }
+    if let Some(tenant) = tenant.as_ref().filter(|_| config.purview.enabled) {
+        examine_purview(tenant, store.as_ref().ok(), &mut exam).await;
+    }
     if let Some(console) = &config.console {
         exam.check(
             "Console",
@@ -113,6 +120,23 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
             Ok(app) => examine_library(&app, &mut exam).await,
             Err(error) => drop(exam.check("Index", Err::<&str, _>(error))),
         }
+    }
+}
+
+async fn examine_purview(tenant: &Tenant, store: Option<&Store>, exam: &mut Examination<'_>) {
+    for tried in purview::trial::try_each_call(tenant, None).await {
+        exam.0(Check {
+            subject: format!("Permission {}", tried.step),
+            ..Check::from(&tried)
+        });
+    }
+    if let Some(store) = store
+        && let Ok((waiting, Some(failure))) = store.purview_queue.backlog().await
+    {
+        exam.note(
+            "Purview",
+            format!("{} can't be sent yet: {failure}", counted(waiting, "record")),
+        );
     }
 }
 
@@ -313,7 +337,7 @@ async fn documents_and_grants(app: &AppState, exam: &mut Examination<'_>) -> Res
         } else {
             exam.note(
                 format!("Grant in {source}"),
-                format!("{name} has {granted}, and admits nobody: share with an Entra group instead"),
+                format!("{name} has {granted}, and admits nobody: give Read access to an Entra group instead"),
             );
         }
     }

@@ -53,6 +53,7 @@ async fn measure(app: &AppState) -> Result<()> {
     let document_counts = app.library.documents.document_counts().await?;
     let states = app.library.documents.sources().await?;
     gauge!("citewell_inbox_depth").set(app.store.turns.inbox_depth().await? as f64);
+    gauge!("citewell_purview_queue").set(app.store.purview_queue.backlog().await?.0 as f64);
     gauge!("citewell_judge_loaded").set(u8::from(app.loader.judge().is_some()));
     let running = app.store.replicas.settings_statuses().await?;
     gauge!("citewell_config_refused").set(u8::from(running.iter().any(|status| status.refusal.is_some())));

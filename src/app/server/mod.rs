@@ -99,6 +99,7 @@ fn public_routes(service: &Service) -> Result<Router> {
     Ok(teams::routes(service.inbox(Front::Teams)?)?
         .merge(copilot::routes(
             service.answerer.clone(),
+            service.app.purview.clone(),
             store.audit_log.clone(),
             store.people.clone(),
             store.votes.clone(),

@@ -232,6 +232,7 @@ impl Service {
             tasks.spawn(inbox.clone().keep_desks());
             tasks.spawn(inbox.keep_recalling());
         }
+        tasks.spawn(self.app.purview.clone().keep_sending());
         let store = &self.app.store;
         tasks.spawn(gaps::keep_closing(
             self.answerer.clone(),

@@ -12,6 +12,7 @@ use crate::{
         message::{reply::Reply, resolved::Resolved},
         wording::phrases::Locale,
     },
+    purview::Screening,
     store::{Part, Route},
 };
 
@@ -25,6 +26,9 @@ pub trait Outbox {
 
     /// The only sources to answer from there, if it has such a limit.
     fn sources(&self) -> Option<BTreeSet<String>>;
+
+    /// What Purview's policies say to a question.
+    async fn screen(&self, text: &str) -> Screening;
 
     /// The asker's earlier questions there, oldest first.
     async fn history(&self) -> Result<Vec<String>>;

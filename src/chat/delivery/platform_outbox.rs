@@ -27,6 +27,7 @@ use crate::{
         wording::phrases::Locale,
     },
     http,
+    purview::{Asked, Screening},
     store::{Part, Route},
 };
 
@@ -114,6 +115,19 @@ impl Outbox for PlatformOutbox<'_> {
             .library()
             .config()
             .sources_for([conversation.room(), conversation.membership()])
+    }
+
+    async fn screen(&self, text: &str) -> Screening {
+        let Incoming {
+            conversation, sender, ..
+        } = &self.turn.incoming;
+        let asked = Asked {
+            id: self.turn.queued.turn.to_string(),
+            thread: &conversation.id,
+            person: sender.id,
+            text,
+        };
+        self.turn.bot.purview.screen(asked).await
     }
 
     async fn history(&self) -> Result<Vec<String>> {

@@ -18,6 +18,7 @@ use crate::{
         reply::{Body, Reply},
     },
     http,
+    purview::Screening,
     store::{self, AudienceRecord, EntryId, NewEntry, NewHistory, NewSend, Outcome, Part, Route, TurnStatus},
 };
 
@@ -53,7 +54,9 @@ async fn is_still_ours(turn: &Turn<'_>) -> Result<bool> {
 
 pub fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, reply: &Reply) -> Result<NewSend> {
     let in_room = address.route() == Route::Room;
+    let question = reply.question.as_ref().filter(|_| reply.screening.lets_through());
     let outcome = match &reply.body {
+        _ if matches!(reply.screening, Screening::Blocked | Screening::NoAccount) => Outcome::Blocked,
         Body::Card(_) | Body::RoomCard(_) => Outcome::Expert,
         Body::Answer(_) if matches!(turn.incoming.event, Event::News(_)) => Outcome::Expert,
         Body::Answer(answer) if !answer.is_sure() => Outcome::Closest,
@@ -73,14 +76,20 @@ pub fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, 
     let mut entry = NewEntry {
         id: EntryId::new(turn.queued.turn, part, attempt),
         took: turn.began.elapsed(),
-        question: reply.question.as_ref().map(|question| question.text.clone()),
+        question: question.map(|question| question.text.clone()),
         activity: Some(turn.incoming.id.clone()).filter(|_| !matches!(turn.incoming.event, Event::Repost(_))),
         conversation: Some(address.conversation().to_owned()),
         audience: in_room.then(audience),
+        purview_thread: turn
+            .bot
+            .purview
+            .is_enabled()
+            .then(|| turn.incoming.conversation.id.clone()),
         ..NewEntry::new(turn.bot.platform.front(), outcome, turn.incoming.sender.id)
     };
     entry.record.route = address.route();
     entry.record.reasons.clone_from(&reply.reasons);
+    entry.record.reasons.extend(reply.screening.reason().map(String::from));
     let mut posted = None;
     if let Body::Answer(answer) = &reply.body {
         entry.record.documents = answer.records();
@@ -95,10 +104,7 @@ pub fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, 
         entry,
         history: NewHistory {
             thread: turn.thread(),
-            is_question: reply
-                .question
-                .as_ref()
-                .is_some_and(|question| !Question::is_command(&question.text)),
+            is_question: question.is_some_and(|question| !Question::is_command(&question.text)),
             shown: reply
                 .shown
                 .as_ref()

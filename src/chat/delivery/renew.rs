@@ -34,7 +34,10 @@ pub async fn clear_again(turn: &Turn<'_>, reply: &mut Reply, route: Route) -> Re
         reply.resolved = Some(resolved);
         reply.cleared_at = Instant::now();
     } else {
-        *reply = Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route)).await;
+        *reply = Reply {
+            screening: reply.screening,
+            ..Reply::prepare(answerer, &question, turn.bot.audiences.of(&turn.incoming, route)).await
+        };
     }
     Ok(true)
 }

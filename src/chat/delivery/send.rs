@@ -22,6 +22,7 @@ use crate::{
     },
     config::Config,
     http,
+    purview::Screening,
     store::{Part, Route},
 };
 
@@ -167,6 +168,7 @@ fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route, c
         locale: turn.incoming.locale,
         lead: reply.lead,
         caveats: reply.caveats,
+        is_warned: reply.screening == Screening::Warned && route != Route::Room && reply.question.is_some(),
         asked_elsewhere: question.filter(|_| !is_where_asked),
         // A button posts its text for all to see, and "more" needs the conversation that has the question.
         buttons_for: question.filter(|_| is_where_asked && route != Route::Targeted),

@@ -29,7 +29,8 @@ use crate::{
     config::Desk,
     library::verified::draft::{Draft, Invalid, Pointer},
     microsoft::Detail,
-    store::{Owner, VerifiedAnswer},
+    purview::{Asked, Screening},
+    store::{NewEntry, Outcome, Owner, VerifiedAnswer},
 };
 
 /// A platform waits only a few seconds for a dialog, which can do without suggesting documents.
@@ -176,6 +177,23 @@ impl Pressed<'_> {
             (_, None) => return again(Phrase::ChooseDesk),
         };
         let id = TicketId(uuid::Uuid::new_v5(&self.person.0, form.as_bytes()));
+        let asked = Asked {
+            id: uuid::Uuid::new_v5(&id.0, question.as_bytes()).to_string(),
+            thread: &conversation.id,
+            person: Some(self.person),
+            text: &question,
+        };
+        let screening = self.bot.purview.screen(asked).await;
+        match screening {
+            Screening::Allowed | Screening::Warned => {}
+            Screening::Failed => return again(Phrase::Outage),
+            Screening::Blocked | Screening::NoAccount => {
+                let reason = screening.reason().unwrap_or_default().to_owned();
+                let entry = NewEntry::of_action(self.bot.front(), Outcome::Blocked, Some(self.person), reason);
+                self.bot.store().audit_log.record(&entry).await?;
+                return again(Phrase::Blocked);
+            }
+        }
         let mut ticket = Ticket::new(id, desk, &question);
         ticket.stored.asker = Some(self.person);
         ticket.progress.asked_in = Some(Contact {
@@ -195,7 +213,11 @@ impl Pressed<'_> {
         let sent = Ticket::find(&self.bot.store().tickets, id)
             .await?
             .context("a ticket wasn't stored")?;
-        let line = words.naming(Phrase::SentToDesk, sent.desk_name(&config));
+        let warning = (screening == Screening::Warned).then(|| words.say(Phrase::Warned));
+        let line = [words.naming(Phrase::SentToDesk, sent.desk_name(&config))]
+            .into_iter()
+            .chain(warning)
+            .join(" ");
         Ok(PressResponse::Replace(
             forms::about_question(line, &sent.stored.question.unwrap_or_default()),
             Phrase::QuestionSent,

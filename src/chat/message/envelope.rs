@@ -64,6 +64,8 @@ pub struct Framing<'a> {
     pub locale: Locale,
     pub bot: Identity<'a>,
     pub caveats: Caveats,
+    /// A policy warns the asker of what their question says.
+    pub is_warned: bool,
     /// There is a desk to send a question to.
     pub offers_expert: bool,
     pub lead: Option<Phrase>,

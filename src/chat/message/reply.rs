@@ -12,6 +12,7 @@ use super::{
 use crate::{
     answer::{Answer, Answerer, AskError, Caveats, Question, Shown},
     chat::wording::phrases::Phrase,
+    purview::Screening,
 };
 
 /// Past this, which includes finding the audience, the asker is told of an outage.
@@ -46,6 +47,7 @@ pub struct Reply {
     /// Comes before an answer that nobody has just asked for.
     pub lead: Option<Phrase>,
     pub caveats: Caveats,
+    pub screening: Screening,
     pub shown: Option<Shown>,
     /// For the audit.
     pub reasons: Vec<String>,
@@ -60,6 +62,7 @@ impl Reply {
             question: None,
             lead: None,
             caveats: Caveats::default(),
+            screening: Screening::Allowed,
             shown: None,
             reasons: vec![],
             cleared_at: Instant::now(),
@@ -111,6 +114,7 @@ impl Reply {
             question: Some(question.clone()),
             lead: None,
             caveats,
+            screening: Screening::Allowed,
             shown,
             reasons,
             cleared_at,

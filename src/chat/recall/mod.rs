@@ -205,7 +205,7 @@ impl Inbox {
         };
         let envelope = Envelope::new(&posted.conversation, &address, &Body::Phrase(Phrase::Recalled), framing)
             .context("the note has no address")?;
-        let (action, reason) = match self.bot.platform.edit(message, &envelope).await {
+        let (action, reason) = match self.bot.platform.recall(message, &envelope, then.is_some()).await {
             Ok(()) => (AmendmentKind::Recalled, reason.to_owned()),
             Err(error @ SendError::Refused { status: 404, .. }) => {
                 (AmendmentKind::OutOfReach, format!("{reason}, but {error}"))
@@ -223,7 +223,7 @@ impl Inbox {
                 return Err(error.into());
             }
         };
-        // The inbox takes a repost only once, so a crash before the next step only repeats the edit.
+        // The inbox takes a repost only once, so a crash before the next step only repeats the recall.
         if let Some(incoming) = then.filter(|_| action == AmendmentKind::Recalled) {
             self.enqueue(incoming).await?;
         }

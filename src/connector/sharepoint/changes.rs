@@ -14,18 +14,17 @@ use super::{
     SharePoint,
     address::{self, Resolved, Target},
     delta::{Delta, Drive, File},
-    split_key,
+    groups, split_key,
 };
 use crate::{
     connector::{
         self, Attempt, ChangedFile, Changes, ChangesRequest, Connector, paths::check_rules, store::ConnectorStore,
     },
     microsoft::GraphError,
-    store::StoredDocument,
 };
 
 const LOOK_FOR_LIBRARIES_EVERY: SignedDuration = SignedDuration::from_hours(1);
-/// Group membership and some sharing changes never show in the delta, so older permissions are read again.
+/// Some sharing changes never show in the delta, so older permissions are read again.
 const RECHECK_AFTER: SignedDuration = SignedDuration::from_hours(6);
 const RECHECKED_PER_ROUND: i64 = 40;
 /// With more files than this to read, fewer old permissions are rechecked, to leave the budget for reading.
@@ -43,6 +42,8 @@ struct Bookmark {
     #[serde(default)]
     has_pages: bool,
     drives: Vec<Drive>,
+    #[serde(default)]
+    groups: groups::Known,
 }
 
 impl SharePoint {
@@ -101,6 +102,16 @@ impl SharePoint {
         }
         self.recheck_old_permissions(store, &mut bookmark.drives, &changes.removed)
             .await?;
+        if let Err(error) = self
+            .recheck_changed_groups(store, &mut bookmark, &changes.removed)
+            .await
+        {
+            tracing::warn!(
+                source = self.source.name,
+                error = format!("{error:#}"),
+                "the site's groups can't be listed again"
+            );
+        }
         changes.files = self.pending_files(request, &bookmark.drives).await?;
         changes.is_unrestricted =
             self.source.may_be_restricted() && restriction.is_none() && !bookmark.drives.is_empty();
@@ -252,7 +263,6 @@ impl SharePoint {
         Ok(changes)
     }
 
-    /// The `removed` are still in the store, and reading one again would bring it back.
     async fn recheck_old_permissions(
         &self,
         store: &ConnectorStore,
@@ -268,16 +278,44 @@ impl SharePoint {
         let oldest = store
             .documents
             .grants_older_than(&self.source.name, Timestamp::now() - RECHECK_AFTER, limit);
-        let is_kept = |stored: &StoredDocument| removed.iter().all(|gone| gone.id != stored.document.id);
-        for stored in oldest.await?.into_iter().filter(is_kept) {
-            let (drive_id, id) = split_key(&stored.document.key);
-            let file = as_pending(&stored.document);
-            let has_it =
-                |drive: &&mut Drive| drive.target.drive == drive_id && drive.path(&file.folder, &file.name).is_some();
-            if let Some(drive) = drives.iter_mut().find(has_it) {
-                drive.pending.entry(id.to_owned()).or_insert(file);
+        for stored in oldest.await? {
+            recheck(&stored.document, drives, removed);
+        }
+        Ok(())
+    }
+
+    /// Has the permissions read again of each file that names a group whose members have changed.
+    async fn recheck_changed_groups(
+        &self,
+        store: &ConnectorStore,
+        bookmark: &mut Bookmark,
+        removed: &[Document],
+    ) -> Result<()> {
+        let Some(drive) = bookmark.drives.first().filter(|_| !bookmark.groups.is_empty()) else {
+            return Ok(());
+        };
+        if !self
+            .client
+            .groups
+            .is_due(&self.source.name, self.client.watches_groups_every)
+        {
+            return Ok(());
+        }
+        let changed = self
+            .client
+            .changed_groups(&self.patient_graph, &drive.target.drive, &bookmark.groups)
+            .await?;
+        if changed.is_empty() {
+            return Ok(());
+        }
+        for document in store.documents.documents_in(&self.source.name).await? {
+            let grants = document.item.iter().filter_map(|item| item.grants.as_ref());
+            let mut named = grants.flat_map(|grants| &grants.listed_groups);
+            if named.any(|(key, then)| changed.get(key).is_some_and(|now| now != then)) {
+                recheck(&document, &mut bookmark.drives, removed);
             }
         }
+        bookmark.groups.extend(changed);
         Ok(())
     }
 
@@ -330,6 +368,9 @@ impl SharePoint {
 
     pub(super) async fn note_attempts(&self, store: &ConnectorStore, attempts: &[Attempt]) -> Result<()> {
         let mut bookmark = self.bookmark(store).await?;
+        for drive in &bookmark.drives {
+            self.client.groups.add_seen(&drive.target.drive, &mut bookmark.groups);
+        }
         for attempt in attempts {
             let (drive_id, id) = split_key(&attempt.key);
             if let Some(drive) = bookmark.drives.iter_mut().find(|drive| drive.target.drive == drive_id) {
@@ -340,6 +381,18 @@ impl SharePoint {
             .sync_marks
             .set_bookmark(&self.source.name, &serde_json::to_string(&bookmark)?)
             .await
+    }
+}
+
+/// The `removed` are still in the store, and reading one again would bring it back.
+fn recheck(document: &Document, drives: &mut [Drive], removed: &[Document]) {
+    let (drive_id, id) = split_key(&document.key);
+    let file = as_pending(document);
+    let has_it = |drive: &&mut Drive| drive.target.drive == drive_id && drive.path(&file.folder, &file.name).is_some();
+    if let Some(drive) = drives.iter_mut().find(has_it)
+        && removed.iter().all(|gone| gone.id != document.id)
+    {
+        drive.pending.entry(id.to_owned()).or_insert(file);
     }
 }
 

@@ -5,20 +5,19 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use backon::Retryable;
 use citewell_core::{
-    access::Reader,
     document::{Format, Grants},
-    id::{GroupId, TenantId},
+    id::TenantId,
     label::FileLabel,
 };
 use citewell_extract::limits;
 use moka::future::Cache;
 use reqwest::{Method, Response, header::LOCATION};
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
     budget::{Budget, Cost},
     grants::{Permission, Principal},
+    groups::{Groups, Listing},
     pages::PageCache,
 };
 use crate::{
@@ -28,8 +27,6 @@ use crate::{
 };
 
 const DOWNLOAD_TIME: Duration = Duration::from_mins(5);
-/// Many files share a few groups, which need not be listed for each.
-const GROUPS_GOOD_FOR: Duration = Duration::from_secs(30);
 
 /// How long a folder's grants are cached, unless Graph reports a change sooner. A citation never relies on them.
 const INHERITED_GOOD_FOR: Duration = Duration::from_mins(10);
@@ -50,8 +47,8 @@ pub struct Client {
     budget: Budget,
     /// SharePoint blocks an app that goes on calling while it is told to wait.
     pub throttle: http::Throttle,
-    /// Absent for a group that can't be listed with this credential.
-    groups: Cache<(String, Principal), Option<Arc<Vec<Principal>>>>,
+    pub groups: Groups,
+    pub watches_groups_every: Duration,
     sites: Cache<String, SecureUrl>,
     /// The grants of the folders that files inherit from, by drive and folder.
     pub inherited: Cache<(String, String), Grants>,
@@ -73,7 +70,8 @@ impl Client {
             inherited: Cache::builder().time_to_live(INHERITED_GOOD_FOR).build(),
             pages: PageCache::default(),
             throttle: http::Throttle::default(),
-            groups: Cache::builder().time_to_live(GROUPS_GOOD_FOR).build(),
+            groups: Groups::default(),
+            watches_groups_every: settings.directory_cache() * 2,
             sites: Cache::builder().time_to_live(Duration::from_hours(1)).build(),
         }
     }
@@ -206,63 +204,30 @@ impl Client {
 
     pub async fn grants(&self, graph: &Graph, drive: &str, item: &str) -> Result<Grants> {
         let permissions: Vec<Permission> = graph.list(&format!("/drives/{drive}/items/{item}/permissions")).await?;
-        let mut open: Vec<_> = permissions
-            .iter()
-            .flat_map(|permission| permission.principals(self.tenant))
-            .collect();
+        let mut open: Vec<_> = permissions.iter().flat_map(Permission::principals).collect();
         let mut grants = Grants::default();
         while let Some(principal) = open.pop() {
-            let members = match &principal {
-                Principal::Reader(reader) => {
-                    grants.readers.insert(*reader);
+            if let Some(key) = principal.group_key() {
+                let listing = self.group(graph, drive, &key).await?;
+                grants.listed_groups.insert(key, listing.fingerprint());
+                if let Listing::Members(members) = listing {
+                    open.extend(members.iter().cloned());
                     continue;
                 }
-                Principal::Unknown(_) => None,
-                _ => {
-                    let listed = self.groups.try_get_with(
-                        (drive.to_owned(), principal.clone()),
-                        self.expand(graph, drive, &principal),
-                    );
-                    listed.await.map_err(|error| anyhow!("{error:#}"))?
-                }
-            };
-            match (members, principal) {
-                (Some(members), _) => open.extend(members.iter().cloned()),
-                (None, Principal::SiteGroup { name, .. }) => drop(grants.site_groups.insert(name)),
-                (None, other) => drop(grants.unresolved.insert(other.to_string())),
             }
+            match principal {
+                Principal::Reader(reader) => grants.readers.insert(reader),
+                Principal::SiteGroup { name, .. } => grants.site_groups.insert(name),
+                other => grants.unresolved.insert(other.to_string()),
+            };
         }
         Ok(grants)
     }
 
-    async fn expand(&self, graph: &Graph, drive: &str, principal: &Principal) -> Result<Option<Arc<Vec<Principal>>>> {
-        #[derive(Deserialize)]
-        struct Account {
-            id: citewell_core::id::UserId,
-        }
-        let accounts = match principal {
-            Principal::OwnersOf(GroupId(group)) => graph.list(&format!("/groups/{group}/owners?$select=id")).await,
-            Principal::SiteGroup { id: Some(id), .. } => {
-                return self.site_group(graph, drive, *id).await;
-            }
-            _ => return Ok(None),
-        };
-        match accounts {
-            Ok(accounts) => Ok(Some(Arc::new(
-                accounts
-                    .iter()
-                    .map(|account: &Account| Principal::Reader(Reader::User(account.id)))
-                    .collect(),
-            ))),
-            Err(error) if error.status() == Some(404) => Ok(None),
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    /// A call to SharePoint's own API, on a library's site. Nothing if this credential may not make it.
-    async fn ask_site(&self, graph: &Graph, drive: &str, path: &str) -> Result<Option<Value>> {
+    /// A call to SharePoint's own API, on a library's site. Gives the status of a refusal.
+    pub async fn ask_site(&self, graph: &Graph, drive: &str, path: &str) -> Result<Result<Value, u16>> {
         if !self.tokens.opens_sharepoint() {
-            return Ok(None);
+            return Ok(Err(401));
         }
         let find_site = async {
             let library: Value = graph.get(&format!("/drives/{drive}")).await?;
@@ -295,10 +260,11 @@ impl Client {
             .map_err(|error| anyhow!(http::describe(error)))?;
         let response = self.unless_throttled(response)?;
         match response.status().as_u16() {
-            200 => Ok(Some(
-                response.json().await.map_err(|error| anyhow!(http::describe(error)))?,
-            )),
-            401 | 403 | 404 => Ok(None),
+            200 => Ok(Ok(response
+                .json()
+                .await
+                .map_err(|error| anyhow!(http::describe(error)))?)),
+            status @ (401 | 403 | 404) => Ok(Err(status)),
             status => anyhow::bail!("SharePoint answered {status}"),
         }
     }
@@ -306,34 +272,8 @@ impl Client {
     /// Whether a library's site has a restricted access policy, if SharePoint says. It never says whom the policy admits.
     pub async fn is_restricted(&self, graph: &Graph, drive: &str) -> Result<Option<bool>> {
         let site = self.ask_site(graph, drive, "site").await.context(SettingsUnreachable)?;
-        Ok(site.and_then(|site| site.get("IsRestrictedAccessControlPolicyEnforcedOnSite")?.as_bool()))
-    }
-
-    /// Graph can't list a site group, but SharePoint's own API can.
-    async fn site_group(&self, graph: &Graph, drive: &str, id: u32) -> Result<Option<Arc<Vec<Principal>>>> {
-        let path = format!("web/sitegroups/getbyid({id})/users?$select=LoginName,AadObjectId&$top=5000");
-        let Some(users) = self
-            .ask_site(graph, drive, &path)
-            .await
-            .context("a site group can't be listed")?
-        else {
-            return Ok(None);
-        };
-        let member = |user: &Value| {
-            let object_id = user
-                .pointer("/AadObjectId/NameId")
-                .and_then(|id| id.as_str()?.parse().ok());
-            match Principal::from_claim(user.get("LoginName")?.as_str()?, self.tenant) {
-                Principal::Login(name) => {
-                    Some(object_id.map_or(Principal::Login(name), |id| Principal::Reader(Reader::User(id))))
-                }
-                other => Some(other),
-            }
-        };
-        let users = users
-            .get("value")
-            .and_then(Value::as_array)
-            .context("SharePoint's reply has an unexpected shape")?;
-        Ok(Some(Arc::new(users.iter().filter_map(member).collect())))
+        Ok(site
+            .ok()
+            .and_then(|site| site.get("IsRestrictedAccessControlPolicyEnforcedOnSite")?.as_bool()))
     }
 }

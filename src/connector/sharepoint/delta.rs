@@ -338,22 +338,38 @@ async fn page(
 }
 
 pub struct Sample {
-    /// The id of some file.
-    pub file: Option<String>,
+    /// The smallest file whose label SharePoint can keep, or else the smallest of any kind.
+    pub file: Option<SampleFile>,
     pub shows_sharing: bool,
+    /// As Graph gave them.
+    pub items: Value,
+}
+
+pub struct SampleFile {
+    pub id: String,
+    pub name: String,
 }
 
 /// Lists the first page of a library.
 pub async fn sample(drive: &str, graph: &Graph) -> Result<Sample> {
     let mut hides_sharing = false;
-    let items = page(&format!("/drives/{drive}/root/delta"), &mut hides_sharing, true, graph)
-        .await?
-        .value;
-    let file = items
+    let link = format!("/drives/{drive}/root/delta");
+    let items = page(&link, &mut hides_sharing, true, graph).await?.value;
+    let files = items
         .iter()
-        .find(|item| item.get("file").is_some() && item.get("deleted").is_none());
+        .filter(|item| item.get("file").is_some() && item.get("deleted").is_none());
+    let sized = files.filter_map(|item| {
+        let text = |key| item.get(key)?.as_str().map(String::from);
+        let file = SampleFile {
+            id: text("id")?,
+            name: text("name")?,
+        };
+        Some((file, item.get("size").and_then(Value::as_u64)))
+    });
+    let best = sized.min_by_key(|(file, size)| (!Client::may_label(&file.name), *size == Some(0), *size));
     Ok(Sample {
-        file: file.and_then(|file| file.get("id")?.as_str()).map(String::from),
+        file: best.map(|(file, _)| file),
         shows_sharing: !hides_sharing,
+        items: items.into(),
     })
 }

@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use citewell_core::{
-    access::Reader,
-    id::{GroupId, TenantId},
-};
+use citewell_core::{access::Reader, id::GroupId};
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -68,7 +65,7 @@ impl fmt::Display for Principal {
 }
 
 impl Permission {
-    pub fn principals(&self, tenant: TenantId) -> Vec<Principal> {
+    pub fn principals(&self) -> Vec<Principal> {
         let may_read = self
             .roles
             .iter()
@@ -86,19 +83,48 @@ impl Permission {
             .link
             .as_ref()
             .is_none_or(|link| link.scope.as_deref() == Some("users"));
-        if !may_read || has_expired || !names_its_people {
+        // Graph gives Restricted View no role, and that says nothing of the rights.
+        let has_no_role = self.roles.as_ref().is_none_or(Vec::is_empty);
+        if !(may_read || has_no_role) || has_expired || !names_its_people {
             return vec![];
         }
         let named = self
             .granted_to_v2
             .iter()
             .chain(self.granted_to_identities_v2.iter().flatten());
-        named.filter_map(|identities| identities.principal(tenant)).collect()
+        if has_no_role {
+            let passed_over =
+                |name| Principal::Unknown(format!("{name} (view only, or with no role that Graph names)"));
+            return named.filter_map(Identities::name).map(passed_over).collect();
+        }
+        named.filter_map(Identities::principal).collect()
+    }
+
+    pub fn names_an_owner(&self) -> bool {
+        self.roles
+            .iter()
+            .flatten()
+            .any(|role| role.eq_ignore_ascii_case("owner"))
     }
 }
 
 impl Identities {
-    fn principal(&self, tenant: TenantId) -> Option<Principal> {
+    fn name(&self) -> Option<String> {
+        let all = [
+            &self.site_group,
+            &self.share_point_group,
+            &self.group,
+            &self.user,
+            &self.site_user,
+        ];
+        let mut names = all
+            .into_iter()
+            .flatten()
+            .filter_map(|one| one.display_name.clone().or(one.title.clone()));
+        names.next().or_else(|| Some(self.principal()?.to_string()))
+    }
+
+    fn principal(&self) -> Option<Principal> {
         if let Some(group) = self.site_group.as_ref().or(self.share_point_group.as_ref()) {
             let name = group
                 .display_name
@@ -115,7 +141,7 @@ impl Identities {
             .site_user
             .as_ref()
             .and_then(|user| user.login_name.as_ref())
-            .map(|claim| Principal::from_claim(claim, tenant));
+            .map(|claim| Principal::from_claim(claim));
         let user = self
             .user
             .as_ref()
@@ -136,7 +162,16 @@ impl Identities {
 }
 
 impl Principal {
-    pub fn from_claim(claim: &str, tenant: TenantId) -> Self {
+    /// Names a group that Citewell lists itself, in what is stored.
+    pub fn group_key(&self) -> Option<String> {
+        match self {
+            Self::OwnersOf(group) => Some(group.to_string()),
+            Self::SiteGroup { id, .. } => id.map(|id| id.to_string()),
+            _ => None,
+        }
+    }
+
+    pub fn from_claim(claim: &str) -> Self {
         let lower = claim.to_lowercase();
         let known = match lower.split('|').collect::<Vec<_>>().as_slice() {
             ["c:0t.c", "tenant", id] | ["c:0o.c", "federateddirectoryclaimprovider", id] => match id.strip_suffix("_o")
@@ -144,7 +179,8 @@ impl Principal {
                 Some(id) => id.parse().ok().map(Self::OwnersOf),
                 None => id.parse().ok().map(Reader::Group).map(Self::Reader),
             },
-            ["c:0-.f", "rolemanager", role] if *role == format!("spo-grid-all-users/{tenant}") => {
+            // In an old tenant it ends in another id than the tenant's.
+            ["c:0-.f", "rolemanager", role] if role.split('/').next() == Some("spo-grid-all-users") => {
                 Some(Self::Reader(Reader::Members))
             }
             // "Everyone" takes in guests only where the tenant allows that, which can't be seen from here.

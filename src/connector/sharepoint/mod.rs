@@ -7,9 +7,11 @@ mod client;
 mod delta;
 mod edition;
 mod grants;
+mod groups;
 mod pages;
 mod permissions;
 mod probe;
+mod trial;
 
 use std::sync::Arc;
 
@@ -26,7 +28,7 @@ use super::{
 };
 use crate::{
     config::{Location, Site, Source},
-    microsoft::{Graph, GraphError},
+    microsoft::{Graph, GraphError, Tried},
 };
 
 pub struct SharePoint {
@@ -135,6 +137,10 @@ impl Connector for SharePoint {
 
     async fn check(&self) -> Result<Checked> {
         self.probe().await
+    }
+
+    async fn trial(&self) -> Vec<Tried> {
+        self.try_each_call().await
     }
 
     fn is_passing(&self, error: &anyhow::Error) -> bool {

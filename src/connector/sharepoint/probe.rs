@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use citewell_core::{document::Grants, text::counted};
-use itertools::Itertools;
 use serde_json::json;
 
 use super::{
@@ -10,7 +9,10 @@ use super::{
     address::{self, Resolved, Target},
     delta, pages,
 };
-use crate::{connector::Checked, microsoft::GraphError};
+use crate::{
+    connector::Checked,
+    microsoft::{GraphError, Severity},
+};
 
 const NAME_ITS_GROUPS: &str = "`readers = [\"group:<object id>\"]` with the groups that the policy admits";
 
@@ -55,15 +57,21 @@ impl SharePoint {
     }
 
     /// What an administrator must do to give Citewell a role on this site.
-    fn request_for(&self, role: &str) -> Result<String> {
+    pub(super) fn request_for(&self, role: &str) -> Result<String> {
         let address = self
             .graph
             .address(&format!("{}/permissions", address::site_path(&self.site.url)?));
         let app = json!({ "application": { "id": self.client.tokens.client_id(), "displayName": "Citewell" } });
-        let body = json!({ "roles": [role], "grantedToIdentities": [app] });
-        Ok(format!(
+        let body = json!({ "roles": ["read"], "grantedToIdentities": [app] });
+        let mut request = format!(
             "a SharePoint administrator sends this, as in Graph Explorer with Sites.FullControl.All:\nPOST {address}\n{body}"
-        ))
+        );
+        // A role above `write` can be given only by changing a grant.
+        if role != "read" {
+            let roles = json!({ "roles": [role] });
+            request += &format!("\nand then, with the `id` from the reply:\nPATCH {address}/ID\n{roles}");
+        }
+        Ok(request)
     }
 
     async fn grant(&self, site: &str) -> &'static str {
@@ -81,7 +89,7 @@ impl SharePoint {
         }
     }
 
-    async fn probe_pages(&self, site: &str) -> Result<String> {
+    pub(super) async fn probe_pages(&self, site: &str) -> Result<String> {
         let pages = pages::list(&self.graph, site).await.context("they can't be listed")?;
         if pages.is_empty() {
             return Ok(String::new());
@@ -93,7 +101,7 @@ impl SharePoint {
             .context("their library can't be listed")?
             .file;
         let grants = self
-            .visible_grants(&library.drive, &page.context("Graph shows their library as empty")?)
+            .visible_grants(&library.drive, &page.context("Graph shows their library as empty")?.id)
             .await?;
         Ok(format!(
             ". It has {}, and one's permissions name {}",
@@ -137,21 +145,18 @@ impl SharePoint {
             checked.notes.push("Graph won't report changes of sharing, so Citewell finds them only when it reads a file's permissions again".into());
         }
         let Some(file) = sample.file else { return Ok(checked) };
-        let grants = self.visible_grants(&library.drive, &file).await?;
+        let grants = self.visible_grants(&library.drive, &file.id).await?;
         checked.found.push_str(&format!(
             ". One file's permissions name {}",
             counted(grants.readers.len(), "reader")
         ));
-        let unlisted = grants
-            .site_groups
-            .iter()
-            .filter(|group| self.source.members_of(group).is_none())
-            .join(", ");
-        if !unlisted.is_empty() {
-            checked.notes.push(format!(
-                "SharePoint doesn't list the members of {unlisted}. That takes a credential other than a client secret, and \
-                 the same Sites permission on the SharePoint API as well as on Graph"
-            ));
+        let groups = self.try_site_groups(&library.drive, &file.id).await;
+        for tried in groups.into_iter().chain(self.try_reading(&library.drive, &file).await) {
+            match tried.verdict {
+                Severity::Good => {}
+                Severity::Note => checked.notes.push(tried.detail),
+                Severity::Fault => bail!("{}", tried.detail),
+            }
         }
         Ok(checked)
     }

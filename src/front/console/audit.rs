@@ -220,6 +220,7 @@ fn appearance(outcome: Outcome) -> (&'static str, &'static str) {
         Outcome::NoAnswer => ("warn", "No answer"),
         Outcome::Outage => ("bad", "Outage"),
         Outcome::Courtesy => ("", "Small talk"),
+        Outcome::Blocked => ("", "Blocked by Purview"),
         Outcome::Streamed => ("", "Streamed"),
         Outcome::Operator => ("", "Operator"),
         Outcome::Expert => ("", "Expert"),

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::http::request::Parts;
+use axum::{
+    Router,
+    extract::Request,
+    http::{HeaderValue, header::ACCEPT, request::Parts},
+    middleware::map_request,
+};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -19,16 +24,27 @@ use serde_json::{Value, json};
 use super::{Copilot, MAX_BODY_BYTES, OPERATIONS, caller::Caller};
 use crate::{config::Config, store::Front};
 
-pub struct Tools(Arc<Copilot>);
+struct Tools(Arc<Copilot>);
 
-pub fn service(copilot: Arc<Copilot>, config: &Config) -> StreamableHttpService<Tools, NeverSessionManager> {
+pub fn routes(copilot: Arc<Copilot>, config: &Config) -> Router {
     let public_host = config.public_url.as_ref().and_then(|url| url.host_str());
     let settings = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_allowed_hosts(public_host.into_iter().chain(["localhost", "127.0.0.1", "::1"]))
         .with_max_request_body_bytes(MAX_BODY_BYTES);
-    StreamableHttpService::new(move || Ok(Tools(copilot.clone())), Arc::default(), settings)
+    let sessions = Arc::new(NeverSessionManager::default());
+    let service = StreamableHttpService::new(move || Ok(Tools(copilot.clone())), sessions, settings);
+    Router::new()
+        .route_service("/mcp", service)
+        .route_layer(map_request(accepting_streams))
+}
+
+/// The protocol has a client accept event streams too, and Copilot may not. Every reply is JSON anyway.
+async fn accepting_streams(mut request: Request) -> Request {
+    let both = HeaderValue::from_static("application/json, text/event-stream");
+    request.headers_mut().insert(ACCEPT, both);
+    request
 }
 
 impl ServerHandler for Tools {

@@ -25,6 +25,7 @@ pub use self::{
 use crate::{
     answer::Answerer,
     http::quota,
+    purview::Purview,
     store::{AuditLog, People, Votes},
 };
 
@@ -32,6 +33,7 @@ const MAX_BODY_BYTES: usize = 64 * 1024;
 
 pub struct Copilot {
     answerer: Arc<Answerer>,
+    purview: Purview,
     audit_log: AuditLog,
     people: People,
     votes: Votes,
@@ -41,6 +43,7 @@ pub struct Copilot {
 
 pub fn routes(
     answerer: Arc<Answerer>,
+    purview: Purview,
     audit_log: AuditLog,
     people: People,
     votes: Votes,
@@ -51,6 +54,7 @@ pub fn routes(
     let gate = Arc::new(Gate::new(answerer.library.tenant()?, &config, &addresses));
     let copilot = Arc::new(Copilot {
         answerer,
+        purview,
         audit_log,
         people,
         votes,
@@ -67,7 +71,7 @@ pub fn routes(
     };
     let description = openapi(&addresses);
     Ok(rest::routes(copilot.clone())
-        .route_service("/mcp", mcp::service(copilot, &config))
+        .merge(mcp::routes(copilot, &config))
         .route_layer(from_fn_with_state(gate, caller::require))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route("/openapi.json", get(async move || Json(description)))

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use citewell_core::{
     access::{Audience, decide},
+    id::TurnId,
     text,
 };
 use serde_json::{Map, Value, json};
@@ -11,6 +12,7 @@ use serde_json::{Map, Value, json};
 use super::{Copilot, caller::Caller, results};
 use crate::{
     answer::{AskError, CitedDocument, Finding, Question},
+    purview::{Asked, Screening},
     store::{Front, NewEntry, Outcome},
 };
 
@@ -191,6 +193,17 @@ impl Copilot {
         deadline: tokio::time::Instant,
     ) -> Result<Value, CallError> {
         let began = Instant::now();
+        let thread = TurnId::now().to_string();
+        let asked = Asked {
+            id: thread.clone(),
+            thread: &thread,
+            person: Some(caller.id()),
+            text,
+        };
+        let screening = self.purview.screen(asked).await;
+        if !screening.lets_through() {
+            return self.refuse(screening, caller, front).await;
+        }
         let audience = self.audience(caller).await?;
         let question = Question::new(text, vec![]);
         let Finding { answer, caveats, .. } = match action {
@@ -206,11 +219,17 @@ impl Copilot {
             Some(_) => Outcome::Closest,
             None => Outcome::NoAnswer,
         };
-        let reply = results::render(answer.as_ref(), caveats, action == Action::Ask);
+        let reply = results::render(
+            answer.as_ref(),
+            caveats,
+            screening == Screening::Warned,
+            action == Action::Ask,
+        );
         let mut entry = NewEntry {
             took: began.elapsed(),
             question: Some(question.text),
             reply: Some(results::as_text(&reply)),
+            purview_thread: self.purview.is_enabled().then_some(thread),
             ..NewEntry::new(front, outcome, Some(caller.id()))
         };
         entry.record.documents = answer.iter().flat_map(|answer| answer.records()).collect();
@@ -218,12 +237,29 @@ impl Copilot {
             .record
             .reasons
             .push("only what the caller may read was searched".into());
+        entry.record.reasons.extend(screening.reason().map(String::from));
         self.people
             .note_names(caller.name.clone().map(|name| (caller.id().to_string(), name)))
             .await?;
         self.audit_log.record(&entry).await?;
         metrics::counter!("citewell_turns_total", "outcome" => outcome.to_string()).increment(1);
         Ok(reply)
+    }
+
+    async fn refuse(&self, screening: Screening, caller: &Caller, front: Front) -> Result<Value, CallError> {
+        let outcome = if screening == Screening::Failed {
+            Outcome::Outage
+        } else {
+            Outcome::Blocked
+        };
+        let reason = screening.reason().unwrap_or_default().to_owned();
+        self.audit_log
+            .record(&NewEntry::of_action(front, outcome, Some(caller.id()), reason))
+            .await?;
+        metrics::counter!("citewell_turns_total", "outcome" => outcome.to_string()).increment(1);
+        (outcome == Outcome::Blocked)
+            .then(results::blocked)
+            .ok_or(CallError::Outage)
     }
 
     /// Copilot's confirmation is no authorisation, so the caller's access is checked here.

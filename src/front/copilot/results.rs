@@ -22,12 +22,13 @@ const NOT_STATED: &str =
 
 /// With `as_answer`, the text with its markers comes first, and each result is the sentence that it cites.
 /// Closest passages come as results with no `answer`, and a `note` that says what they are.
-pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: bool) -> Value {
+pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, is_warned: bool, as_answer: bool) -> Value {
     let words = Phrases::english();
     let is_without_model = caveats.fallback.is_some() && !answer.is_some_and(|answer| answer.is_sure());
     let caveats = [
         (caveats.is_incomplete, Phrase::StillReading),
         (is_without_model, Phrase::WithoutModel),
+        (is_warned, Phrase::Warned),
     ];
     let caveats = caveats
         .into_iter()
@@ -110,6 +111,10 @@ pub fn render(answer: Option<&Cleared<Answer>>, caveats: Caveats, as_answer: boo
         .unwrap_or_else(|| within(100))
 }
 
+pub fn blocked() -> Value {
+    json!({ "outcome": "blocked", "note": Phrases::english().say(Phrase::Blocked), "results": [] })
+}
+
 /// The words of a rendered reply, for the audit.
 pub fn as_text(reply: &Value) -> String {
     let results = reply.get("results").and_then(Value::as_array).into_iter().flatten();
@@ -142,7 +147,7 @@ pub fn schema() -> Value {
         "labelId": label_id, "labelName": label_name, "text": text("What the document says."),
     });
     json!({ "type": "object", "required": ["outcome"], "properties": {
-        "outcome": { "type": "string", "enum": ["answered", "no_answer", "reported"] },
+        "outcome": { "type": "string", "enum": ["answered", "no_answer", "blocked", "reported"] },
         "answer": text("The answer, with markers such as [1] for its sources."),
         "note": text("Why there is no answer, that the results are only the closest passages, or that some documents are still being read."),
         "labelId": label_id, "labelName": label_name,

@@ -182,9 +182,7 @@ impl Activity {
             ("messageDelete", ..) => Request::Turn(Event::Deleted),
             ("installationUpdate", Some("add"), _) => Request::Turn(Event::Installed),
             ("installationUpdate", Some("remove"), _) => Request::Turn(Event::Uninstalled),
-            ("conversationUpdate", ..) | ("event", _, Some("application/vnd.microsoft.meetingParticipantJoin")) => {
-                Request::RoomChanged
-            }
+            ("conversationUpdate", ..) => Request::RoomChanged,
             ("invoke", _, Some("message/fetchTask")) => self
                 .feedback()
                 .map_or(Request::UnknownInvoke, |(reaction, _)| Request::FeedbackForm(reaction)),

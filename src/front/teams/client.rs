@@ -35,7 +35,7 @@ pub struct Client {
     tokens: Arc<Tokens>,
     tenant: TenantId,
     resource: &'static str,
-    /// Wait for [`RateLimit::write_to`] before each [`Self::post`] and [`Self::put`].
+    /// Wait for [`RateLimit::write_to`] before each post, edit and deletion.
     pub rate_limit: RateLimit,
 }
 
@@ -73,8 +73,16 @@ impl Client {
 
     /// One attempt to replace a message that isn't targeted.
     pub async fn put(&self, origin: &Conversation, message: &str, activity: Value) -> Result<(), SendError> {
-        let path = format!("/conversations/{}/activities/{}", segment(&origin.id), segment(message));
-        self.call(Method::PUT, origin, &path, Some(&activity)).await.map(drop)
+        self.call(Method::PUT, origin, &path_of(origin, message), Some(&activity))
+            .await
+            .map(drop)
+    }
+
+    /// One attempt to delete a message that isn't targeted.
+    pub async fn delete(&self, origin: &Conversation, message: &str) -> Result<(), SendError> {
+        self.call(Method::DELETE, origin, &path_of(origin, message), None)
+            .await
+            .map(drop)
     }
 
     /// One attempt. Gives the new thread, and the id of its first message.
@@ -234,6 +242,14 @@ impl Client {
             }),
         }
     }
+}
+
+fn path_of(conversation: &Conversation, message: &str) -> String {
+    format!(
+        "/conversations/{}/activities/{}",
+        segment(&conversation.id),
+        segment(message)
+    )
 }
 
 fn id_in(reply: &Value) -> String {

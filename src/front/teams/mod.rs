@@ -8,9 +8,11 @@ mod endpoint;
 mod feedback;
 mod markdown;
 mod rate_limit;
+mod recall;
 mod render;
 mod roster;
 mod stream;
+pub mod trial;
 
 use std::sync::Arc;
 
@@ -42,6 +44,7 @@ pub struct Teams {
     library: Arc<Library>,
     people: People,
     client: Arc<Client>,
+    noted: recall::Noted,
 }
 
 impl Teams {
@@ -51,6 +54,7 @@ impl Teams {
             library,
             people,
             client,
+            noted: recall::Noted::default(),
         })
     }
 
@@ -141,6 +145,10 @@ impl Platform for Teams {
             message = render::without_citations(message);
         }
         self.client.put(envelope.origin(), id, message).await
+    }
+
+    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<(), SendError> {
+        self.take_back(message, note, is_posted_again).await
     }
 
     async fn show_typing(&self, conversation: &Conversation) {

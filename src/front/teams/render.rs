@@ -78,6 +78,9 @@ pub fn message(envelope: &Envelope, style: Style) -> Value {
         (Body::Outage, _) => text_message(&words.say(Phrase::Outage)),
         (Body::Phrase(phrase), _) => text_message(&writer(&words, framing).phrase(*phrase)),
     };
+    if let Some(Value::String(text)) = message.get_mut("text").filter(|_| framing.is_warned) {
+        text.extend(["\n\n", &words.say(Phrase::Warned)]);
+    }
     let Some(id) = framing.in_reply_to else { return message };
     if let Address::Targeted { .. } = envelope.address() {
         return with_entity(message, json!({ "type": "targetedMessageInfo", "messageId": id }));
@@ -286,11 +289,10 @@ pub fn with_entity(mut message: Value, entity: Value) -> Value {
     message
 }
 
-/// An edit keeps what it doesn't mention, so the citations and the buttons are replaced by none.
+/// An edit may keep the citations unless it mentions them. It removes the buttons by itself.
 pub fn without_citations(mut message: Value) -> Value {
     if let Some(fields) = message.as_object_mut() {
         fields.insert("entities".into(), json!([]));
-        fields.insert("suggestedActions".into(), json!({ "actions": [] }));
     }
     message
 }

@@ -1,5 +1,7 @@
 //! The members of a chat or a channel, from Teams and Graph.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 use citewell_core::id::{GroupId, UserId};
 use itertools::Itertools;
@@ -7,73 +9,130 @@ use serde_json::Value;
 
 use super::{Teams, client::BOT};
 use crate::{
-    chat::{Conversation, ConversationKind, Roster},
+    chat::{Conversation, ConversationKind, Roster, SendError},
     http::segment,
 };
 
 const MAX_PAGES: usize = 1000;
 
+/// An object id for each member who has one.
+pub(super) type Members = HashSet<Option<UserId>>;
+/// Ids with their names.
+type Names = Vec<(String, String)>;
+
+/// What Teams and Graph say of a channel.
+pub(super) struct Channel {
+    pub team: String,
+    group: GroupId,
+    /// Its path in Graph.
+    pub path: String,
+    pub kind: ChannelKind,
+    name: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ChannelKind {
+    Standard,
+    Private,
+    /// Or of a kind that isn't known yet.
+    Shared,
+}
+
 impl Teams {
     pub(super) async fn fetch_roster(&self, conversation: &Conversation) -> Result<Roster> {
         let mut names = Vec::new();
-        let mut members = self.paged_members(conversation, &mut names).await?;
         let mut is_open_to_members = false;
-        ensure!(!members.is_empty(), "Teams lists nobody");
-        if let ConversationKind::Channel { team } = &conversation.kind {
-            let graph = &self.library.tenant()?.graph;
-            let team = self
-                .client
-                .get(
-                    conversation,
-                    &format!(
-                        "/teams/{}",
-                        segment(team.as_deref().context("the channel has no team")?)
-                    ),
-                )
-                .await?;
-            let group: GroupId = team
-                .get("aadGroupId")
-                .and_then(Value::as_str)
-                .context("the team has no group")?
-                .parse()?;
-            let path = format!("/teams/{group}/channels/{}", segment(conversation.room()));
-            let channel: Value = graph.get(&format!("{path}?$select=membershipType,displayName")).await?;
-            let name = [team.get("name"), channel.get("displayName")]
-                .into_iter()
-                .filter_map(|name| name?.as_str());
-            names.push((conversation.room().to_owned(), name.collect_vec().join(" › ")));
-            match lower(&channel, "membershipType").as_str() {
-                "private" => {}
-                "standard" => {
-                    let visibility = lower(
-                        &graph.get(&format!("/groups/{group}?$select=visibility")).await?,
-                        "visibility",
-                    );
-                    is_open_to_members = !matches!(visibility.as_str(), "private" | "hiddenmembership");
-                }
-                // A shared channel has members through other teams, whom the roster may leave out.
-                _ => {
-                    let all: Vec<Value> = graph.list(&format!("{path}/allMembers")).await?;
-                    ensure!(
-                        all.len() >= members.len(),
-                        "Graph lists only some of the shared channel's members"
-                    );
-                    members.extend(
-                        all.iter()
-                            .map(|member| member.get("userId").and_then(|id| id.as_str()?.parse().ok())),
-                    );
-                }
+        let members = match &conversation.kind {
+            ConversationKind::Channel { .. } => {
+                let channel = self.describe_channel(conversation).await?;
+                names.push((conversation.room().to_owned(), channel.name.clone()));
+                is_open_to_members = channel.kind == ChannelKind::Standard && self.is_public(channel.group).await?;
+                self.channel_members(conversation, &channel, &mut names).await?
             }
-        }
+            _ => {
+                self.paged_members(conversation, conversation.room(), &mut names)
+                    .await?
+            }
+        };
+        ensure!(!members.is_empty(), "Teams lists nobody");
         if let Err(error) = self.people.note_names(names).await {
             tracing::warn!(error = format!("{error:#}"), "a room's names can't be noted");
         }
-        let has_anonymous = members.contains(&None);
         Ok(Roster {
-            people: members.into_iter().flatten().unique().collect(),
-            has_anonymous,
+            has_anonymous: members.contains(&None),
+            people: members.into_iter().flatten().sorted().collect(),
             is_open_to_members,
         })
+    }
+
+    pub(super) async fn describe_channel(&self, conversation: &Conversation) -> Result<Channel> {
+        let ConversationKind::Channel { team: Some(id) } = &conversation.kind else {
+            bail!("the channel has no team");
+        };
+        let team = self
+            .client
+            .get(conversation, &format!("/teams/{}", segment(id)))
+            .await?;
+        let group = team.get("aadGroupId").and_then(Value::as_str);
+        let group: GroupId = group.context("the team has no group")?.parse()?;
+        let path = format!("/teams/{group}/channels/{}", segment(conversation.room()));
+        let graph = &self.library.tenant()?.graph;
+        let channel: Value = graph.get(&format!("{path}?$select=membershipType,displayName")).await?;
+        let names = [team.get("name"), channel.get("displayName")];
+        Ok(Channel {
+            team: id.clone(),
+            group,
+            path,
+            kind: match lower(&channel, "membershipType").as_str() {
+                "standard" => ChannelKind::Standard,
+                "private" => ChannelKind::Private,
+                _ => ChannelKind::Shared,
+            },
+            name: names.into_iter().filter_map(|name| name?.as_str()).join(" › "),
+        })
+    }
+
+    async fn is_public(&self, group: GroupId) -> Result<bool> {
+        let graph = &self.library.tenant()?.graph;
+        let found = graph.get(&format!("/groups/{group}?$select=visibility")).await?;
+        Ok(!matches!(
+            lower(&found, "visibility").as_str(),
+            "private" | "hiddenmembership"
+        ))
+    }
+
+    async fn channel_members(
+        &self,
+        conversation: &Conversation,
+        channel: &Channel,
+        names: &mut Names,
+    ) -> Result<Members> {
+        let own = self.paged_members(conversation, conversation.room(), names).await;
+        match channel.kind {
+            // The channel's own roster may have only those who have been active in it.
+            ChannelKind::Standard if channel.team != conversation.room() => {
+                Ok(&own? | &self.paged_members(conversation, &channel.team, names).await?)
+            }
+            ChannelKind::Standard | ChannelKind::Private => own,
+            // It has members through other teams, whom Teams leaves out if it gives the roster at all.
+            ChannelKind::Shared => {
+                let is_refused = |error: &anyhow::Error| {
+                    matches!(error.downcast_ref(), Some(SendError::Refused { status: 403, .. }))
+                };
+                let own = own.or_else(|error| {
+                    if is_refused(&error) {
+                        Ok(Members::new())
+                    } else {
+                        Err(error)
+                    }
+                })?;
+                let graph = &self.library.tenant()?.graph;
+                let all = members_in(&graph.list(&format!("{}/allMembers", channel.path)).await?);
+                let has_all = own.iter().all(|member| member.is_none() || all.contains(member));
+                ensure!(has_all, "Graph lists only some of the shared channel's members");
+                Ok(&own | &all)
+            }
+        }
     }
 
     /// Each name has its team's before it.
@@ -99,23 +158,21 @@ impl Teams {
             .collect())
     }
 
-    /// The object id of each member who has one. Their names go into `names`.
-    async fn paged_members(
+    /// Of the chat, channel or team with the id `room`. Their names go into `names`.
+    pub(super) async fn paged_members(
         &self,
         conversation: &Conversation,
-        names: &mut Vec<(String, String)>,
-    ) -> Result<Vec<Option<UserId>>> {
-        let mut members = Vec::new();
+        room: &str,
+        names: &mut Names,
+    ) -> Result<Members> {
+        let mut members = Members::new();
         let mut more = String::new();
         for _ in 0..MAX_PAGES {
             let page = self
                 .client
                 .get(
                     conversation,
-                    &format!(
-                        "/conversations/{}/pagedmembers?pageSize=500{more}",
-                        segment(conversation.room())
-                    ),
+                    &format!("/conversations/{}/pagedmembers?pageSize=500{more}", segment(room)),
                 )
                 .await?;
             let listed = page
@@ -156,6 +213,12 @@ impl Teams {
         }
         bail!("the roster never ends")
     }
+}
+
+/// Of Graph's memberships, which may name a person twice.
+pub(super) fn members_in(memberships: &[Value]) -> Members {
+    let person = |membership: &Value| membership.get("userId")?.as_str()?.parse().ok();
+    memberships.iter().map(person).collect()
 }
 
 fn lower(object: &Value, key: &str) -> String {

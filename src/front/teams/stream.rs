@@ -58,6 +58,10 @@ impl Stream {
             state: State::Open,
         })
     }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
 }
 
 #[async_trait]

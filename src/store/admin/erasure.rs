@@ -22,6 +22,7 @@ impl Retention {
             "DELETE FROM name WHERE id = $1",
             "UPDATE inbox SET payload = NULL, sender = NULL WHERE sender = $1",
             "UPDATE audit SET reply = NULL WHERE asker = $1",
+            "UPDATE purview_record SET question = NULL WHERE person = $1",
             "UPDATE posted_answer SET answer = NULL, asker = NULL WHERE asker = $1",
             "UPDATE ticket SET asker = NULL, question = NULL, due_at = 0, revision = revision + 1 WHERE asker = $1",
         ] {

@@ -63,6 +63,7 @@ impl Retention {
         }
         for delete in [
             "DELETE FROM feedback WHERE given_at < $1",
+            "DELETE FROM purview_record WHERE queued_at < $1",
             "DELETE FROM ticket WHERE opened_at < $1 AND due_at IS NULL",
             "UPDATE ticket SET asker = NULL, question = NULL, due_at = 0, revision = revision + 1 WHERE opened_at < $1 AND question IS NOT NULL",
         ] {

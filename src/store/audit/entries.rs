@@ -167,6 +167,7 @@ pub(in crate::store) async fn insert(connection: &mut AnyConnection, entry: &New
         .bind(entry.reply.as_deref())
         .execute(&mut *connection)
         .await?;
+    super::purview::insert_answer(connection, entry).await?;
     if !entry.record.documents.is_empty() {
         let rows =
             (1..=entry.record.documents.len()).map(|number| format!("($1, ${}, ${})", 2 * number, 2 * number + 1));

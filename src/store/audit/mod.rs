@@ -8,4 +8,5 @@ pub mod feed;
 pub mod feedback;
 pub mod gaps;
 pub mod names;
+pub mod purview;
 pub mod record;

@@ -57,6 +57,8 @@ pub enum Outcome {
     Operator,
     /// A step in asking an expert, or in keeping their answer.
     Expert,
+    /// A policy in Purview kept the question from being searched.
+    Blocked,
 }
 
 /// The front end through which a question came.
@@ -152,6 +154,8 @@ pub struct NewEntry {
     /// Absent for the asker alone.
     pub audience: Option<AudienceRecord>,
     pub record: Record,
+    /// If Purview is to be told of the answer: the thread that its question was in.
+    pub purview_thread: Option<String>,
 }
 
 impl NewEntry {
@@ -184,6 +188,7 @@ impl NewEntry {
                 amendments: vec![],
                 joins: vec![],
             },
+            purview_thread: None,
         }
     }
 }

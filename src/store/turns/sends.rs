@@ -14,6 +14,7 @@ use crate::store::{
     audit::{
         entries,
         erased::without_erased,
+        purview,
         record::{EntryId, NewEntry, Part, Record},
     },
     group_commit::Write,
@@ -54,6 +55,7 @@ impl Turns {
             id: send.entry.id.clone(),
             message: message.to_owned(),
             room: send.posted.as_ref().map(|posted| posted.room.clone()),
+            is_for_purview: send.entry.purview_thread.is_some(),
             dequeue: ends.map(Dequeue::of),
         };
         self.db.write(confirmation).await.map(drop)
@@ -75,6 +77,7 @@ impl Turns {
                 .await?;
         }
         posted::delete(&mut transaction, &entry.id).await?;
+        purview::delete(&mut transaction, &entry.id.0).await?;
         history::retract(&mut transaction, send.turn, send.part).await?;
         Ok(transaction.commit().await?)
     }
@@ -135,6 +138,7 @@ struct Confirmation {
     message: String,
     /// For an answer in a room.
     room: Option<String>,
+    is_for_purview: bool,
     dequeue: Option<Dequeue>,
 }
 
@@ -154,6 +158,9 @@ impl Write for Confirmation {
             // A review that came before the message had an id could do nothing.
             reviews::make_due(connection, Cause::RoomChanged, "id = $1 AND waits > 0", &[&self.id.0]).await?;
             reviews::resume(connection, room).await?;
+        }
+        if self.is_for_purview {
+            purview::note_posted(connection, &self.id).await?;
         }
         if let Some(dequeue) = &self.dequeue {
             dequeue.apply(connection).await?;

@@ -22,7 +22,7 @@ const ANSWER: &str = "Yes, after **five** years at Larkspur.";
 const DESK: u32 = 1;
 
 /// The experts are the finance group.
-async fn open_desk(stage: &mut Stage, members: &[Person]) {
+pub async fn open_desk(stage: &mut Stage, members: &[Person]) {
     stage.configure(
         "[labels]",
         &format!("[[desk]]\nname = 'People'\nchannel = '19:{DESK}'\nexperts = '{FINANCE_GROUP}'\n[labels]"),
@@ -58,7 +58,7 @@ fn field<'a>(card: &'a Value, id: &str) -> &'a Value {
 }
 
 /// Presses a button as Teams does, with the card's fields as they are and `typed` over them.
-async fn press(stage: &Stage, person: Person, room: u32, holder: &Value, title: &str, typed: Value) -> Value {
+pub async fn press(stage: &Stage, person: Person, room: u32, holder: &Value, title: &str, typed: Value) -> Value {
     let body = card(holder)["body"].as_array().unwrap();
     let buttons = body.last().unwrap()["actions"].as_array().unwrap();
     let button = buttons.iter().find(|button| button["title"] == title).unwrap();

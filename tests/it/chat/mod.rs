@@ -3,7 +3,7 @@
 mod auth;
 mod conversation;
 mod delivery;
-mod experts;
+pub mod experts;
 mod identity;
 mod recall;
 mod rooms;

@@ -30,10 +30,7 @@ async fn assert_recalled(stage: &Stage, reason: &str) {
     stage
         .until("the recall", async || !stage.messages()[0].shows(TRAVEL))
         .await;
-    assert_eq!(
-        (stage.messages()[0].text(), stage.messages()[0].label()),
-        ("This answer is no longer available.", None)
-    );
+    assert!(stage.messages()[0].is_deleted);
     stage
         .until("its record", async || {
             stage
@@ -91,7 +88,7 @@ async fn a_deletion_while_stopped_recalls_and_a_failed_edit_is_retried() {
     post(&mut stage).await;
     stage.kill().await;
     fs::remove_file(stage.path(TRAVEL.path)).unwrap();
-    stage.world().fail(1, |call| call.method == "PUT", Mishap::Throttled(1));
+    stage.world().fail(1, |call| call.is_amendment(), Mishap::Throttled(1));
     stage.serve().await;
     assert_recalled(&stage, "was deleted").await;
 }
@@ -112,7 +109,7 @@ async fn a_failing_roster_an_emptied_file_and_a_refused_edit_do_not_stop_a_recal
     stage
         .world()
         .fail(usize::MAX, |call| call.path.contains("/channels/"), Mishap::Status(403));
-    stage.world().fail(1, |call| call.method == "PUT", Mishap::Status(403));
+    stage.world().fail(2, |call| call.is_amendment(), Mishap::Status(403));
     stage.serve().await;
     stage
         .ask(ENGINEER, stage.room(Kind::Channel, &[ENGINEER, GUEST]), WIFI.question)
@@ -444,4 +441,59 @@ async fn a_folder_that_is_excluded_and_made_a_source_keeps_its_answers() {
     assert_eq!(stage.messages()[0].edits, 0);
     stage.join(ENGINEER, room).await;
     stage.until("the recall", async || stage.messages()[0].edits == 1).await;
+}
+
+#[tokio::test]
+async fn answers_that_are_deleted_together_leave_one_note() {
+    let mut stage = Stage::new().await;
+    let room = post(&mut stage).await;
+    stage.ask(ACCOUNTANT, room, TRAVEL.question).await;
+    stage.join(GUEST, room).await;
+    let are_recalled = async || {
+        stage
+            .audit(&[])
+            .await
+            .iter()
+            .all(|entry| entry["amendments"][0]["action"] == "recalled")
+    };
+    stage.until("both recalls", are_recalled).await;
+    assert!(stage.messages().iter().all(|post| post.is_deleted));
+    assert_eq!(stage.world().teams.notes, [format!("19:{room};messageid=7")]);
+}
+
+#[tokio::test]
+async fn where_teams_refuses_one_way_to_recall_the_other_is_taken() {
+    for (setting, refused, is_deleted) in [
+        ("edit", "PUT", true),
+        ("delete", "DELETE", false),
+        ("edit", "DELETE", false),
+    ] {
+        let mut stage = Stage::new().await;
+        stage.configure("[teams]", &format!("[teams]\nrecall = '{setting}'"));
+        stage
+            .world()
+            .fail(usize::MAX, move |call| call.method == refused, Mishap::Status(400));
+        let room = post(&mut stage).await;
+        stage.join(GUEST, room).await;
+        stage
+            .until("the recall", async || !stage.messages()[0].shows(TRAVEL))
+            .await;
+        let left = if is_deleted {
+            ""
+        } else {
+            "This answer is no longer available."
+        };
+        assert_eq!((stage.messages()[0].text(), stage.messages()[0].label()), (left, None));
+    }
+}
+
+#[tokio::test]
+async fn a_deletion_whose_reply_is_lost_counts_as_a_recall() {
+    let mut stage = Stage::new().await;
+    let room = post(&mut stage).await;
+    stage
+        .world()
+        .fail(1, |call| call.is_amendment(), Mishap::LostReply(502));
+    stage.join(GUEST, room).await;
+    assert_recalled(&stage, "\"recalled\"").await;
 }

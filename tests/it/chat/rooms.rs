@@ -243,3 +243,34 @@ async fn the_groups_of_a_document_that_a_large_room_may_not_read_are_not_looked_
         world.batched
     );
 }
+
+#[tokio::test]
+async fn a_standard_channel_is_read_by_its_whole_team_though_its_own_roster_is_short() {
+    let stage = Stage::serving().await;
+    let team = stage.room(Kind::Channel, &[ACCOUNTANT, ENGINEER]);
+    let channel = stage.room(Kind::Channel, &[ACCOUNTANT]);
+    stage
+        .world()
+        .teams
+        .rooms
+        .entry(channel)
+        .and_modify(|room| (room.team, room.indirect) = (Some(team), vec![ENGINEER]));
+    let posts = stage.ask(ACCOUNTANT, channel, FORECAST.question).await;
+    assert!(posts.len() == 2 && posts.iter().all(|post| post.shows(FORECAST) == post.is_private));
+}
+
+#[tokio::test]
+async fn a_shared_channel_is_answered_by_graphs_list_which_may_name_someone_twice() {
+    let stage = Stage::serving().await;
+    let channel = stage.room(Kind::SharedChannel, &[ACCOUNTANT, CONTROLLER]);
+    stage
+        .world()
+        .teams
+        .rooms
+        .entry(channel)
+        .and_modify(|room| room.indirect = vec![ACCOUNTANT]);
+    let post = only(stage.ask(ACCOUNTANT, channel, FORECAST.question).await);
+    assert!(post.shows(FORECAST) && !post.is_private);
+    let from_outside = stage.ask(ENGINEER, channel, TRAVEL.question).await;
+    assert!(from_outside.iter().all(|post| post.shows(TRAVEL) == post.is_private));
+}

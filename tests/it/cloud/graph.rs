@@ -3,9 +3,13 @@
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Call, World, teams::Kind};
+use super::{
+    Call, World,
+    teams::{Kind, number},
+};
 use crate::sample::{
-    CONTROLLER, FINANCE_GROUP, GUEST, LEAVER, Person, UNTYPED_GUEST, UNTYPED_MEMBER, catalog, is_in_finance, object_id,
+    CONTROLLER, FINANCE_GROUP, GUEST, LEAVER, Person, TENANT, UNTYPED_GUEST, UNTYPED_MEMBER, catalog, is_in_finance,
+    object_id,
 };
 
 /// From an object id, or a name such as `3@example.com`.
@@ -28,6 +32,7 @@ fn account(person: Person) -> Value {
 
 pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {
     let room = |id: &str| world.teams.rooms.get(&(id.parse::<Uuid>().ok()?.as_u128() as u32));
+    let by_id = |id: &str| world.teams.rooms.get(&number(id));
     let found = match names {
         ["$batch"] => return batch(world, call),
         ["users"] => {
@@ -50,10 +55,14 @@ pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {
         ["groups", _, "owners"] => Some(json!({ "value": [{ "id": object_id(CONTROLLER) }] })),
         ["groups", id] if *id == FINANCE_GROUP.to_string() => Some(json!({ "displayName": "Finance" })),
         ["groups", id] => room(id).map(|room| json!({ "visibility": if room.kind == Kind::PublicChannel { "Public" } else { "Private" } })),
-        ["teams", id, "channels", channel] => room(id).map(|room| json!({ "displayName": channel.replace("19:", "Channel "), "membershipType": if room.kind == Kind::SharedChannel { "shared" } else { "standard" } })),
-        ["teams", id, "channels", _, "allMembers"] => room(id).map(|room| {
-            json!({ "value": room.members.iter().chain(&room.indirect).map(|&person| json!({ "userId": object_id(person) })).collect::<Vec<_>>() })
+        ["teams", _, "channels", id] => by_id(id).map(|room| json!({ "displayName": id.replace("19:", "Channel "), "membershipType": if room.kind == Kind::SharedChannel { "shared" } else { "standard" } })),
+        ["teams", _, "channels", id, "allMembers" | "members"] | ["chats", id, "members"] => by_id(id).map(|room| {
+            let membership = |&person: &Person| json!({ "id": "membership", "userId": object_id(person), "tenantId": TENANT });
+            json!({ "value": room.members.iter().chain(&room.indirect).map(membership).collect::<Vec<_>>() })
         }),
+        ["users", name, "dataSecurityAndGovernance", call_name @ ..] => {
+            return world.purview.answer(call, person(name), call_name);
+        }
         ["security", _, "sensitivityLabels"] => Some(json!({ "value": catalog() })),
         _ => return world.sharepoint.answer(&world.url, call, names),
     };

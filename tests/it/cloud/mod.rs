@@ -3,6 +3,7 @@
 mod graph;
 pub mod identity;
 pub mod llm;
+pub mod purview;
 pub mod sharepoint;
 pub mod teams;
 
@@ -52,6 +53,11 @@ impl Call {
         self.method == Method::POST && self.path.ends_with("/activities") && self.body["type"] == "message"
     }
 
+    /// A message is edited or deleted.
+    pub fn is_amendment(&self) -> bool {
+        [Method::PUT, Method::DELETE].contains(&self.method)
+    }
+
     pub fn is_graph(&self) -> bool {
         self.path.starts_with("/graph/")
     }
@@ -84,6 +90,7 @@ pub struct World {
     pub batched: usize,
     pub teams: teams::Teams,
     pub sharepoint: sharepoint::SharePoint,
+    pub purview: purview::Purview,
     pub script: llm::Script,
     pub publishes_second_key: bool,
     /// By their codes.
@@ -120,6 +127,9 @@ impl World {
                 let (status, body) = graph::answer(self, call, rest);
                 match body["redirect"].as_str() {
                     Some(location) => (StatusCode::FOUND, [("location", location)]).into_response(),
+                    None if call.path.ends_with("/compute") => {
+                        ([("etag", self.purview.tag())], reply(status, body)).into_response()
+                    }
                     None => reply(status, body),
                 }
             }
@@ -127,9 +137,7 @@ impl World {
                 200,
                 json!({ "IsRestrictedAccessControlPolicyEnforcedOnSite": self.sharepoint.is_restricted }),
             ),
-            ["sites", .., "users"] if is_for("https://example.sharepoint.com") => {
-                reply(200, self.sharepoint.site_group(call))
-            }
+            ["sites", .., "users"] if is_for("https://example.sharepoint.com") => self.sharepoint.site_group(call),
             ["download", item] if call.token().is_empty() => self.sharepoint.download(item).into_response(),
             ["llm", "chat", "completions"] => self.script.complete(call),
             _ => refusal(401, "Unauthorized"),

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use axum::response::Response;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::Call;
+use super::{Call, reply};
 use crate::sample::{ACCOUNTANT, ENGINEER, LEAVER, Person, TENANT, object_id};
 
 pub const SITE: &str = "https://example.sharepoint.com/sites/hr";
@@ -28,6 +29,9 @@ pub struct Item {
     pub is_page: bool,
     pub modified: Option<&'static str>,
     pub is_deleted: bool,
+    pub awaits_approval: bool,
+    /// Graph's list of versions calls the latest one published, whatever the file's own `publication` says.
+    pub is_latest_checked_in: bool,
     changed: usize,
 }
 
@@ -48,6 +52,11 @@ pub struct SharePoint {
     pub grant: Grant,
     items: BTreeMap<String, Item>,
     pub is_restricted: bool,
+    /// Besides those that the site group always has.
+    pub joiners: Vec<Person>,
+    /// As any but the three built-in groups does, from an app with less than full control.
+    pub hides_group_members: bool,
+    pub refuses_preferences: bool,
     clock: usize,
     /// Delta tokens from before this are refused.
     oldest_token: usize,
@@ -59,7 +68,8 @@ pub fn claim(login: &str) -> Value {
 }
 
 pub fn members() -> Value {
-    claim(&format!("c:0-.f|rolemanager|spo-grid-all-users/{TENANT}"))
+    // As in an old tenant, it doesn't end in the tenant's id.
+    claim("c:0-.f|rolemanager|spo-grid-all-users/01d00000-0000-4000-8000-000000000001")
 }
 
 pub fn user(person: Person) -> Value {
@@ -102,7 +112,13 @@ impl SharePoint {
     }
 
     /// It has the accountant, and someone who has left and whose sign-in name is now the engineer's.
-    pub fn site_group(&self, call: &Call) -> Value {
+    pub fn site_group(&self, call: &Call) -> Response {
+        if self.hides_group_members && self.grant != Grant::FullControl {
+            return reply(
+                403,
+                json!({ "odata.error": { "code": "-2147024891, System.UnauthorizedAccessException" } }),
+            );
+        }
         let gives_ids = call
             .parameters
             .get("$select")
@@ -113,7 +129,13 @@ impl SharePoint {
                 .map(|person| json!({ "NameId": object_id(person) }));
             json!({ "LoginName": format!("i:0#.f|membership|{name}@example.com"), "AadObjectId": id })
         };
-        json!({ "value": [entry(ACCOUNTANT, Some(ACCOUNTANT)), entry(ENGINEER, Some(LEAVER)), entry(ENGINEER, None)] })
+        let usual = [
+            entry(ACCOUNTANT, Some(ACCOUNTANT)),
+            entry(ENGINEER, Some(LEAVER)),
+            entry(ENGINEER, None),
+        ];
+        let joiners = self.joiners.iter().map(|&person| entry(person, Some(person)));
+        reply(200, json!({ "value": joiners.chain(usual).collect::<Vec<_>>() }))
     }
 
     fn permissions(&self, id: &str) -> Vec<Value> {
@@ -172,6 +194,19 @@ impl SharePoint {
                 json!({ "value": [drive, { "id": "hold", "webUrl": format!("{SITE}/PreservationHoldLibrary") }] })
             }
             ["sites", "hr", "drive"] | ["drives", "library"] => drive,
+            ["drives", _, "root", "delta"] if self.refuses_preferences && call.headers.contains_key("prefer") => {
+                return (403, json!({ "error": { "code": "accessDenied" } }));
+            }
+            ["drives", _, "root", "children"] => {
+                let child = |(id, item): (&String, &Item)| {
+                    let publication = item
+                        .publication
+                        .map(|(level, version)| json!({ "level": level, "versionId": version }));
+                    let fields = json!({ "_ModerationStatus": if item.awaits_approval { 2 } else { 0 } });
+                    json!({ "id": id, "name": item.name, "publication": publication, "listItem": { "fields": fields } })
+                };
+                json!({ "value": self.items.iter().filter(|(_, item)| item.parent == "root" && !item.is_page).map(child).collect::<Vec<_>>() })
+            }
             ["drives", drive, "root", "delta"] => return self.delta(cloud, drive, call),
             ["drives", _, "items", id] => {
                 let facet = |(level, version)| json!({ "level": level, "versionId": version });
@@ -187,7 +222,14 @@ impl SharePoint {
                     .iter()
                     .map(|latest| latest.1)
                     .chain(earlier.iter().map(|version| version.0));
-                json!({ "value": ids.map(|id| json!({ "id": id })).collect::<Vec<_>>() })
+                let version = |id| {
+                    let mut version = json!({ "id": id });
+                    if self.items[names[3]].is_latest_checked_in {
+                        version["publication"] = json!({ "level": "published", "versionId": id });
+                    }
+                    version
+                };
+                json!({ "value": ids.map(version).collect::<Vec<_>>() })
             }
             ["drives", _, "items", id, "versions", version, "content"] => {
                 json!({ "redirect": format!("{cloud}/download/{id}@{version}") })
@@ -195,7 +237,9 @@ impl SharePoint {
             ["drives", _, "items", id, "permissions"] => json!({ "value": self.permissions(id) }),
             ["drives", _, "items", id, "content"] => json!({ "redirect": format!("{cloud}/download/{id}") }),
             ["drives", _, "items", id, "extractSensitivityLabels"] => {
-                json!({ "labels": self.items[*id].label.map(|label| json!({ "sensitivityLabelId": label, "tenantId": TENANT })).as_slice() })
+                let label =
+                    |label| json!({ "sensitivityLabelId": label, "assignmentMethod": "standard", "tenantId": TENANT });
+                json!({ "value": { "labels": self.items[*id].label.map(label).as_slice() } })
             }
             _ => return (404, json!({ "error": { "code": "itemNotFound" } })),
         };

@@ -10,6 +10,7 @@ use super::{Call, refusal, reply};
 use crate::sample::{ANONYMOUS, DOCUMENTS, Document, ENGINEER, Person, RESTRICTED, object_id};
 
 const ROSTER_PAGE: usize = 300;
+const NOTE: &str = "An earlier answer here is no longer available.";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
@@ -18,14 +19,17 @@ pub enum Kind {
     Channel,
     PublicChannel,
     SharedChannel,
+    Meeting,
 }
 
 #[derive(Clone, Default)]
 pub struct Room {
     pub kind: Kind,
     pub members: Vec<Person>,
-    /// In a shared channel through another team, so that only Graph lists them.
+    /// The room's own roster in Teams leaves them out, and Graph lists them.
     pub indirect: Vec<Person>,
+    /// For any channel but General: the room that is its team.
+    pub team: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -33,10 +37,12 @@ pub struct Post {
     pub conversation: String,
     pub is_private: bool,
     pub viewers: Vec<Person>,
-    /// As it stands, after any edit.
+    /// As it stands, after any edit. Nothing is left of one that was deleted.
     pub activity: Value,
     pub as_sent: Value,
+    /// A deletion counts as one.
     pub edits: usize,
+    pub is_deleted: bool,
 }
 
 impl Post {
@@ -75,16 +81,23 @@ pub struct Teams {
     pub rooms: HashMap<u32, Room>,
     /// A message's id is its place here.
     pub posts: Vec<Post>,
+    /// The conversation of each note about a deleted answer. They aren't among the posts.
+    pub notes: Vec<String>,
     /// Leaks, and messages that Teams would refuse. Any of these fails the test.
     pub violations: Vec<String>,
 }
 
 /// Of a room or a person, from any of its ids.
-fn number(id: &str) -> u32 {
+pub fn number(id: &str) -> u32 {
     if let Ok(object_id) = id.parse::<Uuid>() {
         return object_id.as_u128() as u32;
     }
-    id.split([':', ';']).nth(1).unwrap().parse().unwrap()
+    id.split([':', ';'])
+        .nth(1)
+        .unwrap()
+        .trim_start_matches("meeting_")
+        .parse()
+        .unwrap()
 }
 
 impl Teams {
@@ -94,13 +107,18 @@ impl Teams {
                 200,
                 json!({ "name": format!("Team {}", number(team)), "aadGroupId": Uuid::from_u128(number(team).into()) }),
             ),
+            (&Method::GET, ["conversations", room, "pagedmembers"])
+                if self.rooms[&number(room)].kind == Kind::SharedChannel =>
+            {
+                refusal(403, "Forbidden")
+            }
             (&Method::GET, ["conversations", room, "pagedmembers"]) => {
                 let start = call
                     .parameters
                     .get("continuationToken")
                     .map_or(0, |token| token.parse().unwrap());
                 let members = &self.rooms[&number(room)].members;
-                let member = |&person: &Person| json!({ "id": format!("29:{person}"), "name": format!("Person {person}"), "aadObjectId": (person != ANONYMOUS).then(|| object_id(person)) });
+                let member = |&person: &Person| json!({ "id": format!("29:{person}"), "name": format!("Person {person}"), "objectId": (person != ANONYMOUS).then(|| object_id(person)) });
                 let more = (start + ROSTER_PAGE < members.len()).then(|| (start + ROSTER_PAGE).to_string());
                 let bot = (start == 0).then(|| json!({ "id": "28:bot", "role": "bot" }));
                 reply(
@@ -109,7 +127,10 @@ impl Teams {
                 )
             }
             (&Method::GET, ["teams", team, "conversations"]) => {
-                let others = self.rooms.iter().filter(|(_, room)| room.kind != Kind::Chat);
+                let others = self
+                    .rooms
+                    .iter()
+                    .filter(|(_, room)| ![Kind::Chat, Kind::Meeting].contains(&room.kind));
                 let channel =
                     |(number, _)| json!({ "id": format!("19:{number}"), "name": format!("Channel {number}") });
                 assert!(self.rooms.contains_key(&number(team)));
@@ -127,6 +148,23 @@ impl Teams {
                 201,
                 json!({ "id": format!("a:{}", number(call.body["members"][0]["id"].as_str().unwrap())) }),
             ),
+            (&Method::POST, ["conversations", conversation, "activities"]) if call.body["text"] == NOTE => {
+                self.notes.push((*conversation).into());
+                reply(201, json!({ "id": "note" }))
+            }
+            (&Method::PUT | &Method::DELETE, ["conversations", _, "activities", id])
+                if self.posts[id.parse::<usize>().unwrap()].is_deleted =>
+            {
+                refusal(404, "ActivityNotFoundInConversation")
+            }
+            (&Method::DELETE, ["conversations", _, "activities", id]) => {
+                let post = &mut self.posts[id.parse::<usize>().unwrap()];
+                post.activity = json!({ "type": post.activity["type"] });
+                post.is_deleted = true;
+                post.edits += 1;
+                reply(200, Value::Null)
+            }
+            (&Method::PUT, _) if call.body["suggestedActions"]["actions"] == json!([]) => refusal(400, "BadSyntax"),
             (&Method::POST, ["conversations", conversation, "activities"]) => {
                 reply(201, json!({ "id": self.add(conversation, call, &call.body) }))
             }
@@ -154,6 +192,7 @@ impl Teams {
             activity: activity.clone(),
             as_sent: activity.clone(),
             edits: 0,
+            is_deleted: false,
         };
         self.inspect(&post);
         self.posts.push(post);

@@ -113,7 +113,7 @@ async fn every_page_shows_what_happened(mut stage: Stage) {
         ("/oversharing", "Every member"),
         ("/oversharing", &UNLISTED.to_string()),
         ("/gaps", "Where do zeppelins moor?"),
-        ("/rooms", "Person 3, Person 1"),
+        ("/rooms", "Person 1, Person 3"),
         ("/audit?user=1%40example.com&label=&since=", TRAVEL.question),
         (&format!("/audit?label={GENERAL}&outcome=room"), TRAVEL.marker),
     ] {

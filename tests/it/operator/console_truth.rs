@@ -60,7 +60,7 @@ async fn a_recall_that_teams_refuses_is_shown_as_failing_until_it_works() {
     let id = stage.audit(&["--outcome", "room"]).await[0]["documents"][0]["document"].take();
     stage
         .world()
-        .fail(usize::MAX, |call| call.method == "PUT", Mishap::Status(500));
+        .fail(usize::MAX, |call| call.is_amendment(), Mishap::Status(500));
     let page = operator
         .result_of(&format!("/documents/{}/recall", id.as_str().unwrap()), &[])
         .await;

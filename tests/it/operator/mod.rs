@@ -7,6 +7,7 @@ mod console;
 mod console_truth;
 pub mod credentials;
 mod demo;
+mod live;
 mod migration;
 mod reload;
 mod roles;

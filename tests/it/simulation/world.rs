@@ -373,7 +373,7 @@ impl World {
     fn fail(&mut self, service: Service, failure: Failure) {
         let is_for_service = move |call: &Call| match service {
             Service::Post => call.is_message(),
-            Service::Edit => call.method == Method::PUT,
+            Service::Edit => call.is_amendment(),
             Service::Roster => call.path.ends_with("/pagedmembers"),
             Service::Directory => call.path.ends_with("/$batch"),
             Service::Listing => call.path.ends_with("/delta"),

@@ -103,15 +103,14 @@ async fn permissions_that_were_taken_from_a_folder_are_read_before_a_citation() 
 
 #[tokio::test]
 async fn doctor_names_the_grant_and_prints_the_request_for_a_missing_one() {
-    let request = |role: &str| {
-        format!(
-            r#"/sites/example.sharepoint.com:/sites/hr:/permissions
-      {{"roles":["{role}"],"grantedToIdentities":[{{"application":{{"id":"{CLIENT}""#
-        )
-    };
+    let request = format!(
+        r#"/sites/example.sharepoint.com:/sites/hr:/permissions
+      {{"roles":["read"],"grantedToIdentities":[{{"application":{{"id":"{CLIENT}""#
+    );
+    let raise = "/permissions/ID\n      {\"roles\":[\"fullcontrol\"]}".to_owned();
     for (grant, mark, said) in [
-        (Grant::OtherSites, "FAIL", request("read")),
-        (Grant::Read, "FAIL", request("fullcontrol")),
+        (Grant::OtherSites, "FAIL", request),
+        (Grant::Read, "FAIL", raise),
         (
             Grant::FullControl,
             "ok  ",

@@ -157,6 +157,58 @@ async fn a_site_group_is_expanded_by_sharepoint_or_the_configuration_or_admits_n
         "[microsoft]\ncredential = 'certificate'\ncertificate = 'app.pem'",
     );
     assert_eq!(readers(&stage).await, [ACCOUNTANT]);
+
+    // Graph reports no change, and nobody who may read the file asks about it.
+    stage.world().sharepoint.joiners.push(ENGINEER);
+    assert_eq!(readers(&stage).await, [ACCOUNTANT, ENGINEER]);
+    let read = stage.world().count("/payroll.md/");
+    stage.index().await;
+    assert_eq!(stage.world().count("/payroll.md/"), read);
+
+    stage.world().sharepoint.hides_group_members = true;
+    assert_has(
+        &stage.run(&["doctor"]).await.out,
+        &["Who can view the membership", "PATCH"],
+        &["client secret"],
+    );
+}
+
+#[tokio::test]
+async fn a_grant_with_no_role_admits_nobody_and_is_named() {
+    let stage = site("").await;
+    let onlookers =
+        json!({ "roles": [], "grantedToV2": { "group": { "id": FINANCE_GROUP, "displayName": "Onlookers" } } });
+    grant(&stage, "pay", vec![user(ENGINEER), onlookers]);
+    assert_eq!(readers(&stage).await, [ENGINEER]);
+    assert_has(
+        &stage
+            .run(&["explain", "--as=1@example.com", "pay/payroll.md"])
+            .await
+            .out,
+        &["Onlookers (view only"],
+        &[],
+    );
+}
+
+#[tokio::test]
+async fn doctor_fails_if_a_label_or_a_file_cannot_be_read() {
+    for (call, said) in [
+        ("extractSensitivityLabels", "label can be read"),
+        ("/content", "can't be downloaded"),
+    ] {
+        let stage = site("").await;
+        let bonus = fixtures::docx("Bonuses come in March.", None);
+        stage
+            .world()
+            .sharepoint
+            .change("bonus.docx", |item| item.content = Some(bonus));
+        stage.run(&["doctor"]).await.ok();
+        stage
+            .world()
+            .fail(usize::MAX, move |made| made.path.ends_with(call), Mishap::Status(403));
+        let outcome = stage.run(&["doctor"]).await;
+        assert!(outcome.code == 1 && outcome.out.contains(said), "{outcome:?}");
+    }
 }
 
 #[tokio::test]

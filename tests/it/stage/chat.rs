@@ -29,20 +29,23 @@ impl Stage {
             Room {
                 kind,
                 members: members.into(),
-                indirect: vec![],
+                ..Room::default()
             },
         );
         number
     }
 
     pub fn activity(&self, person: Person, room: u32, text: &str) -> Value {
-        let (conversation, kind, team) = match self.world().teams.rooms.get(&room).map(|room| room.kind) {
+        let known = self.world().teams.rooms.get(&room).cloned();
+        let team = known.as_ref().and_then(|known| known.team).unwrap_or(room);
+        let (conversation, kind, team) = match known.map(|room| room.kind) {
             None => (format!("a:{person}"), "personal", None),
             Some(Kind::Chat) => (format!("19:{room}"), "groupChat", None),
+            Some(Kind::Meeting) => (format!("19:meeting_{room}"), "groupChat", None),
             Some(_) => (
                 format!("19:{room};messageid=7"),
                 "channel",
-                Some(json!({ "id": format!("19:{room}") })),
+                Some(json!({ "id": format!("19:{team}") })),
             ),
         };
         json!({

@@ -4,7 +4,10 @@ mod format;
 mod markers;
 mod passage;
 
-use std::{collections::BTreeSet, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
@@ -212,6 +215,9 @@ pub struct Grants {
     pub site_groups: BTreeSet<String>,
     /// Principals that Citewell can't interpret, which admit nobody.
     pub unresolved: BTreeSet<String>,
+    /// The groups whose members were listed to find the readers, each with a fingerprint of them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub listed_groups: BTreeMap<String, Fingerprint>,
 }
 
 /// Why a document isn't indexed.
