@@ -26,7 +26,7 @@ pub use self::{
         event::{Conversation, ConversationKind, Event, Incoming, Message, News, Sender, room_of},
         reply::{Body, Reply},
     },
-    platform::{LiveMessage, Platform, Roster, SendError},
+    platform::{LiveMessage, Platform, Roster, SendError, TakenBack},
     rehearsal::{Rehearsed, rehearse},
     rooms::NamedRoom,
     store::ChatStore,

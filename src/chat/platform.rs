@@ -40,7 +40,7 @@ pub trait Platform: Send + Sync {
     async fn edit(&self, message: &str, envelope: &Envelope<'_>) -> Result<(), SendError>;
 
     /// One attempt to take an answer out of a room. `note` may take its place.
-    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<(), SendError>;
+    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<TakenBack, SendError>;
 
     async fn show_typing(&self, _conversation: &Conversation) {}
 
@@ -99,7 +99,24 @@ pub enum PostError {
     Failed(#[from] anyhow::Error),
 }
 
+pub enum TakenBack {
+    Now,
+    /// An earlier attempt went through, or someone else has deleted the message.
+    WasGone,
+}
+
 impl SendError {
+    /// Of an edit or a deletion: the message is there, and the bot may not change it that way.
+    pub fn refuses_the_change(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused {
+                status: 400 | 403 | 405,
+                ..
+            }
+        )
+    }
+
     /// Whether another message to the same address might be taken.
     pub fn is_about_the_message(&self) -> bool {
         matches!(self, Self::Refused { status: 400 | 413, .. })

@@ -49,7 +49,7 @@ pub async fn rehearse(
         text: text.to_owned(),
         quoted: None,
         is_targeted: false,
-        has_file: false,
+        ..Message::default()
     };
     respond(&message, answerer, &rehearsal).await?;
     Ok(rehearsal.said.into_inner())
@@ -78,8 +78,8 @@ impl Outbox for Rehearsal<'_> {
     }
 
     /// The question is the operator's, and not that of the person whom they play.
-    async fn screen(&self, _text: &str) -> Screening {
-        Screening::Allowed
+    async fn screen(&self, _text: &str) -> Result<Screening> {
+        Ok(Screening::Allowed)
     }
 
     async fn history(&self) -> Result<Vec<String>> {

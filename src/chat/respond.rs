@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use citewell_core::access::decide;
+use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -40,12 +41,17 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
     if !config.desks.is_empty() && asks_for_expert(&message.text) {
         return offer_expert(&config.desks, outbox).await;
     }
-    let screening = outbox.screen(&message.text).await;
+    // Purview sees all that is searched for, and no document's text, which the bot's own words may be.
+    let quoted = message
+        .quoted
+        .clone()
+        .filter(|_| message.quotes_a_person || !config.purview.enabled);
+    let screening = outbox.screen(&quoted.iter().chain([&message.text]).join("\n")).await?;
     if !screening.lets_through() {
         return refuse(message, screening, outbox).await;
     }
     let question = Question::new(&message.text, outbox.history().await?)
-        .quoting(message.quoted.clone())
+        .quoting(quoted)
         .within(outbox.sources());
     let question = after_last_reply(question, Part::Reply, outbox).await?;
     let route = outbox.route();

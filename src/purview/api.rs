@@ -34,9 +34,6 @@ pub struct Processed {
     protection_scope_state: Option<String>,
     policy_actions: Option<Vec<PolicyAction>>,
     processing_errors: Option<Vec<Value>>,
-    /// It was only accepted, to be looked at later.
-    #[serde(skip)]
-    is_deferred: bool,
 }
 
 impl Processed {
@@ -48,9 +45,13 @@ impl Processed {
         self.protection_scope_state.as_deref() == Some("modified")
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.processing_errors.as_ref().is_some_and(|errors| !errors.is_empty())
+    }
+
     /// Whether every policy has had its say.
     pub fn is_complete(&self) -> bool {
-        !self.is_deferred && self.processing_errors.as_ref().is_none_or(Vec::is_empty)
+        (self.policy_actions.is_some() || self.protection_scope_state.is_some()) && !self.has_errors()
     }
 }
 
@@ -96,11 +97,7 @@ impl<'a> Api<'a> {
         };
         let response = self.post(activity.person, "processContent", &body, prefer, tag).await?;
         match response.status() {
-            StatusCode::NO_CONTENT => Ok(Processed::default()),
-            StatusCode::ACCEPTED => Ok(Processed {
-                is_deferred: true,
-                ..Processed::default()
-            }),
+            StatusCode::ACCEPTED | StatusCode::NO_CONTENT => Ok(Processed::default()),
             _ => response.json().await.map_err(|_| GraphError::malformed()),
         }
     }

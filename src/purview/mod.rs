@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, ensure};
 use citewell_core::id::UserId;
 use jiff::Timestamp;
 use moka::future::Cache;
-use strum::IntoStaticStr;
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use self::{
     api::{Api, Processed},
@@ -42,7 +42,7 @@ pub struct Asked<'a> {
     pub text: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Screening {
     Allowed,
@@ -59,6 +59,14 @@ impl Screening {
     /// Otherwise the question is not searched, passed on or kept.
     pub fn lets_through(self) -> bool {
         matches!(self, Self::Allowed | Self::Warned)
+    }
+
+    /// The one that an audit entry with these reasons was written under.
+    pub fn among(reasons: &[String]) -> Self {
+        let is_given = |reason| reasons.iter().any(|given| given == reason);
+        Self::iter()
+            .find(|screening| screening.reason().is_some_and(is_given))
+            .unwrap_or(Self::Allowed)
     }
 
     /// For the audit.
@@ -120,7 +128,8 @@ impl Purview {
             kind: ActivityKind::Question,
         };
         if scopes.evaluation != Evaluation::Inline {
-            let text = (scopes.evaluation == Evaluation::Offline).then(|| asked.text.to_owned());
+            let is_collected = scopes.evaluation == Evaluation::Offline && scopes.restriction != Restriction::Block;
+            let text = is_collected.then(|| asked.text.to_owned());
             self.queue.add(activity, text).await?;
             return Ok(scopes.restriction);
         }

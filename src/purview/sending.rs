@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures_util::future::join_all;
 use tokio::time::sleep;
 
@@ -63,6 +63,8 @@ impl Purview {
             return Ok(Api::new(self.library.tenant()?).record(activity).await?);
         };
         let scopes = self.scopes_of(activity.person).await?;
-        self.process(activity, text, &scopes, false).await.map(drop)
+        let processed = self.process(activity, text, &scopes, false).await?;
+        ensure!(!processed.has_errors(), "Purview failed to process a question");
+        Ok(())
     }
 }

@@ -13,6 +13,8 @@ use crate::{
 const QUESTION: &str = "This is a made-up question from citewell doctor.";
 const BILLING: &str = "Purview's pay-as-you-go billing isn't set up. In the Microsoft Purview portal, link an Azure subscription \
                            under Settings, Account. These calls also need Microsoft 365 E5";
+const UNPROVED: &str = "not refused for a made-up person. Only `doctor --live USER` proves that it works and is billed";
+const DOWN: &str = "Purview is failing, so the permission can't be tried. Meanwhile records wait, and a question that has to be checked gets an outage";
 
 /// Without a person, it names one who can't exist, so that nothing is recorded. Graph says so only to a caller who may ask.
 pub async fn try_each_call(tenant: &Tenant, person: Option<UserId>) -> Vec<Tried> {
@@ -52,12 +54,8 @@ pub async fn try_each_call(tenant: &Tenant, person: Option<UserId>) -> Vec<Tried
                 Some(402) => Tried::failed(permission, error, BILLING),
                 Some(401 | 403) => Tried::failed(permission, error, &grant),
                 Some(400 | 404) if person.is_none() && is_missing => Tried::fault(permission, grant),
-                Some(400 | 404) if person.is_none() => Tried::good(permission, "granted"),
-                _ => Tried::failed(
-                    permission,
-                    error,
-                    "While questions can't be checked, askers are told of an outage",
-                ),
+                Some(400 | 404) if person.is_none() => Tried::good(permission, UNPROVED),
+                _ => Tried::failed(permission, error, DOWN),
             },
         }
     };

@@ -251,6 +251,7 @@ async fn a_check_that_fails_is_an_outage() {
         ("/compute", Mishap::Status(403)),
         ("/processContent", Mishap::Status(402)),
         ("/processContent", Mishap::LostReply(202)),
+        ("/processContent", Mishap::LostReply(204)),
         ("/processContent", Mishap::Stall(Duration::from_secs(100))),
     ] {
         stage.world().fail(1, move |made| made.path.ends_with(call), mishap);
@@ -325,4 +326,37 @@ async fn doctor_names_a_missing_permission_and_records_nothing() {
     );
     let world = stage.world();
     assert!(world.purview.processed.is_empty() && world.purview.activities.is_empty());
+}
+
+#[tokio::test]
+async fn a_quoted_colleague_is_checked_too_and_the_bots_own_words_are_left_out() {
+    let stage = serving(INLINE).await;
+    for (author, shown, hidden) in [
+        (Some("29:colleague"), POLICY, TRAVEL.marker),
+        (None, TRAVEL.marker, POLICY),
+    ] {
+        let mut question = stage.activity(ENGINEER, PERSONAL, TRAVEL.question);
+        question["entities"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({ "type": "quotedReply", "quotedReply": { "preview": CARD, "senderId": author } }));
+        assert_has(only(stage.send(&question).await).text(), &[shown], &[hidden]);
+    }
+}
+
+#[tokio::test]
+async fn a_turn_that_is_put_off_keeps_its_verdict() {
+    let stage = serving(INLINE).await;
+    let room = stage.room(Kind::Channel, &[ENGINEER, ACCOUNTANT]);
+    stage
+        .world()
+        .fail(1, |call| call.path.ends_with("/v3/conversations"), Mishap::Throttled(6));
+    stage.world().fail(
+        1,
+        |call| call.parameters.contains_key("isTargetedActivity"),
+        Mishap::Throttled(6),
+    );
+    stage.ask(ENGINEER, room, &with_card()).await;
+    stage.until("the reason", async || stage.messages().len() == 2).await;
+    assert_eq!(stage.world().count("/processContent"), 1);
 }

@@ -93,9 +93,15 @@ impl Explain {
             }
         }
         for grants in document.item.iter().filter_map(|item| item.grants.as_ref()) {
-            for name in grants.site_groups.iter().chain(&grants.unresolved) {
+            for name in &grants.site_groups {
                 say!(
                     "  Readers  SharePoint also names `{}`, which counts only as far as [source.site_groups] lists it",
+                    tidy(name)
+                );
+            }
+            for name in &grants.unresolved {
+                say!(
+                    "  Readers  SharePoint also names `{}`, which admits nobody unless [source.site_groups] lists it",
                     tidy(name)
                 );
             }

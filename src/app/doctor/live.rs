@@ -14,7 +14,7 @@ use crate::{
         operator,
         teams::{Teams, trial::TrialChat},
     },
-    microsoft::Tried,
+    microsoft::{Severity, Tried},
     purview,
 };
 
@@ -84,12 +84,16 @@ async fn try_messages(mut chat: TrialChat, watcher: &mut impl Watcher, stop: &Ca
              and the text\n\"a_b_c, *d*, [e](f), <g> and 2 # 3\", with no backslash.",
             chat.label_names().iter().join(" and ")
         );
-        if stop.run_until_cancelled(watcher.pause(&look)).await.is_some() {
-            chat.edit_text()
-                .await
-                .into_iter()
-                .chain(chat.edit().await?)
-                .for_each(|tried| watcher.result(tried));
+        if chat.is_empty() || stop.run_until_cancelled(watcher.pause(&look)).await.is_none() {
+            return Ok(());
+        }
+        let (edited, recalled) = (chat.edit_text().await, chat.edit().await?);
+        let is_recalled = recalled.as_ref().is_some_and(|tried| tried.verdict == Severity::Good);
+        edited
+            .into_iter()
+            .chain(recalled)
+            .for_each(|tried| watcher.result(tried));
+        if is_recalled {
             let look = "The first message should now say that the answer is no longer available. If no citation or label is left on it, on \
                         the desktop and on a phone,\nyou may set `recall = \"edit\"` under [teams].";
             stop.run_until_cancelled(watcher.pause(look)).await;

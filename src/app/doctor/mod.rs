@@ -131,8 +131,9 @@ async fn examine_purview(tenant: &Tenant, store: Option<&Store>, exam: &mut Exam
         });
     }
     if let Some(store) = store
-        && let Ok((waiting, Some(failure))) = store.purview_queue.backlog().await
+        && let Ok((waiting @ 1.., failure)) = store.purview_queue.backlog().await
     {
+        let failure = failure.unwrap_or("their turn hasn't come, or Citewell isn't serving".into());
         exam.note(
             "Purview",
             format!("{} can't be sent yet: {failure}", counted(waiting, "record")),

@@ -28,7 +28,7 @@ pub trait Outbox {
     fn sources(&self) -> Option<BTreeSet<String>>;
 
     /// What Purview's policies say to a question.
-    async fn screen(&self, text: &str) -> Screening;
+    async fn screen(&self, text: &str) -> Result<Screening>;
 
     /// The asker's earlier questions there, oldest first.
     async fn history(&self) -> Result<Vec<String>>;

@@ -117,7 +117,11 @@ impl Outbox for PlatformOutbox<'_> {
             .sources_for([conversation.room(), conversation.membership()])
     }
 
-    async fn screen(&self, text: &str) -> Screening {
+    async fn screen(&self, text: &str) -> Result<Screening> {
+        // A turn that is run again keeps to the verdict that its first reply went by.
+        if let Some(send) = self.turn.earlier_sends(Part::Reply).await?.first() {
+            return Ok(Screening::among(&send.reasons));
+        }
         let Incoming {
             conversation, sender, ..
         } = &self.turn.incoming;
@@ -127,7 +131,7 @@ impl Outbox for PlatformOutbox<'_> {
             person: sender.id,
             text,
         };
-        self.turn.bot.purview.screen(asked).await
+        Ok(self.turn.bot.purview.screen(asked).await)
     }
 
     async fn history(&self) -> Result<Vec<String>> {

@@ -47,10 +47,7 @@ pub async fn send(
 ) -> Result<Sent, TurnError> {
     let platform = &turn.bot.platform;
     let route = address.route();
-    let earlier = match turn.state() {
-        TurnState::Fresh => vec![],
-        _ => turn.bot.store().turns.earlier_sends(turn.queued.turn, part).await?,
-    };
+    let earlier = turn.earlier_sends(part).await?;
     turn.advance(TurnState::MayHaveSent);
     let mut unconfirmed = earlier.len();
     if let Some(send) = earlier

@@ -15,7 +15,7 @@ use crate::{
             event::{ConversationKind, Event, Incoming},
         },
     },
-    store::{Queued, Replica, Route},
+    store::{EarlierSend, Part, Queued, Replica, Route},
 };
 
 pub const GIVE_UP_AFTER: Duration = Duration::from_hours(6);
@@ -67,6 +67,14 @@ impl Turn<'_> {
     pub fn advance(&self, to: TurnState) {
         let mut state = self.state.lock();
         *state = to.max(*state);
+    }
+
+    /// By earlier attempts at this turn, oldest first.
+    pub async fn earlier_sends(&self, part: Part) -> Result<Vec<EarlierSend>> {
+        match self.state() {
+            TurnState::Fresh => Ok(vec![]),
+            _ => self.bot.store().turns.earlier_sends(self.queued.turn, part).await,
+        }
     }
 
     /// Where the question was asked.

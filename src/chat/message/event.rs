@@ -114,11 +114,14 @@ impl Event {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Message {
     pub text: String,
     /// The start of a message that it quotes.
     pub quoted: Option<String>,
+    /// What it quotes is known not to be the bot's own.
+    #[serde(default)]
+    pub quotes_a_person: bool,
     /// Only the asker and the bot can see it.
     pub is_targeted: bool,
     pub has_file: bool,

@@ -24,7 +24,7 @@ use super::{
         event::{Event, Incoming, Sender},
         reply::Body,
     },
-    platform::{PostError, SendError},
+    platform::{PostError, SendError, TakenBack},
     wording::phrases::Phrase,
 };
 use crate::{
@@ -205,15 +205,22 @@ impl Inbox {
         };
         let envelope = Envelope::new(&posted.conversation, &address, &Body::Phrase(Phrase::Recalled), framing)
             .context("the note has no address")?;
-        let (action, reason) = match self.bot.platform.recall(message, &envelope, then.is_some()).await {
-            Ok(()) => (AmendmentKind::Recalled, reason.to_owned()),
+        let taken_back = self.bot.platform.recall(message, &envelope, then.is_some()).await;
+        // What a person has deleted isn't posted again.
+        let then = then.filter(|_| match taken_back {
+            Ok(TakenBack::Now) => true,
+            Ok(TakenBack::WasGone) => due.setbacks.outages > 0,
+            Err(_) => false,
+        });
+        let (action, reason) = match taken_back {
+            Ok(_) => (AmendmentKind::Recalled, reason.to_owned()),
             Err(error @ SendError::Refused { status: 404, .. }) => {
                 (AmendmentKind::OutOfReach, format!("{reason}, but {error}"))
             }
             Err(error) => {
                 store.posted.note_recall_failure(due, Some(&error.to_string())).await?;
                 // A bot that was blocked or removed may be let back in, so this one is tried again too.
-                if matches!(error, SendError::Refused { status: 403, .. }) {
+                if error.refuses_the_change() {
                     let reason = format!("{reason}, but {error}");
                     store
                         .posted
@@ -224,7 +231,7 @@ impl Inbox {
             }
         };
         // The inbox takes a repost only once, so a crash before the next step only repeats the recall.
-        if let Some(incoming) = then.filter(|_| action == AmendmentKind::Recalled) {
+        if let Some(incoming) = then {
             self.enqueue(incoming).await?;
         }
         tracing::info!(entry = %due.id(), %action, "a posted answer was amended");

@@ -350,11 +350,21 @@ pub struct SampleFile {
     pub name: String,
 }
 
-/// Lists the first page of a library.
+/// Lists a library until a file turns up that can have a label, or for a few pages.
 pub async fn sample(drive: &str, graph: &Graph) -> Result<Sample> {
+    const MOST_PAGES: usize = 10;
     let mut hides_sharing = false;
-    let link = format!("/drives/{drive}/root/delta");
-    let items = page(&link, &mut hides_sharing, true, graph).await?.value;
+    let mut link = format!("/drives/{drive}/root/delta");
+    let mut items = Vec::new();
+    for _ in 0..MOST_PAGES {
+        let page = page(&link, &mut hides_sharing, true, graph).await?;
+        items.extend(page.value);
+        let may_label = |item: &Value| item.get("name").and_then(Value::as_str).is_some_and(Client::may_label);
+        match page.next {
+            Some(next) if !items.iter().any(may_label) => link = next,
+            _ => break,
+        }
+    }
     let files = items
         .iter()
         .filter(|item| item.get("file").is_some() && item.get("deleted").is_none());

@@ -144,7 +144,12 @@ impl SharePoint {
         if !sample.shows_sharing {
             checked.notes.push("Graph won't report changes of sharing, so Citewell finds them only when it reads a file's permissions again".into());
         }
-        let Some(file) = sample.file else { return Ok(checked) };
+        let Some(file) = sample.file else {
+            checked
+                .notes
+                .push("no file was tried, since Graph listed none in the first library".into());
+            return Ok(checked);
+        };
         let grants = self.visible_grants(&library.drive, &file.id).await?;
         checked.found.push_str(&format!(
             ". One file's permissions name {}",

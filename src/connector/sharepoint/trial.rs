@@ -194,9 +194,9 @@ impl SharePoint {
                 }
             }
         } else {
-            Tried::good(
+            Tried::note(
                 "Label",
-                "not tried, since no Office file or PDF was among the first that Graph listed",
+                "no file's label was tried, since no Office file or PDF was among the first that Graph listed",
             )
         };
         let version = match self.client.version(&self.graph, drive, id, false).await {

@@ -229,11 +229,21 @@ impl Activity {
                 && !kind.starts_with("application/vnd.microsoft.card")
                 && (text.is_empty() || !kind.starts_with("image/"))
         };
-        let quoted = self
+        let (quoted, author) = self
             .entities("quotedReply")
-            .find_map(|quote| text_at(quote, "/quotedReply/preview"));
+            .find_map(|quote| {
+                Some((
+                    text_at(quote, "/quotedReply/preview")?,
+                    text_at(quote, "/quotedReply/senderId"),
+                ))
+            })
+            .unzip();
         Some(Message {
             quoted: quoted.map(|preview| text::shorten(&text::tidy(preview), 300)),
+            // The bot's id may come without its prefix.
+            quotes_a_person: author
+                .flatten()
+                .is_some_and(|author| !self.text("/recipient/id").is_some_and(|bot| bot.ends_with(author))),
             is_targeted,
             has_file: self
                 .list("attachments")

@@ -33,7 +33,9 @@ use self::{
 };
 use crate::{
     answer::Answer,
-    chat::{Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError},
+    chat::{
+        Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError, TakenBack,
+    },
     config::Cloud,
     library::Library,
     store::{Front, Part, People, Route},
@@ -147,7 +149,7 @@ impl Platform for Teams {
         self.client.put(envelope.origin(), id, message).await
     }
 
-    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<(), SendError> {
+    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<TakenBack, SendError> {
         self.take_back(message, note, is_posted_again).await
     }
 

@@ -6,7 +6,7 @@ use moka::future::Cache;
 
 use super::{Teams, render};
 use crate::{
-    chat::{Body, Envelope, Phrase, Platform, SendError},
+    chat::{Body, Envelope, Phrase, Platform, SendError, TakenBack},
     config::RecallBy,
 };
 
@@ -29,25 +29,17 @@ impl Teams {
         message: &str,
         note: &Envelope<'_>,
         is_posted_again: bool,
-    ) -> Result<(), SendError> {
-        let is_refused = |result: &Result<(), SendError>| {
-            matches!(
-                result,
-                Err(SendError::Refused {
-                    status: 400 | 403 | 405,
-                    ..
-                })
-            )
-        };
+    ) -> Result<TakenBack, SendError> {
         let delete = || self.delete_with_note(message, note, is_posted_again);
         match self.library.config().teams.recall {
             RecallBy::Delete => match delete().await {
-                refused if is_refused(&refused) => self.edit(message, note).await,
+                // An edit may leave the citations, so the deletion still counts as failed and is tried again.
+                Err(error) if error.refuses_the_change() => self.edit(message, note).await.and(Err(error)),
                 result => result,
             },
             RecallBy::Edit => match self.edit(message, note).await {
-                refused if is_refused(&refused) => delete().await,
-                result => result,
+                Err(error) if error.refuses_the_change() => delete().await,
+                result => result.map(|()| TakenBack::Now),
             },
         }
     }
@@ -57,12 +49,13 @@ impl Teams {
         message: &str,
         note: &Envelope<'_>,
         is_posted_again: bool,
-    ) -> Result<(), SendError> {
+    ) -> Result<TakenBack, SendError> {
         let conversation = note.origin();
         self.wait_to_post(&conversation.id).await;
         match self.client.delete(conversation, message).await {
-            // An earlier attempt went through, or someone else has deleted it.
-            Err(SendError::Refused { status: 404, code, .. }) if code.starts_with("ActivityNotFound") => return Ok(()),
+            Err(SendError::Refused { status: 404, code, .. }) if code.starts_with("ActivityNotFound") => {
+                return Ok(TakenBack::WasGone);
+            }
             result => result?,
         }
         if is_posted_again
@@ -74,7 +67,7 @@ impl Teams {
                 .await
                 .is_fresh()
         {
-            return Ok(());
+            return Ok(TakenBack::Now);
         }
         // The answer is gone, so a note that fails isn't tried again.
         if let Ok(note) = Envelope::new(
@@ -87,6 +80,6 @@ impl Teams {
             let message = render::message(&note, render::Style::default());
             self.client.post(conversation, note.address(), message).await.ok();
         }
-        Ok(())
+        Ok(TakenBack::Now)
     }
 }

@@ -39,6 +39,7 @@ pub struct EarlierSend {
     /// False if nobody knows whether it was posted.
     pub is_confirmed: bool,
     pub documents: Vec<DocumentId>,
+    pub reasons: Vec<String>,
 }
 
 impl Turns {
@@ -106,6 +107,7 @@ impl Turns {
             sends.push(EarlierSend {
                 is_confirmed: row.is_confirmed == 1,
                 documents: documents.collect(),
+                reasons: record.map(|record| record.reasons).unwrap_or_default(),
             });
         }
         Ok(sends)

@@ -1,7 +1,7 @@
 //! `citewell doctor`
 
 use std::{
-    fs,
+    fs::File,
     io::{self, IsTerminal, Write},
     path::PathBuf,
 };
@@ -40,16 +40,23 @@ struct Terminal {
 impl Doctor {
     pub async fn run(self, config: Config) -> Result<()> {
         let mut terminal = Terminal::default();
+        let create = |path: &PathBuf| File::create(path).with_context(|| format!("can't write {}", path.display()));
+        let file = self.report.as_ref().map(create).transpose()?;
         match &self.live {
             None => doctor::examine(config, &mut |check| terminal.print(check)).await,
             Some(user) => {
                 let app = AppState::open(config, None).await?;
-                live::run(&app, user, &mut terminal, &stop_signal()?).await?;
+                let stop = stop_signal()?;
+                live::run(&app, user, &mut terminal, &stop).await?;
+                ensure!(
+                    !stop.is_cancelled(),
+                    "the trial was stopped, so the rest of it wasn't tried"
+                );
             }
         }
-        if let Some(file) = &self.report {
+        if let Some(mut file) = file {
             let report = json!({ "citewell": env!("CARGO_PKG_VERSION"), "steps": terminal.tried });
-            fs::write(file, format!("{report:#}\n")).with_context(|| format!("can't write {}", file.display()))?;
+            writeln!(file, "{report:#}").context("can't write the report")?;
         }
         ensure!(terminal.faults == 0, "{} to fix", counted(terminal.faults, "fault"));
         Ok(())

@@ -8,6 +8,7 @@ use citewell_core::{
     document::{Format, Kind, Sentence},
     id::{DocumentId, UserId},
     label::{Catalog, Label},
+    text::counted,
 };
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -88,6 +89,10 @@ impl TrialChat {
         self.labels.iter().map(|label| label.name.as_str()).collect()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.sent.is_empty()
+    }
+
     pub async fn send_each(&mut self) -> Result<Vec<Tried>> {
         Ok(vec![
             self.send("Cited, labelled message", 1).await?,
@@ -141,7 +146,7 @@ impl TrialChat {
         let Some(mut stream) = Stream::start(self.teams.clone(), &status).await else {
             return Ok(Tried::note(
                 STEP,
-                "Teams refuses to stream here, so a slow answer comes with no status before it",
+                "Teams didn't start a stream. If the other messages were sent, it has none here, and a slow answer comes with no status before it",
             ));
         };
         let streamed = stream.id().to_owned();
@@ -208,13 +213,17 @@ impl TrialChat {
             self.teams.wait_to_post(&self.conversation.id).await;
             results.push(self.teams.client.delete(&self.conversation, &id).await);
         }
+        let left = results.iter().filter(|result| result.is_err()).count();
         let first_failure: Result<(), SendError> = results.into_iter().reduce(Result::and)?;
         Some(match first_failure {
             Ok(()) => Tried::good(STEP, "each message is deleted"),
             Err(error) => refused(
                 STEP,
                 error,
-                &format!("A message is left in the chat, and recall will edit answers instead. {REPORT_IT}"),
+                &format!(
+                    "It leaves {} in the chat, and recall will edit answers instead. {REPORT_IT}",
+                    counted(left, "message")
+                ),
             ),
         })
     }
