@@ -40,7 +40,7 @@ pub trait Platform: Send + Sync {
     async fn edit(&self, message: &str, envelope: &Envelope<'_>) -> Result<(), SendError>;
 
     /// One attempt to take an answer out of a room. `note` may take its place.
-    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<TakenBack, SendError>;
+    async fn recall(&self, message: &str, note: &Envelope<'_>) -> Result<TakenBack, SendError>;
 
     async fn show_typing(&self, _conversation: &Conversation) {}
 

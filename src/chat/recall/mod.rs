@@ -205,7 +205,7 @@ impl Inbox {
         };
         let envelope = Envelope::new(&posted.conversation, &address, &Body::Phrase(Phrase::Recalled), framing)
             .context("the note has no address")?;
-        let taken_back = self.bot.platform.recall(message, &envelope, then.is_some()).await;
+        let taken_back = self.bot.platform.recall(message, &envelope).await;
         // What a person has deleted isn't posted again.
         let then = then.filter(|_| match taken_back {
             Ok(TakenBack::Now) => true,

@@ -96,7 +96,6 @@ pub enum Phrase {
     NeedsAccount,
     Warned,
     Blocked,
-    RecalledEarlier,
     Outage,
     Unsendable,
     TooFast,

@@ -46,7 +46,6 @@ pub struct Teams {
     library: Arc<Library>,
     people: People,
     client: Arc<Client>,
-    noted: recall::Noted,
 }
 
 impl Teams {
@@ -56,7 +55,6 @@ impl Teams {
             library,
             people,
             client,
-            noted: recall::Noted::default(),
         })
     }
 
@@ -149,8 +147,8 @@ impl Platform for Teams {
         self.client.put(envelope.origin(), id, message).await
     }
 
-    async fn recall(&self, message: &str, note: &Envelope<'_>, is_posted_again: bool) -> Result<TakenBack, SendError> {
-        self.take_back(message, note, is_posted_again).await
+    async fn recall(&self, message: &str, note: &Envelope<'_>) -> Result<TakenBack, SendError> {
+        self.take_back(message, note).await
     }
 
     async fn show_typing(&self, conversation: &Conversation) {

@@ -444,7 +444,7 @@ async fn a_folder_that_is_excluded_and_made_a_source_keeps_its_answers() {
 }
 
 #[tokio::test]
-async fn answers_that_are_deleted_together_leave_one_note() {
+async fn by_default_recalled_answers_are_deleted_and_nothing_is_posted() {
     let mut stage = Stage::new().await;
     let room = post(&mut stage).await;
     stage.ask(ACCOUNTANT, room, TRAVEL.question).await;
@@ -458,7 +458,7 @@ async fn answers_that_are_deleted_together_leave_one_note() {
     };
     stage.until("both recalls", are_recalled).await;
     assert!(stage.messages().iter().all(|post| post.is_deleted));
-    assert_eq!(stage.world().teams.notes, [format!("19:{room};messageid=7")]);
+    assert_eq!(stage.messages().len(), 2);
 }
 
 #[tokio::test]

@@ -10,7 +10,6 @@ use super::{Call, refusal, reply};
 use crate::sample::{ANONYMOUS, DOCUMENTS, Document, ENGINEER, Person, RESTRICTED, object_id};
 
 const ROSTER_PAGE: usize = 300;
-const NOTE: &str = "An earlier answer here is no longer available.";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
@@ -81,8 +80,6 @@ pub struct Teams {
     pub rooms: HashMap<u32, Room>,
     /// A message's id is its place here.
     pub posts: Vec<Post>,
-    /// The conversation of each note about a deleted answer. They aren't among the posts.
-    pub notes: Vec<String>,
     /// Leaks, and messages that Teams would refuse. Any of these fails the test.
     pub violations: Vec<String>,
 }
@@ -148,10 +145,6 @@ impl Teams {
                 201,
                 json!({ "id": format!("a:{}", number(call.body["members"][0]["id"].as_str().unwrap())) }),
             ),
-            (&Method::POST, ["conversations", conversation, "activities"]) if call.body["text"] == NOTE => {
-                self.notes.push((*conversation).into());
-                reply(201, json!({ "id": "note" }))
-            }
             (&Method::PUT | &Method::DELETE, ["conversations", _, "activities", id])
                 if self.posts[id.parse::<usize>().unwrap()].is_deleted =>
             {

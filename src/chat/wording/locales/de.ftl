@@ -80,7 +80,6 @@ recalled = Diese Antwort ist nicht mehr verfügbar.
 needs-account = Ich kann nur angemeldeten Personen antworten, da die Datenrichtlinien dieser Organisation für jede Frage gelten müssen.
 warned = Eine Richtlinie Ihrer Organisation zur Verhinderung von Datenverlust warnt, dass Ihre Frage vertrauliche Angaben enthalten könnte.
 blocked = Eine Richtlinie Ihrer Organisation zur Verhinderung von Datenverlust sperrt diese Frage. Ich habe sie daher weder bearbeitet noch weitergegeben. Versuchen Sie es ohne vertrauliche Angaben wie Karten- oder Ausweisnummern.
-recalled-earlier = Eine frühere Antwort hier ist nicht mehr verfügbar.
 without-model = Mein Sprachmodell war nicht verfügbar, daher habe ich die Antwort vielleicht übersehen.
 still-reading = Einige Dokumente werden noch gelesen. Fragen Sie bitte später noch einmal.
 outage = Ich kann gerade nicht antworten, weil ein benötigter Dienst nicht verfügbar ist. Bitte versuchen Sie es gleich noch einmal.

@@ -83,7 +83,6 @@ recalled = This answer is no longer available.
 needs-account = I can answer only people who are signed in, since this organisation's data policies must apply to each question.
 warned = Your organisation's data loss prevention policy warns that your question may have sensitive details in it.
 blocked = Your organisation's data loss prevention policy blocks that question, so I haven't looked into it or passed it on. Try again without any sensitive details, such as card or identity numbers.
-recalled-earlier = An earlier answer here is no longer available.
 without-model = My language model wasn't available, so I may have missed the answer.
 still-reading = Some documents are still being read, so ask again later.
 outage = I can't answer right now because a service I rely on is unavailable. Please try again shortly.

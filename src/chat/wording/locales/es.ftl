@@ -80,7 +80,6 @@ recalled = Esta respuesta ya no está disponible.
 needs-account = Solo puedo responder a quienes han iniciado sesión, ya que las directivas de datos de esta organización deben aplicarse a cada pregunta.
 warned = Una directiva de prevención de pérdida de datos de tu organización advierte de que tu pregunta puede contener datos confidenciales.
 blocked = Una directiva de prevención de pérdida de datos de tu organización bloquea esa pregunta, así que no la he consultado ni reenviado. Prueba de nuevo sin datos confidenciales, como números de tarjeta o de identidad.
-recalled-earlier = Una respuesta anterior ya no está disponible aquí.
 without-model = Mi modelo de lenguaje no estaba disponible, así que puede que se me haya escapado la respuesta.
 still-reading = Todavía se están leyendo algunos documentos. Vuelva a preguntar más tarde.
 outage = Ahora no puedo responder porque un servicio que necesito no está disponible. Vuelva a intentarlo en unos momentos.

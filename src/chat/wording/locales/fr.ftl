@@ -81,7 +81,6 @@ recalled = Cette réponse n’est plus disponible.
 needs-account = Je ne peux répondre qu'aux personnes connectées, car les stratégies de données de cette organisation doivent s'appliquer à chaque question.
 warned = Une stratégie de protection contre la perte de données de votre organisation signale que votre question peut contenir des données sensibles.
 blocked = Une stratégie de protection contre la perte de données de votre organisation bloque cette question : je ne l'ai ni traitée ni transmise. Réessayez sans données sensibles, comme des numéros de carte ou d'identité.
-recalled-earlier = Une réponse précédente n'est plus disponible ici.
 without-model = Mon modèle de langage n'était pas disponible, j'ai donc pu manquer la réponse.
 still-reading = Certains documents sont encore en cours de lecture. Reposez votre question plus tard.
 outage = Je ne peux pas répondre pour le moment, car un service dont j’ai besoin est indisponible. Veuillez réessayer dans quelques instants.
