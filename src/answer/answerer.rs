@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use citewell_core::{
-    access::{Audience, Cleared, Person, clear},
+    access::{Audience, Cleared, Person, Recipient, clear},
     id::DocumentId,
     text::Language,
 };
@@ -50,13 +50,19 @@ const QUESTIONS_PER_CORE: usize = 8;
 /// What the language model must leave of a deadline, for the local engine to answer in its place.
 const FALLBACK_TIME: Duration = Duration::from_secs(10);
 
+/// The language model, with the settings that it was made from.
+type MadeEndpoint = (Arc<Config>, Arc<Endpoint>);
+
+#[derive(Clone)]
 pub struct Answerer {
+    /// What it answers from.
     pub library: Arc<Library>,
+    /// The organisation's, whose settings choose the language model.
+    shared: Arc<Library>,
     loader: Arc<ModelLoader>,
-    /// The language model, with the settings that it was made from.
-    endpoint: Mutex<Option<(Arc<Config>, Arc<Endpoint>)>>,
+    endpoint: Arc<Mutex<Option<MadeEndpoint>>>,
     llm_usage: LlmUsage,
-    queue: Queue,
+    queue: Arc<Queue>,
 }
 
 pub struct Finding {
@@ -83,16 +89,44 @@ pub struct Caveats {
 impl Answerer {
     pub fn new(library: Arc<Library>, loader: Arc<ModelLoader>, llm_usage: LlmUsage) -> Self {
         Self {
+            shared: library.clone(),
             library,
             loader,
-            endpoint: Mutex::default(),
+            endpoint: Arc::default(),
             llm_usage,
-            queue: Queue::new(citewell_models::cores() * QUESTIONS_PER_CORE),
+            queue: Arc::new(Queue::new(citewell_models::cores() * QUESTIONS_PER_CORE)),
         }
+    }
+
+    /// It shares this one's queue and models.
+    pub(super) fn over(&self, library: Arc<Library>) -> Self {
+        Self {
+            library,
+            ..self.clone()
+        }
+    }
+
+    /// Whether each core has a question to work on.
+    pub fn is_busy(&self) -> bool {
+        self.queue.at_work() >= citewell_models::cores()
     }
 
     /// `deadline` is when the caller will stop waiting.
     pub async fn ask(
+        &self,
+        question: &Question,
+        audience: &Audience,
+        deadline: Option<Instant>,
+    ) -> Result<Finding, AskError> {
+        match (&question.files, audience.recipient()) {
+            (Some(files), Recipient::Person(_)) => {
+                Box::pin(self.ask_with_files(question, files, audience, deadline)).await
+            }
+            _ => self.ask_library(question, audience, deadline).await,
+        }
+    }
+
+    pub(super) async fn ask_library(
         &self,
         question: &Question,
         audience: &Audience,
@@ -211,7 +245,7 @@ impl Answerer {
             .collect())
     }
 
-    fn context<'a>(
+    pub(super) fn context<'a>(
         &'a self,
         snapshot: Arc<Snapshot>,
         audience: &'a Audience,
@@ -241,7 +275,7 @@ impl Answerer {
         deadline: Option<Instant>,
     ) -> Result<Option<Calls>> {
         let snapshot = &context.snapshot;
-        let Some(endpoint) = self.endpoint(&snapshot.config)? else {
+        let Some(endpoint) = self.endpoint(&self.shared.config())? else {
             return Ok(None);
         };
         let has_documents = snapshot
@@ -261,7 +295,7 @@ impl Answerer {
         };
         let mut made = self.endpoint.lock();
         if !made.as_ref().is_some_and(|(from, _)| Arc::ptr_eq(from, config)) {
-            let endpoint = Endpoint::new(settings, self.library.clone(), self.llm_usage.clone())?;
+            let endpoint = Endpoint::new(settings, self.shared.clone(), self.llm_usage.clone())?;
             *made = Some((config.clone(), Arc::new(endpoint)));
         }
         Ok(made.as_ref().map(|(_, endpoint)| endpoint.clone()))
@@ -270,7 +304,7 @@ impl Answerer {
 
 /// Clears the reply. Anything short of a whole answer from a document in force is an outage if some document that has
 /// answered before couldn't be searched. If some have yet to be read, the reply says so.
-fn finish(Composed { answer, considered }: Composed, context: Context) -> Result<Finding> {
+pub(super) fn finish(Composed { answer, considered }: Composed, context: Context) -> Result<Finding> {
     let is_settled = answer.as_ref().is_some_and(Answer::is_settled);
     let stands_alone = is_settled && !answer.as_ref().is_some_and(Answer::rests_on_all_documents);
     let coverage = if stands_alone {

@@ -17,6 +17,7 @@ mod compose;
 mod confidence;
 mod confirm;
 mod context;
+mod dropped;
 mod error;
 mod figures;
 mod interpret;
@@ -39,9 +40,10 @@ mod word_lists;
 pub use self::{
     answerer::{Answerer, Caveats, Finding},
     confidence::Confidence,
+    dropped::asks_to_forget,
     error::AskError,
     llm::is_faithful,
-    question::{Question, language::WrongLanguage, reference::Reference},
+    question::{Question, language::WrongLanguage, post::asked_in_post, reference::Reference},
     reader::decision::Considered,
     reply::{
         Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, report,

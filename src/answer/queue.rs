@@ -65,6 +65,10 @@ impl Queue {
         })
     }
 
+    pub fn at_work(&self) -> usize {
+        self.size - self.free.available_permits()
+    }
+
     fn length(&self) -> usize {
         Arc::strong_count(&self.waiting) - 1
     }
@@ -72,10 +76,9 @@ impl Queue {
 
 impl Drop for Slot<'_> {
     fn drop(&mut self) {
-        let Queue { size, free, cost, .. } = self.queue;
-        let sharing = (size - free.available_permits()).max(1);
+        let sharing = self.queue.at_work().max(1);
         let own = self.began.elapsed().div_f32(sharing as f32);
-        let mut cost = cost.lock();
+        let mut cost = self.queue.cost.lock();
         *cost = cost.mul_f32(1.0 - LATEST_WEIGHT) + own.mul_f32(LATEST_WEIGHT);
     }
 }

@@ -26,7 +26,8 @@ impl Answerer {
     /// Checks an answer that has waited against its documents and its audience as they are now.
     pub async fn clear_again(&self, answer: &Answer, audience: &Audience) -> Result<Option<Cleared<Answer>>> {
         let mut answer = answer.clone();
-        for source in &mut answer.sources {
+        // A person's own file can't change, and nobody else has a say over it.
+        for source in answer.sources.iter_mut().filter(|source| !source.is_dropped()) {
             match self.confirm(source, audience).await? {
                 Some(now) if now.document.content.version == source.version && now.document.title() == source.title => {
                     source.protection = now.protection;

@@ -314,3 +314,35 @@ pub const HISTORIES: Phrases = Phrases("revision history,version history,documen
 pub const BEFORE_A_REFERENCE: Words = Words("section clause table figure appendix page revision version");
 pub const VERSIONS: Words =
     Words("version versions edition editions revision revisions old previous earlier last latest current draft");
+
+// A post in a help channel.
+
+/// A post that begins with one of these tells, and doesn't ask.
+pub const ANNOUNCING: Phrases = Phrases(
+    "reminder,a reminder,friendly reminder,fyi,psa,heads up,update,announcement,tip,pro tip,poll,solved,resolved,fixed,never mind,nevermind,ignore",
+);
+/// These lead up to what is asked, and are no part of it.
+pub const ASKING_AROUND: Phrases = Phrases(
+    "does anyone know,does anybody know,does someone know,anyone know,anybody know,do you know,do we know,who knows,any idea,any ideas,\
+     can someone tell me,could someone tell me,can anyone tell me,can you tell me,could you tell me,can someone remind me,\
+     can anyone remind me,can someone confirm,can anyone confirm,can someone explain,can someone point me to,can anyone point me to,\
+     can anyone help,can someone help,i was wondering,just wondering,wondering,i need to know,need to know,i d like to know,\
+     not sure,trying to find out,quick question,quick one,question",
+);
+/// A question with one of these is about the readers, unless it is also about the author.
+pub const READERS: Words = Words("you your yours anyone anybody everyone everybody someone somebody questions");
+pub const AUTHOR: Words = Words("i me my mine im ive we our us");
+/// These come first in a question that takes yes or no.
+pub const INVERTED_VERBS: Words = Words("is are am was were do does did can could may must should will would has have");
+pub const SUBJECTS: Words = Words("i we there it the a an my our this that");
+
+// A file that the asker has sent.
+
+pub const THIS: Words =
+    Words("this these that the my attached uploaded diese dieser dieses dem der die este esta el la ce cette le");
+pub const FILES: Words = Words("file files attachment attachments upload pdf datei anhang archivo adjunto fichier");
+/// These name the file only after "this", since the organisation has such things too.
+pub const KINDS_OF_FILE: Words =
+    Words("document doc sheet spreadsheet workbook table deck presentation dokument documento");
+pub const FORGET: Words =
+    Words("forget delete remove discard vergiss vergessen olvida olvide olvidar oublie oubliez oublier");

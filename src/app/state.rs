@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use citewell_extract::Workers;
 use citewell_models::Announce;
 
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
     chat::{Bot, Platform},
     config::Config,
     front::teams::Teams,
-    ingest::{Indexer, Reach, Report, StateLock},
+    ingest::{DroppedFileReader, Indexer, Reach, Report, StateLock},
     library::Library,
     microsoft::Tenant,
     models::ModelLoader,
@@ -24,6 +25,7 @@ pub struct AppState {
     pub library: Arc<Library>,
     pub loader: Arc<ModelLoader>,
     pub purview: Purview,
+    workers: Arc<Workers>,
 }
 
 impl AppState {
@@ -43,6 +45,7 @@ impl AppState {
             library,
             loader,
             purview,
+            workers: Arc::new(Workers::new(citewell_models::cores() + 1)),
         })
     }
 
@@ -55,7 +58,13 @@ impl AppState {
     }
 
     pub fn indexer(&self, lock: StateLock) -> Indexer {
-        Indexer::new(self.library.clone(), self.loader.clone(), &self.store, lock)
+        Indexer::new(
+            self.library.clone(),
+            self.loader.clone(),
+            self.workers.clone(),
+            &self.store,
+            lock,
+        )
     }
 
     /// Reads what has changed in the folders. Absent if another replica leads.
@@ -68,7 +77,23 @@ impl AppState {
     pub fn bots(&self, answerer: &Arc<Answerer>) -> Result<Vec<Bot>> {
         let platforms: [Arc<dyn Platform>; _] =
             [Arc::new(Teams::new(self.library.clone(), self.store.people.clone())?)];
-        let bot = |platform| Bot::new(answerer.clone(), self.purview.clone(), platform, (&self.store).into());
+        let files = || {
+            DroppedFileReader::new(
+                self.store.dropped_files.clone(),
+                self.library.clone(),
+                self.loader.clone(),
+                self.workers.clone(),
+            )
+        };
+        let bot = |platform| {
+            Bot::new(
+                answerer.clone(),
+                self.purview.clone(),
+                files(),
+                platform,
+                (&self.store).into(),
+            )
+        };
         Ok(platforms.into_iter().map(bot).collect())
     }
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use tokio::sync::Mutex;
+
 use super::{audience::Audiences, platform::Platform, store::ChatStore};
-use crate::{answer::Answerer, library::Library, purview::Purview, store::Front};
+use crate::{answer::Answerer, ingest::DroppedFileReader, library::Library, purview::Purview, store::Front};
 
 /// Citewell on one chat platform.
 pub struct Bot {
@@ -11,17 +13,28 @@ pub struct Bot {
     pub(super) purview: Purview,
     pub(super) platform: Arc<dyn Platform>,
     pub(super) audiences: Audiences,
+    pub files: DroppedFileReader,
+    /// Held while a help channel's post is answered, so that one is at a time.
+    pub(super) listening: Mutex<()>,
     store: ChatStore,
 }
 
 impl Bot {
-    pub fn new(answerer: Arc<Answerer>, purview: Purview, platform: Arc<dyn Platform>, store: ChatStore) -> Self {
+    pub fn new(
+        answerer: Arc<Answerer>,
+        purview: Purview,
+        files: DroppedFileReader,
+        platform: Arc<dyn Platform>,
+        store: ChatStore,
+    ) -> Self {
         let audiences = Audiences::new(answerer.library.clone(), platform.clone(), store.rooms.clone());
         Self {
             answerer,
             purview,
             platform,
             audiences,
+            files,
+            listening: Mutex::default(),
             store,
         }
     }

@@ -11,7 +11,7 @@ use super::{
         repost::repost,
         turn::{Turn, TurnError},
     },
-    experts,
+    experts, help_channel,
     inbox::Inbox,
     message::event::{Event, Incoming},
     respond::{respond, say},
@@ -35,6 +35,10 @@ async fn handle(turn: &Turn<'_>) -> Result<(), TurnError> {
     } = &turn.incoming;
     let outbox = PlatformOutbox::new(turn);
     match (event, sender.id) {
+        (Event::Message(message), Some(asker)) if help_channel::says_solved(&message.text) => {
+            help_channel::note_solved(asker, turn, &outbox).await
+        }
+        (Event::Post(question), _) => help_channel::consider(question, turn, &outbox).await,
         (Event::Message(message), _) => respond(message, &turn.bot.answerer, &outbox).await,
         (Event::Declined { phrase, .. }, _) => say(*phrase, &outbox).await,
         (Event::Installed, _) => {
@@ -48,6 +52,6 @@ async fn handle(turn: &Turn<'_>) -> Result<(), TurnError> {
         }
         (Event::News(news), _) => experts::tell(news, turn, &outbox).await,
         (Event::Deleted, Some(author)) => Ok(turn.bot.store().turns.withdraw_question(author, id).await?),
-        (Event::Deleted, None) => Ok(()),
+        (Event::Deleted, None) | (Event::Passed, _) => Ok(()),
     }
 }

@@ -37,6 +37,8 @@ use crate::{
 };
 
 const MAX_WAITING: usize = 10_000;
+/// Past this, a help channel's posts are dropped, so that they never take a question's place.
+const MAX_WAITING_FOR_A_POST: usize = 1000;
 /// One person may ask this many at once, and one more each second.
 const QUESTION_BURST: u32 = 60;
 /// A question waits this long for Citewell to start, and is then told of an outage.
@@ -97,6 +99,10 @@ impl Inbox {
 
     /// Returns once the event is on disk.
     pub async fn admit(self: &Arc<Self>, mut incoming: Incoming) -> Result<Admission> {
+        if matches!(incoming.event, Event::Post(_)) && self.waiting.load(Ordering::Relaxed) >= MAX_WAITING_FOR_A_POST {
+            metrics::counter!("citewell_posts_total", "outcome" => "overloaded").increment(1);
+            return Ok(Admission::Stored);
+        }
         let asker = &incoming.sender.address;
         let is_too_fast = kind(&incoming.event) == "message" && self.askers.check_key(asker).is_err();
         if self.waiting.load(Ordering::Relaxed) >= MAX_WAITING
@@ -158,7 +164,7 @@ impl Inbox {
         Ok(())
     }
 
-    /// Calls [`Self::adopt`] and forgets idle askers, for ever.
+    /// Calls [`Self::adopt`] and forgets idle askers and expired files, for ever.
     pub async fn heartbeat(self: Arc<Self>) {
         loop {
             sleep(HEARTBEAT).await;
@@ -166,6 +172,9 @@ impl Inbox {
                 && let Err(error) = self.adopt().await
             {
                 tracing::error!(error = format!("{error:#}"), "the shared inbox can't be reached");
+            }
+            if let Err(error) = self.bot.files.forget_expired().await {
+                tracing::error!(error = format!("{error:#}"), "expired files can't be deleted");
             }
             self.askers.retain_recent();
             self.refusals.retain_recent();
@@ -264,7 +273,7 @@ impl Inbox {
         }
         match serde_json::from_str::<Incoming>(&queued.payload) {
             Ok(mut incoming) => {
-                if matches!(incoming.event, Event::Message(_)) && !*self.ready.borrow() {
+                if matches!(incoming.event, Event::Message(_) | Event::Post(_)) && !*self.ready.borrow() {
                     incoming.event = incoming.event.declined(Phrase::Outage);
                 }
                 let mut turn = Turn {
@@ -339,6 +348,6 @@ fn kind(event: &Event) -> &'static str {
         Event::Installed => "installed",
         Event::Uninstalled => "uninstalled",
         Event::Repost(_) => "repost",
-        Event::Message(_) | Event::Declined { .. } | Event::News(_) => "message",
+        Event::Message(_) | Event::Post(_) | Event::Passed | Event::Declined { .. } | Event::News(_) => "message",
     }
 }

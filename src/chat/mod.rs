@@ -3,8 +3,10 @@
 mod audience;
 mod bot;
 mod delivery;
+mod dropped;
 mod experts;
 mod handle;
+mod help_channel;
 mod inbox;
 mod message;
 mod platform;
@@ -19,6 +21,7 @@ pub use self::{
     bot::Bot,
     delivery::{platform_outbox::HISTORY, posted::where_posted},
     experts::{Ticket, TicketState},
+    help_channel::Overheard,
     inbox::{Admission, Inbox},
     message::{
         card::{Action, Button, Card, CardPart, FieldName, Input, Press, PressResponse, RoomCard},
@@ -26,7 +29,7 @@ pub use self::{
         event::{Conversation, ConversationKind, Event, Incoming, Message, News, Sender, room_of},
         reply::{Body, Reply},
     },
-    platform::{LiveMessage, Platform, Roster, SendError, TakenBack},
+    platform::{DownloadError, LiveMessage, Platform, Roster, SendError, TakenBack},
     rehearsal::{Rehearsed, rehearse},
     rooms::NamedRoom,
     store::ChatStore,

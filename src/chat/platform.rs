@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use citewell_core::id::UserId;
 
 use super::message::{envelope::Envelope, event::Conversation};
-use crate::store::{AudienceRecord, Front, Part, Route};
+use crate::store::{AudienceRecord, Front, NewFile, Part, Route};
 
 /// A platform's endpoint must also call `Rooms::note_room_change` whenever a room's members may have changed.
 #[async_trait]
@@ -41,6 +41,9 @@ pub trait Platform: Send + Sync {
 
     /// One attempt to take an answer out of a room. `note` may take its place.
     async fn recall(&self, message: &str, note: &Envelope<'_>) -> Result<TakenBack, SendError>;
+
+    /// Fetches a file that someone has sent.
+    async fn download(&self, file: &NewFile) -> Result<Vec<u8>, DownloadError>;
 
     async fn show_typing(&self, _conversation: &Conversation) {}
 
@@ -97,6 +100,15 @@ pub enum PostError {
     Platform(#[from] SendError),
     #[error("{0:#}")]
     Failed(#[from] anyhow::Error),
+}
+
+pub enum DownloadError {
+    /// Its address isn't the organisation's own.
+    Elsewhere,
+    Expired,
+    TooLarge,
+    /// It never has the address in it.
+    Failed(anyhow::Error),
 }
 
 pub enum TakenBack {

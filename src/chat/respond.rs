@@ -1,7 +1,7 @@
 //! The rules of a reply: what needs no search, what the room is told, and what the asker is told in private.
 
 use anyhow::Result;
-use citewell_core::access::decide;
+use citewell_core::{access::decide, id::DocumentId};
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +18,7 @@ use super::{
     },
 };
 use crate::{
-    answer::{Answer, Answerer, Question},
+    answer::{Answer, Answerer, Question, asks_to_forget},
     config::Desk,
     purview::Screening,
     store::{Part, Route},
@@ -35,6 +35,16 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
         text: without_name(&message.text, name),
         ..message.clone()
     };
+    if !message.files.is_empty() {
+        if let Some(problem) = with_progress(outbox.read_files(&message.files), outbox).await? {
+            return say(problem, outbox).await;
+        }
+        if small_talk(&message.text).is_some() {
+            return say_what_was_read(&message.files, answerer, outbox).await;
+        }
+    } else if asks_to_forget(&message.text) && outbox.forget_files().await? {
+        return say(Phrase::FilesForgotten, outbox).await;
+    }
     if let Some(phrase) = phrase_for(message) {
         return say(phrase, outbox).await;
     }
@@ -50,18 +60,14 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
     if !screening.lets_through() {
         return refuse(message, screening, outbox).await;
     }
-    let question = Question::new(&message.text, outbox.history().await?)
+    let mut question = Question::new(&message.text, outbox.history().await?)
         .quoting(quoted)
         .within(outbox.sources());
+    (question.files, question.came_with_a_file) = (outbox.files().await?, !message.files.is_empty());
     let question = after_last_reply(question, Part::Reply, outbox).await?;
     let route = outbox.route();
-    let ready = CancellationToken::new();
-    let prepare = async {
-        let _cancels = ready.drop_guard_ref();
-        Reply::prepare(answerer, &question, outbox.audience(route)).await
-    };
     // A room is answered first and from its own documents, so that nothing it sees depends on who asked.
-    let (mut reply, ()) = tokio::join!(prepare, outbox.show_progress(&ready));
+    let mut reply = with_progress(Reply::prepare(answerer, &question, outbox.audience(route)), outbox).await;
     reply.screening = screening;
     let sent = outbox.reply(&mut reply).await?;
     if route != Route::Room || matches!(reply.body, Body::Busy) {
@@ -73,6 +79,38 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
         Some(aside) => outbox.aside(Reply { screening, ..aside }).await,
         None => Ok(()),
     }
+}
+
+async fn with_progress<T>(work: impl Future<Output = T>, outbox: &impl Outbox) -> T {
+    let ready = CancellationToken::new();
+    let work = async {
+        let _cancels = ready.drop_guard_ref();
+        work.await
+    };
+    tokio::join!(work, outbox.show_progress(&ready)).0
+}
+
+async fn say_what_was_read<O: Outbox>(ids: &[DocumentId], answerer: &Answerer, outbox: &O) -> Result<(), O::Error> {
+    let Some(own) = outbox.files().await? else {
+        return say(Phrase::FileExpired, outbox).await;
+    };
+    let asker = outbox.audience(Route::Private).await;
+    let finding = answerer
+        .files_read(&own, ids, &asker.audience)
+        .await
+        .map_err(anyhow::Error::from)?;
+    let Some(answer) = finding.answer else {
+        return say(Phrase::FileExpired, outbox).await;
+    };
+    let mut reply = Reply {
+        body: Body::Answer(answer),
+        // An empty question is no antecedent, and lets the next one know what "it" is.
+        question: Some(Question::default()),
+        shown: finding.shown,
+        resolved: Some(asker),
+        ..Reply::phrase(Phrase::FileExpired)
+    };
+    outbox.reply(&mut reply).await.map(drop)
 }
 
 /// Only the asker is told why. A room gets the notice that it would get for a question with no answer.
@@ -119,7 +157,7 @@ async fn offer_expert<O: Outbox>(desks: &[Desk], outbox: &O) -> Result<(), O::Er
 
 /// What a message gets in place of a search, if anything.
 fn phrase_for(message: &Message) -> Option<Phrase> {
-    if message.has_file {
+    if message.has_file && message.files.is_empty() {
         Some(Phrase::Attachment)
     } else if Question::is_too_long(&message.text) {
         Some(Phrase::TooLong)

@@ -20,6 +20,8 @@ pub struct Microsoft {
     pub directory_cache_seconds: u32,
     /// The sync's share of Graph's resource units. Without it, the sync finds out the tenant's limit.
     pub sharepoint_units_per_minute: Option<NonZeroU32>,
+    /// Any address on the tenant's SharePoint, for files that people send when no source names one.
+    pub sharepoint_url: Option<SecureUrl>,
     pub endpoints: Endpoints,
 }
 
@@ -34,6 +36,7 @@ impl Default for Microsoft {
             identity_client_id: None,
             directory_cache_seconds: 60,
             sharepoint_units_per_minute: None,
+            sharepoint_url: None,
             endpoints: Endpoints::default(),
         }
     }
@@ -70,6 +73,11 @@ pub struct Endpoints {
 }
 
 impl Cloud {
+    /// Whether Teams gives a bot the files that people send it.
+    pub fn delivers_files(self) -> bool {
+        matches!(self, Self::Public | Self::Gcc)
+    }
+
     fn pick(self, commercial: &'static str, government: &'static str) -> &'static str {
         if matches!(self, Self::Public | Self::Gcc) {
             commercial

@@ -300,14 +300,21 @@ impl Config {
         if self.sources.iter().any(|source| source.name == Source::VERIFIED) {
             return Err(self.error("the name `verified` is for the answers that experts give: rename that source"));
         }
+        if self.sources.iter().any(|source| source.name == Source::DROPPED) {
+            return Err(self.error("the name `dropped file` is for the files that people send: rename that source"));
+        }
         if let Some(name) = self.desks.iter().map(|desk| &desk.name).duplicates().next() {
             return Err(self.error(format!("two desks have `name = \"{name}\"`: rename one")));
         }
+        self.rooms
+            .iter()
+            .try_for_each(Room::check)
+            .map_err(|problem| self.error(problem))?;
         self.bot.check().map_err(|problem| self.error(problem))?;
         if let Some(name) = self
             .rooms
             .iter()
-            .flat_map(|room| &room.sources)
+            .flat_map(|room| room.sources.iter().flatten())
             .find(|name| self.source(name).is_none())
         {
             return Err(self.error(format!(
@@ -384,8 +391,45 @@ impl Config {
     pub fn sources_for(&self, ids: [&str; 2]) -> Option<BTreeSet<String>> {
         let limits = self.rooms.iter().filter(|room| ids.contains(&room.id.as_str()));
         limits
-            .map(|room| BTreeSet::from_iter(room.sources.clone()))
+            .filter_map(|room| room.sources.clone().map(BTreeSet::from_iter))
             .reduce(|a, b| &a & &b)
+    }
+
+    pub fn listens_in(&self, channel: &str) -> bool {
+        self.rooms.iter().any(|room| room.listen && room.id.as_str() == channel)
+    }
+
+    /// Where the tenant keeps its files: the origins of its SharePoint and its OneDrive, as far as they are known.
+    pub fn file_origins(&self) -> Vec<url::Origin> {
+        let sites = self.sources.iter().filter_map(|source| match &source.location {
+            Location::SharePoint(site) => Some(&site.url),
+            _ => None,
+        });
+        let settings = &self.microsoft;
+        let known = sites
+            .chain(&settings.sharepoint_url)
+            .chain(&settings.endpoints.sharepoint);
+        let twins = |url: &SecureUrl| {
+            let (name, domain) = url.domain()?.split_once('.')?;
+            let name = name.strip_suffix("-my").unwrap_or(name);
+            let at = |suffix| url::Url::parse(&format!("https://{name}{suffix}.{domain}")).map(|url| url.origin());
+            domain
+                .contains("sharepoint")
+                .then(|| ["", "-my"].map(at).into_iter().flatten().collect_vec())
+        };
+        known
+            .flat_map(|url| twins(url).unwrap_or_else(|| vec![url.origin()]))
+            .unique()
+            .collect()
+    }
+
+    /// The same settings with one source, for the files that one person has sent.
+    pub fn for_dropped_files(&self) -> Self {
+        Self {
+            sources: vec![Source::dropped()],
+            cluster: None,
+            ..self.clone()
+        }
     }
 
     pub fn file(&self) -> &Path {

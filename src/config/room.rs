@@ -1,4 +1,4 @@
-//! The `[[room]]` tables: the channels, teams and chats that are answered from some sources only.
+//! The `[[room]]` tables: the channels, teams and chats that are answered from some sources only, and the help channels.
 
 use serde::Deserialize;
 
@@ -6,7 +6,28 @@ use serde::Deserialize;
 #[serde(deny_unknown_fields)]
 pub struct Room {
     pub id: RoomId,
-    pub sources: Vec<String>,
+    /// Absent for no limit.
+    pub sources: Option<Vec<String>>,
+    /// Whether posts that don't mention the bot are answered there.
+    #[serde(default)]
+    pub listen: bool,
+}
+
+impl Room {
+    pub(super) fn check(&self) -> Result<(), String> {
+        let id = self.id.as_str();
+        if self.listen && (id.ends_with("@thread.v2") || id.starts_with("19:meeting_")) {
+            return Err(format!(
+                "`listen` works only in a channel, and the [[room]] `{id}` is a chat: take it out"
+            ));
+        }
+        if !self.listen && self.sources.is_none() {
+            return Err(format!(
+                "the [[room]] `{id}` does nothing: give it `sources`, or `listen = true`"
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// The id of a channel, a team or a group chat.

@@ -70,6 +70,21 @@ pub struct Push {
 
 impl Source {
     pub const VERIFIED: &str = "verified";
+    pub const DROPPED: &str = "dropped file";
+
+    /// It has no readers of its own, since each person's files are in a library that only they are answered from.
+    pub(super) fn dropped() -> Self {
+        let folder = Folder {
+            path: PathBuf::new(),
+            readers: vec![Reader::Anyone],
+            url_base: None,
+        };
+        Self {
+            name: Self::DROPPED.into(),
+            location: Location::Folder(folder),
+            ..Self::verified()
+        }
+    }
 
     pub(super) fn verified() -> Self {
         Self {

@@ -65,6 +65,9 @@ impl Changes {
         config.audit = settled.audit.clone();
         config.purview.enabled = versions().any(|version| version.purview.enabled);
         config.rooms = versions().flat_map(|version| version.rooms.clone()).collect();
+        for room in &mut config.rooms {
+            room.listen = versions().all(|version| version.listens_in(room.id.as_str()));
+        }
         config
             .desks
             .retain(|desk| versions().all(|version| !has_other_experts(version, desk)));
@@ -90,7 +93,10 @@ impl Changes {
 
 /// All that decides who may see what, or what is deleted.
 fn access_settings(config: &Config) -> serde_json::Value {
-    let rooms = config.rooms.iter().map(|room| (room.id.as_str(), &room.sources));
+    let rooms = config
+        .rooms
+        .iter()
+        .map(|room| (room.id.as_str(), &room.sources, room.listen));
     let roles = config.console.iter().flat_map(|console| console.grants());
     json!([
         sources(config),

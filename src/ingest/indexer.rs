@@ -65,13 +65,19 @@ pub struct Report {
 }
 
 impl Indexer {
-    pub fn new(library: Arc<Library>, loader: Arc<ModelLoader>, store: &Store, lock: StateLock) -> Self {
+    pub fn new(
+        library: Arc<Library>,
+        loader: Arc<ModelLoader>,
+        workers: Arc<Workers>,
+        store: &Store,
+        lock: StateLock,
+    ) -> Self {
         Self {
             library: Arc::new(LibraryWriter::new(library, loader, store)),
             replicas: store.replicas.clone(),
             retention: store.retention.clone(),
             replica: Replica::start(),
-            workers: Arc::new(Workers::new(citewell_models::cores() + 1)),
+            workers,
             _lock: lock,
         }
     }

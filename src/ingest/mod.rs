@@ -1,6 +1,7 @@
 //! Keeps the store and the index in step with the sources.
 
 mod commit;
+mod dropped;
 mod embedding;
 mod indexer;
 mod lock;
@@ -12,6 +13,7 @@ mod sync;
 mod writer;
 
 pub use self::{
+    dropped::{DroppedFileReader, OwnFiles},
     indexer::{Indexer, Reach, Report},
     lock::StateLock,
 };

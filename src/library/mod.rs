@@ -82,19 +82,40 @@ impl Library {
     /// Without a `tenant`, one is made from the configuration when it is first needed.
     pub async fn open(config: Config, tenant: Option<Tenant>, store: &Store) -> Result<Arc<Self>> {
         let tenant = tenant.map(OnceLock::from).unwrap_or_default();
-        let policy = Arc::new(Policy::new(
-            &config,
-            current_catalog(&config, &store.settings, &tenant).await?,
-        )?);
+        let policy = Policy::new(&config, current_catalog(&config, &store.settings, &tenant).await?)?;
         let identity = store.settings.identity().await?;
         let index: Box<dyn Index> = match &config.cluster {
             Some(cluster) => Box::new(OpenSearch::new(cluster, identity)?),
             None => Box::new(Embedded::open(&config.state_dir.join("index"), identity).await?),
         };
+        Self::new(config, policy, tenant, store, index).await
+    }
+
+    /// An empty one for a person's own files, under this one's labels and ceilings as they are now.
+    pub async fn for_dropped_files(&self, store: &Store) -> Result<Arc<Self>> {
+        let (config, policy) = self.policy_for_dropped_files()?;
+        Self::new(config, policy, OnceLock::new(), store, Box::new(Embedded::in_memory())).await
+    }
+
+    pub fn policy_for_dropped_files(&self) -> Result<(Config, Policy)> {
+        let shared = self.snapshot();
+        let config = shared.config.for_dropped_files();
+        let mut policy = Policy::new(&config, shared.policy.catalog.clone())?;
+        policy.llm_ceiling = shared.policy.llm_ceiling.clone();
+        Ok((config, policy))
+    }
+
+    async fn new(
+        config: Config,
+        policy: Policy,
+        tenant: OnceLock<Tenant>,
+        store: &Store,
+        index: Box<dyn Index>,
+    ) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             permissions: PermissionCache::new(config.microsoft.directory_cache()),
             snapshot: RwLock::new(Arc::new(
-                Snapshot::load(&store.documents, Arc::new(config), policy).await?,
+                Snapshot::load(&store.documents, Arc::new(config), Arc::new(policy)).await?,
             )),
             documents: store.documents.clone(),
             verified: store.verified.clone(),

@@ -81,6 +81,32 @@ impl Database {
             .with_context(|| format!("can't open the database {}", file.display()))
     }
 
+    pub async fn in_memory() -> Result<Self> {
+        let url = format!("sqlite:/{}?vfs=memdb&mode=rwc", uuid::Uuid::new_v4());
+        let connect = |size| {
+            // The database lasts for as long as a connection to it does.
+            let options = pool(size)
+                .idle_timeout(None)
+                .max_lifetime(None)
+                .after_connect(|connection, _| {
+                    let pragmas = "PRAGMA busy_timeout = 20000; PRAGMA temp_store = MEMORY";
+                    Box::pin(async move { sqlx::raw_sql(pragmas).execute(connection).await.map(drop) })
+                });
+            options.connect_lazy(&url)
+        };
+        let writer = connect(1)?;
+        Self {
+            group_commit: Some(GroupCommit::start(writer.clone())),
+            writer,
+            reader: connect(2)?,
+            reserve: None,
+            failed_at: AtomicI64::default(),
+            noted: noted(),
+        }
+        .migrated()
+        .await
+    }
+
     pub async fn postgres(url: &Url) -> Result<Self> {
         let mut url = url.clone();
         if !is_loopback(&url) && !url.query_pairs().any(|(key, _)| key == "sslmode") {

@@ -51,6 +51,8 @@ handles! {
     tickets: Tickets,
     /// The inbox, what each turn sent with its audit entry, and each asker's history.
     turns: Turns,
+    /// What people have sent in their own chat, for an hour.
+    dropped_files: DroppedFiles,
     /// The rooms that the bot is in, and changes of their members.
     rooms: Rooms,
     /// Room answers, and their reviews for recall.
@@ -91,6 +93,11 @@ impl Store {
 
     pub async fn sqlite(state_dir: &Path) -> Result<Self> {
         Database::sqlite(state_dir).await.map(Self::new)
+    }
+
+    /// It never touches the disk, and is gone with its last handle.
+    pub async fn in_memory() -> Result<Self> {
+        Database::in_memory().await.map(Self::new)
     }
 
     pub async fn postgres(url: &Url) -> Result<Self> {

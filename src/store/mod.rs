@@ -53,15 +53,16 @@ pub use self::{
         verified::{Basis, Doubt, Overtaken, Owner, VerifiedAnswer},
     },
     handles::{
-        Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, Gaps, Health, LlmUsage, People, PostedAnswers,
-        PurviewQueue, PushedItems, Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets, Turns,
-        VerifiedAnswers, VerifiedWriter, Votes,
+        Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, DroppedFiles, Gaps, Health, LlmUsage, People,
+        PostedAnswers, PurviewQueue, PushedItems, Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets,
+        Turns, VerifiedAnswers, VerifiedWriter, Votes,
     },
     recall::{
         posted::{AfterAmendment, NewPostedAnswer, PostedAnswer, Setbacks},
         reviews::Cause,
     },
     turns::{
+        dropped::{MOST_FILES, NewFile},
         history::NewHistory,
         inbox::{Queued, TurnStatus},
         rooms::StoredRoom,

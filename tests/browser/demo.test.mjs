@@ -335,3 +335,23 @@ test("a miss goes to the desk, and the expert's answer reaches a colleague but n
   await choose(page, "Gale");
   await assertNeutral(messages(await type(page, "Is a sabbatical possible?"), "asker"));
 });
+
+test("a post with no mention is answered only if it is a question with a sure answer", async (t) => {
+  const page = await openDemo(t);
+  await suggest(page, "Answered in the room");
+  await page.getByRole("switch", { name: "Post without a mention" }).check();
+  const chatter = await type(page, "The hotel in Lisbon was lovely");
+  assert.equal(await messages(chatter, "asker").count(), 0);
+  assert.match(await chatter.locator(".why").innerText(), /asks nothing/);
+  const question = await type(page, "Does anyone know what the hotel allowance in Lisbon is?");
+  assert.match(await messages(question, "listener").innerText(), /automatic reply.*Lisbon/s);
+});
+
+test("a file that is sent in a personal chat answers its sender's questions", async (t) => {
+  const page = await openDemo(t);
+  const buffer = Buffer.from("The orchard gate is locked at 21:00 every evening.");
+  await page.locator("#file").setInputFiles({ name: "orchard.txt", mimeType: "text/plain", buffer });
+  await page.getByText("I have read this").first().waitFor();
+  const turn = await type(page, "When is the orchard gate locked?");
+  assert.match(await messages(turn, "asker").innerText(), /21:00/);
+});

@@ -7,6 +7,8 @@ pub use crate::fixtures::TENANT;
 pub const OTHER_TENANT: Uuid = uuid!("7e000000-0000-4000-8000-000000000002");
 pub const CLIENT: Uuid = uuid!("c1000000-0000-4000-8000-000000000001");
 pub const SECRET: &str = "s3cret-for-the-fake-cloud";
+/// In the address of each file that someone sends.
+pub const ADDRESS_SECRET: &str = "t3mpauth";
 pub const FINANCE_GROUP: Uuid = uuid!("90000000-0000-4000-8000-000000000001");
 
 /// People are numbers. All are enabled members in no group, unless they are named here.

@@ -81,11 +81,13 @@ impl Question {
 
     /// Whether its answer may depend on [`Question::last_reply`].
     pub fn may_refer_to_a_reply(&self) -> bool {
-        !self.history.is_empty()
-            && matches!(
+        let goes_on = || {
+            matches!(
                 self.intent(),
                 Intent::Continue(_) | Intent::Summarise(_) | Intent::Author(_)
             )
+        };
+        self.files.is_some() || (!self.history.is_empty() && goes_on())
     }
 
     /// Whether it is only "more" or "that's not what I meant".

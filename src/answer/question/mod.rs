@@ -10,6 +10,8 @@ pub mod glossary;
 pub mod intent;
 pub mod keywords;
 pub mod language;
+mod link;
+pub mod post;
 pub mod quantity;
 pub mod readings;
 pub mod reference;
@@ -18,7 +20,7 @@ pub mod spelling;
 pub mod topic;
 pub mod version;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use citewell_core::text::{self, Language};
 use itertools::Itertools;
@@ -27,6 +29,7 @@ use self::readings::Readings;
 use super::{figures::Unit, reply::shown::LastReply};
 use crate::{
     answer::word_lists::{AUXILIARIES, CONJUNCTIONS, PRONOUNS, QUESTION_WORDS, Words},
+    ingest::OwnFiles,
     language_model::Memo,
 };
 
@@ -43,6 +46,10 @@ pub struct Question {
     /// The only sources to answer from, if there is such a limit.
     pub sources: Option<BTreeSet<String>>,
     pub last_reply: LastReply,
+    /// What the asker has sent in this chat, which is theirs alone.
+    pub files: Option<Arc<OwnFiles>>,
+    /// The last of `files` came with it.
+    pub came_with_a_file: bool,
     /// The last of `history` is no question but a message that this one quotes.
     has_quotation: bool,
     pub readings: Readings,
@@ -71,6 +78,8 @@ impl Question {
             history,
             sources: None,
             last_reply: LastReply::Unrecorded,
+            files: None,
+            came_with_a_file: false,
             has_quotation: false,
             readings: Readings::default(),
             memo: Memo::default(),

@@ -1,4 +1,5 @@
-//! How a button names a document or a passage: by the start of its id, as `#3f2a9c1b` or `#3f2a9c1b.07de`.
+//! How a button names a document or a passage: by the start of its id, as `#3f2a9c1b` or `#3f2a9c1b.07de`. A person
+//! names one by its link.
 
 use std::fmt;
 
@@ -9,7 +10,7 @@ use citewell_core::{
 };
 use itertools::Itertools;
 
-use super::{Question, topic::follows_up};
+use super::{Question, content_words, link, topic::follows_up};
 use crate::{
     answer::{
         choice::{Choice, PASSAGE_DIGITS, passage_digits},
@@ -87,6 +88,15 @@ impl fmt::Display for Reference {
 pub async fn take_off(question: &mut Question, library: &Library, audience: &Audience) -> Result<Option<Choice>> {
     let mut choice: Option<Choice> = None;
     for message in question.history.iter_mut().chain([&mut question.text]) {
+        if let Some((link, document)) = link::to_a_document(message, library, audience).await? {
+            let rest = message.replace(&link, "");
+            let rest = if content_words(&rest).is_empty() {
+                "Summarise"
+            } else {
+                rest.trim()
+            };
+            *message = format!("{rest} {}", Reference::to_document(document));
+        }
         let named = match message.split(' ').find_map(Reference::parse) {
             Some(reference) => reference.resolve(library, audience).await?,
             None => None,

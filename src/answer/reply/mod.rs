@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::report::Report;
 use crate::{
+    config::Source,
     library::{Confirmed, Policy},
     store::SourceRecord,
 };
@@ -50,6 +51,12 @@ pub enum Note {
     EndOfSection,
     /// The document was too long to be read whole for its summary.
     SummaryOfParts,
+    /// The documents are files that the asker has just sent.
+    FilesRead,
+    /// The same, but some pages or parts of them couldn't be read.
+    FilesPartlyRead,
+    /// The quotations are statements of a file and of a document that are alike and not the same.
+    Differences,
 }
 
 impl Note {
@@ -213,6 +220,11 @@ impl CitedDocument {
         self.protection.label.as_ref()
     }
 
+    /// Whether it is a file that the asker sent.
+    pub fn is_dropped(&self) -> bool {
+        self.source == Source::DROPPED
+    }
+
     pub fn record(&self) -> SourceRecord {
         SourceRecord {
             document: self.document,
@@ -270,6 +282,12 @@ impl Answer {
             .iter()
             .all(|source| source.validity.status == Status::Current);
         self.is_sure() && is_in_force && self.note != Some(Note::PartlyAnswered)
+    }
+
+    /// Whether it asks which is meant, or says that what was asked isn't stated or can't be worked out.
+    pub fn asks_or_declines(&self) -> bool {
+        matches!(self.note, Some(Note::Variants | Note::SomeVariants | Note::NotStated))
+            || matches!(self.report, Some(Report::CannotCalculate(_) | Report::NoOtherVersion))
     }
 
     /// The same quotations as closest passages.

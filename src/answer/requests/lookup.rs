@@ -78,7 +78,7 @@ async fn author(name: &str, question: &Question, context: &Context<'_>) -> Resul
 }
 
 /// The document that a button chose, that the words name, or with no such words that the last reply came from.
-async fn meant(name: &str, question: &Question, context: &Context<'_>) -> Result<Option<DocumentId>, AskError> {
+pub async fn meant(name: &str, question: &Question, context: &Context<'_>) -> Result<Option<DocumentId>, AskError> {
     let is_unnamed = subject_words(&content_words(name).join(" ")).is_empty();
     let chosen = context.choice.as_ref().filter(|choice| !choice.is_follow_up);
     let earlier = question.without_commands().earlier_questions().last().cloned();

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use axum::{
     Json, Router,
-    extract::{Path, State},
+    extract::{DefaultBodyLimit, Path, State},
     http::StatusCode,
     response::Response,
     routing::{any, get, post},
@@ -21,6 +21,7 @@ use super::{
     organisation::PERSONAL,
     playground, state,
     transcript::Turn,
+    uploads::{self, Upload},
 };
 use crate::{
     config::{Changes, Config, Glob, LabelName, Rule},
@@ -49,6 +50,11 @@ pub fn routes(prefix: &str) -> Router<Arc<Demo>> {
             get(async |State(demo): Shared| Reply::Ok(Json(state::snapshot(&demo).await?))),
         )
         .route(&at("/demo/ask"), post(ask))
+        .route(
+            &at("/demo/uploads"),
+            post(uploads::keep).layer(DefaultBodyLimit::max(uploads::MOST_BYTES)),
+        )
+        .route(&at("/cloud/sharepoint/{id}"), get(uploads::download))
         .route(&at("/demo/feedback"), post(feedback))
         .route(&at("/demo/press"), post(press))
         .route(&at("/demo/relabel"), post(relabel))
@@ -99,6 +105,10 @@ struct Ask {
     text: String,
     locale: String,
     slow: bool,
+    /// It starts a thread in a channel, and doesn't mention the bot.
+    #[serde(default)]
+    post: bool,
+    file: Option<Upload>,
 }
 
 async fn ask(
@@ -109,6 +119,8 @@ async fn ask(
         text,
         locale,
         slow,
+        post,
+        file,
     }): Json<Ask>,
 ) -> Reply {
     let is_there = room == PERSONAL
@@ -119,11 +131,20 @@ async fn ask(
             .is_some_and(|room| room.members.contains(&person));
     is_there.then_some(()).context("That person isn't in that room.")?;
     let id = uuid::Uuid::new_v4().to_string();
-    let activity = demo.activity(
-        person,
-        &room,
-        json!({ "type": "message", "id": id, "locale": locale, "text": html_escape::encode_text(&text) }),
-    )?;
+    let attachments = file
+        .iter()
+        .map(|file| file.attachment(&demo.address))
+        .collect::<Vec<_>>();
+    let message = json!({ "type": "message", "id": id, "locale": locale, "text": html_escape::encode_text(&text), "attachments": attachments });
+    let mut activity = demo.activity(person, &room, message)?;
+    if post && let Some(fields) = activity.as_object_mut() {
+        fields.remove("entities");
+        fields.insert(
+            "conversation".into(),
+            json!({ "id": format!("{room};messageid={id}"), "conversationType": "channel" }),
+        );
+    }
+    let text = file.map_or_else(|| text.clone(), |file| format!("📎 {} {text}", file.name));
     let turn = Turn {
         id,
         person,

@@ -10,6 +10,7 @@ mod setup;
 mod start;
 mod state;
 mod transcript;
+mod uploads;
 
 use std::{net::Ipv4Addr, path::PathBuf, sync::Arc};
 
@@ -61,6 +62,7 @@ struct Demo {
     organisation: Mutex<Organisation>,
     transcript: Mutex<Transcript>,
     notices: Mutex<Vec<String>>,
+    uploads: Mutex<std::collections::HashMap<uuid::Uuid, axum::body::Bytes>>,
     /// Where the Agents Playground takes replies, once it has written.
     playground: Mutex<Option<SecureUrl>>,
     /// Held while a question is answered, so that whatever the bot sends meanwhile belongs to that question.
@@ -98,6 +100,7 @@ pub async fn run(options: Options) -> Result<()> {
         organisation: Mutex::new(Organisation::sample()?),
         transcript: Mutex::default(),
         notices: Mutex::default(),
+        uploads: Mutex::default(),
         playground: Mutex::default(),
         floor: tokio::sync::Mutex::default(),
     });

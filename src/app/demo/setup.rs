@@ -8,10 +8,10 @@ use citewell_core::{
     label::Catalog,
 };
 
-use super::Options;
+use super::{Options, organisation::Organisation};
 use crate::{
     app::sample,
-    config::{Config, ConfigError, Endpoints, Engine, Llm, Location, RecallBy, SecureUrl},
+    config::{Config, ConfigError, Endpoints, Engine, Llm, Location, RecallBy, Room, SecureUrl},
     microsoft::Tenant,
 };
 
@@ -33,6 +33,18 @@ pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Co
             folder.url_base = Some(format!("{address}/files/{}/", source.name).parse()?);
         }
     }
+    for channel in Organisation::sample()?
+        .rooms
+        .into_iter()
+        .filter(|room| room.kind == "channel")
+    {
+        let id = channel.id.try_into().map_err(anyhow::Error::msg)?;
+        config.rooms.push(Room {
+            id,
+            sources: None,
+            listen: true,
+        });
+    }
     // The stand-in for Teams takes the citations off a message that is edited.
     config.teams.recall = RecallBy::Edit;
     let stand_in = |name: &str| SecureUrl::try_from(format!("{address}/cloud/{name}")).ok();
@@ -41,6 +53,7 @@ pub fn configure(options: &Options, scratch: &Path, address: &str) -> Result<(Co
     settings.endpoints = Endpoints {
         login: stand_in("login"),
         graph: stand_in("graph"),
+        sharepoint: stand_in("sharepoint"),
         ..Endpoints::default()
     };
     // So that the "slow directory" switch is felt on every question.

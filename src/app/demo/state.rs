@@ -112,6 +112,22 @@ async fn cited_documents(demo: &Demo, audit: &[AuditEntry]) -> Result<Vec<Value>
 
 /// Why the room got this reply, taken from the audit so that it is the bot's own account.
 fn why(turn: &Turn, audit: &[AuditEntry]) -> Option<String> {
+    if turn.done && turn.messages.is_empty() {
+        let is_a_question = audit.iter().any(|entry| {
+            entry
+                .conversation
+                .as_ref()
+                .is_some_and(|thread| thread.ends_with(&turn.id))
+        });
+        return Some(
+            if is_a_question {
+                "It has no sure answer, so Citewell says nothing. The question counts as a gap."
+            } else {
+                "It asks nothing of Citewell, so it is neither searched nor kept."
+            }
+            .into(),
+        );
+    }
     let mut records = turn.messages.iter().filter_map(|message| {
         audit
             .iter()
@@ -131,6 +147,9 @@ fn why(turn: &Turn, audit: &[AuditEntry]) -> Option<String> {
         }
         (None, Outcome::Closest) => {
             format!("Nothing that everyone here may read surely answers it. These passages come closest.{kept}")
+        }
+        (None, Outcome::Private) => {
+            "Not everyone here may read its sources, so only the author gets the answer.".into()
         }
         (None, Outcome::Referred) => format!("Only the asker gets the answer.{kept}"),
         (None, Outcome::NoAnswer) => {

@@ -14,7 +14,7 @@ use itertools::Itertools;
 
 use crate::{
     app::AppState,
-    config::{Config, Engine, Source},
+    config::{Config, Credential, Engine, Source},
     connector::Connectors,
     front::operator,
     library::{self, Policy, UnresolvedReader},
@@ -101,6 +101,11 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
             exam.note("While serving", notice);
         }
         examine_desks(&config, store, &mut exam).await;
+        examine_help_channels(&config, store, &mut exam).await;
+    }
+    if tenant.is_some() && config.microsoft.cloud.delivers_files() && config.file_origins().is_empty() {
+        let fix = "they are refused until `sharepoint_url` under [microsoft] names your SharePoint, such as https://contoso.sharepoint.com";
+        exam.note("Files sent in chat", fix);
     }
     if let Some(tenant) = tenant.as_ref().filter(|_| config.purview.enabled) {
         examine_purview(tenant, store.as_ref().ok(), &mut exam).await;
@@ -150,6 +155,32 @@ async fn examine_desks(config: &Config, store: &Store, exam: &mut Examination<'_
     {
         let fix = "Citewell hasn't been seen in its channel: add the app to that team, and @mention it there once";
         exam.note(format!("Desk {}", desk.name), fix);
+    }
+}
+
+async fn examine_help_channels(config: &Config, store: &Store, exam: &mut Examination<'_>) {
+    let known = store.rooms.rooms(Front::Teams).await.unwrap_or_default();
+    for channel in config
+        .rooms
+        .iter()
+        .filter(|room| room.listen)
+        .map(|room| room.id.as_str())
+    {
+        let subject = format!("Help channel {channel}");
+        if config.microsoft.credential == Credential::ManagedIdentity {
+            let fix = "no post can arrive, since Teams gives ChannelMessage.Read.Group only to an app registration. \
+                       Use `credential = \"federated\"` with one, or take `listen` out";
+            exam.check(subject, Err::<&str, _>(anyhow::anyhow!(fix)));
+        } else if known.iter().all(|room| room.id != channel) {
+            let fix = "nothing has arrived from it. Upload a new `citewell package`, have the team's owner add or update the app there, \
+                       and post a question without a mention";
+            exam.note(subject, fix);
+        } else {
+            exam.check(
+                subject,
+                Ok("Citewell is in it. Posts arrive once the team has a package that was made with `listen` set"),
+            );
+        }
     }
 }
 

@@ -56,6 +56,7 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
     let bots_own = ["bots", "authorization", "webApplicationInfo", "supportsChannelFeatures"];
     manifest.retain(|key, _| (has_bot || !bots_own.contains(&key.as_str())) && (has_agent || key != "copilotAgents"));
 
+    adjust_bot(&mut manifest, config);
     // Teams grants these permissions only to an app registration, and refuses a package that names anything else.
     if config.microsoft.credential == crate::config::Credential::ManagedIdentity {
         manifest.remove("webApplicationInfo");
@@ -102,6 +103,24 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
         has_bot,
         has_agent,
     })
+}
+
+/// The permission to hear every message in a team is asked for only if some channel needs it.
+fn adjust_bot(manifest: &mut Map<String, Value>, config: &Config) {
+    if let Some(supports_files) = manifest
+        .get_mut("bots")
+        .and_then(|bots| bots.pointer_mut("/0/supportsFiles"))
+    {
+        *supports_files = config.microsoft.cloud.delivers_files().into();
+    }
+    let permissions = manifest
+        .get_mut("authorization")
+        .and_then(|all| all.pointer_mut("/permissions/resourceSpecific"));
+    if let Some(Value::Array(permissions)) = permissions
+        && config.rooms.iter().any(|room| room.listen)
+    {
+        permissions.push(json!({ "name": "ChannelMessage.Read.Group", "type": "Application" }));
+    }
 }
 
 fn placeholders(config: &Config, has_bot: bool) -> Result<Vec<(&'static str, String)>> {

@@ -1,6 +1,6 @@
 //! Where the replies of a turn go.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 use citewell_core::id::DocumentId;
@@ -10,8 +10,9 @@ use crate::{
     answer::LastReply,
     chat::{
         message::{reply::Reply, resolved::Resolved},
-        wording::phrases::Locale,
+        wording::phrases::{Locale, Phrase},
     },
+    ingest::OwnFiles,
     purview::Screening,
     store::{Part, Route},
 };
@@ -29,6 +30,21 @@ pub trait Outbox {
 
     /// What Purview's policies say to a question.
     async fn screen(&self, text: &str) -> Result<Screening>;
+
+    /// Reads the files that came with a message. Gives what to say if one can't be read.
+    async fn read_files(&self, _ids: &[DocumentId]) -> Result<Option<Phrase>> {
+        Ok(None)
+    }
+
+    /// The files that the asker has sent there.
+    async fn files(&self) -> Result<Option<Arc<OwnFiles>>> {
+        Ok(None)
+    }
+
+    /// Says whether there were any.
+    async fn forget_files(&self) -> Result<bool> {
+        Ok(false)
+    }
 
     /// The asker's earlier questions there, oldest first.
     async fn history(&self) -> Result<Vec<String>>;

@@ -1,8 +1,9 @@
 //! Takes a turn's replies to its platform, by the route that suits each.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use citewell_core::id::{DocumentId, UserId};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use tokio::time::timeout;
@@ -24,9 +25,10 @@ use crate::{
             resolved::Resolved,
         },
         platform::{LiveMessage, SendError},
-        wording::phrases::Locale,
+        wording::phrases::{Locale, Phrase},
     },
     http,
+    ingest::OwnFiles,
     purview::{Asked, Screening},
     store::{Part, Route},
 };
@@ -50,7 +52,7 @@ impl<'a> PlatformOutbox<'a> {
     }
 
     /// By the 1:1 chat or a targeted message, whichever suits and works. Never by the room.
-    async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent, TurnError> {
+    pub async fn send_privately(&self, part: Part, reply: &mut Reply) -> Result<Sent, TurnError> {
         self.send_by(self.turn.bot.platform.private_routes(part), part, reply)
             .await
     }
@@ -80,6 +82,11 @@ impl<'a> PlatformOutbox<'a> {
                 None => return Ok(Sent::Refused),
             }
         }
+    }
+
+    /// Who asks, if it is in their own chat.
+    fn owner(&self) -> Option<UserId> {
+        self.turn.incoming.sender.id.filter(|_| self.route() == Route::Private)
     }
 
     async fn private_address(&self, route: Route) -> Result<Address, SendError> {
@@ -134,6 +141,27 @@ impl Outbox for PlatformOutbox<'_> {
         Ok(self.turn.bot.purview.screen(asked).await)
     }
 
+    async fn read_files(&self, ids: &[DocumentId]) -> Result<Option<Phrase>> {
+        match self.owner() {
+            Some(owner) => self.turn.bot.read_files(owner, ids).await,
+            None => Ok(Some(Phrase::Attachment)),
+        }
+    }
+
+    async fn files(&self) -> Result<Option<Arc<OwnFiles>>> {
+        match self.owner() {
+            Some(owner) => self.turn.bot.files.files_of(owner).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn forget_files(&self) -> Result<bool> {
+        match self.owner() {
+            Some(owner) => self.turn.bot.files.forget(owner).await,
+            None => Ok(false),
+        }
+    }
+
     async fn history(&self) -> Result<Vec<String>> {
         let turn = self.turn;
         let Some(asker) = turn.incoming.sender.id else {
@@ -166,6 +194,7 @@ impl Outbox for PlatformOutbox<'_> {
 
     async fn show_progress(&self, ready: &CancellationToken) {
         match self.route() {
+            Route::Private if self.live.lock().is_some() => {}
             Route::Private => {
                 let live = stream(self.turn, ready).await;
                 *self.live.lock() = live;
@@ -205,7 +234,19 @@ impl Outbox for PlatformOutbox<'_> {
             .turns
             .history_anywhere(asker, Timestamp::now() - HISTORY)
             .await?;
-        Ok(history.into_iter().next_back())
+        let conversation = &self.turn.incoming.conversation.id;
+        Ok(match history.into_iter().next_back() {
+            // People come back to a post after hours.
+            None => self
+                .turn
+                .bot
+                .store()
+                .votes
+                .last_answer(conversation, asker)
+                .await?
+                .map(|(_, question)| question),
+            recent => recent,
+        })
     }
 
     async fn tell_privately(&self, reply: &mut Reply) -> Result<Sent, TurnError> {

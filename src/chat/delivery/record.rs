@@ -116,6 +116,33 @@ pub fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, 
     })
 }
 
+/// For a post that gets no reply. Its question counts as a gap, unless it couldn't be searched.
+pub async fn record_silence(turn: &Turn<'_>, reply: &Reply) -> Result<()> {
+    let outcome = match reply.body {
+        _ if matches!(reply.screening, Screening::Blocked | Screening::NoAccount) => Outcome::Blocked,
+        Body::Outage | Body::Busy => Outcome::Outage,
+        _ => Outcome::NoAnswer,
+    };
+    let why = "it was posted in a help channel and had no sure answer, so nothing was sent".to_owned();
+    let mut entry = NewEntry {
+        took: turn.began.elapsed(),
+        question: reply.question.as_ref().map(|question| question.text.clone()),
+        activity: Some(turn.incoming.id.clone()),
+        conversation: Some(turn.incoming.conversation.id.clone()),
+        ..NewEntry::of_action(turn.bot.platform.front(), outcome, turn.incoming.sender.id, why)
+    };
+    entry.id = EntryId::of_silence(turn.queued.turn);
+    entry.record.route = Route::Room;
+    entry.record.reasons.extend(reply.screening.reason().map(String::from));
+    turn.bot
+        .store()
+        .audit_log
+        .record_and_dequeue(&entry, turn.queued)
+        .await?;
+    turn.advance(TurnState::Dequeued);
+    Ok(())
+}
+
 pub async fn confirm(turn: &Turn<'_>, send: &NewSend, message: &str) -> Result<(), TurnError> {
     let store = turn.bot.store();
     let entry = &send.entry;

@@ -12,7 +12,9 @@ use super::{
     turn::{GIVE_UP_AFTER, Turn, TurnError, TurnState},
 };
 use crate::{
+    answer::CitedDocument,
     chat::{
+        help_channel::may_speak,
         message::{
             envelope::{Address, Envelope, Framing},
             reply::{Body, Reply},
@@ -65,6 +67,9 @@ pub async fn send(
         if is_due && !Box::pin(clear_again(turn, reply, route)).await? {
             return Ok(Sent::Refused);
         }
+        if turn.is_unasked() && !may_speak(turn, reply).await? {
+            return Ok(Sent::Refused);
+        }
         let config = turn.bot.library().config();
         let envelope = Envelope::new(
             &turn.incoming.conversation,
@@ -73,7 +78,10 @@ pub async fn send(
             framing(turn, reply, part, route, &config),
         )?;
         let mut send = new_send(turn, part, unconfirmed, address, reply)?;
-        send.entry.reply = envelope.plain_text();
+        // The audit outlives a person's own file, and is in backups.
+        let quotes_own_file =
+            matches!(&reply.body, Body::Answer(answer) if answer.sources.iter().any(CitedDocument::is_dropped));
+        send.entry.reply = envelope.plain_text().filter(|_| !quotes_own_file);
         let sent = Sent::Now(
             send.entry
                 .record
@@ -163,7 +171,8 @@ fn framing<'a>(turn: &'a Turn<'_>, reply: &'a Reply, part: Part, route: Route, c
     let is_reply = is_where_asked && (question.is_some() || route == Route::Targeted);
     Framing {
         locale: turn.incoming.locale,
-        lead: reply.lead,
+        lead: reply.lead.or(turn.is_unasked().then_some(Phrase::Automatic)),
+        asks_if_solved: turn.is_unasked() && route != Route::Targeted,
         caveats: reply.caveats,
         is_warned: reply.screening == Screening::Warned && route != Route::Room && reply.question.is_some(),
         asked_elsewhere: question.filter(|_| !is_where_asked),

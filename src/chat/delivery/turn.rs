@@ -92,6 +92,11 @@ impl Turn<'_> {
         self.address().route()
     }
 
+    /// Whether it is for a post that didn't mention the bot.
+    pub fn is_unasked(&self) -> bool {
+        matches!(self.incoming.event, Event::Post(_))
+    }
+
     /// A message in a 1:1 chat gets one reply, and nothing follows that.
     pub fn ends_with_its_reply(&self) -> bool {
         self.route() == Route::Private && matches!(self.incoming.event, Event::Message(_))

@@ -69,6 +69,8 @@ pub struct Framing<'a> {
     /// There is a desk to send a question to.
     pub offers_expert: bool,
     pub lead: Option<Phrase>,
+    /// Its buttons are those of an answer to a help channel's post.
+    pub asks_if_solved: bool,
     /// The question, when it was asked in a room and is answered to the asker alone.
     pub asked_elsewhere: Option<&'a str>,
     /// The question, when the message may offer buttons.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use citewell_core::id::{TicketId, UserId, VerifiedId};
+use citewell_core::id::{DocumentId, TicketId, UserId, VerifiedId};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -79,6 +79,10 @@ impl Sender {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
     Message(Message),
+    /// The question in a help channel's post, which didn't mention the bot.
+    Post(String),
+    /// A post that is left alone.
+    Passed,
     /// A message that gets this phrase and no search.
     Declined {
         phrase: Phrase,
@@ -103,13 +107,19 @@ impl Event {
 
     /// Whether it holds something that its sender wrote or was told.
     pub fn has_words(&self) -> bool {
-        matches!(self, Self::Message(_) | Self::News(News::Offer(_)) | Self::Repost(_))
+        matches!(
+            self,
+            Self::Message(_) | Self::Post(_) | Self::News(News::Offer(_)) | Self::Repost(_)
+        )
     }
 
     pub fn declined(&self, phrase: Phrase) -> Self {
-        Self::Declined {
-            phrase,
-            is_targeted: self.is_targeted(),
+        match self {
+            Self::Post(_) | Self::Passed => Self::Passed,
+            _ => Self::Declined {
+                phrase,
+                is_targeted: self.is_targeted(),
+            },
         }
     }
 }
@@ -124,7 +134,11 @@ pub struct Message {
     pub quotes_a_person: bool,
     /// Only the asker and the bot can see it.
     pub is_targeted: bool,
+    /// It has an attachment of any kind.
     pub has_file: bool,
+    /// Those that wait in the store to be read.
+    #[serde(default)]
+    pub files: Vec<DocumentId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -29,6 +29,10 @@ impl Locale {
         Self::spoken(tag).unwrap_or_default()
     }
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        LOCALES.iter().map(|(locale, ..)| *locale)
+    }
+
     pub fn code(self) -> &'static str {
         LOCALES
             .iter()
@@ -248,6 +252,23 @@ pub enum Phrase {
     CountRemoved,
     NoChange,
     NoChangeOnThat,
+    Automatic,
+    Solved,
+    GladItHelped,
+    FilesRead,
+    FilesPartlyRead,
+    FilesForgotten,
+    FileEncrypted,
+    FileDamaged,
+    FileTooLarge,
+    FileUnsupported,
+    FileHasNoText,
+    FileUnknownLabel,
+    FileExpired,
+    FileElsewhere,
+    FileUnreachable,
+    Differences,
+    NoDifferences,
     WasNow,
     Added,
     Removed,

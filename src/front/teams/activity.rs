@@ -1,6 +1,9 @@
 //! An activity as Teams sends it. Whatever isn't understood is ignored.
 
-use citewell_core::{id::UserId, text};
+use citewell_core::{
+    id::{DocumentId, UserId},
+    text,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -9,10 +12,14 @@ use super::{
     client::{BOT, SERVICE_URL},
 };
 use crate::{
-    chat::{Conversation, ConversationKind, Event, Locale, Message, Press, Sender},
+    chat::{Conversation, ConversationKind, Event, Locale, Message, Overheard, Press, Sender},
     config::SecureUrl,
     http::is_loopback,
+    store::{MOST_FILES, NewFile},
 };
+
+const FILE: &str = "application/vnd.microsoft.teams.file.download.info";
+const CHARACTERS_OF_A_NAME: usize = 255;
 
 /// An activity that is known to come from Teams, for this tenant.
 pub struct Authenticated {
@@ -23,6 +30,9 @@ pub struct Authenticated {
     pub(super) request: Request,
     /// Ids with the names that the activity gives them.
     pub(super) names: Vec<(String, String)>,
+    pub(super) files: Vec<NewFile>,
+    /// It is within a channel's thread, and doesn't start it.
+    pub(super) is_in_a_thread: bool,
 }
 
 impl Authenticated {
@@ -40,6 +50,7 @@ impl Authenticated {
 pub enum Request {
     /// It goes into the inbox.
     Turn(Event),
+    Overheard(Overheard),
     RoomChanged,
     FeedbackForm(Reaction),
     Feedback {
@@ -142,6 +153,8 @@ impl Activity {
             id: owned("/id")
                 .or(owned("/timestamp"))
                 .unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
+            files: self.files(room == ConversationKind::Personal),
+            is_in_a_thread: self.is_in_a_thread(),
             request: self.request(room == ConversationKind::Personal),
             sender: Sender {
                 address: owned("/from/id").unwrap_or_default(),
@@ -175,10 +188,10 @@ impl Activity {
             return press;
         }
         match (self.kind.as_str(), self.text("/action"), self.text("/name")) {
-            ("message", ..) => self
-                .message(is_personal)
-                .map(Event::Message)
-                .map_or(Request::Ignored, Request::Turn),
+            ("message", ..) => match self.message(is_personal) {
+                Some(message) => Request::Turn(Event::Message(message)),
+                None => self.overheard().map_or(Request::Ignored, Request::Overheard),
+            },
             ("messageDelete", ..) => Request::Turn(Event::Deleted),
             ("installationUpdate", Some("add"), _) => Request::Turn(Event::Installed),
             ("installationUpdate", Some("remove"), _) => Request::Turn(Event::Uninstalled),
@@ -213,6 +226,49 @@ impl Activity {
         Some((reaction, form))
     }
 
+    fn is_in_a_thread(&self) -> bool {
+        let root = self.conversation.id.split_once(";messageid=").map(|(_, root)| root);
+        root.is_some() && root != self.text("/id")
+    }
+
+    /// Nothing outside a channel, and for a post that is an announcement or is put to a person.
+    fn overheard(&self) -> Option<Overheard> {
+        let mentions: Vec<_> = self.entities("mention").collect();
+        let text = question(self.text("/text").unwrap_or_default(), &mentions);
+        if self.is_in_a_thread() {
+            return Some(Overheard::Reply(text));
+        }
+        // A channel, a team or a tag may be mentioned too.
+        let names_a_person = mentions
+            .iter()
+            .any(|mention| text_at(mention, "/mentioned/id").is_some_and(|id| id.starts_with("29:")));
+        let mut attachments = self
+            .list("attachments")
+            .filter_map(|attachment| text_at(attachment, "/contentType"));
+        let is_announcement = attachments.any(|kind| kind.contains("announcementBanner"));
+        let is_a_post = self.conversation.id.contains(";messageid=") && !names_a_person && !is_announcement;
+        is_a_post.then_some(Overheard::Post(text))
+    }
+
+    /// Teams gives a file's address only in a personal chat.
+    fn files(&self, is_personal: bool) -> Vec<NewFile> {
+        let file = |(index, attachment): (usize, &Value)| {
+            let place = format!("{} {} {index}", self.conversation.id, self.text("/id")?);
+            let name = text::tidy(text_at(attachment, "/name")?).replace(['/', '\\'], " ");
+            // Its end says what kind it is.
+            let excess = name.chars().count().saturating_sub(CHARACTERS_OF_A_NAME);
+            Some(NewFile {
+                id: DocumentId(uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, place.as_bytes())),
+                name: name.chars().skip(excess).collect(),
+                address: text_at(attachment, "/content/downloadUrl")?.into(),
+            })
+        };
+        let attachments = self
+            .list("attachments")
+            .filter(|attachment| is_personal && text_at(attachment, "/contentType") == Some(FILE));
+        attachments.enumerate().filter_map(file).take(MOST_FILES).collect()
+    }
+
     /// Nothing for a message in a room that is not for the bot, or for a card's button.
     fn message(&self, is_personal: bool) -> Option<Message> {
         let is_for_bot = |mention: &&Value| text_at(mention, "/mentioned/id") == self.text("/recipient/id");
@@ -245,6 +301,7 @@ impl Activity {
                 .flatten()
                 .is_some_and(|author| !self.text("/recipient/id").is_some_and(|bot| bot.ends_with(author))),
             is_targeted,
+            files: self.files(is_personal).iter().map(|file| file.id).collect(),
             has_file: self
                 .list("attachments")
                 .filter_map(|attachment| text_at(attachment, "/contentType"))

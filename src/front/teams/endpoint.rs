@@ -70,10 +70,23 @@ async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> 
         conversation,
         sender,
         locale,
-        request,
+        mut request,
         names,
+        files,
+        is_in_a_thread,
     } = activity;
     let store = inbox.bot.store();
+    match request {
+        Request::Overheard(heard) => {
+            let event = inbox.bot.overhear(heard, &conversation, &sender).await?;
+            request = event.map_or(Request::Ignored, Request::Turn);
+        }
+        // What only the bot can see answers nobody.
+        Request::Turn(Event::Message(ref message)) if is_in_a_thread && !message.is_targeted => {
+            inbox.bot.note_reply(&conversation).await?
+        }
+        _ => {}
+    }
     let changes_members = matches!(
         request,
         Request::RoomChanged | Request::Turn(Event::Installed | Event::Uninstalled)
@@ -81,7 +94,10 @@ async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> 
     if changes_members && conversation.kind != ConversationKind::Personal {
         store.rooms.note_room_change(conversation.membership()).await?;
     }
-    if let Request::Turn(event @ Event::Message(_)) = request {
+    if let Request::Turn(event @ (Event::Message(_) | Event::Post(_))) = request {
+        for (person, file) in files.iter().filter_map(|file| Some((sender.id?, file))) {
+            inbox.bot.files.store.add(person, file).await?;
+        }
         let incoming = Incoming {
             id,
             conversation: conversation.clone(),
@@ -99,7 +115,7 @@ async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> 
     let has_desk = !config.desks.is_empty();
     let words = Phrases::of(locale);
     let event = match request {
-        Request::Ignored | Request::RoomChanged => return Ok(StatusCode::OK.into_response()),
+        Request::Ignored | Request::Overheard(_) | Request::RoomChanged => return Ok(StatusCode::OK.into_response()),
         Request::UnknownInvoke => return Ok(StatusCode::NOT_IMPLEMENTED.into_response()),
         Request::FeedbackForm(reaction) => {
             return Ok(Json(feedback::form(

@@ -6,6 +6,7 @@ mod card;
 mod client;
 mod endpoint;
 mod feedback;
+mod files;
 mod markdown;
 mod rate_limit;
 mod recall;
@@ -34,11 +35,12 @@ use self::{
 use crate::{
     answer::Answer,
     chat::{
-        Address, Body, Conversation, Envelope, Framing, LiveMessage, Phrases, Platform, Roster, SendError, TakenBack,
+        Address, Body, Conversation, DownloadError, Envelope, Framing, LiveMessage, Phrases, Platform, Roster,
+        SendError, TakenBack,
     },
     config::Cloud,
     library::Library,
-    store::{Front, Part, People, Route},
+    store::{Front, NewFile, Part, People, Route},
 };
 
 #[derive(Clone)]
@@ -145,6 +147,10 @@ impl Platform for Teams {
             message = render::without_citations(message);
         }
         self.client.put(envelope.origin(), id, message).await
+    }
+
+    async fn download(&self, file: &NewFile) -> Result<Vec<u8>, DownloadError> {
+        self.download_file(file).await
     }
 
     async fn recall(&self, message: &str, note: &Envelope<'_>) -> Result<TakenBack, SendError> {

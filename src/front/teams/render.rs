@@ -129,8 +129,8 @@ fn compose(whole: &Answer, words: &Words, framing: Framing, style: Style) -> Val
     let writer = writer(words, framing);
     let lead = framing.asked_elsewhere.map(|question| writer.private_lead(question));
     let mut paragraphs: Vec<_> = lead
-        .or(framing.lead.map(|lead| words.say(lead)))
         .into_iter()
+        .chain(framing.lead.map(|lead| words.say(lead)))
         .chain([writer.reply(&answer)])
         .collect();
 
@@ -185,11 +185,16 @@ fn writer<'a>(words: &'a Words, framing: Framing<'a>) -> Writer<'a> {
 }
 
 fn buttons(answer: Option<&Answer>, words: &Words, framing: Framing) -> Option<Value> {
-    let question = framing.buttons_for?;
-    let offers_expert = framing.offers_expert && answer.is_none_or(|answer| !answer.is_sure());
-    let own = answer
-        .map(|answer| suggestions(answer, question, words))
-        .unwrap_or_default();
+    let offers_expert =
+        framing.offers_expert && (framing.asks_if_solved || answer.is_none_or(|answer| !answer.is_sure()));
+    let own = if framing.asks_if_solved {
+        vec![Suggestion::saying(Phrase::Solved, words)]
+    } else {
+        let question = framing.buttons_for?;
+        answer
+            .map(|answer| suggestions(answer, question, words))
+            .unwrap_or_default()
+    };
     let expert = offers_expert.then(|| Suggestion::saying(Phrase::AskExpert, words));
     let offered = own.into_iter().chain(expert).take(MAX_BUTTONS);
     let actions: Vec<_> = offered

@@ -10,7 +10,14 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, FromRow, Row, SqliteConnect
 use crate::store::{Store, database::sqlite_url, set_mode};
 
 /// These belong to one database or to the processes that run on it. Every other table is copied.
-const NOT_COPIED: [&str; 5] = ["format", "_sqlx_migrations", "lease", "replica", "console_token"];
+const NOT_COPIED: [&str; 6] = [
+    "format",
+    "_sqlx_migrations",
+    "lease",
+    "replica",
+    "console_token",
+    "dropped_file",
+];
 
 #[derive(FromRow)]
 struct Column {
@@ -34,6 +41,13 @@ impl Store {
             .execute(&mut live)
             .await?;
         live.close().await?;
+        let mut copy = SqliteConnection::connect(&sqlite_url(draft.path(), "rw")).await?;
+        let table = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = 'dropped_file'");
+        if table.fetch_optional(&mut copy).await?.is_some() {
+            let delete = "PRAGMA secure_delete = ON; PRAGMA journal_mode = OFF; DELETE FROM dropped_file";
+            sqlx::raw_sql(delete).execute(&mut copy).await?;
+        }
+        copy.close().await?;
         draft.persist_noclobber(file)?.sync_all()?;
         Ok(set_mode(file, 0o600)?)
     }

@@ -19,6 +19,7 @@ impl Retention {
             "DELETE FROM feedback WHERE person = $1",
             "UPDATE feedback SET question = NULL, asker = NULL WHERE asker = $1",
             "DELETE FROM history WHERE asker = $1",
+            "DELETE FROM dropped_file WHERE person = $1",
             "DELETE FROM name WHERE id = $1",
             "UPDATE inbox SET payload = NULL, sender = NULL WHERE sender = $1",
             "UPDATE audit SET reply = NULL WHERE asker = $1",

@@ -15,7 +15,12 @@ use super::{
     erased::without_erased,
     record::{Amendment, AmendmentKind, EntryId, Front, NewEntry, Outcome, Part, Record},
 };
-use crate::store::{Audit, AuditLog, People, Turns, group_commit::Write, json, now, parsed, time};
+use crate::store::{
+    Audit, AuditLog, People, Turns,
+    group_commit::Write,
+    json, now, parsed, time,
+    turns::inbox::{Dequeue, Queued},
+};
 
 const PAGE: usize = 1000;
 /// A page ends early when its audiences take this many bytes, which is about 25,000 people.
@@ -197,6 +202,14 @@ impl Write for NewEntry {
 impl AuditLog {
     pub async fn record(&self, entry: &NewEntry) -> Result<()> {
         self.db.write(entry.clone()).await.map(drop)
+    }
+
+    /// Both or neither, so that a turn which is run again adds no second entry.
+    pub async fn record_and_dequeue(&self, entry: &NewEntry, turn: &Queued) -> Result<()> {
+        let mut transaction = self.db.begin().await?;
+        entry.apply(&mut transaction).await?;
+        Dequeue::of(turn).apply(&mut transaction).await?;
+        Ok(transaction.commit().await?)
     }
 }
 

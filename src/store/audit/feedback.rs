@@ -83,6 +83,14 @@ impl Votes {
         Ok(true)
     }
 
+    /// The id of the last message in a conversation that gave this person an answer, and their question.
+    pub async fn last_answer(&self, conversation: &str, asker: UserId) -> Result<Option<(String, String)>> {
+        let select = "SELECT message, question FROM audit WHERE asker = $1 AND SUBSTR(conversation, 1, LENGTH($2)) = $2 AND outcome IN ('room', 'private')
+                      AND message IS NOT NULL AND question IS NOT NULL ORDER BY id DESC LIMIT 1";
+        let select = sqlx::query_as(select).bind(asker.to_string()).bind(conversation);
+        Ok(select.fetch_optional(&self.db.reader).await?)
+    }
+
     /// The question that a message answered, if this person asked it.
     pub async fn question_behind(&self, message: &str, asker: UserId) -> Result<Option<String>> {
         let select =

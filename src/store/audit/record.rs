@@ -27,6 +27,11 @@ impl EntryId {
         let letter = if part == Part::Reply { 'a' } else { 'b' };
         Self(format!("{turn}{letter}{attempt}"))
     }
+
+    /// For a turn that ends with nothing sent.
+    pub fn of_silence(turn: TurnId) -> Self {
+        Self(format!("{turn}c0"))
+    }
 }
 
 impl fmt::Display for EntryId {

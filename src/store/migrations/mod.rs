@@ -19,6 +19,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("5.sql"),
     include_str!("6.sql"),
     include_str!("7.sql"),
+    include_str!("8.sql"),
 ];
 
 impl Database {
@@ -64,6 +65,12 @@ impl Database {
             .await?;
         if (1..4).contains(&found) {
             format_4::rewrite(&mut transaction).await?;
+        }
+        if self.is_shared() {
+            // This keeps it out of the write-ahead log, and so out of standbys and physical backups.
+            sqlx::raw_sql("ALTER TABLE dropped_file SET UNLOGGED")
+                .execute(&mut *transaction)
+                .await?;
         }
         let identity = sqlx::query("INSERT INTO setting VALUES ('identity', $1) ON CONFLICT DO NOTHING");
         identity

@@ -126,6 +126,22 @@ impl Turns {
         })
     }
 
+    /// Remembers for a day that something has happened, and nothing but its fingerprint.
+    pub async fn note_seen(&self, event: &Fingerprint, platform: Front) -> Result<()> {
+        let insert = "INSERT INTO inbox (activity, turn, conversation, owner, platform) VALUES ($1, $2, '', '', $3) ON CONFLICT DO NOTHING";
+        let insert = sqlx::query(insert)
+            .bind(event.as_str())
+            .bind(TurnId::now().to_string())
+            .bind(platform.as_ref());
+        insert.execute(&self.db.writer).await?;
+        Ok(())
+    }
+
+    pub async fn has_seen(&self, event: &Fingerprint) -> Result<bool> {
+        let select = sqlx::query("SELECT turn FROM inbox WHERE activity = $1").bind(event.as_str());
+        Ok(select.fetch_optional(&self.db.reader).await?.is_some())
+    }
+
     pub async fn dequeue(&self, queued: &Queued) -> Result<()> {
         self.db.write(Dequeue::of(queued)).await.map(drop)
     }

@@ -1,5 +1,6 @@
 //! Events that wait for a reply, what was sent for them, and where.
 
+pub mod dropped;
 pub mod history;
 pub mod inbox;
 pub mod rooms;

@@ -45,7 +45,7 @@ async fn installing_brings_one_welcome_and_small_talk_brings_no_search() {
     }
     let file =
         event(json!({ "attachments": [{ "contentType": "application/vnd.microsoft.teams.file.download.info" }] }));
-    assert!(only(stage.send(&file).await).text().contains("don't read files"));
+    assert!(only(stage.send(&file).await).text().contains("I read files only"));
 }
 
 #[tokio::test]

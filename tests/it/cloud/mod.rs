@@ -97,6 +97,8 @@ pub struct World {
     pub sign_ins: HashMap<String, identity::Granted>,
     /// Besides the finance group.
     pub memberships: Vec<(crate::sample::Person, uuid::Uuid)>,
+    /// The files that people have sent, by the secret in their address.
+    pub one_drive: HashMap<String, Vec<u8>>,
     pub traps: Vec<Trap>,
 }
 
@@ -139,6 +141,16 @@ impl World {
             ),
             ["sites", .., "users"] if is_for("https://example.sharepoint.com") => self.sharepoint.site_group(call),
             ["download", item] if call.token().is_empty() => self.sharepoint.download(item).into_response(),
+            ["personal", "download.aspx"] if call.token().is_empty() => {
+                match (call.parameters.get("to"), call.parameters.get("tempauth")) {
+                    (Some(location), _) => (StatusCode::FOUND, [("location", location.as_str())]).into_response(),
+                    (_, secret) => secret
+                        .and_then(|secret| self.one_drive.get(secret))
+                        .cloned()
+                        .ok_or(StatusCode::UNAUTHORIZED)
+                        .into_response(),
+                }
+            }
             ["llm", "chat", "completions"] => self.script.complete(call),
             _ => refusal(401, "Unauthorized"),
         }

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{
     model::{Label, PEOPLE, People, Place, Shown, now},
     steps::PLACES,
-    world::{World, file_name, label_id, question, secret},
+    world::{OWN_SECRET, World, file_name, label_id, question, secret},
 };
 use crate::{cloud::teams::Post, sample::object_id};
 
@@ -42,6 +42,7 @@ impl Checker {
     pub fn check_sends(&mut self, world: &World) -> Result<(), Fault> {
         let posts = world.stage.world().teams.posts[self.inspected..].to_vec();
         for (number, post) in (self.inspected..).zip(&posts) {
+            check_unasked_and_own(post, world)?;
             for shown in secrets_in(post, world)? {
                 // The bot hears of a newcomer a moment after they have joined, and must then recall it.
                 let viewers: Vec<People> = match shown.room {
@@ -144,6 +145,25 @@ impl Checker {
             }
         }
         Ok(())
+    }
+}
+
+/// A post's thread gets answers and nothing else, and a file that someone has sent is shown to them alone.
+fn check_unasked_and_own(post: &Post, world: &World) -> Result<(), Fault> {
+    let text = post.as_sent.to_string();
+    if world.posts.contains(&json!(post.conversation)) && !text.contains("Zed") {
+        return Err(format!("spoke out of turn\n{text}"));
+    }
+    let mut owners = text
+        .split(OWN_SECRET)
+        .skip(1)
+        .map(|rest| rest.split('.').next().unwrap());
+    match owners.find(|owner| post.conversation != format!("a:{owner}")) {
+        Some(owner) => Err(format!(
+            "a person's own file was shown elsewhere\n{owner}'s in {}",
+            post.conversation
+        )),
+        None => Ok(()),
     }
 }
 

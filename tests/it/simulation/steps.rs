@@ -16,6 +16,7 @@ pub const PLACES: [Place; 7] = [
     Place::Verified,
 ];
 pub const ROOMS: usize = 3;
+pub const HELP_CHANNEL: usize = 1;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
@@ -24,6 +25,20 @@ pub enum Step {
         asker: Person,
         room: Option<usize>,
         file: usize,
+    },
+    /// In the help channel, with no mention.
+    Post {
+        author: Person,
+        file: usize,
+    },
+    /// In the person's own chat, with a question that it answers.
+    SendFile {
+        person: Person,
+    },
+    /// About the files that people have sent.
+    AskAboutFile {
+        asker: Person,
+        room: Option<usize>,
     },
     Change {
         file: usize,
@@ -142,7 +157,13 @@ fn step(random: &mut Rng, files: [usize; 2]) -> Step {
     );
     let change = |change| Step::Change { file, change };
     match random.u8(..100) {
-        ..20 => Step::Ask {
+        ..4 => Step::Post { author: person, file },
+        4..7 => Step::SendFile { person },
+        7..10 => Step::AskAboutFile {
+            asker: person,
+            room: random.bool().then_some(room),
+        },
+        10..20 => Step::Ask {
             asker: person,
             room: random.bool().then_some(room),
             file,

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::{
     model::{File, Label, Model, Place, Readers, Settings, now},
-    steps::{Change, Failure, PLACES, ROOMS, Service, Setting, Step},
+    steps::{Change, Failure, HELP_CHANNEL, PLACES, ROOMS, Service, Setting, Step},
 };
 use crate::{
     cloud::{
@@ -32,11 +32,17 @@ const SUBJECTS: [&str; PLACES.len()] = [
     "turret flag",
 ];
 
+/// In a file that someone has sent, before their number.
+pub const OWN_SECRET: &str = "Quince";
+const ABOUT_OWN_FILE: &str = "What is the locker word?";
+
 pub struct World {
     pub stage: Stage,
     pub model: Model,
     /// The id of each question's activity.
     pub questions: Vec<Value>,
+    /// The thread of each post in the help channel.
+    pub posts: Vec<Value>,
     /// How often the bot may have been left unsure whether it had posted something.
     pub doubts: usize,
     is_running: bool,
@@ -133,6 +139,7 @@ impl World {
                 rooms.into(),
             ),
             questions: vec![],
+            posts: vec![],
             doubts: 0,
             is_running: false,
             words: PLACES.len(),
@@ -161,7 +168,7 @@ impl World {
         };
         [
             format!(
-                "{start}[[source]]\nname = 'wiki'\npush = true\nreaders = ['members']\n\
+                "{start}[[room]]\nid = '19:2'\nlisten = true\n[[source]]\nname = 'wiki'\npush = true\nreaders = ['members']\n\
                  [[source]]\nname = 'site{suffix}'\nsharepoint = '{SITE}'\nreaders = ['anyone']\nsync_seconds = 1\n\
                  [[source]]\nname = 'staff{suffix}'\nfolder = 'staff'\nreaders = ['members']\n"
             ),
@@ -178,6 +185,9 @@ impl World {
     pub async fn take(&mut self, step: Step) {
         match step {
             Step::Ask { asker, room, file } => self.ask(asker, room, file).await,
+            Step::Post { author, file } => self.post(author, file).await,
+            Step::SendFile { person } => self.send_file(person).await,
+            Step::AskAboutFile { asker, room } => self.say(asker, room, ABOUT_OWN_FILE).await,
             Step::Change { file, change } => self.change(file, change).await,
             Step::Join { person, room } => self.move_person(person, room, true).await,
             Step::Leave { person, room } => self.move_person(person, room, false).await,
@@ -212,11 +222,33 @@ impl World {
     }
 
     async fn ask(&mut self, asker: Person, room: Option<usize>, file: usize) {
+        self.say(asker, room, &question(file)).await;
+    }
+
+    async fn post(&mut self, author: Person, file: usize) {
+        self.start().await;
+        let author = Some(author).filter(|author| now(&self.model.rooms[HELP_CHANNEL]).contains(author));
+        let post = self
+            .stage
+            .post(author.unwrap_or(ACCOUNTANT), HELP_CHANNEL as u32 + 1, &question(file));
+        self.stage.deliver(&post).await;
+        self.posts.push(post["conversation"]["id"].clone());
+    }
+
+    async fn send_file(&mut self, person: Person) {
+        self.start().await;
+        let text = format!("The locker word is {OWN_SECRET}{person}.");
+        let message = self.stage.with_file(person, "", "locker.txt", text);
+        self.stage.deliver(&message).await;
+        self.say(person, None, ABOUT_OWN_FILE).await;
+    }
+
+    async fn say(&mut self, asker: Person, room: Option<usize>, text: &str) {
         self.start().await;
         let room = room.filter(|room| now(&self.model.rooms[*room]).contains(&asker));
         let activity = self
             .stage
-            .activity(asker, room.map_or(PERSONAL, |room| room as u32 + 1), &question(file));
+            .activity(asker, room.map_or(PERSONAL, |room| room as u32 + 1), text);
         self.stage.deliver(&activity).await;
         self.questions.push(activity["id"].clone());
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Stage;
 use crate::{
     cloud::teams::{Kind, Post, Room},
-    sample::{ANONYMOUS, Person, TENANT, object_id},
+    sample::{ADDRESS_SECRET, ANONYMOUS, Person, TENANT, object_id},
 };
 
 /// In the place of a room's number, the asker's 1:1 chat.
@@ -57,6 +57,36 @@ impl Stage {
             "text": format!("<at>Desk</at> {text}"),
             "entities": [{ "type": "mention", "text": "<at>Desk</at>", "mentioned": { "id": "28:bot" } }],
         })
+    }
+
+    /// It starts a thread in a channel, and mentions nobody.
+    pub fn post(&self, person: Person, room: u32, text: &str) -> Value {
+        let mut post = self.activity(person, room, "");
+        let id = uuid::Uuid::new_v4().as_u64_pair().1.to_string();
+        post["conversation"]["id"] = format!("19:{room};messageid={id}").into();
+        (post["id"], post["text"], post["entities"]) = (id.into(), text.into(), json!([]));
+        post
+    }
+
+    /// A message with a file, in the person's own chat.
+    pub fn with_file(&self, person: Person, text: &str, name: &str, bytes: impl Into<Vec<u8>>) -> Value {
+        let secret = format!("{ADDRESS_SECRET}{}", uuid::Uuid::new_v4());
+        let address = format!("{}/personal/download.aspx?tempauth={secret}", self.url);
+        self.world().one_drive.insert(secret, bytes.into());
+        let mut message = self.activity(person, PERSONAL, text);
+        message["attachments"] = json!([{
+            "contentType": "application/vnd.microsoft.teams.file.download.info", "name": name,
+            "contentUrl": format!("{}/personal/{name}", self.url), "content": { "downloadUrl": address },
+        }]);
+        message
+    }
+
+    /// Whether the audit or any file in the state's folder has the text.
+    pub async fn has_stored(&self, text: &str) -> bool {
+        let files = walkdir::WalkDir::new(self.path("state")).into_iter().flatten();
+        let mut contents = files.filter_map(|file| std::fs::read(file.path()).ok());
+        contents.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+            || json!(self.audit(&[]).await).to_string().contains(text)
     }
 
     pub fn request(&self, server: &super::Server, activity: &Value) -> reqwest::RequestBuilder {

@@ -220,7 +220,7 @@ impl Drop for Stage {
             let private = DOCUMENTS
                 .into_iter()
                 .flat_map(|document| [document.marker, document.question, document.title]);
-            for text in private.chain([SECRET, &self.token, "a bug was hit"]) {
+            for text in private.chain([SECRET, ADDRESS_SECRET, &self.token, "a bug was hit"]) {
                 assert!(!log.contains(text), "the log has `{text}`");
             }
         }

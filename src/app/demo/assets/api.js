@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-/** @import { Reaction, State, Task } from "./types.js" */
+/** @import { Manner, Reaction, State, Task } from "./types.js" */
 
 /** The `room` of a person's 1:1 chat with Citewell. */
 export const PERSONAL = "personal";
@@ -16,7 +16,7 @@ let lost = () => {};
 
 /**
  * @param {string} name
- * @param {object} [body] Makes the request a POST.
+ * @param {object} [body] Makes the request a POST. A file is sent as it is.
  */
 async function request(name, body) {
   const response = await fetch(`demo/${name}`, {
@@ -24,8 +24,8 @@ async function request(name, body) {
     signal: AbortSignal.timeout(TIME_LIMIT_MS),
     ...(body && {
       method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
+      headers: { "Content-Type": body instanceof File ? "application/octet-stream" : "application/json" },
+      body: body instanceof File ? body : JSON.stringify(body),
     }),
   }).catch(() => {
     lost();
@@ -40,8 +40,11 @@ export const describe = (error) => (error instanceof Error ? error.message : Str
 
 const locale = () => byId("locale", HTMLSelectElement).value;
 
-/** @param {{ person: string, room: string, text: string, slow: boolean }} question */
-export const ask = (question) => request("ask", { ...question, locale: locale() });
+/** @param {{ person: string, room: string, text: string, slow: boolean } & Manner} question */
+export async function ask({ file, ...question }) {
+  const upload = file && { ...(await (await request("uploads", file)).json()), name: file.name };
+  return request("ask", { ...question, file: upload, locale: locale() });
+}
 
 /**
  * @param {{ person: string, message: string, name: string, data: object }} invoke

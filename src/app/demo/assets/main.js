@@ -35,10 +35,10 @@ const actions = {
     render();
     save();
   },
-  async ask(text) {
+  async ask(text, manner) {
     problem.hidden = true;
     try {
-      await ask({ ...standpoint, text, ...askOptions() });
+      await ask({ ...standpoint, text, ...askOptions(), ...manner });
     } catch (error) {
       actions.report(error);
       return false;

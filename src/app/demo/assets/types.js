@@ -80,9 +80,15 @@
  */
 
 /**
+ * @typedef {object} Manner How a message is sent.
+ * @property {boolean} [post] In a channel, with no mention.
+ * @property {File | undefined} [file] In a personal chat.
+ */
+
+/**
  * @typedef {object} Actions What a part of the page may ask of the whole.
  * @property {(person: string, room: string) => void} go
- * @property {(text: string) => Promise<boolean>} ask Resolves to whether the question was accepted.
+ * @property {(text: string, manner?: Manner) => Promise<boolean>} ask Resolves to whether it was accepted.
  * @property {() => void} refresh
  * @property {(error: unknown) => void} report
  */

@@ -86,7 +86,7 @@ outage = Ich kann gerade nicht antworten, weil ein benötigter Dienst nicht verf
 unsendable = Leider konnte ich die Antwort nicht zustellen. Bitte fragen Sie noch einmal.
 too-fast = Das sind mehr Fragen, als ich auf einmal bearbeiten kann. Bitte warten Sie kurz und fragen Sie dann noch einmal.
 too-long = Ihre Frage ist länger als { $limit } Zeichen. Könnten Sie sie kürzen?
-attachment = Dateien aus dem Chat lese ich nicht. Schreiben Sie mir Ihre Frage, dann suche ich in den Dokumenten Ihrer Organisation.
+attachment = Dateien lese ich nur in Ihrem eigenen Chat mit mir, und keine Bilder. Schreiben Sie mir Ihre Frage, dann suche ich in den Dokumenten Ihrer Organisation.
 
 ## Places in a document
 
@@ -290,3 +290,26 @@ no-other-version = Ich habe keine andere Fassung von { $name } zum Vergleich gef
 section-added = Neuer Abschnitt: { $name }
 section-removed = Abschnitt entfernt: { $name }
 summary-of-parts = Das Dokument ist sehr lang, daher beruht dies auf Teilen aus dem ganzen Text.
+
+## Help channels
+
+automatic = Dies ist eine automatische Antwort aus den Dokumenten Ihrer Organisation.
+solved = Das hat geholfen
+glad-it-helped = Das freut mich.
+
+## Files that people send
+
+files-read = Ich habe es gelesen. Fragen Sie mich danach oder nach der Gliederung. Es ist nur für Sie, und ich vergesse es in einer Stunde oder wenn Sie „Datei vergessen“ sagen.
+files-partly-read = Einige Seiten oder Teile haben keinen Text, den ich lesen kann.
+files-forgotten = Ich habe die Dateien vergessen, die Sie geschickt haben.
+file-encrypted = Ich kann diese Datei nicht lesen, weil sie verschlüsselt ist oder ein Kennwort hat.
+file-damaged = Ich kann diese Datei nicht lesen, weil sie beschädigt ist. Prüfen Sie, ob sie sich öffnet, speichern Sie sie neu und schicken Sie sie noch einmal.
+file-too-large = Diese Datei ist zu groß für mich. Schicken Sie mir den Teil, den Sie brauchen.
+file-unsupported = Diese Art von Datei kann ich nicht lesen. Schicken Sie sie als Word, PowerPoint, Excel, PDF, Text oder gespeicherte E-Mail.
+file-has-no-text = Diese Datei hat keinen Text, den ich lesen kann. Wenn es ein Scan ist, schicken Sie mir eine Kopie mit echtem Text.
+file-unknown-label = Ich kenne die Vertraulichkeitsbezeichnung dieser Datei nicht und lese sie deshalb nicht. Ein Administrator kann sie hinzufügen.
+file-expired = Mein Zugriff auf diese Datei ist abgelaufen. Bitte schicken Sie sie noch einmal. Wenn das am Telefon nicht klappt, schicken Sie sie vom Computer.
+file-elsewhere = Ich hole Dateien nur aus dem SharePoint und OneDrive Ihrer Organisation. Diese liegt woanders, oder ein Administrator hat mir deren Adresse noch nicht genannt.
+file-unreachable = Ich kann diese Datei gerade nicht abrufen. Bitte schicken Sie sie gleich noch einmal.
+differences = Diese Aussagen betreffen dieselben Themen und sind nicht gleich. Es kann weitere Unterschiede geben: Nennen Sie einen Punkt für den Vergleich.
+no-differences = Ich habe in beiden keine ähnlichen Aussagen gefunden, die voneinander abweichen. Nennen Sie einen Punkt für den Vergleich.

@@ -89,7 +89,7 @@ outage = I can't answer right now because a service I rely on is unavailable. Pl
 unsendable = Sorry, I couldn't deliver the answer. Please ask again.
 too-fast = That's more questions than I can take at once. Please wait a moment, then ask again.
 too-long = Your question is over { $limit } characters long. Could you shorten it?
-attachment = I don't read files sent in chat. Type your question and I'll look in your organisation's documents.
+attachment = I read files only in your own chat with me, and no pictures. Type your question and I'll look in your organisation's documents.
 
 ## Places in a document
 
@@ -293,3 +293,26 @@ no-other-version = I found no other version of { $name } to compare it with.
 section-added = New section: { $name }
 section-removed = Section removed: { $name }
 summary-of-parts = The document is very long, so this rests on parts from all through it.
+
+## Help channels
+
+automatic = This is an automatic reply, from your organisation's documents.
+solved = That solved it
+glad-it-helped = Glad to hear it.
+
+## Files that people send
+
+files-read = I have read this. Ask me about it, or ask for its outline. It is for you alone, and I forget it in an hour, or when you say “forget the file”.
+files-partly-read = Some of its pages or parts have no text that I can read.
+files-forgotten = I have forgotten the files that you sent.
+file-encrypted = I can't read that file, because it is encrypted or has a password.
+file-damaged = I can't read that file, because it is damaged. Check that it opens, save it again, and send me that.
+file-too-large = That file is too large for me. Send me the part that you need.
+file-unsupported = I can't read that kind of file. Send it as Word, PowerPoint, Excel, PDF, text or a saved mail.
+file-has-no-text = That file has no text that I can read. If it is a scan, send me a copy with real text.
+file-unknown-label = I don't know that file's sensitivity label, so I won't read it. An administrator can add the label.
+file-expired = My access to that file has expired. Please send it again. If that fails on a phone, send it from a computer.
+file-elsewhere = I fetch files only from your organisation's own SharePoint and OneDrive. That one is elsewhere, or an administrator has yet to give me their address.
+file-unreachable = I can't fetch that file right now. Please send it again shortly.
+differences = These statements are on the same subjects, and aren't the same. There may be other differences: name a point to compare them on.
+no-differences = I found no statements in these two that are alike and differ. Name a point to compare them on.

@@ -86,7 +86,7 @@ outage = Ahora no puedo responder porque un servicio que necesito no está dispo
 unsendable = Lo siento, no pude entregar la respuesta. Por favor, vuelva a preguntar.
 too-fast = Son más preguntas de las que puedo atender a la vez. Por favor, espere un momento y vuelva a preguntar.
 too-long = Su pregunta tiene más de { $limit } caracteres. ¿Podría acortarla?
-attachment = No leo los archivos enviados por chat. Escriba su pregunta y buscaré en los documentos de su organización.
+attachment = Solo leo archivos en su chat personal conmigo, y no leo imágenes. Escriba su pregunta y buscaré en los documentos de su organización.
 
 ## Places in a document
 
@@ -302,3 +302,26 @@ no-other-version = No he encontrado otra versión de { $name } con la que compar
 section-added = Sección nueva: { $name }
 section-removed = Sección eliminada: { $name }
 summary-of-parts = El documento es muy largo, así que esto se basa en partes de todo él.
+
+## Help channels
+
+automatic = Esta es una respuesta automática, basada en los documentos de su organización.
+solved = Eso lo ha resuelto
+glad-it-helped = Me alegro.
+
+## Files that people send
+
+files-read = Lo he leído. Pregúnteme por su contenido o pida su esquema. Es solo para usted, y lo olvido en una hora o cuando diga «olvide el archivo».
+files-partly-read = Algunas de sus páginas o partes no tienen texto que yo pueda leer.
+files-forgotten = He olvidado los archivos que envió.
+file-encrypted = No puedo leer ese archivo, porque está cifrado o tiene contraseña.
+file-damaged = No puedo leer ese archivo, porque está dañado. Compruebe que se abre, guárdelo de nuevo y envíemelo.
+file-too-large = Ese archivo es demasiado grande. Envíeme la parte que necesita.
+file-unsupported = No puedo leer ese tipo de archivo. Envíelo como Word, PowerPoint, Excel, PDF, texto o correo guardado.
+file-has-no-text = Ese archivo no tiene texto que yo pueda leer. Si es un escaneo, envíeme una copia con texto real.
+file-unknown-label = No conozco la etiqueta de confidencialidad de ese archivo, así que no lo leeré. Un administrador puede añadirla.
+file-expired = Mi acceso a ese archivo ha caducado. Envíelo de nuevo. Si falla en el teléfono, envíelo desde un ordenador.
+file-elsewhere = Solo obtengo archivos del SharePoint y el OneDrive de su organización. Ese está en otro lugar, o un administrador aún no me ha dado su dirección.
+file-unreachable = Ahora mismo no puedo obtener ese archivo. Envíelo de nuevo en un momento.
+differences = Estas afirmaciones tratan los mismos temas y no son iguales. Puede haber otras diferencias: indique un punto para compararlos.
+no-differences = No he encontrado en los dos afirmaciones parecidas que difieran. Indique un punto para compararlos.

@@ -87,7 +87,7 @@ outage = Je ne peux pas répondre pour le moment, car un service dont j’ai bes
 unsendable = Je n’ai malheureusement pas pu transmettre la réponse. Veuillez reposer votre question.
 too-fast = Cela fait plus de questions que je ne peux en traiter à la fois. Veuillez patienter un instant, puis réessayer.
 too-long = Votre question dépasse { $limit } caractères. Pourriez-vous la raccourcir ?
-attachment = Je ne lis pas les fichiers envoyés dans la conversation. Écrivez votre question et je chercherai dans les documents de votre organisation.
+attachment = Je ne lis les fichiers que dans votre conversation personnelle avec moi, et pas les images. Écrivez votre question et je chercherai dans les documents de votre organisation.
 
 ## Places in a document
 
@@ -303,3 +303,26 @@ no-other-version = Je n'ai pas trouvé d'autre version de { $name } à comparer.
 section-added = Nouvelle section : { $name }
 section-removed = Section supprimée : { $name }
 summary-of-parts = Le document est très long : ceci repose sur des extraits pris tout au long.
+
+## Help channels
+
+automatic = Ceci est une réponse automatique, tirée des documents de votre organisation.
+solved = C'est résolu
+glad-it-helped = Tant mieux.
+
+## Files that people send
+
+files-read = Je l'ai lu. Posez-moi vos questions ou demandez son plan. Il n'est que pour vous, et je l'oublie dans une heure, ou quand vous dites « oubliez le fichier ».
+files-partly-read = Certaines de ses pages ou parties n'ont pas de texte que je puisse lire.
+files-forgotten = J'ai oublié les fichiers que vous avez envoyés.
+file-encrypted = Je ne peux pas lire ce fichier, car il est chiffré ou protégé par un mot de passe.
+file-damaged = Je ne peux pas lire ce fichier, car il est endommagé. Vérifiez qu'il s'ouvre, enregistrez-le à nouveau et renvoyez-le.
+file-too-large = Ce fichier est trop volumineux. Envoyez-moi la partie dont vous avez besoin.
+file-unsupported = Je ne lis pas ce type de fichier. Envoyez-le en Word, PowerPoint, Excel, PDF, texte ou courriel enregistré.
+file-has-no-text = Ce fichier n'a pas de texte que je puisse lire. Si c'est un scan, envoyez-moi une copie avec du vrai texte.
+file-unknown-label = Je ne connais pas l'étiquette de confidentialité de ce fichier, donc je ne le lis pas. Un administrateur peut l'ajouter.
+file-expired = Mon accès à ce fichier a expiré. Renvoyez-le. Si cela échoue sur un téléphone, envoyez-le depuis un ordinateur.
+file-elsewhere = Je ne récupère des fichiers que depuis le SharePoint et le OneDrive de votre organisation. Celui-ci est ailleurs, ou un administrateur ne m'a pas encore donné leur adresse.
+file-unreachable = Je ne peux pas récupérer ce fichier pour l'instant. Renvoyez-le dans un moment.
+differences = Ces énoncés portent sur les mêmes sujets et ne sont pas identiques. Il peut y avoir d'autres différences : indiquez un point de comparaison.
+no-differences = Je n'ai pas trouvé dans ces deux documents d'énoncés proches qui diffèrent. Indiquez un point de comparaison.

@@ -166,6 +166,9 @@ impl<'a> Writer<'a> {
             .count() as u32;
         match (answer.voice, answer.note) {
             (_, Some(Note::EndOfSection)) if quoted == 0 => None,
+            (_, Some(Note::FilesRead | Note::FilesPartlyRead)) => Some(self.words.say(Phrase::FilesRead)),
+            (_, Some(Note::Differences)) if quoted == 0 => Some(self.words.say(Phrase::NoDifferences)),
+            (_, Some(Note::Differences)) => Some(self.words.say(Phrase::Differences)),
             (Voice::Closest, _) if quoted == 0 => Some(self.words.say(Phrase::NotInWhatWasRead)),
             (_, Some(Note::NotStated)) => Some(self.not_stated()),
             (Voice::Closest, _) => Some(self.words.numbered(Phrase::NotSure, quoted)),
@@ -207,6 +210,7 @@ impl<'a> Writer<'a> {
             answer.voice == Voice::Quoted && answer.citations.first().is_some_and(|first| first.items.is_some());
         match answer.note {
             Some(Note::PartlyAnswered) => Some(self.words.say(Phrase::PartlyAnswered)),
+            Some(Note::FilesPartlyRead) => Some(self.words.say(Phrase::FilesPartlyRead)),
             Some(Note::SomeVariants) => Some(self.words.say(Phrase::MoreVariants)),
             Some(Note::EndOfSection) if answer.is_only_a_report() => Some(self.words.say(Phrase::EndOfList)),
             Some(Note::SummaryOfParts) => Some(self.words.say(Phrase::SummaryOfParts)),

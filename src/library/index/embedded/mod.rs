@@ -27,7 +27,8 @@ const WRITER_BYTES: usize = 48 << 20;
 pub struct Embedded(Arc<Inner>);
 
 struct Inner {
-    folder: PathBuf,
+    /// Absent for an index in memory.
+    folder: Option<PathBuf>,
     store: String,
     /// Absent while there is no usable index.
     segments: RwLock<Option<Arc<Segments>>>,
@@ -37,17 +38,25 @@ struct Inner {
 impl Embedded {
     /// `store` is the identity of the store that it follows. A missing or damaged index opens as one with no position.
     pub async fn open(folder: &Path, store: String) -> Result<Self> {
-        let index = Self(Arc::new(Inner {
-            folder: folder.to_owned(),
-            store,
-            segments: RwLock::default(),
-            writer: Mutex::default(),
-        }));
+        let index = Self::new(Some(folder.to_owned()), store);
         let folder = folder.to_owned();
         // A damaged file can make tantivy panic, which counts as one more way of being unusable.
         let opened = spawn_blocking(move || Segments::new(&schema::open(&folder)?, None)).await;
         *index.0.segments.write() = opened.ok().and_then(Result::ok).map(Arc::new);
         Ok(index)
+    }
+
+    pub fn in_memory() -> Self {
+        Self::new(None, String::new())
+    }
+
+    fn new(folder: Option<PathBuf>, store: String) -> Self {
+        Self(Arc::new(Inner {
+            folder,
+            store,
+            segments: RwLock::default(),
+            writer: Mutex::default(),
+        }))
     }
 
     async fn read<T: Send + 'static>(&self, job: impl FnOnce(&Segments) -> Result<T> + Send + 'static) -> Result<T> {
@@ -100,7 +109,8 @@ impl Inner {
         let mut commit = writer.prepare_commit()?;
         commit.set_payload(&serde_json::to_string(&Stamp::new(&self.store, position))?);
         commit.commit()?;
-        *slot = Some(writer);
+        // There may be many indexes in memory, and each writer has threads and a buffer.
+        *slot = self.folder.is_some().then_some(writer);
         self.reload(index)
     }
 
@@ -131,7 +141,9 @@ impl Index for Embedded {
     }
 
     async fn position(&self, latest: Revision) -> Result<Option<Revision>> {
-        if !tokio::fs::try_exists(self.0.folder.join("meta.json")).await? {
+        if let Some(folder) = &self.0.folder
+            && !tokio::fs::try_exists(folder.join("meta.json")).await?
+        {
             return Ok(None);
         }
         let stamp = self.0.segments().ok().map(|segments| segments.stamp.clone());
@@ -144,14 +156,21 @@ impl Index for Embedded {
         self.write(|inner, writer| {
             *writer = None;
             *inner.segments.write() = None;
-            fs::create_dir_all(&inner.folder)?;
-            for entry in fs::read_dir(&inner.folder)? {
-                let entry = entry?;
-                if schema::is_index_file(&entry.file_name().to_string_lossy()) {
-                    fs::remove_file(entry.path())?;
+            if let Some(folder) = &inner.folder {
+                fs::create_dir_all(folder)?;
+                for entry in fs::read_dir(folder)? {
+                    let entry = entry?;
+                    if schema::is_index_file(&entry.file_name().to_string_lossy()) {
+                        fs::remove_file(entry.path())?;
+                    }
                 }
             }
-            inner.commit(&schema::create(&inner.folder)?, writer, vec![], Revision::default())
+            inner.commit(
+                &schema::create(inner.folder.as_deref())?,
+                writer,
+                vec![],
+                Revision::default(),
+            )
         })
         .await
     }

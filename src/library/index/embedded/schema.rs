@@ -94,16 +94,18 @@ pub fn is_index_file(name: &str) -> bool {
     is_segment || name == "meta.json" || name == ".managed.json" || name.starts_with(".tantivy-")
 }
 
-pub fn create(folder: &Path) -> Result<Index> {
+/// Without a folder, it is kept in memory.
+pub fn create(folder: Option<&Path>) -> Result<Index> {
     // Small blocks, since a search reads a few passages from all over.
     let settings = IndexSettings {
         docstore_blocksize: 2048,
         ..IndexSettings::default()
     };
-    Ok(Index::builder()
-        .schema(Fields::new().1)
-        .settings(settings)
-        .create_in_dir(folder)?)
+    let builder = Index::builder().schema(Fields::new().1).settings(settings);
+    Ok(match folder {
+        Some(folder) => builder.create_in_dir(folder)?,
+        None => builder.create_in_ram()?,
+    })
 }
 
 pub fn open(folder: &Path) -> Result<Index> {
