@@ -329,6 +329,10 @@ pub const ASKING_AROUND: Phrases = Phrases(
      can anyone help,can someone help,i was wondering,just wondering,wondering,i need to know,need to know,i d like to know,\
      not sure,trying to find out,quick question,quick one,question",
 );
+/// Any other word that is set apart at the start of a post is taken for a name.
+pub const CALLING_ALL: Words = Words(
+    "all everyone everybody team folks guys people there help sorry so also ok okay question urgent please hr it",
+);
 /// A question with one of these is about the readers, unless it is also about the author.
 pub const READERS: Words = Words("you your yours anyone anybody everyone everybody someone somebody questions");
 pub const AUTHOR: Words = Words("i me my mine im ive we our us");

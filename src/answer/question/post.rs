@@ -6,7 +6,9 @@ use citewell_core::text;
 use itertools::Itertools;
 
 use super::{Question, content_words, words};
-use crate::answer::word_lists::{ANNOUNCING, ASKING_AROUND, AUTHOR, INVERTED_VERBS, QUESTION_WORDS, READERS, SUBJECTS};
+use crate::answer::word_lists::{
+    ANNOUNCING, ASKING_AROUND, AUTHOR, CALLING_ALL, INVERTED_VERBS, QUESTION_WORDS, READERS, SUBJECTS,
+};
 
 /// This many words after a question, with none about their author, are its answer.
 const WORDS_OF_AN_ANSWER: usize = 6;
@@ -18,7 +20,13 @@ pub fn asked_in_post(post: &str) -> Option<String> {
     let announces = ANNOUNCING
         .iter()
         .any(|phrase| format!("{opening} ").starts_with(&format!("{phrase} ")));
-    if announces || Question::is_too_long(post) || post.contains(['😂', '🤣', '😉', '😜']) {
+    let mut pieces = post.split(' ');
+    let (first, second) = (pieces.next().unwrap_or_default(), pieces.next().unwrap_or_default());
+    // "Kim, can I…" is for Kim.
+    let is_set_apart = first.ends_with([',', ':']) || ["-", "–"].contains(&second);
+    let calls_someone = first.starts_with('@')
+        || (is_set_apart && first.starts_with(char::is_uppercase) && !CALLING_ALL.has_any(&words(first)));
+    if announces || calls_someone || Question::is_too_long(post) || post.contains(['😂', '🤣', '😉', '😜']) {
         return None;
     }
     let sentences = sentences(post);
@@ -29,7 +37,9 @@ pub fn asked_in_post(post: &str) -> Option<String> {
             .map(|sentence| text::split_courtesies(sentence).1)
             .join(" "),
     );
-    if after.len() >= WORDS_OF_AN_ANSWER && !AUTHOR.has_any(&after) {
+    if (after.len() >= WORDS_OF_AN_ANSWER || after.first().is_some_and(|first| first == "you"))
+        && !AUTHOR.has_any(&after)
+    {
         return None;
     }
     let plain = before.iter().map(|sentence| without_frames(sentence)).collect_vec();
@@ -139,6 +149,7 @@ mod tests {
             "When does the lab open? At nine from next week, on every weekday.",
             "When you leave, lock the lab",
             "Anyone for tennis?",
+            "Kim - is my claim fine?",
         ] {
             assert_eq!(asked_in_post(post), None, "{post}");
         }
