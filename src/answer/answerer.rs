@@ -84,6 +84,8 @@ pub struct Caveats {
     pub fallback: Option<ModelError>,
     /// Some documents that the audience may read are still being read.
     pub is_incomplete: bool,
+    /// Only the files that the asker has sent were searched.
+    pub is_about_own_files: bool,
 }
 
 impl Answerer {

@@ -43,7 +43,12 @@ pub use self::{
     dropped::asks_to_forget,
     error::AskError,
     llm::is_faithful,
-    question::{Question, language::WrongLanguage, post::asked_in_post, reference::Reference},
+    question::{
+        Question,
+        language::WrongLanguage,
+        post::{asked_in_post, has_a_question},
+        reference::Reference,
+    },
     reader::decision::Considered,
     reply::{
         Answer, Citation, CitedDocument, Line, Note, Quotation, Voice, report,

@@ -289,7 +289,7 @@ pub const WORKBOOKS: Words = Words("spreadsheet workbook excel xlsx csv sheet");
 pub const MAILS: Words = Words("email mail");
 pub const OTHER_DOCUMENTS: Words = Words("agreement contract catalog catalogue list brochure faq specification minute");
 pub const WHO_WROTE: Phrases = Phrases(
-    "who wrote,who authored,who created,who made,who prepared,who is the author of,who s the author of,who is the author,\
+    "who wrote,who authored,who created,who made,who prepared,who sent,who is the author of,who s the author of,who is the author,\
     author of,quien escribio,qui a ecrit,wer schrieb",
 );
 
@@ -350,3 +350,13 @@ pub const KINDS_OF_FILE: Words =
     Words("document doc sheet spreadsheet workbook table deck presentation dokument documento");
 pub const FORGET: Words =
     Words("forget delete remove discard vergiss vergessen olvida olvide olvidar oublie oubliez oublier");
+/// "Delete the contract I uploaded".
+pub const SENT: Words = Words("sent uploaded attached shared");
+/// A message with no other content word asks what the file is about.
+pub const GIST: Words = Words(
+    "say says contain read look tl dr tldr gist key main points takeaways overview summary outline show tell give quick short",
+);
+/// "Is this ok under the policy?" asks for a comparison.
+pub const AGREEING: Words = Words(
+    "comply complies compliant conflict conflicts contradict consistent check ok okay allowed line match matches fit fits",
+);

@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use citewell_core::id::{Fingerprint, TurnId, UserId};
 use jiff::{SignedDuration, Timestamp};
-use tokio::time::sleep;
+use strum::AsRefStr;
+use tokio::{sync::MutexGuard, time::sleep};
 
 use super::{
     Bot,
@@ -61,7 +62,8 @@ impl Bot {
             return Ok(None);
         };
         let answered = self.store().votes.last_answer(&conversation.id, author).await?;
-        Ok(answered.map(|_| {
+        // An answer that went to the author alone doesn't count, since the thanks would tell the room of it.
+        Ok(answered.filter(|answer| answer.is_in_a_room).map(|_| {
             Event::Message(Message {
                 text,
                 ..Message::default()
@@ -69,7 +71,7 @@ impl Bot {
         }))
     }
 
-    /// Someone has written in a thread, so its post is in people's hands.
+    /// Someone has written in a thread or deleted its post, so the post needs no answer.
     pub async fn note_reply(&self, thread: &Conversation) -> Result<()> {
         if self.library().config().listens_in(thread.room()) {
             self.store().turns.note_seen(&reply_in(thread), self.front()).await?;
@@ -106,50 +108,70 @@ pub(super) async fn consider(text: &str, turn: &Turn<'_>, outbox: &PlatformOutbo
             return Ok(());
         }
     }
-    let count = |outcome: &'static str| metrics::counter!("citewell_posts_total", "outcome" => outcome).increment(1);
-    let answerer = &turn.bot.answerer;
-    // Questions that were put to the bot come first.
-    let one_at_a_time = loop {
-        if !is_open(turn).await? {
-            count("left");
-            return Ok(());
-        }
-        match turn.bot.listening.try_lock() {
-            Ok(held) if !answerer.is_busy() => break held,
-            _ => {}
-        }
-        turn.unless_stopping(sleep(WHILE_BUSY)).await?;
-    };
+    let outcome = answer(text, turn, outbox).await?;
+    metrics::counter!("citewell_posts_total", "outcome" => outcome.as_ref().to_owned()).increment(1);
+    Ok(())
+}
+
+#[derive(AsRefStr)]
+#[strum(serialize_all = "lowercase")]
+enum PostOutcome {
+    Answered,
+    Silent,
+    Left,
+}
+
+async fn answer(text: &str, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<PostOutcome, TurnError> {
+    if !is_open(turn).await? {
+        return Ok(PostOutcome::Left);
+    }
     let question = Question::new(text, vec![]).within(outbox.sources());
     let screening = outbox.screen(text).await?;
     let mut reply = Reply {
         body: Body::Outage,
+        screening,
         ..Reply::phrase(Phrase::Outage)
     };
-    let mut route = Route::Room;
-    if screening.lets_through() {
-        reply = Reply::prepare(answerer, &question, outbox.audience(route)).await;
-        if !is_worth_saying(&reply) && reads_more_than_the_room(&question, &reply, turn, outbox).await {
-            route = Route::Private;
-            reply = Reply::prepare(answerer, &question, outbox.audience(route)).await;
+    for route in [Route::Room, Route::Private] {
+        if !screening.lets_through()
+            || (route == Route::Private && !reads_more_than_the_room(&question, &reply, turn, outbox).await)
+        {
+            break;
+        }
+        let Some(one_at_a_time) = wait_for_a_core(turn).await? else {
+            return Ok(PostOutcome::Left);
+        };
+        reply = Reply::prepare(&turn.bot.answerer, &question, outbox.audience(route)).await;
+        reply.screening = screening;
+        drop(one_at_a_time);
+        if !is_worth_saying(&reply) {
+            continue;
+        }
+        let sent = match route {
+            Route::Room => outbox.reply(&mut reply).await?,
+            Route::Private | Route::Targeted => outbox.send_privately(Part::Aside, &mut reply).await?,
+        };
+        match sent {
+            Sent::Now(_) | Sent::Earlier(_) => return Ok(PostOutcome::Answered),
+            Sent::Refused if is_worth_saying(&reply) => return Ok(PostOutcome::Left),
+            // The room or a document changed at the last moment.
+            Sent::Refused => {}
         }
     }
-    drop(one_at_a_time);
-    reply.screening = screening;
-    if !is_worth_saying(&reply) {
-        count("silent");
-        return Ok(record_silence(turn, &reply).await?);
+    record_silence(turn, &reply).await?;
+    Ok(PostOutcome::Silent)
+}
+
+/// Questions that were put to the bot come first. Nothing if the post no longer waits for an answer by then.
+async fn wait_for_a_core<'a>(turn: &Turn<'a>) -> Result<Option<MutexGuard<'a, ()>>, TurnError> {
+    let one_at_a_time = turn.unless_stopping(turn.bot.listening.lock()).await?;
+    while is_open(turn).await? {
+        if !turn.bot.answerer.is_busy() {
+            return Ok(Some(one_at_a_time));
+        }
+        turn.unless_stopping(sleep(WHILE_BUSY)).await?;
     }
-    let sent = match route {
-        Route::Room => outbox.reply(&mut reply).await?,
-        Route::Private | Route::Targeted => outbox.send_privately(Part::Aside, &mut reply).await?,
-    };
-    count(if matches!(sent, Sent::Refused) {
-        "left"
-    } else {
-        "answered"
-    });
-    Ok(())
+    Ok(None)
 }
 
 async fn reads_more_than_the_room(
@@ -176,9 +198,15 @@ pub(super) fn says_solved(message: &str) -> bool {
 /// It counts as a thumb up for the asker's last answer there.
 pub(super) async fn note_solved(asker: UserId, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Result<(), TurnError> {
     let (votes, conversation) = (&turn.bot.store().votes, &turn.incoming.conversation.id);
-    if let Some((message, _)) = votes.last_answer(conversation, asker).await? {
+    if let Some(answer) = votes.last_answer(conversation, asker).await? {
         votes
-            .vote(conversation, &message, &asker.to_string(), FeedbackKind::Like, "")
+            .vote(
+                conversation,
+                &answer.message,
+                &asker.to_string(),
+                FeedbackKind::Like,
+                "",
+            )
             .await?;
     }
     say(Phrase::GladItHelped, outbox).await

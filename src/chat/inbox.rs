@@ -28,7 +28,7 @@ use super::{
         outage::{has_replied, tell_of_outage},
         turn::{Turn, TurnError, TurnState},
     },
-    message::event::{Event, Incoming},
+    message::event::{Conversation, Event, Incoming},
     wording::phrases::Phrase,
 };
 use crate::{
@@ -104,7 +104,7 @@ impl Inbox {
             return Ok(Admission::Stored);
         }
         let asker = &incoming.sender.address;
-        let is_too_fast = kind(&incoming.event) == "message" && self.askers.check_key(asker).is_err();
+        let is_too_fast = kind(&incoming.event) == MESSAGE && self.askers.check_key(asker).is_err();
         if self.waiting.load(Ordering::Relaxed) >= MAX_WAITING
             || (is_too_fast && self.refusals.check_key(asker).is_err())
         {
@@ -117,10 +117,19 @@ impl Inbox {
         self.enqueue(incoming).await.map(|()| Admission::Stored)
     }
 
+    /// Whether a message with this id has been admitted in the last day.
+    pub async fn has_admitted(&self, conversation: &Conversation, id: &str) -> Result<bool> {
+        self.bot
+            .store()
+            .turns
+            .has_seen(&key(MESSAGE, &conversation.id, id))
+            .await
+    }
+
     /// Stores an event without applying the limits on questions. An id is taken only once in each conversation.
     pub(super) async fn enqueue(self: &Arc<Self>, incoming: Incoming) -> Result<()> {
         let conversation = &incoming.conversation.id;
-        let key = Fingerprint::of(format!("{}\n{conversation}\n{}", kind(&incoming.event), incoming.id));
+        let key = key(kind(&incoming.event), conversation, &incoming.id);
         let queued = Queued::new(&key, conversation, serde_json::to_string(&incoming)?);
         if self
             .bot
@@ -342,12 +351,18 @@ impl Inbox {
     }
 }
 
+const MESSAGE: &str = "message";
+
+fn key(kind: &str, conversation: &str, id: &str) -> Fingerprint {
+    Fingerprint::of(format!("{kind}\n{conversation}\n{id}"))
+}
+
 fn kind(event: &Event) -> &'static str {
     match event {
         Event::Deleted => "deleted",
         Event::Installed => "installed",
         Event::Uninstalled => "uninstalled",
         Event::Repost(_) => "repost",
-        Event::Message(_) | Event::Post(_) | Event::Passed | Event::Declined { .. } | Event::News(_) => "message",
+        Event::Message(_) | Event::Post(_) | Event::Passed | Event::Declined { .. } | Event::News(_) => MESSAGE,
     }
 }

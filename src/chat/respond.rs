@@ -18,7 +18,7 @@ use super::{
     },
 };
 use crate::{
-    answer::{Answer, Answerer, Question, asks_to_forget},
+    answer::{Answer, Answerer, Question, asks_to_forget, has_a_question},
     config::Desk,
     purview::Screening,
     store::{Part, Route},
@@ -63,12 +63,28 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
     let mut question = Question::new(&message.text, outbox.history().await?)
         .quoting(quoted)
         .within(outbox.sources());
-    (question.files, question.came_with_a_file) = (outbox.files().await?, !message.files.is_empty());
+    question.came_with_a_file = !message.files.is_empty();
+    question.files = match outbox.files().await {
+        Ok(files) => files,
+        // Trying again would hold up the chat for as long as the files are kept.
+        Err(error) if outbox.forget_files().await? => {
+            tracing::warn!(
+                error = format!("{error:#}"),
+                "the files that someone sent can't be searched"
+            );
+            return say(Phrase::FileUnreachable, outbox).await;
+        }
+        Err(error) => return Err(error.into()),
+    };
     let question = after_last_reply(question, Part::Reply, outbox).await?;
     let route = outbox.route();
     // A room is answered first and from its own documents, so that nothing it sees depends on who asked.
     let mut reply = with_progress(Reply::prepare(answerer, &question, outbox.audience(route)), outbox).await;
     reply.screening = screening;
+    let is_unanswered = matches!(reply.body, Body::Nothing | Body::Answer(_)) && !reply.body.is_sure_answer();
+    if question.came_with_a_file && is_unanswered && !has_a_question(&message.text) {
+        return say_what_was_read(&message.files, answerer, outbox).await;
+    }
     let sent = outbox.reply(&mut reply).await?;
     if route != Route::Room || matches!(reply.body, Body::Busy) {
         return Ok(());

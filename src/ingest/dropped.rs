@@ -12,7 +12,7 @@ use citewell_core::{
 use citewell_extract::{Extraction, Workers};
 use indicatif::ProgressBar;
 use moka::future::Cache;
-use tokio::{task::spawn_blocking, time::timeout};
+use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
@@ -24,11 +24,10 @@ use crate::{
     config::Source,
     library::Library,
     models::ModelLoader,
-    store::{DroppedFiles, NewFile, Store},
+    store::{DroppedFiles, MOST_TEXT_BYTES, NewFile, Store},
 };
 
-/// Of one file's text as JSON. It is some 10,000 pages, or 300,000 rows.
-const MOST_TEXT_BYTES: usize = 32 << 20;
+const READ_AT_ONCE: usize = 4;
 /// What all libraries may take together, and a rough figure for what one takes.
 const MEMORY_BYTES: u64 = 512 << 20;
 const EMPTY_LIBRARY_BYTES: usize = 4 << 20;
@@ -44,6 +43,8 @@ pub struct DroppedFileReader {
     shared: Arc<Library>,
     loader: Arc<ModelLoader>,
     workers: Arc<Workers>,
+    /// A file is in memory from its download until it has been read.
+    pub places: Semaphore,
     /// By the files' ids and the policy.
     libraries: Cache<(Vec<DocumentId>, Fingerprint), Arc<OwnFiles>>,
 }
@@ -75,6 +76,7 @@ impl DroppedFileReader {
             shared,
             loader,
             workers,
+            places: Semaphore::new(READ_AT_ONCE),
             libraries,
         }
     }

@@ -62,7 +62,7 @@ pub use self::{
         reviews::Cause,
     },
     turns::{
-        dropped::{MOST_FILES, NewFile},
+        dropped::{MOST_FILES, MOST_TEXT_BYTES, NewFile},
         history::NewHistory,
         inbox::{Queued, TurnStatus},
         rooms::StoredRoom,

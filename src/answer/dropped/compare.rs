@@ -1,6 +1,6 @@
 //! Sets a file that the asker has sent beside one of the organisation's documents.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use citewell_core::{
     access::{Audience, clear},
@@ -10,12 +10,13 @@ use citewell_core::{
     version::{is_document_noun, subject_words},
 };
 use itertools::Itertools;
-use tokio::time::Instant;
+use tokio::{task::spawn_blocking, time::Instant};
 
 use crate::answer::{
     answerer::{Answerer, Caveats, Finding},
     error::AskError,
-    figures::has_figure,
+    figures::figures,
+    pipeline,
     question::{Question, reference::Reference},
     reply::{Answer, Citation, CitedDocument, Line, Note, Voice, shown::Shown},
     reports::{
@@ -23,12 +24,12 @@ use crate::answer::{
         terms::{self, Term, after, phrase_at},
     },
     requests::lookup,
-    word_lists::{COMPARING, ON_A_POINT, PRONOUNS},
+    word_lists::{AGREEING, COMPARING, ON_A_POINT, PRONOUNS},
 };
 
 const MOST_PAIRS: usize = 4;
-/// Of each side, since every one is held against every other.
-const MOST_STATEMENTS: usize = 2000;
+/// A word in more statements than this doesn't say which of them is meant.
+const COMMON_WORD: usize = 100;
 /// The share of their words that two statements on one subject have in common.
 const ALIKE: f32 = 0.4;
 
@@ -43,9 +44,11 @@ impl Request {
     /// to be about the file, it must say "it" or "this".
     pub fn read(message: &str, is_about_the_file: bool) -> Option<Self> {
         let terms = terms::of_request(message);
-        let verb = terms.iter().position(|term| COMPARING.has(&term.word))?;
-        let is_joining =
-            |term: &Term| ["with", "to", "from", "against", "and", "vs", "versus"].contains(&term.word.as_str());
+        let is_a_verb = |term: &Term| COMPARING.has(&term.word) || AGREEING.has(&term.word);
+        let verb = terms.iter().position(is_a_verb)?;
+        let is_joining = |term: &Term| {
+            ["with", "to", "from", "against", "under", "and", "vs", "versus"].contains(&term.word.as_str())
+        };
         let joint = verb + after(&terms, verb).iter().position(is_joining)?;
         let (before, rest) = (terms.get(..joint)?, after(&terms, joint + 1));
         let (document, point) =
@@ -55,9 +58,8 @@ impl Request {
             };
         let names_the_file = is_about_the_file || before.iter().any(|term| PRONOUNS.has(&term.word));
         let names_a_document = document.iter().any(|term| is_document_noun(&term.word));
-        let is_of_the_point = |term: &&Term| {
-            !term.is_stop_word() && !COMPARING.has(&term.word) && term.word.chars().any(char::is_alphanumeric)
-        };
+        let is_of_the_point =
+            |term: &&Term| !term.is_stop_word() && !is_a_verb(term) && term.word.chars().any(char::is_alphanumeric);
         let point = terms::written(before.iter().chain(point).filter(is_of_the_point));
         (names_the_file && names_a_document).then(|| Self {
             document: terms::written(
@@ -91,9 +93,9 @@ impl Answerer {
         };
         let context = self.context(self.library.snapshot(), audience, None);
         let id = if subject_words(&request.document).is_empty() {
-            // "Our policy" is the one on the point, or on the file's subject.
+            // "Our policy" is the one on the point, or on the file's subject. No language model may see the file's title here.
             let subject = Question::new(request.point.as_ref().unwrap_or(&own.source.title), vec![]);
-            let found = self.ask_library(&subject, audience, deadline).await?.answer;
+            let found = Box::pin(pipeline::locally(&subject, 0, &context)).await?.answer;
             found.and_then(|answer| answer.documents().next())
         } else {
             lookup::meant(&request.document, &Question::default(), &context).await?
@@ -107,7 +109,11 @@ impl Answerer {
                 in_files.on_point(point, &own.source, audience, deadline).await?,
                 self.on_point(point, &other.source, audience, deadline).await?,
             ]),
-            None => Some(differences(&own, &other)),
+            None => Some(
+                spawn_blocking(move || differences(&own, &other))
+                    .await
+                    .map_err(anyhow::Error::from)?,
+            ),
         };
         Ok(Some(Finding {
             shown: answer.as_ref().map(Shown::of),
@@ -181,13 +187,12 @@ fn statements(side: &Side) -> Vec<Statement<'_>> {
         stems.retain(|stem| !stem.starts_with(|c: char| c.is_ascii_digit()));
         stems
     };
-    all.take(MOST_STATEMENTS)
-        .map(|(passage, sentence)| Statement {
-            passage,
-            sentence,
-            stems: stems(&sentence.text),
-        })
-        .collect()
+    all.map(|(passage, sentence)| Statement {
+        passage,
+        sentence,
+        stems: stems(&sentence.text),
+    })
+    .collect()
 }
 
 /// Each of the file's statements beside the document's that is most like it, if they aren't the same. Figures come first.
@@ -198,17 +203,31 @@ fn differences(file: &Side, document: &Side) -> Answer {
         let share = 2.0 * shared as f32 / (a.stems.len() + b.stems.len()).max(1) as f32;
         if shared > 1 { share } else { 0.0 }
     };
-    let is_new = |own: &&Statement| others.iter().all(|other| other.sentence.text != own.sentence.text);
-    let pairs = own.iter().filter(is_new).filter_map(|own| {
-        let scored = others.iter().map(|other| (likeness(own, other), other));
-        let (score, other) = scored
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|(score, _)| *score >= ALIKE)?;
-        let has_figures = [own, other]
-            .iter()
-            .all(|one| has_figure(&one.sentence.text, Language::English));
-        Some((score + f32::from(has_figures), own, other))
-    });
+    let with_stem = others
+        .iter()
+        .flat_map(|other| other.stems.iter().map(move |stem| (stem, other)))
+        .into_group_map();
+    let texts: HashSet<_> = others.iter().map(|other| &other.sentence.text).collect();
+    let pairs = own
+        .iter()
+        .filter(|own| !texts.contains(&own.sentence.text))
+        .filter_map(|own| {
+            let sharing = own.stems.iter().filter_map(|stem| with_stem.get(stem));
+            let scored = sharing
+                .filter(|sharing| sharing.len() <= COMMON_WORD)
+                .flatten()
+                .map(|other| (likeness(own, other), *other));
+            let (score, other) = scored
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .filter(|(score, _)| *score >= ALIKE)?;
+            let [own_values, other_values] = [own, other].map(|one| {
+                let figures = figures(&one.sentence.text, Language::English);
+                figures.into_iter().map(|figure| figure.value).collect_vec()
+            });
+            let has_figures = !own_values.is_empty() && !other_values.is_empty();
+            let agrees = has_figures && own_values.iter().all(|value| other_values.contains(value));
+            (!agrees).then_some((score + f32::from(has_figures), own, other))
+        });
     let best = pairs
         .sorted_by(|a, b| b.0.total_cmp(&a.0))
         .unique_by(|(.., other)| &other.sentence.text)

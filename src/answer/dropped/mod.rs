@@ -17,11 +17,11 @@ use super::{
     error::AskError,
     question::{Dependence, Question, content_words, dependence, intent::Intent, reference::Reference, words},
     reply::{Answer, Citation, Note, Voice, shown::LastReply},
-    word_lists::{FILES, FORGET, KINDS_OF_FILE, PRONOUNS, THIS},
+    word_lists::{FILES, FORGET, GIST, KINDS_OF_FILE, PRONOUNS, SENT, THIS},
 };
 use crate::ingest::OwnFiles;
 
-/// "Forget it", or "delete my file".
+/// "Forget it", "delete my file", or "delete the contract I uploaded".
 pub fn asks_to_forget(message: &str) -> bool {
     let said = words(text::split_courtesies(message).1);
     let is_filler = |word: &String| {
@@ -30,7 +30,13 @@ pub fn asks_to_forget(message: &str) -> bool {
             .any(|list| list.has(word))
             || ["please", "about", "all", "now", "can", "you", "sie", "es"].contains(&word.as_str())
     };
-    FORGET.has_any(&said) && said.iter().all(is_filler)
+    let rest = said.iter().skip_while(|word| is_filler(word)).collect_vec();
+    let is_what_was_sent =
+        matches!(rest.as_slice(), [.., who, verb] if ["i", "just"].contains(&who.as_str()) && SENT.has(verb));
+    said.iter()
+        .take_while(|word| is_filler(word))
+        .any(|word| FORGET.has(word))
+        && (rest.is_empty() || is_what_was_sent)
 }
 
 impl Answerer {
@@ -86,12 +92,14 @@ impl Answerer {
             question.clone()
         };
 
-        let Pointing { rest, named, points } = Pointing::of(&question.text, own);
+        let is_after_a_document = last.is_some() && last_file.is_none() && !question.came_with_a_file;
+        let Pointing { rest, named, points } = Pointing::of(&question.text, own, is_after_a_document);
         let newest = own.files.last().map(|(id, _)| *id);
         let current = last_file.filter(|_| !question.came_with_a_file).map(|(id, _)| id);
         let file = named.or(current).or(newest);
         let follows_on = (is_first || last_file.is_some()) && dependence(&rest) == Dependence::Subject;
-        let is_about_a_file = points || follows_on || question.came_with_a_file;
+        let wants_the_gist = !is_after_a_document && is_general(&rest);
+        let is_about_a_file = points == Points::Surely || follows_on || wants_the_gist || question.came_with_a_file;
 
         if let Some(file) = file.filter(|_| is_about_a_file || last_file.is_some())
             && let Some(request) = compare::Request::read(&rest, is_about_a_file)
@@ -105,15 +113,17 @@ impl Answerer {
             question.reworded(&rest),
         );
         if is_about_a_file {
-            return in_files.ask_library(&of_files, audience, deadline).await;
+            let mut found = in_files.ask_library(&of_files, audience, deadline).await?;
+            found.caveats.is_about_own_files = true;
+            return Ok(found);
         }
         let mut places = [(self, question), (&in_files, &of_files)];
-        if last_file.is_some() || last.is_none() {
+        if !is_after_a_document || points == Points::Perhaps {
             places.reverse();
         }
         let [(first, asked_first), (second, asked_second)] = places;
         let found = first.ask_library(asked_first, audience, deadline).await?;
-        if worth(&found) == Some(true) || Question::is_command(&question.text) {
+        if worth(&found).is_some_and(|(is_sure, _)| is_sure) || Question::is_command(&question.text) {
             return Ok(found);
         }
         let other = second.ask_library(asked_second, audience, deadline).await?;
@@ -121,11 +131,16 @@ impl Answerer {
     }
 }
 
-fn worth(finding: &Finding) -> Option<bool> {
-    finding
-        .answer
-        .as_ref()
-        .map(|answer| answer.is_sure() && answer.note != Some(Note::NotStated))
+/// Whether it is sure, and else how well its best passage fits. The reranker's scores hold across libraries.
+fn worth(finding: &Finding) -> Option<(bool, Option<f32>)> {
+    let answer = finding.answer.as_ref()?;
+    let relevance = finding.considered.first().and_then(|best| best.ranked.relevance);
+    Some((answer.is_sure() && answer.note != Some(Note::NotStated), relevance))
+}
+
+/// "What is it about?", or "key points?"
+fn is_general(message: &str) -> bool {
+    content_words(message).iter().all(|word| GIST.has(word))
 }
 
 /// Ties the question to one file where it must be about a single one. With nothing left to ask, it asks for a summary.
@@ -136,12 +151,9 @@ fn about(file: Option<DocumentId>, is_named: bool, question: Question) -> Questi
     else {
         return question;
     };
-    let is_general = content_words(&question.text)
-        .iter()
-        .all(|word| ["say", "says", "contain", "read", "look"].contains(&word.as_str()));
     match question.intent() {
         _ if question.text.contains('#') => question,
-        Intent::Ask if is_general => question.reworded(&format!("Summarise {file}")),
+        Intent::Ask if is_general(&question.text) => question.reworded(&format!("Summarise {file}")),
         Intent::Ask | Intent::Clause(_) if !is_named => question,
         _ => question.reworded(&format!("{} {file}", question.text)),
     }
@@ -152,11 +164,20 @@ struct Pointing {
     /// The message with "it" in their place.
     rest: String,
     named: Option<DocumentId>,
-    points: bool,
+    points: Points,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Points {
+    No,
+    /// "The attachment" may begin "the attachment size limit".
+    Perhaps,
+    Surely,
 }
 
 impl Pointing {
-    fn of(message: &str, own: &OwnFiles) -> Self {
+    /// After a reply from one of the organisation's documents, "this policy" is that one.
+    fn of(message: &str, own: &OwnFiles, is_after_a_document: bool) -> Self {
         let mut rest = message.to_owned();
         let mut named = None;
         for (id, name) in &own.files {
@@ -180,8 +201,9 @@ impl Pointing {
             let noun = (start..pieces.len())
                 .find(|index| !THIS.has(&word_at(*index)))
                 .filter(|noun| *noun > start)?;
-            let is_near =
-                (start..noun).any(|index| ["this", "attached", "uploaded"].contains(&word_at(index).as_str()));
+            let is_near = (start..noun)
+                .map(word_at)
+                .any(|word| SENT.has(&word) || (word == "this" && !is_after_a_document));
             let word = word_at(noun);
             let is_its_kind = KINDS_OF_FILE.has(&word) || is_document_noun(&word) || is_in_a_name(&word);
             (FILES.has(&word) || (is_near && is_its_kind)).then_some((start, noun))
@@ -190,7 +212,7 @@ impl Pointing {
             return Self {
                 rest,
                 named,
-                points: false,
+                points: Points::No,
             };
         };
         // "In this file" says only where to look.
@@ -199,6 +221,8 @@ impl Pointing {
         let mark = pieces
             .get(noun)
             .map_or("", |piece| piece.trim_start_matches(char::is_alphanumeric));
+        let next = word_at(noun + 1);
+        let goes_on = word_at(noun - 1) == "the" && mark.is_empty() && !is_general(&next);
         let before = pieces.iter().take(start - usize::from(is_a_place)).join(" ");
         let after = pieces.iter().skip(noun + 1).join(" ");
         let it = if is_a_place { "" } else { " it" };
@@ -209,7 +233,7 @@ impl Pointing {
         Self {
             rest,
             named,
-            points: true,
+            points: if goes_on { Points::Perhaps } else { Points::Surely },
         }
     }
 }

@@ -52,7 +52,27 @@ pub fn asked_in_post(post: &str) -> Option<String> {
         return None;
     }
     let question = plain.iter().filter(|sentence| !words(sentence).is_empty()).join(" ");
-    Some(question).filter(|question| !content_words(question).is_empty())
+    Some(question).filter(|question| !content_words(&without_links(question)).is_empty())
+}
+
+/// Whether any of a message's sentences has the form of a question.
+pub fn has_a_question(message: &str) -> bool {
+    sentences(message).into_iter().any(asks)
+}
+
+/// The question mark in a link asks nothing, unless it is the link's last character.
+fn without_links(text: &str) -> String {
+    let outside_links = |piece| match piece {
+        link if str::contains(link, "://") || link.starts_with("www.") => {
+            if link.ends_with('?') {
+                "?"
+            } else {
+                ""
+            }
+        }
+        word => word,
+    };
+    text.split(' ').map(outside_links).join(" ")
 }
 
 /// People leave out the capitals that a document's sentences are told apart by.
@@ -80,11 +100,15 @@ fn asks(sentence: &str) -> bool {
             // "What a day", and "When you leave, lock up".
             [first, second, ..] if QUESTION_WORDS.has(first) => !SUBJECTS.has(second) && !READERS.has(second),
             ["whats" | "wheres" | "whos" | "whens" | "hows", ..] => true,
+            // "Do the training", and "Have a good weekend".
+            ["do", subject, ..] => ["i", "we"].contains(subject),
             [verb, subject, ..] => INVERTED_VERBS.has(verb) && SUBJECTS.has(subject) && *verb != "have",
             _ => false,
         }
     };
-    sentence.contains('?') || sentence.split([',', ':', ';']).any(is_a_question) || without_frames(sentence) != sentence
+    without_links(sentence).contains('?')
+        || sentence.split([',', ':', ';']).any(is_a_question)
+        || without_frames(sentence) != sentence
 }
 
 /// "Does anyone know when X" is "when X".
@@ -150,6 +174,9 @@ mod tests {
             "When you leave, lock the lab",
             "Anyone for tennis?",
             "Kim - is my claim fine?",
+            "The new form is at https://example.com/form?id=3",
+            "https://example.com/leave.pdf ?",
+            "Do the safety training by Friday",
         ] {
             assert_eq!(asked_in_post(post), None, "{post}");
         }

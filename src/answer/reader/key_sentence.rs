@@ -93,8 +93,18 @@ pub fn fitting_rows(candidate: &Candidate, analysis: &Analysis) -> Vec<usize> {
     // One common word in a long row, where the question has many, is chance.
     let is_about_it =
         |(_, found): &(usize, Mask)| keywords.share(found | candidate.context, keywords.own) >= WORDS.relevant;
+    // However much else the question says, it isn't chance that it names the row's first cell.
+    let asked = words(&analysis.wording);
+    let is_named = |(index, _): &(usize, Mask)| {
+        let cells = candidate.entry.passage.sentences.get(*index).map(Sentence::cells);
+        let name = cells
+            .unwrap_or_default()
+            .first()
+            .map(|first| content_words(first.value));
+        name.is_some_and(|name| !name.is_empty() && name.iter().all(|word| asked.contains(word)))
+    };
     let fitting = rows(candidate)
-        .filter(|row| fit(row) > 0.0 && is_about_it(row))
+        .filter(|row| fit(row) > 0.0 && (is_about_it(row) || is_named(row)))
         .max_set_by(|a, b| fit(a).total_cmp(&fit(b)));
     if fitting.is_empty() {
         picked
@@ -202,6 +212,8 @@ mod tests {
             corrected_key("What may a hotel in Oslo cost?", &HOTELS, vec![0.8, 0.1, 0.1]),
             1
         );
+        let wordy = "I'm going to oslo next month. What's the max I can spend on a hotel?";
+        assert_eq!(corrected_key(wordy, &HOTELS, vec![0.8, 0.1, 0.1]), 1);
         assert_eq!(
             corrected_key("What may a hotel in Paris cost?", &HOTELS, vec![0.8, 0.1, 0.1]),
             2

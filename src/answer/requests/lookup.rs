@@ -116,7 +116,7 @@ pub async fn outline_of(document: DocumentId, part: usize, context: &Context<'_>
     Ok(Some(answer).filter(|_| !lines.is_empty()))
 }
 
-/// The highest level of headings that has several, or else each passage's first sentence.
+/// The highest level of headings that has several, or else each passage's first sentence. A short text is given whole.
 fn outline_lines(passages: &[Passage]) -> Vec<String> {
     let at_level = |level: usize| {
         let headings = passages
@@ -125,9 +125,13 @@ fn outline_lines(passages: &[Passage]) -> Vec<String> {
         headings.unique().map(String::from).collect_vec()
     };
     let first_sentences = || {
+        // A greeting or a signature says nothing.
+        let says_something = |sentence: &&Sentence| word_count(&sentence.text) > 2 || sentence.kind != Kind::Paragraph;
+        let from_each = if passages.len() > 2 { 1 } else { MAX_OUTLINE_LINES };
         passages
             .iter()
-            .filter_map(|passage| Some(text::shorten(&passage.sentences.first()?.text, 160)))
+            .flat_map(|passage| passage.sentences.iter().filter(says_something).take(from_each))
+            .map(|sentence| text::shorten(&sentence.text, 160))
             .collect()
     };
     (0..2)

@@ -244,7 +244,7 @@ impl Outbox for PlatformOutbox<'_> {
                 .votes
                 .last_answer(conversation, asker)
                 .await?
-                .map(|(_, question)| question),
+                .map(|answer| answer.question),
             recent => recent,
         })
     }

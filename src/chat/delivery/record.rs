@@ -80,6 +80,7 @@ pub fn new_send(turn: &Turn<'_>, part: Part, attempt: usize, address: &Address, 
         activity: Some(turn.incoming.id.clone()).filter(|_| !matches!(turn.incoming.event, Event::Repost(_))),
         conversation: Some(address.conversation().to_owned()),
         audience: in_room.then(audience),
+        is_no_gap: reply.caveats.is_about_own_files,
         purview_thread: turn
             .bot
             .purview
@@ -134,10 +135,16 @@ pub async fn record_silence(turn: &Turn<'_>, reply: &Reply) -> Result<()> {
     entry.id = EntryId::of_silence(turn.queued.turn);
     entry.record.route = Route::Room;
     entry.record.reasons.extend(reply.screening.reason().map(String::from));
+    // It can be followed up like a post that was answered in private, so that the room can't tell the two apart.
+    let history = NewHistory {
+        thread: turn.thread(),
+        is_question: true,
+        shown: None,
+    };
     turn.bot
         .store()
         .audit_log
-        .record_and_dequeue(&entry, turn.queued)
+        .record_and_dequeue(&entry, &history, turn.queued)
         .await?;
     turn.advance(TurnState::Dequeued);
     Ok(())

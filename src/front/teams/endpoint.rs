@@ -19,7 +19,7 @@ use super::{
     card::{self, PressKind},
     feedback,
 };
-use crate::chat::{Admission, Bot, Conversation, ConversationKind, Event, Inbox, Incoming, News, Phrases};
+use crate::chat::{Admission, Bot, Conversation, ConversationKind, Event, Inbox, Incoming, News, Phrases, Sender};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 
@@ -85,6 +85,14 @@ async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> 
         Request::Turn(Event::Message(ref message)) if is_in_a_thread && !message.is_targeted => {
             inbox.bot.note_reply(&conversation).await?
         }
+        // With the permission to listen, every deletion in the team arrives.
+        Request::Turn(Event::Deleted) if matches!(conversation.kind, ConversationKind::Channel { .. }) => {
+            if !was_a_question(&inbox, &conversation, &sender, &id).await? {
+                request = Request::Ignored;
+            } else if !is_in_a_thread {
+                inbox.bot.note_reply(&conversation).await?;
+            }
+        }
         _ => {}
     }
     let changes_members = matches!(
@@ -95,8 +103,11 @@ async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> 
         store.rooms.note_room_change(conversation.membership()).await?;
     }
     if let Request::Turn(event @ (Event::Message(_) | Event::Post(_))) = request {
-        for (person, file) in files.iter().filter_map(|file| Some((sender.id?, file))) {
-            inbox.bot.files.store.add(person, file).await?;
+        // A redelivery would store the address of a file that has been forgotten.
+        if !files.is_empty() && !inbox.has_admitted(&conversation, &id).await? {
+            for (person, file) in files.iter().filter_map(|file| Some((sender.id?, file))) {
+                inbox.bot.files.store.add(person, file).await?;
+            }
         }
         let incoming = Incoming {
             id,
@@ -164,6 +175,11 @@ async fn handle(inbox: Arc<Inbox>, activity: Authenticated) -> Result<Response> 
         },
     )
     .await
+}
+
+async fn was_a_question(inbox: &Inbox, conversation: &Conversation, sender: &Sender, id: &str) -> Result<bool> {
+    let Some(author) = sender.id else { return Ok(false) };
+    Ok(inbox.has_admitted(conversation, id).await? || inbox.bot.store().turns.has_question(author, id).await?)
 }
 
 /// Stores the names and the conversation. A failure is only logged, so that it keeps nobody from an answer.

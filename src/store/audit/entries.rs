@@ -19,7 +19,10 @@ use crate::store::{
     Audit, AuditLog, People, Turns,
     group_commit::Write,
     json, now, parsed, time,
-    turns::inbox::{Dequeue, Queued},
+    turns::{
+        history::{self, NewHistory},
+        inbox::{Dequeue, Queued},
+    },
 };
 
 const PAGE: usize = 1000;
@@ -155,8 +158,8 @@ pub(in crate::store) async fn insert(connection: &mut AnyConnection, entry: &New
         Some(audience) => Some(audience.save(connection).await?),
         None => None,
     };
-    let insert = "INSERT INTO audit (id, sent_at, outcome, millis, asker, question, activity, conversation, message, audience, record, reply)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
+    let insert = "INSERT INTO audit (id, sent_at, outcome, millis, asker, question, activity, conversation, message, audience, record, reply, closed_at)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
     sqlx::query(insert)
         .bind(&entry.id.0)
         .bind(now())
@@ -170,6 +173,7 @@ pub(in crate::store) async fn insert(connection: &mut AnyConnection, entry: &New
         .bind(audience)
         .bind(json(&entry.record)?)
         .bind(entry.reply.as_deref())
+        .bind(entry.is_no_gap.then(now))
         .execute(&mut *connection)
         .await?;
     super::purview::insert_answer(connection, entry).await?;
@@ -205,15 +209,24 @@ impl AuditLog {
     }
 
     /// Both or neither, so that a turn which is run again adds no second entry.
-    pub async fn record_and_dequeue(&self, entry: &NewEntry, turn: &Queued) -> Result<()> {
+    pub async fn record_and_dequeue(&self, entry: &NewEntry, history: &NewHistory, turn: &Queued) -> Result<()> {
         let mut transaction = self.db.begin().await?;
-        entry.apply(&mut transaction).await?;
+        let entry = without_erased(&mut transaction, entry).await?;
+        insert(&mut transaction, &entry).await?;
+        history::insert(&mut transaction, turn.turn, Part::Reply, history, &entry).await?;
         Dequeue::of(turn).apply(&mut transaction).await?;
         Ok(transaction.commit().await?)
     }
 }
 
 impl Turns {
+    /// Whether the audit has a question that came in this message.
+    pub async fn has_question(&self, asker: UserId, activity: &str) -> Result<bool> {
+        let select = sqlx::query("SELECT id FROM audit WHERE asker = $1 AND activity = $2 LIMIT 1");
+        let select = select.bind(asker.to_string()).bind(activity);
+        Ok(select.fetch_optional(&self.db.reader).await?.is_some())
+    }
+
     /// The room got the notice, and the asker then got an answer.
     pub async fn note_referred(&self, turn: TurnId) -> Result<()> {
         let update = "UPDATE audit SET outcome = $1 WHERE outcome = $2 AND id IN (SELECT id FROM send WHERE turn = $3 AND part = $4)";

@@ -7,7 +7,7 @@ use serde::Serialize;
 use sqlx::FromRow;
 use strum::{AsRefStr, EnumString};
 
-use super::record::{Record, SourceRecord};
+use super::record::{Outcome, Record, SourceRecord};
 use crate::store::{Votes, json, now, parsed, time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, AsRefStr, EnumString)]
@@ -28,6 +28,13 @@ pub struct Feedback {
     pub question: Option<String>,
     pub comment: String,
     pub sources: Vec<SourceRecord>,
+}
+
+pub struct GivenAnswer {
+    /// Its id on the platform.
+    pub message: String,
+    pub question: String,
+    pub is_in_a_room: bool,
 }
 
 const UPSERT: &str = "INSERT INTO feedback (subject, person, asker, kind, given_at, question, comment, sources)
@@ -83,12 +90,21 @@ impl Votes {
         Ok(true)
     }
 
-    /// The id of the last message in a conversation that gave this person an answer, and their question.
-    pub async fn last_answer(&self, conversation: &str, asker: UserId) -> Result<Option<(String, String)>> {
-        let select = "SELECT message, question FROM audit WHERE asker = $1 AND SUBSTR(conversation, 1, LENGTH($2)) = $2 AND outcome IN ('room', 'private')
-                      AND message IS NOT NULL AND question IS NOT NULL ORDER BY id DESC LIMIT 1";
-        let select = sqlx::query_as(select).bind(asker.to_string()).bind(conversation);
-        Ok(select.fetch_optional(&self.db.reader).await?)
+    /// The last message in a conversation that gave this person an answer.
+    pub async fn last_answer(&self, conversation: &str, asker: UserId) -> Result<Option<GivenAnswer>> {
+        let select = "SELECT message, question, outcome FROM audit WHERE asker = $1 AND SUBSTR(conversation, 1, LENGTH($2)) = $2
+                      AND outcome IN ('room', 'private') AND message IS NOT NULL AND question IS NOT NULL ORDER BY id DESC LIMIT 1";
+        let select = sqlx::query_as::<_, (String, String, String)>(select);
+        let row = select
+            .bind(asker.to_string())
+            .bind(conversation)
+            .fetch_optional(&self.db.reader)
+            .await?;
+        Ok(row.map(|(message, question, outcome)| GivenAnswer {
+            message,
+            question,
+            is_in_a_room: outcome == Outcome::Room.as_ref(),
+        }))
     }
 
     /// The question that a message answered, if this person asked it.

@@ -161,6 +161,8 @@ pub struct NewEntry {
     pub record: Record,
     /// If Purview is to be told of the answer: the thread that its question was in.
     pub purview_thread: Option<String>,
+    /// Even with no answer, the question says nothing of what the organisation's documents lack.
+    pub is_no_gap: bool,
 }
 
 impl NewEntry {
@@ -194,6 +196,7 @@ impl NewEntry {
                 joins: vec![],
             },
             purview_thread: None,
+            is_no_gap: false,
         }
     }
 }

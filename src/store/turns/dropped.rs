@@ -11,6 +11,8 @@ use crate::store::{DroppedFiles, from_now, now};
 pub const KEPT_FOR: Duration = Duration::from_hours(1);
 /// For one person. The oldest makes way.
 pub const MOST_FILES: usize = 5;
+/// Of one person's files together, as JSON. It is some 10,000 pages, or 300,000 rows. The oldest makes way.
+pub const MOST_TEXT_BYTES: usize = 32 << 20;
 
 pub struct NewFile {
     /// The same for a redelivery.
@@ -51,15 +53,22 @@ impl DroppedFiles {
         let update = "UPDATE dropped_file SET address = NULL, extraction = $1, expires_at = $2 WHERE id = $3";
         let update = sqlx::query(update).bind(extraction).bind(from_now(KEPT_FOR)).bind(&id);
         update.execute(&mut *transaction).await?;
-        let delete =
-            "DELETE FROM dropped_file WHERE person = $1 AND address IS NULL AND id <> $2 AND (name = $3 OR id NOT IN (
-            SELECT id FROM dropped_file WHERE person = $1 AND address IS NULL ORDER BY expires_at DESC LIMIT $4))";
-        let delete = sqlx::query(delete)
+        let select = "SELECT id, name, CAST(LENGTH(extraction) AS BIGINT) FROM dropped_file
+                      WHERE person = $1 AND address IS NULL AND id <> $2 ORDER BY expires_at DESC";
+        let select = sqlx::query_as::<_, (String, String, i64)>(select)
             .bind(&person)
-            .bind(&id)
-            .bind(&file.name)
-            .bind(i64::try_from(MOST_FILES)?);
-        delete.execute(&mut *transaction).await?;
+            .bind(&id);
+        let (mut files, mut bytes) = (1, extraction.len());
+        for (earlier, name, length) in select.fetch_all(&mut *transaction).await? {
+            if name != file.name {
+                files += 1;
+                bytes += usize::try_from(length)?;
+            }
+            if name == file.name || files > MOST_FILES || bytes > MOST_TEXT_BYTES {
+                let delete = sqlx::query("DELETE FROM dropped_file WHERE id = $1").bind(earlier);
+                delete.execute(&mut *transaction).await?;
+            }
+        }
         Ok(transaction.commit().await?)
     }
 

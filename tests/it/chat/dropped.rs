@@ -60,10 +60,11 @@ async fn a_file_answers_its_sender_alone_until_it_is_forgotten(mut stage: Stage)
     );
 
     assert_has(
-        &reply(&stage, ENGINEER, "Please forget the file").await,
+        &reply(&stage, ENGINEER, "Please delete the lease I uploaded").await,
         &["forgotten"],
         &[],
     );
+    stage.send(&sent).await;
     assert_has(&reply(&stage, ENGINEER, QUESTION).await, &[], &[MARKER]);
     assert_eq!(stage.world().count("/personal/"), 1);
 }
@@ -136,11 +137,12 @@ async fn it_is_summarised_calculated_over_and_compared() {
     let draft =
         "# Trips\n\n## Trains\n\nTrain tickets are booked through the Bergamot agency.\n\n## Ships\n\nNobody sails.\n";
     stage.send(&stage.with_file(ENGINEER, "", "trips.md", draft)).await;
-    for question in ["Summarise it", "What's in this file?"] {
+    for question in ["Summarise it", "What's in this file?", "tl;dr", "Show its outline"] {
         assert_has(&reply(&stage, ENGINEER, question).await, &["Trains", "Ships"], &[]);
     }
     for question in [
         "How does this compare with the travel policy?",
+        "Is this ok under our travel policy?",
         "Compare the file with our travel policy on the train ticket agency",
     ] {
         let answer = only(stage.ask(ENGINEER, PERSONAL, question).await);
@@ -229,5 +231,38 @@ async fn a_link_names_a_document_only_to_its_readers() {
     assert_eq!(
         reply(&stage, ENGINEER, &link("finance/forecast.md")).await,
         reply(&stage, ENGINEER, &link("finance/unknown.md")).await
+    );
+}
+
+#[tokio::test]
+async fn a_remark_gets_what_was_read_and_a_question_about_the_file_is_no_gap() {
+    let stage = Stage::serving().await;
+    let read = only(stage.send(&lease(&stage, "fresh off the press", GENERAL)).await);
+    assert_has(read.text(), &["I have read this"], &[]);
+    reply(&stage, ENGINEER, "Where do penguins hibernate in this file?").await;
+    let store = citewell::store::Store::open(&stage.config()).await.unwrap();
+    assert!(store.gaps.unanswered(10).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn comparing_tells_the_model_nothing_of_a_file_above_its_ceiling() {
+    let stage = Stage::with_model(|_| {}).await;
+    let file = docx(
+        "Train tickets are booked through the Bergamot agency.",
+        Some((TENANT, CONFIDENTIAL)),
+    );
+    let message = stage.with_file(
+        ENGINEER,
+        "How does this compare with our policy?",
+        "Bergamot trains.docx",
+        file,
+    );
+    stage.send(&message).await;
+    assert!(
+        !stage
+            .world()
+            .calls
+            .iter()
+            .any(|call| call.path.starts_with("/llm/") && call.body.to_string().contains(MARKER))
     );
 }

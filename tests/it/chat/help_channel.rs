@@ -126,6 +126,14 @@ async fn what_the_room_may_not_read_goes_to_the_author_and_the_room_sees_nothing
         );
         assert_has(answer.text(), &["automatic reply", document.marker], &[]);
     }
+    let post = stage.post(ACCOUNTANT, HELP, FORECAST.question);
+    stage.send(&post).await;
+    assert!(
+        stage
+            .send(&reply_to(&post, ACCOUNTANT, "That solved it", &stage))
+            .await
+            .is_empty()
+    );
     for (author, document) in [(GUEST, TRAVEL), (ENGINEER, FORECAST)] {
         stage.send(&stage.post(author, HELP, document.question)).await;
     }
@@ -137,7 +145,7 @@ async fn what_the_room_may_not_read_goes_to_the_author_and_the_room_sees_nothing
             .iter()
             .map(|post| post.is_private)
             .collect::<Vec<_>>(),
-        [true; 3]
+        [true; 4]
     );
     assert!(
         only(stage.send(&stage.post(GUEST, HELP, WIFI.question)).await)
@@ -238,4 +246,41 @@ async fn the_permission_is_asked_for_only_if_a_room_listens() {
     );
     stage.configure("id = '19:1'", "id = '19:1@thread.v2'");
     stage.run(&["doctor"]).await.fails(2, &["only in a channel"]);
+}
+
+#[tokio::test]
+async fn a_deleted_post_gets_nothing_and_other_deletions_are_not_kept() {
+    let stage = serving(&[ENGINEER, ACCOUNTANT]).await;
+    let deletion = |post: &Value| {
+        let mut deletion = post.clone();
+        deletion["type"] = "messageDelete".into();
+        deletion
+    };
+    let elsewhere = stage.room(Kind::Channel, &[ACCOUNTANT]);
+    stage.send(&deletion(&stage.post(ACCOUNTANT, elsewhere, "Lunch"))).await;
+    assert!(!stage.has_stored(&format!("19:{elsewhere};")).await);
+
+    let is_roster = |call: &crate::cloud::Call| call.path.ends_with("/pagedmembers");
+    stage.world().fail(1, is_roster, Mishap::Stall(Duration::from_secs(2)));
+    let post = stage.post(ENGINEER, HELP, TRAVEL.question);
+    stage.deliver(&post).await;
+    stage.send(&deletion(&post)).await;
+    assert!(stage.world().teams.posts.is_empty());
+}
+
+#[tokio::test]
+async fn a_guest_who_joins_at_the_last_moment_turns_the_answer_private() {
+    let stage = serving(&[ENGINEER, ACCOUNTANT]).await;
+    stage.world().fail(
+        1,
+        |call| call.path.ends_with("/activities") || call.path.contains("/activities/"),
+        Mishap::Status(429),
+    );
+    stage.deliver(&stage.post(ENGINEER, HELP, TRAVEL.question)).await;
+    stage
+        .until("the send", async || stage.world().count("/activities") > 0)
+        .await;
+    stage.join(GUEST, HELP).await;
+    stage.settle().await;
+    assert_eq!(only(stage.messages()).viewers, [ENGINEER]);
 }
