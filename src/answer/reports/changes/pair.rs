@@ -79,18 +79,29 @@ pub async fn find(request: &Request, context: &Context<'_>) -> Result<Option<Pai
         let has_a_name_alike = pair.iter().any(|one| by_name.contains(&one.document.document.id));
         named(pair) > 0 || found_at(pair).is_some() || (has_a_name_alike && !request.versions.is_empty())
     };
-    let fitting = pairs.filter(|pair| are_versions(pair, request) && is_meant(pair));
-    let best = fitting.max_by_key(|pair @ [earlier, later]| {
-        let is_named_as_later = request.versions.iter().any(|version| later.is(version));
-        let is_in_force = later.version.profile.validity.status == Status::Current;
-        (
-            named(pair),
-            Reverse(found_at(pair).unwrap_or(usize::MAX)),
-            is_named_as_later,
-            is_in_force,
-            earlier.version.profile.recency(),
-        )
-    });
+    let fitting = pairs
+        .filter(|pair| are_versions(pair, request) && is_meant(pair))
+        .collect_vec();
+    // What changed is what the version before it said, and a draft was never in force.
+    let has_a_better_earlier = |[earlier, later]: &[&Known; 2]| {
+        let replaces_it = |[other, same]: &[&Known; 2]| std::ptr::eq(*same, *later) && !other.is(&Named::Draft);
+        earlier.is(&Named::Draft) && fitting.iter().any(replaces_it)
+    };
+    let best = fitting
+        .iter()
+        .copied()
+        .filter(|pair| !has_a_better_earlier(pair))
+        .max_by_key(|pair @ [earlier, later]| {
+            let is_named_as_later = request.versions.iter().any(|version| later.is(version));
+            let is_in_force = later.version.profile.validity.status == Status::Current;
+            (
+                named(pair),
+                Reverse(found_at(pair).unwrap_or(usize::MAX)),
+                is_named_as_later,
+                is_in_force,
+                earlier.version.profile.recency(),
+            )
+        });
     Ok(best.map(|pair @ [earlier, later]| Pair {
         earlier: earlier.document.clone(),
         later: later.document.clone(),
