@@ -350,6 +350,7 @@ test("a post with no mention is answered only if it is a question with a sure an
 test("a file that is sent in a personal chat answers its sender's questions", async (t) => {
   const page = await openDemo(t);
   const buffer = Buffer.from("The orchard gate is locked at 21:00 every evening.");
+  await page.getByLabel("Your question").waitFor();
   await page.locator("#file").setInputFiles({ name: "orchard.txt", mimeType: "text/plain", buffer });
   await page.getByText("I have read this").first().waitFor();
   const turn = await type(page, "When is the orchard gate locked?");
