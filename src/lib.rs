@@ -10,6 +10,7 @@ pub mod chat;
 pub mod config;
 pub mod connector;
 pub mod front;
+pub mod health;
 pub mod http;
 pub mod ingest;
 pub mod language_model;

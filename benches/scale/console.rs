@@ -35,15 +35,35 @@ const AUDIT: &str = r#"
             json_object('front', 'teams', 'route', 'room', 'reasons', json_array(), 'amendments', json_array(), 'documents',
                 json_array(json_object('document', cited.id, 'source', 'site', 'path', path, 'version', '')))
         FROM turn CROSS JOIN cited ON cited.rowid = n % 1000 + 1;
+    UPDATE audit SET activity = id;
     INSERT INTO audit_source
         SELECT cited.id, turn.id, printf('00000000-0000-0000-0000-%012x', iif(n % 10000 = 0, 2, 1)) FROM turn CROSS JOIN cited ON cited.rowid = n % 1000 + 1;
 "#;
 
+/// As examining the documents would leave them: a tenth are retired, a tenth overdue, a tenth copies, a twentieth partly
+/// read, and there are 5,000 contradictions.
+const HEALTH: &str = r#"
+    INSERT INTO document_health
+        SELECT id, iif(rowid % 10 = 0, 'superseded', 'current'), 'its name says so', NULL, date('2020-01-01', (rowid % 2000) || ' days'),
+            iif(rowid % 10 = 1, '2021-01-01', ''), printf('%032x', rowid - (rowid % 20 = 3)), rowid % 20 = 4, 1, 1, ''
+        FROM document;
+    INSERT INTO contradiction
+        SELECT printf('%032x', d.rowid), d.id, e.id, json_object('sides', json_array(
+            json_object('document', d.id, 'version', d.version, 'sentence', 'Give 15 days of notice.'),
+            json_object('document', e.id, 'version', e.version, 'sentence', 'Give two weeks of notice.')))
+        FROM document d JOIN document e ON e.rowid = d.rowid + 1 WHERE d.rowid % 20 = 5;
+"#;
+
 async fn fill_audit(app: &AppState, rows: usize) -> Result<()> {
+    run_sql(app, AUDIT.replace("{rows}", &rows.to_string())).await
+}
+
+async fn run_sql(app: &AppState, script: String) -> Result<()> {
     let file = store::sqlite_file(&app.library.config().state_dir);
     let mut database = sqlx::SqliteConnection::connect(&format!("sqlite:{}", file.display())).await?;
-    let script = sqlx::AssertSqlSafe(AUDIT.replace("{rows}", &rows.to_string()));
-    sqlx::raw_sql(script).execute(&mut database).await?;
+    sqlx::raw_sql(sqlx::AssertSqlSafe(script))
+        .execute(&mut database)
+        .await?;
     Ok(())
 }
 
@@ -89,6 +109,13 @@ pub async fn run() -> Result<()> {
     let app = AppState::open(config, Some(tenant)).await?;
     synthetic::fill(&app, 100_000, 1, false).await?;
     fill_audit(&app, 1_000_000).await?;
+    run_sql(&app, HEALTH.into()).await?;
+    let began = Instant::now();
+    while app.store.audit.tally_a_past_day().await? {}
+    println!(
+        "summing the past days, which `serve` does in the background: {:.1?}",
+        began.elapsed()
+    );
 
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     let address = listener.local_addr()?;
@@ -135,6 +162,11 @@ pub async fn run() -> Result<()> {
         "/documents?state=held",
         &format!("/documents/{}", document.id),
         "/oversharing",
+        "/documents?status=superseded&since=2024-01-01",
+        "/content",
+        "/content?kind=stale&page=20",
+        "/usage",
+        "/usage?since=2020-01-01",
         "/gaps",
         "/audit",
         &format!("/audit?document={}", document.path),

@@ -17,9 +17,10 @@ mod compose;
 mod confidence;
 mod confirm;
 mod context;
+mod contradicted;
 mod dropped;
 mod error;
-mod figures;
+pub mod figures;
 mod interpret;
 mod llm;
 mod pipeline;
@@ -48,6 +49,7 @@ pub use self::{
         language::WrongLanguage,
         post::{asked_in_post, has_a_question},
         reference::Reference,
+        subject::{content_words, subject_words},
     },
     reader::decision::Considered,
     reply::{

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::{
     compose::{self, Composed},
     context::{Context, record_time},
+    contradicted,
     error::AskError,
     interpret::decide,
     llm::{self, Failure, evidence::AboveCeiling, plan::Plan},
@@ -51,6 +52,9 @@ pub async fn answer(question: &Question, part: usize, context: &Context<'_>) -> 
     };
     if let Some(analysis) = &request.for_verified {
         composed.answer = Box::pin(verified::applied_to(&composed, &related, analysis, context)).await?;
+    }
+    if let Some(answer) = &mut composed.answer {
+        Box::pin(contradicted::add_other_sides(answer, context)).await?;
     }
     Ok(composed)
 }

@@ -11,6 +11,7 @@ use crate::{
     chat::{Bot, Platform},
     config::Config,
     front::teams::Teams,
+    health::Examiner,
     ingest::{DroppedFileReader, Indexer, Reach, Report, StateLock},
     library::Library,
     microsoft::Tenant,
@@ -55,6 +56,14 @@ impl AppState {
             self.loader.clone(),
             self.store.llm_usage.clone(),
         ))
+    }
+
+    pub fn examiner(&self) -> Examiner {
+        Examiner::new(
+            self.library.clone(),
+            self.loader.clone(),
+            self.store.examinations.clone(),
+        )
     }
 
     pub fn indexer(&self, lock: StateLock) -> Indexer {

@@ -1,5 +1,6 @@
 //! A conversation with the bot on any chat platform: who is told what, where, and that it is sent once.
 
+mod alerts;
 mod audience;
 mod bot;
 mod delivery;
@@ -30,7 +31,7 @@ pub use self::{
         reply::{Body, Reply},
     },
     platform::{DownloadError, LiveMessage, Platform, Roster, SendError, TakenBack},
-    rehearsal::{Rehearsed, rehearse},
+    rehearsal::{RealRoom, Rehearsed, rehearse},
     rooms::NamedRoom,
     store::ChatStore,
     wording::{

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-use citewell_core::access::Audience;
+use anyhow::{Context, Result};
+use citewell_core::access::{Audience, Person};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    Bot,
     delivery::outbox::{Outbox, Sent},
     message::{
         event::Message,
@@ -31,18 +32,46 @@ pub struct Rehearsed {
     pub aside: Option<Reply>,
 }
 
-/// Without a `room`, the question is asked in a personal chat.
+/// A room that the bot is in, as it would be answered now.
+pub struct RealRoom {
+    pub people: Vec<Person>,
+    /// Absent for no limit.
+    pub sources: Option<BTreeSet<String>>,
+}
+
+impl Bot {
+    pub async fn real_room(&self, id: &str) -> Result<RealRoom> {
+        let room = self.channel(id).await?.context("Citewell is no longer in that room")?;
+        let roster = self
+            .audiences
+            .roster(&room)
+            .await
+            .context("the room's members can't be read just now")?;
+        let snapshot = self.library().snapshot();
+        Ok(RealRoom {
+            people: self
+                .audiences
+                .people(&roster, snapshot.detail, &snapshot.readers)
+                .await?,
+            sources: snapshot.config.sources_for([room.room(), room.membership()]),
+        })
+    }
+}
+
+/// Without a `room`, the question is asked in a personal chat. `sources` is the room's limit.
 pub async fn rehearse(
     answerer: &Answerer,
     text: &str,
     history: &[String],
     asker: &Audience,
     room: Option<&Audience>,
+    sources: Option<&BTreeSet<String>>,
 ) -> Result<Rehearsed> {
     let rehearsal = Rehearsal {
         history,
         asker,
         room,
+        sources,
         said: Mutex::default(),
     };
     let message = Message {
@@ -59,6 +88,7 @@ struct Rehearsal<'a> {
     history: &'a [String],
     asker: &'a Audience,
     room: Option<&'a Audience>,
+    sources: Option<&'a BTreeSet<String>>,
     said: Mutex<Rehearsed>,
 }
 
@@ -74,7 +104,7 @@ impl Outbox for Rehearsal<'_> {
     }
 
     fn sources(&self) -> Option<BTreeSet<String>> {
-        None
+        self.sources.cloned()
     }
 
     /// The question is the operator's, and not that of the person whom they play.

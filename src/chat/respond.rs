@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     delivery::outbox::{Outbox, Sent},
-    experts::{ask_form, asks_for_expert},
+    experts::{ask_form, asks_for_expert, question_for_expert},
     message::{
         event::Message,
         reply::{Body, Reply},
@@ -49,7 +49,7 @@ pub async fn respond<O: Outbox>(message: &Message, answerer: &Answerer, outbox: 
         return say(phrase, outbox).await;
     }
     if !config.desks.is_empty() && asks_for_expert(&message.text) {
-        return offer_expert(&config.desks, outbox).await;
+        return offer_expert(&config.desks, question_for_expert(&message.text), outbox).await;
     }
     // Purview sees all that is searched for, and no document's text, which the bot's own words may be.
     let quoted = message
@@ -162,11 +162,14 @@ async fn after_last_reply(mut question: Question, part: Part, outbox: &impl Outb
     Ok(question)
 }
 
-async fn offer_expert<O: Outbox>(desks: &[Desk], outbox: &O) -> Result<(), O::Error> {
+async fn offer_expert<O: Outbox>(desks: &[Desk], named: Option<&str>, outbox: &O) -> Result<(), O::Error> {
     if outbox.route() != Route::Private {
         say(Phrase::SeeOurChat, outbox).await?;
     }
-    let question = outbox.last_question().await?.unwrap_or_default();
+    let question = match named {
+        Some(question) => question.to_owned(),
+        None => outbox.last_question().await?.unwrap_or_default(),
+    };
     let form = ask_form(desks, "", &question, &Phrases::of(outbox.locale()));
     outbox.tell_privately(&mut Reply::card(form)).await.map(drop)
 }

@@ -1,7 +1,7 @@
 //! What the bot may touch in the store.
 
 use crate::store::{
-    AuditLog, Documents, Health, People, PostedAnswers, Replicas, Rooms, Settings, Store, Tickets, Turns,
+    AuditLog, Documents, Faults, Health, People, PostedAnswers, Replicas, Rooms, Settings, Store, Tickets, Turns,
     VerifiedAnswers, VerifiedWriter, Votes,
 };
 
@@ -20,6 +20,7 @@ pub struct ChatStore {
     pub votes: Votes,
     pub settings: Settings,
     pub health: Health,
+    pub faults: Faults,
     pub replicas: Replicas,
 }
 
@@ -38,6 +39,7 @@ impl From<&Store> for ChatStore {
             votes: store.votes.clone(),
             settings: store.settings.clone(),
             health: store.health.clone(),
+            faults: store.faults.clone(),
             replicas: store.replicas.clone(),
         }
     }

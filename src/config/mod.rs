@@ -60,6 +60,7 @@ pub struct Config {
     pub package: Package,
     pub audit: Audit,
     pub purview: Purview,
+    pub alerts: Alerts,
     pub cluster: Option<Cluster>,
     pub console: Option<Console>,
     #[serde(rename = "room")]
@@ -92,6 +93,7 @@ impl Default for Config {
             package: Package::default(),
             audit: Audit::default(),
             purview: Purview::default(),
+            alerts: Alerts::default(),
             cluster: None,
             console: None,
             rooms: Vec::new(),
@@ -208,6 +210,13 @@ impl Default for Audit {
 #[serde(deny_unknown_fields, default)]
 pub struct Purview {
     pub enabled: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alerts {
+    /// Where operators are told of faults.
+    pub room: Option<RoomId>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

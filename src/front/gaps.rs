@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use citewell_core::{
     access::{Audience, Person},
-    text::{self, Language},
+    text,
 };
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -21,7 +21,7 @@ use tokio::{
 
 use super::operator;
 use crate::{
-    answer::{Answerer, Question},
+    answer::{Answerer, Question, content_words},
     chat::HISTORY,
     store::{EarlierQuestion, Gaps, Revision, Settings, UnansweredQuestion},
 };
@@ -73,15 +73,6 @@ pub async fn antecedent(gaps: &Gaps, entry: &str, question: &str) -> Result<Opti
         .rfind(|earlier| subject.is_some_and(|subject| earlier.question.ends_with(subject))))
 }
 
-/// The stems of a question's words, without the stop words of the language that it seems to be in.
-fn subject(question: &str) -> BTreeSet<String> {
-    let words = text::tokens(question).into_iter().map(|token| token.text).collect_vec();
-    let stop_words = |language: &Language| words.iter().filter(|word| language.is_stop_word(word)).count();
-    let language = Language::SPOKEN.into_iter().max_by_key(stop_words).unwrap_or_default();
-    let content = words.iter().filter(|word| !language.is_stop_word(word));
-    content.map(|word| language.stem(word).into_owned()).collect()
-}
-
 /// A question joins a group whose first question has all of its words, or the other way round, with at most one more.
 /// Where each has a word of its own, as with two kinds of leave, they need two answers.
 fn group(questions: Vec<UnansweredQuestion>) -> Vec<Gap> {
@@ -92,7 +83,10 @@ fn group(questions: Vec<UnansweredQuestion>) -> Vec<Gap> {
         .into_iter()
         .filter(|asked| !Question::is_command(&asked.question))
     {
-        let mut stems = subject(&asked.question);
+        let mut stems: BTreeSet<_> = content_words(&asked.question)
+            .into_iter()
+            .map(|(_, stem)| stem)
+            .collect();
         if stems.len() < 2 {
             stems.insert(if stems.is_empty() {
                 text::fold(&asked.question)

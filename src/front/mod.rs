@@ -7,4 +7,5 @@ pub mod gaps;
 pub mod operator;
 pub mod push;
 pub mod teams;
+pub mod usage;
 pub mod web;

@@ -227,7 +227,7 @@ impl FileLoader {
         let edit = match edit {
             Ok(edit) => edit,
             Err(cause) => {
-                let hold = Reason::Unreadable.because(&cause);
+                let hold = Reason::Unreadable.because(format_args!("it can't be fetched ({cause})"));
                 error = Some(cause);
                 Edit::read(
                     Document {

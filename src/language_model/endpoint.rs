@@ -76,6 +76,10 @@ impl Endpoint {
         metrics::histogram!("citewell_stage_seconds", "stage" => prompt.step).record(began.elapsed());
         let reported = completion.as_ref().ok().and_then(|completion| completion.usage);
         let text = completion.and_then(Completion::into_text);
+        // What a filter or the model declines says nothing of whether it works.
+        if !matches!(text, Err(ModelError::Filtered | ModelError::Refusal)) {
+            self.usage.note_outcome(text.is_err()).await.ok();
+        }
         // A server bills nothing for a request that it turned away.
         if !matches!(
             text,

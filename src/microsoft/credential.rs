@@ -5,9 +5,11 @@ use std::{env, fs, path::PathBuf};
 use anyhow::{Context, Result};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use citewell_core::id::ClientId;
+use jiff::Timestamp;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
+use x509_cert::der::Decode;
 
 use crate::config::{self, ConfigError, Microsoft, SecureUrl};
 
@@ -59,6 +61,8 @@ impl Credential {
 pub struct Certificate {
     key: EncodingKey,
     thumbprint: String,
+    /// Entra is the judge of the certificate, so one whose dates can't be read is used all the same.
+    pub ends_at: Option<Timestamp>,
 }
 
 impl Certificate {
@@ -72,18 +76,25 @@ impl Certificate {
         Ok(Self {
             key: EncodingKey::from_rsa_pem(pem::encode(key).as_bytes())?,
             thumbprint: URL_SAFE_NO_PAD.encode(thumbprint),
+            ends_at: end_of(certificate.contents()),
         })
     }
 
     pub fn assertion(&self, client: ClientId, token_url: &str) -> Result<String> {
         let mut header = Header::new(Algorithm::PS256);
         header.x5t_s256 = Some(self.thumbprint.clone());
-        let now = jiff::Timestamp::now().as_second();
+        let now = Timestamp::now().as_second();
         let claims = json!({
             "aud": token_url, "iss": client, "sub": client, "jti": uuid::Uuid::new_v4(), "iat": now, "nbf": now, "exp": now + 300,
         });
         Ok(jsonwebtoken::encode(&header, &claims, &self.key)?)
     }
+}
+
+fn end_of(certificate: &[u8]) -> Option<Timestamp> {
+    let certificate = x509_cert::Certificate::from_der(certificate).ok()?;
+    let end = certificate.tbs_certificate().validity().not_after.to_unix_duration();
+    Timestamp::UNIX_EPOCH.checked_add(end).ok()
 }
 
 pub struct ManagedIdentity {

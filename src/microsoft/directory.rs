@@ -15,11 +15,11 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use moka::future::Cache;
 use parking_lot::Mutex;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{Graph, GraphError};
+use super::{Graph, GraphError, Page};
 use crate::http::segment;
 
 const REQUESTS_PER_BATCH: usize = 20;
@@ -192,8 +192,13 @@ impl Directory {
             .await
     }
 
-    pub async fn name_of_group(&self, id: GroupId) -> Result<Option<String>, GraphError> {
-        self.display_name(&format!("/groups/{id}?$select=displayName")).await
+    /// The same for a person or a group. Other readers have none.
+    pub async fn name_of_reader(&self, reader: Reader) -> Result<Option<String>, GraphError> {
+        match reader {
+            Reader::User(id) => self.name_of(id).await,
+            Reader::Group(id) => self.display_name(&format!("/groups/{id}?$select=displayName")).await,
+            Reader::Anyone | Reader::Members => Ok(None),
+        }
     }
 
     async fn display_name(&self, path: &str) -> Result<Option<String>, GraphError> {
@@ -222,25 +227,59 @@ impl Directory {
         }
     }
 
-    /// Takes an object id or a user principal name.
+    /// Takes an object id, a user principal name, or a full name that only one person has.
     pub async fn find(&self, user: &str) -> Result<UserId> {
         if let Ok(id) = user.parse() {
             return Ok(id);
         }
+        let found = self.people_named(user.trim()).await;
+        only_person(user, &found.context("the directory can't be asked just now")?)
+    }
+
+    /// Takes a user principal name or a full name.
+    pub async fn people_named(&self, name: &str) -> Result<Vec<UserId>, GraphError> {
+        if !name.contains('@') {
+            return self.named("users", name).await;
+        }
         match self
             .graph
-            .get::<Listed<UserId>>(&format!("/users/{}?$select=id", segment(user.trim())))
+            .get::<Listed<UserId>>(&format!("/users/{}?$select=id", segment(name)))
             .await
         {
-            Ok(found) => Ok(found.id),
-            Err(error) if matches!(error.status(), Some(400 | 404)) => bail!(no_such_person(user)),
-            Err(error) => Err(error).context("the directory can't be asked just now"),
+            Err(error) if matches!(error.status(), Some(400 | 404)) => Ok(vec![]),
+            found => found.map(|found| vec![found.id]),
+        }
+    }
+
+    pub async fn groups_named(&self, name: &str) -> Result<Vec<GroupId>, GraphError> {
+        self.named("groups", name).await
+    }
+
+    /// Graph ignores letter case in this filter.
+    async fn named<T: DeserializeOwned>(&self, collection: &str, name: &str) -> Result<Vec<T>, GraphError> {
+        let filter = format!("displayName eq '{}'", name.replace('\'', "''"));
+        let path = format!("/{collection}?$select=id&$top=10&$filter={}", segment(&filter));
+        match self.graph.get::<Page<Listed<T>>>(&path).await {
+            Err(error) if matches!(error.status(), Some(400 | 404)) => Ok(vec![]),
+            page => Ok(page?.value.into_iter().map(|listed| listed.id).collect()),
         }
     }
 }
 
 pub fn no_such_person(user: &str) -> String {
-    format!("there is no such person as `{user}`: give an object id or a user principal name")
+    format!("there is no such person as `{user}`: give a full name, a user principal name or an object id")
+}
+
+/// `found` are those who go by `name`.
+pub fn only_person(name: &str, found: &[UserId]) -> Result<UserId> {
+    match found {
+        [] => bail!(no_such_person(name)),
+        [id] => Ok(*id),
+        _ => bail!(
+            "several people are called `{name}`: give a user principal name, or one of {}",
+            found.iter().join(", ")
+        ),
+    }
 }
 
 fn is_member(account: &Value) -> bool {

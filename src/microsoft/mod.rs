@@ -15,7 +15,7 @@ use citewell_core::id::{ClientId, TenantId};
 use secrecy::SecretString;
 
 pub use self::{
-    directory::{Detail, Directory, no_such_person},
+    directory::{Detail, Directory, no_such_person, only_person},
     graph::{Graph, GraphError, Page},
     keys::{KeySet, TokenError, bearer},
     sign_in::{Attempt, SignIn},

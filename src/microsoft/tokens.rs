@@ -1,10 +1,14 @@
 //! Access tokens for the services that Citewell calls.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, anyhow, bail};
 use backon::Retryable;
 use citewell_core::id::{ClientId, TenantId};
+use jiff::{SignedDuration, Timestamp};
 use moka::{Expiry, future::Cache};
 use reqwest::{RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
@@ -14,6 +18,7 @@ use super::credential::{Credential, ManagedIdentity};
 use crate::{config::Microsoft, http};
 
 const RENEW_EARLY: Duration = Duration::from_mins(5);
+const CERTIFICATE_NOTICE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub struct Tokens {
     http: reqwest::Client,
@@ -22,7 +27,13 @@ pub struct Tokens {
     token_exchange: &'static str,
     credential: Credential,
     by_resource: Cache<String, Token>,
+    is_refused: AtomicBool,
 }
+
+/// The token service's word that the credential itself is no good, as when it has expired.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Refusal(String);
 
 #[derive(Clone)]
 struct Token {
@@ -53,6 +64,7 @@ impl Tokens {
             token_exchange: settings.cloud.token_exchange(),
             credential,
             by_resource: Cache::builder().expire_after(BeforeItExpires).build(),
+            is_refused: AtomicBool::default(),
         }
     }
 
@@ -99,6 +111,29 @@ impl Tokens {
         Some(serde_json::from_value(claims.get("roles")?.clone()).unwrap_or_default())
     }
 
+    /// Gets a new token before the last has expired. If that fails, the last stays in use.
+    pub async fn renew(&self, resource: &str) -> Result<()> {
+        let token = self.acquire(resource).await?;
+        self.by_resource.invalidate(resource).await;
+        self.by_resource.insert(resource.to_owned(), token).await;
+        Ok(())
+    }
+
+    /// Whether the credential was refused when it was last judged.
+    pub fn is_refused(&self) -> bool {
+        self.is_refused.load(Ordering::Relaxed)
+    }
+
+    /// When the certificate ends, if that is soon or past.
+    pub fn certificate_ending(&self) -> Option<Timestamp> {
+        let Credential::Certificate(certificate) = &self.credential else {
+            return None;
+        };
+        certificate
+            .ends_at
+            .filter(|end| *end < Timestamp::now() + CERTIFICATE_NOTICE)
+    }
+
     pub fn client_id(&self) -> ClientId {
         self.client_id
     }
@@ -109,6 +144,14 @@ impl Tokens {
     }
 
     async fn acquire(&self, resource: &str) -> Result<Token> {
+        let token = self.request(resource).await;
+        if token.as_ref().err().is_none_or(|error| error.is::<Refusal>()) {
+            self.is_refused.store(token.is_err(), Ordering::Relaxed);
+        }
+        token
+    }
+
+    async fn request(&self, resource: &str) -> Result<Token> {
         if let Credential::ManagedIdentity(identity) = &self.credential {
             return fetch(|| identity.request(self.client_id, resource)).await;
         }
@@ -164,15 +207,16 @@ async fn fetch(request: impl Fn() -> RequestBuilder) -> Result<Token> {
     let text = |key: &str| reply.get(key).and_then(Value::as_str);
     let number = |key: &str| reply.get(key)?.as_i64().or_else(|| text(key)?.parse().ok());
     let Some(secret) = text("access_token").filter(|_| status.is_success()) else {
-        bail!(
-            "{status}: {}",
-            text("error_description")
-                .and_then(|why| why.lines().next())
-                .unwrap_or("no reason given")
-        )
+        let why = text("error_description").and_then(|why| why.lines().next());
+        let why = format!("{status}: {}", why.unwrap_or("no reason given"));
+        if status == StatusCode::UNAUTHORIZED || matches!(text("error"), Some("invalid_client" | "unauthorized_client"))
+        {
+            bail!(Refusal(why));
+        }
+        bail!(why)
     };
     let seconds = number("expires_on")
-        .map(|on| on - jiff::Timestamp::now().as_second())
+        .map(|on| on - Timestamp::now().as_second())
         .or(number("expires_in"));
     Ok(Token {
         secret: secret.into(),

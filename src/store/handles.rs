@@ -41,6 +41,10 @@ handles! {
     document_writer: DocumentWriter,
     /// Notes how far a source has been listed, and when permissions were last read.
     sync_marks: SyncMarks,
+    /// Notes each document's status and contradictions.
+    examinations: Examinations,
+    /// Lists what is wrong with the documents, and dismisses it.
+    findings: Findings,
     /// What other systems have sent, and their tokens.
     pushed_items: PushedItems,
     /// Reads verified answers.
@@ -77,6 +81,8 @@ handles! {
     settings: Settings,
     /// Whether the database can be written.
     health: Health,
+    /// The faults that operators are to be told of.
+    faults: Faults,
     /// Leases, heartbeats, and which configuration each process runs.
     replicas: Replicas,
     /// Deletes what has expired, and what is a person's.

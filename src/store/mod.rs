@@ -5,6 +5,7 @@
 
 mod admin;
 mod audit;
+mod content_health;
 mod database;
 mod documents;
 mod experts;
@@ -25,12 +26,14 @@ pub use self::{
     admin::{
         console_tokens::{ConsoleToken, SignedIn},
         coordination::Replica,
+        faults::{Fault, FaultKind, FaultNews},
         llm_usage::DayUsage,
         replicas::SettingsStatus,
     },
     audit::{
         audience::AudienceRecord,
         entries::{AuditEntry, AuditFilter, AuditPerson},
+        export::as_text_cell,
         feed::FeedItem,
         feedback::{Feedback, FeedbackKind},
         gaps::{EarlierQuestion, UnansweredQuestion},
@@ -39,13 +42,19 @@ pub use self::{
         record::{
             Amendment, AmendmentKind, EntryId, Front, Join, NewEntry, Outcome, Part, Record, Route, SourceRecord,
         },
+        usage::{Ending, Tally},
+    },
+    content_health::{
+        contradictions::{Contradiction, Side},
+        examinations::{Condition, Examined},
+        findings::{FindingId, FindingKind, FindingQuery, ListedFinding},
     },
     database::{is_unusable, sqlite_file},
     documents::{
         listing::Matching,
         pushed::{ListedItem, PushRefusal, PushedItem, SentContent},
         records::{Change, ClassRecord, ClassSize, DocumentState, KnownDocument, Revision, StoredDocument},
-        reports::{DayCount, DocumentCount, DocumentFilter, Ending, FolderCount, LabelFilter},
+        reports::{DocumentCount, DocumentFilter, FolderCount, LabelFilter},
         sources::{SourceState, SyncProgress},
     },
     experts::{
@@ -53,9 +62,9 @@ pub use self::{
         verified::{Basis, Doubt, Overtaken, Owner, VerifiedAnswer},
     },
     handles::{
-        Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, DroppedFiles, Gaps, Health, LlmUsage, People,
-        PostedAnswers, PurviewQueue, PushedItems, Replicas, Retention, Rooms, Settings, Store, SyncMarks, Tickets,
-        Turns, VerifiedAnswers, VerifiedWriter, Votes,
+        Audit, AuditLog, ConsoleTokens, DocumentWriter, Documents, DroppedFiles, Examinations, Faults, Findings, Gaps,
+        Health, LlmUsage, People, PostedAnswers, PurviewQueue, PushedItems, Replicas, Retention, Rooms, Settings,
+        Store, SyncMarks, Tickets, Turns, VerifiedAnswers, VerifiedWriter, Votes,
     },
     recall::{
         posted::{AfterAmendment, NewPostedAnswer, PostedAnswer, Setbacks},
@@ -98,7 +107,18 @@ fn now() -> i64 {
 
 /// In UTC.
 pub fn today() -> jiff::civil::Date {
-    jiff::tz::Offset::UTC.to_datetime(Timestamp::now()).date()
+    day_of(Timestamp::now())
+}
+
+/// When a day begins, in UTC.
+pub fn midnight(day: jiff::civil::Date) -> Timestamp {
+    let midnight = day.to_datetime(jiff::civil::Time::midnight());
+    jiff::tz::Offset::UTC.to_timestamp(midnight).unwrap_or(Timestamp::MAX)
+}
+
+/// In UTC.
+pub fn day_of(time: Timestamp) -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(time).date()
 }
 
 fn from_now(wait: Duration) -> i64 {

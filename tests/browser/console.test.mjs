@@ -1,6 +1,5 @@
 // The console, used as an operator would, filled by the demo's own activity.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import {
@@ -12,55 +11,39 @@ import {
   openPage,
   startDemo,
 } from "./harness.mjs";
+import {
+  button,
+  card,
+  complain,
+  download,
+  follow,
+  go,
+  link,
+  load,
+  openConsole,
+  rows,
+  submit,
+  title,
+} from "./operator.mjs";
 import { followConsoleLink, suggest, type } from "./visitor.mjs";
 
-const SECTIONS = ["Overview", "Documents", "Oversharing", "Gaps", "Verified", "Rooms", "Rehearse", "Audit"];
+const SECTIONS = [
+  "Overview",
+  "Documents",
+  "Oversharing",
+  "Gaps",
+  "Verified",
+  "Content",
+  "Rooms",
+  "Rehearse",
+  "Usage",
+  "Audit",
+];
 const LABELS = fileURLToPath(new URL("../../data/labels.json", import.meta.url));
 const MARA = "mara.cirrus@example.com";
 const TOMAS = "tomas.nimbus@example.com";
 const JONAS = "jonas.mistral@example.com";
 const MARGIN = "What was the gross margin in the third quarter?";
-
-const button = (within, name) => within.getByRole("button", { name, exact: true });
-const link = (within, name) => within.getByRole("link", { name, exact: true });
-const card = (page, name) => page.locator(".card", { has: page.getByRole("heading", { name, exact: true }) });
-const rows = (within) => within.locator("tbody tr").allInnerTexts();
-const title = (page) => page.getByRole("heading", { level: 1 }).innerText();
-
-/** Waits for the page that `action` leads to, so that nothing is read from the one before. */
-const load = (page, action) => Promise.all([page.waitForEvent("load"), action()]);
-const follow = (control) => load(control.page(), () => control.click());
-const go = (page, section) => follow(link(page.getByRole("navigation", { name: "Console" }), section));
-
-async function openConsole(t, { args, ...options } = {}) {
-  const demo = await openPage(t, await startDemo(t, args), options);
-  const page = await followConsoleLink(demo);
-  await page.waitForLoadState();
-  await follow(button(page, "Sign in"));
-  return { demo, page };
-}
-
-/** Fills in fields by the start of their captions, and presses a button. */
-async function submit(page, name, fields) {
-  for (const [caption, value] of Object.entries(fields)) {
-    const field = page.locator("form").getByLabel(new RegExp(`^${caption}`));
-    await (typeof value === "string" ? field.fill(value) : field.selectOption(value));
-  }
-  await follow(button(page, name));
-}
-
-async function download(page, name) {
-  const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  return (await readFile(await file.path(), "utf8")).trim().split("\n");
-}
-
-async function complain(turn, comment) {
-  const dialog = turn.page().getByRole("dialog");
-  await button(turn, "Not helpful").first().click();
-  await dialog.getByRole("textbox").fill(comment);
-  await dialog.locator(".primary").click();
-  await dialog.waitFor({ state: "hidden" });
-}
 
 test("a link signs in once, and signing out closes every page", async (t) => {
   const page = await followConsoleLink(await openPage(t, await startDemo(t)));
@@ -308,7 +291,7 @@ test("the keyboard alone signs in, finds a document and signs out", async (t) =>
   const enter = () => load(page, () => page.keyboard.press("Enter"));
   const tabTo = async (control) => {
     for (let presses = 0; !(await hasFocus(control)); presses++) {
-      assert.ok(presses < 20, `Tab doesn't reach ${control}`);
+      assert.ok(presses < 30, `Tab doesn't reach ${control}`);
       await page.keyboard.press("Tab");
     }
     assert.equal(await control.evaluate((element) => getComputedStyle(element).outlineStyle), "solid");
@@ -333,11 +316,11 @@ test("a gap is answered, sent to a desk or marked done, and leaves the list", as
   const { demo, page } = await openConsole(t);
   for (const question of ["Zeppelin mooring?", "Are sabbaticals possible?", "Any beehives?"])
     await type(demo, question);
-  const gap = (words) => page.getByRole("row", { name: new RegExp(words) });
+  const gap = (words) => page.getByRole("row", { name: new RegExp(`^[^?]*${words}`) });
   await go(page, "Gaps");
   await follow(link(gap("Zeppelin"), "Answer this"));
   await submit(page, "Keep this answer", { Answer: "On the roof.", Owner: MARA, Readers: "staff" });
-  assert.match(await page.getByRole("alert").innerText(), /`staff` can't be in/);
+  assert.match(await page.getByRole("alert").innerText(), /no such group or person as `staff`/);
   await submit(page, "Keep this answer", { Readers: "members" });
   assert.match((await rows(page))[0], /Zeppelin mooring\?[^]*On the roof[^]*Mara Cirrus[^]*In use/);
 

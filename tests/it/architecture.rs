@@ -6,11 +6,12 @@ use std::{
 };
 
 /// Each may use only those after it. `docs/architecture.md` has the same list.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "app",
     "front",
     "chat",
     "purview",
+    "health",
     "answer",
     "ingest",
     "language_model",

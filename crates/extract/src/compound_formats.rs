@@ -5,11 +5,11 @@ use citewell_core::{document::Hold, text};
 use crate::{
     Outline,
     compound::{Compound, custom_properties, u16_at},
-    damaged, mail, office, password_protected, purview, rights_managed, unsupported,
+    damaged, mail, office, password_protected, purview, rights_managed, unparsed, unsupported,
 };
 
 pub fn read(bytes: &[u8], outline: &mut Outline) -> Result<(), Hold> {
-    let mut file = Compound::open(bytes).map_err(damaged)?;
+    let mut file = Compound::open(bytes).map_err(unparsed)?;
     if file.has("__properties_version1.0") {
         return mail::read_msg(&mut file, outline);
     }

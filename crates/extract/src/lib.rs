@@ -72,13 +72,13 @@ impl Extraction {
 /// Raise a format's version when its files would now be read differently. Only that format's files are read again.
 pub fn version(format: Format) -> u32 {
     match format {
-        Format::Word => 8,
-        Format::PowerPoint => 7,
+        Format::Word => 9,
+        Format::PowerPoint => 8,
         Format::Excel => 7,
-        Format::Pdf => 6,
-        Format::Html => 7,
-        Format::Markdown => 7,
-        Format::Text => 6,
+        Format::Pdf => 7,
+        Format::Html => 8,
+        Format::Markdown => 8,
+        Format::Text => 7,
         Format::Csv => 6,
         Format::Mail => 7,
         Format::Other => 3,
@@ -149,6 +149,11 @@ fn read_text(text: &str, outline: &mut Outline) -> Result<(), Hold> {
 
 fn damaged(why: impl std::fmt::Display) -> Hold {
     Reason::Unreadable.because(text::shorten(&text::tidy(&why.to_string()), 200))
+}
+
+/// A library's own message is no clause, and may mean nothing to an administrator.
+fn unparsed(error: impl std::fmt::Display) -> Hold {
+    damaged(format_args!("it is damaged, or is not what its name says ({error})"))
 }
 
 fn unsupported() -> Hold {

@@ -11,6 +11,7 @@ const OPENING_LINES: usize = 15;
 /// About two pages: a cover, and the page with the revision history.
 const FURTHER_PASSAGES: usize = 12;
 const HEADINGS_OF_A_PAGE: usize = 4;
+const CLOSING_PASSAGES: usize = 3;
 
 /// `properties` are the lines of its front matter.
 pub fn read(properties: &[String], passages: &[Passage]) -> Markers {
@@ -34,10 +35,12 @@ pub fn read(properties: &[String], passages: &[Passage]) -> Markers {
     let first_page = lines_of(
         early.filter(|passage| passage.page.is_none_or(|page| page == 1) && headings.contains(&&passage.heading)),
     );
+    let closing = lines_of(passages.iter().rev().take(CLOSING_PASSAGES));
     read_markers(MarkerLines {
         opening: &properties.chain(opening_lines(passages)).collect_vec(),
         first_page: &first_page.iter().map(String::as_str).collect_vec(),
         first_pages: &first_pages.iter().map(String::as_str).collect_vec(),
+        closing: &closing.iter().map(String::as_str).collect_vec(),
     })
 }
 

@@ -3,7 +3,7 @@
 use citewell_core::document::Hold;
 use roxmltree::{Document, Node};
 
-use crate::{damaged, limits};
+use crate::{limits, unparsed};
 
 /// Refuses DTDs, and nesting that the recursive readers couldn't follow.
 pub fn parse(text: &str) -> Result<Document<'_>, Hold> {
@@ -15,9 +15,9 @@ pub fn parse(text: &str) -> Result<Document<'_>, Hold> {
             Ok(Event::Start(_)) if depth >= limits::NESTING => return Err(limits::too_deep()),
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(Event::Eof) => return Document::parse(text).map_err(damaged),
+            Ok(Event::Eof) => return Document::parse(text).map_err(unparsed),
             Ok(_) => {}
-            Err(error) => return Err(damaged(error)),
+            Err(error) => return Err(unparsed(error)),
         }
     }
 }

@@ -64,4 +64,10 @@ impl Models {
         let models = self.clone();
         cores::run(Work::Short, move || models.reranker.classify(&question, &passage)).await
     }
+
+    /// The same, but it gives way to questions.
+    pub async fn relevance_in_background(self: &Arc<Self>, question: String, passage: String) -> Result<f32> {
+        let models = self.clone();
+        cores::run(Work::Background, move || models.reranker.classify(&question, &passage)).await
+    }
 }

@@ -1,5 +1,7 @@
 //! Citations of passages that the search found.
 
+use citewell_core::document::Passage;
+
 use crate::{
     answer::{
         reply::{Answer, Citation, CitedDocument},
@@ -20,7 +22,13 @@ impl CitedDocument {
 impl Citation {
     /// Its `source` is set when it is added to an answer.
     pub fn new(document: &Confirmed, candidate: &Candidate, excerpt: &str, policy: &Policy) -> Self {
-        let passage = &candidate.entry.passage;
+        Self {
+            variant: candidate.variant.clone(),
+            ..Self::in_passage(document, &candidate.entry.passage, excerpt, policy)
+        }
+    }
+
+    pub fn in_passage(document: &Confirmed, passage: &Passage, excerpt: &str, policy: &Policy) -> Self {
         Self {
             source: 0,
             page: passage.page,
@@ -28,8 +36,9 @@ impl Citation {
             url: policy.link(&document.document, passage.page),
             excerpt: excerpt.into(),
             context: passage.text(),
-            variant: candidate.variant.clone(),
+            variant: None,
             items: None,
+            contradicts: false,
             is_quoted_mail: passage.is_quoted_mail,
             is_recognised: passage
                 .page

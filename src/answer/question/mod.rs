@@ -17,6 +17,7 @@ pub mod readings;
 pub mod reference;
 pub mod request;
 pub mod spelling;
+pub mod subject;
 pub mod topic;
 pub mod version;
 

@@ -157,6 +157,9 @@ pub struct Citation {
     /// Its page was read by OCR.
     #[serde(default)]
     pub is_recognised: bool,
+    /// It gives another figure than a quotation before it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub contradicts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -233,6 +236,7 @@ impl CitedDocument {
             version: self.version.clone(),
             label_id: self.label().map(|label| label.id),
             label: self.label().map(|label| label.name.clone()),
+            readers: Some(self.protection.readers.fingerprint()),
         }
     }
 }

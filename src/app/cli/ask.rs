@@ -100,7 +100,9 @@ pub struct Asker {
 
 impl Asker {
     pub async fn new(config: Config, user: Option<&str>) -> Result<Self> {
-        let app = ready_state(config).await?;
+        let (app, _) = synced_state(config).await?;
+        let judge = app.loader.load_judge().await;
+        judge.unwrap_or_else(|error| eprintln!("warning: {error:#}"));
         let person = match user {
             Some(user) => operator::person(&app.library, user, app.library.snapshot().detail).await?,
             None => Person::Operator,
@@ -138,14 +140,16 @@ impl Asker {
     }
 }
 
-/// Brings the index up to date, unless another process is keeping it.
-async fn ready_state(config: Config) -> Result<AppState> {
+/// Brings the index up to date and loads its models. False if another process is keeping it.
+pub async fn synced_state(config: Config) -> Result<(AppState, bool)> {
     let lock = StateLock::take(&config)?;
     let app = AppState::open(config, None).await?;
-    if let Some(lock) = lock
-        && let Some(report) = app.sync_folders(lock).await?
-    {
-        super::index::every_source_synced(&report).unwrap_or_else(|error| eprintln!("{error}"));
+    let report = match lock {
+        Some(lock) => app.sync_folders(lock).await?,
+        None => None,
+    };
+    if let Some(Err(error)) = report.as_ref().map(super::index::every_source_synced) {
+        eprintln!("{error}");
     }
     let is_empty = app.library.snapshot().classes.is_empty() && app.library.is_unsynced().await?;
     ensure!(
@@ -153,11 +157,7 @@ async fn ready_state(config: Config) -> Result<AppState> {
         "there is no index yet: run `citewell index`, or wait for the one that is running"
     );
     app.loader.load_models().await?;
-    app.loader
-        .load_judge()
-        .await
-        .unwrap_or_else(|error| eprintln!("warning: {error:#}"));
-    Ok(app)
+    Ok((app, report.is_some()))
 }
 
 fn as_json(answer: Option<&Cleared<Answer>>, otherwise: &str, writer: &Writer) -> Value {

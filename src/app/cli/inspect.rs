@@ -31,7 +31,10 @@ impl Inspect {
                 Ok(None) => Extraction::held(&name, limits::file_too_large()),
                 Err(error) => {
                     all_opened = false;
-                    Extraction::held(&name, Reason::Unreadable.because(error))
+                    Extraction::held(
+                        &name,
+                        Reason::Unreadable.because(format_args!("it can't be opened ({error})")),
+                    )
                 }
             };
             found.labels = found.labels.into_iter().unique_by(|label| label.tenant_id).collect();

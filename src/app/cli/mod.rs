@@ -15,6 +15,7 @@ mod inspect;
 mod labels;
 mod logging;
 mod recall;
+mod report;
 pub mod setup;
 mod state;
 mod verified;
@@ -86,6 +87,9 @@ enum Command {
         after_help = "Example:\n  citewell audit --document finance/budget.xlsx --since 2026-01-01 --csv > audit.csv"
     )]
     Audit(audit::Audit),
+    /// Report what is wrong with the documents, or how much Citewell is used
+    #[command(subcommand)]
+    Report(report::Report),
     /// Take back every room answer that rests on a document
     #[command(after_help = "Example:\n  citewell recall --document finance/budget.xlsx --dry-run")]
     Recall(recall::Recall),
@@ -179,6 +183,7 @@ impl Cli {
             Command::Eval(eval) => eval.run(config()?).await,
             Command::Explain(explain) => async { explain.run(&app().await?).await }.await.map_err(while_serving),
             Command::Audit(audit) => audit.run(&app().await?).await,
+            Command::Report(report) => report.run(config()?).await,
             Command::Recall(recall) => recall.run(config()?).await,
             Command::Verified(verified) => verified.run(&app().await?).await,
             Command::Erase { user } => state::erase(config()?, &user).await,

@@ -21,7 +21,7 @@ pub enum VerifiedCommand {
         mut_args = required_to_add
     )]
     Add(Fields),
-    /// Change an answer, or with no option confirm it for another 90 days
+    /// Change an answer and keep its last day, or with no option confirm it for another 90 days
     Edit {
         id: VerifiedId,
         #[command(flatten)]
@@ -37,7 +37,7 @@ pub enum VerifiedCommand {
     Remove { id: VerifiedId },
 }
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 pub struct Fields {
     #[arg(long, allow_hyphen_values = true)]
     question: Option<String>,
@@ -46,10 +46,10 @@ pub struct Fields {
     /// In the place of an answer: some words of the passage that has it, in the document of --rests-on
     #[arg(long, value_name = "WORDS", conflicts_with = "answer")]
     passage: Option<String>,
-    /// Who vouches for it, by object id or user principal name
+    /// Who vouches for it, by name, user principal name or object id
     #[arg(long, value_name = "USER")]
     owner: Option<String>,
-    /// Who may read it, with commas between: anyone, members, group:ID, user:ID
+    /// Who may read it, with commas between: anyone, members, a group's or a person's name, group:ID, user:ID
     #[arg(long, value_name = "LIST")]
     readers: Option<String>,
     /// Its sensitivity label, by name or id, or `none`
@@ -101,6 +101,10 @@ impl VerifiedCommand {
 impl Fields {
     async fn save(self, app: &AppState, id: VerifiedId, before: Option<VerifiedAnswer>) -> Result<()> {
         let mut draft = before.as_ref().map(Draft::of).unwrap_or_default();
+        let is_confirmation = self == Self::default();
+        if let Some(before) = before.as_ref().filter(|_| !is_confirmation) {
+            draft.review_by = before.review_by.to_string();
+        }
         let read_as = before.as_ref().map(|before| before.revision);
         let mut owner = before.map(|before| before.owner).unwrap_or_default();
         draft.question = self.question.unwrap_or(draft.question);
@@ -110,7 +114,7 @@ impl Fields {
         }
         draft.review_by = self.review_by.unwrap_or(draft.review_by);
         if let Some(list) = self.readers {
-            draft.readers = draft::readers(&list).map_err(ConfigError)?;
+            draft.readers = operator::readers(&app.library, &app.store.people, &list, &draft.readers).await?;
         }
         if let Some(name) = self.label {
             draft.label = (name != "none")
@@ -123,7 +127,7 @@ impl Fields {
             draft.rests_on = operator::present_documents(&app.store.documents, &self.rests_on, |_| true).await?;
         }
         if let Some(name) = self.owner {
-            owner = operator::owner(&app.library, &app.store.people, &name).await?;
+            owner = operator::owner(&app.library, &name).await?;
             if owner.id.is_none() {
                 eprintln!("warning: with no tenant or credential the owner can't be looked up, and won't be reminded");
             }
@@ -138,7 +142,7 @@ impl Fields {
             Ok(answer) => answer,
         };
         if answer.review_by < crate::store::today() {
-            eprintln!("warning: its review date has passed, so it isn't used");
+            eprintln!("warning: its review date has passed, so it isn't used: give a later one with --review-by");
         }
         Ok(app.store.verified_writer.save_verified(&answer, read_as).await??)
     }

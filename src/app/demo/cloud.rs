@@ -1,10 +1,10 @@
 //! Stands in for the login service, Graph and Teams: just the calls that the bot makes.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    extract::{Path, State},
+    extract::{Path, Query, State},
     http::StatusCode,
     routing::{get, post, put},
 };
@@ -36,6 +36,7 @@ pub fn routes() -> Router<Arc<Demo>> {
             get(async |State(demo): Shared, Path(name): Path<String>| found(user(&demo, &name))),
         )
         .route("/graph/v1.0/groups/{id}", get(group))
+        .route("/graph/v1.0/{collection}", get(named))
         .route("/graph/v1.0/teams/{id}/channels/{channel}", get(channel))
         .route(
             "/teams/v3/teams/{id}",
@@ -62,14 +63,42 @@ fn user(demo: &Demo, path: &str) -> Option<Value> {
     })
 }
 
-async fn group(State(demo): Shared, Path(id): Path<GroupId>) -> Json<Value> {
+/// Every team is private, and has the highest id.
+async fn group(State(demo): Shared, Path(id): Path<GroupId>) -> Reply {
     let organisation = demo.organisation.lock();
     let name = organisation
         .groups
         .iter()
         .find(|group| group.id == id)
         .map(|group| &group.name);
-    Json(json!({ "visibility": "Private", "displayName": name }))
+    found((name.is_some() || id.0.is_max()).then(|| json!({ "visibility": "Private", "displayName": name })))
+}
+
+/// Answers `/users` and `/groups`, filtered by `displayName eq '…'`.
+async fn named(
+    State(demo): Shared,
+    Path(collection): Path<String>,
+    Query(query): Query<HashMap<String, String>>,
+) -> Json<Value> {
+    let name = query
+        .get("$filter")
+        .and_then(|filter| filter.split('\'').nth(1))
+        .unwrap_or_default();
+    let organisation = demo.organisation.lock();
+    let all: Vec<_> = match collection.as_str() {
+        "users" => organisation
+            .people
+            .iter()
+            .map(|person| (person.id.0, &person.name))
+            .collect(),
+        _ => organisation
+            .groups
+            .iter()
+            .map(|group| (group.id.0, &group.name))
+            .collect(),
+    };
+    let found = all.into_iter().filter(|(_, own)| own.eq_ignore_ascii_case(name));
+    Json(json!({ "value": found.map(|(id, _)| json!({ "id": id })).collect::<Vec<_>>() }))
 }
 
 async fn channel(State(demo): Shared, Path((_, id)): Path<(String, String)>) -> Json<Value> {
@@ -154,6 +183,6 @@ async fn edit(State(demo): Shared, Path((_, id)): Path<(String, String)>, Json(a
     let mut transcript = demo.transcript.lock();
     let message = transcript.message(&id).ok_or(StatusCode::NOT_FOUND)?;
     message.edited = activity.get("attachments").is_none();
-    message.activity = activity;
+    message.recalled = Some(std::mem::replace(&mut message.activity, activity)).filter(|_| message.edited);
     Ok(Json(json!({ "id": id })))
 }

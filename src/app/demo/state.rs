@@ -102,6 +102,7 @@ async fn cited_documents(demo: &Demo, audit: &[AuditEntry]) -> Result<Vec<Value>
         documents.push(json!({
             "id": id,
             "title": document.title(),
+            "path": document.path,
             "label": label(policy).map(|label| label.id),
             "labels": possible.map(|label| label.id).collect_vec(),
             "messages": audit.iter().filter(cites_it).map(|entry| &entry.message_id).collect_vec(),

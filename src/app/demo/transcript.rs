@@ -36,6 +36,9 @@ pub struct Message {
     pub route: Route,
     pub edited: bool,
     pub activity: Value,
+    /// What it was before it was taken back, until that is posted again.
+    #[serde(skip)]
+    pub recalled: Option<Value>,
     pub votes: BTreeMap<UserId, Vote>,
 }
 
@@ -67,22 +70,17 @@ impl Transcript {
         let is_ticket = route == Route::Room && activity.get("attachments").is_some();
         let current = self.turns.iter().position(|turn| !turn.done);
         let current = current.filter(|&index| self.turns.get(index).is_some_and(is_there));
-        // A message that is posted again with a new label is shown after the one that was taken back.
-        let was_recalled = |turn: &Turn| turn.room == room && turn.messages.iter().any(|message| message.edited);
-        let recalled = self
-            .turns
-            .iter()
-            .rposition(was_recalled)
-            .filter(|_| route == Route::Room);
+        let recalled = self.take_recalled(room, &activity).filter(|_| route == Route::Room);
         let message = Message {
             id: id.clone(),
             route,
             edited: false,
             activity,
+            recalled: None,
             votes: BTreeMap::new(),
         };
-        match current
-            .or(recalled)
+        match recalled
+            .or(current)
             .filter(|_| !is_ticket)
             .and_then(|index| self.turns.get_mut(index))
         {
@@ -99,6 +97,25 @@ impl Transcript {
             }),
         }
         Some(id)
+    }
+
+    /// The turn of the answer that this message posts again, with a new label.
+    fn take_recalled(&mut self, room: &str, activity: &Value) -> Option<usize> {
+        let text = activity.get("text")?.as_str()?;
+        // A help channel's answer had a line before it.
+        let is_same = |earlier: &mut Value| {
+            earlier
+                .get("text")
+                .and_then(Value::as_str)
+                .is_some_and(|earlier| earlier.ends_with(text))
+        };
+        self.turns.iter_mut().position(|turn| {
+            turn.room == room
+                && turn
+                    .messages
+                    .iter_mut()
+                    .any(|message| message.recalled.take_if(is_same).is_some())
+        })
     }
 
     /// The room that a message is in.

@@ -69,6 +69,13 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
     let mut exam = Examination(report);
     exam.check("Configuration", sources_named(&config));
     let tenant = cloud::examine(&config, &mut exam).await;
+    if let Some(end) = tenant.as_ref().and_then(|tenant| tenant.tokens.certificate_ending()) {
+        let fix = "add a new one to the app registration, replace the file, and restart";
+        exam.note(
+            "Certificate",
+            format!("it ends on {}: {fix}", crate::store::day_of(end)),
+        );
+    }
     let needs_tenant = || tenant.as_ref().context("it needs working credentials first");
     let has_catalog = exam.check("Label catalogue", catalog(&config, needs_tenant).await);
     let connectors = Connectors::default();
@@ -100,7 +107,7 @@ pub async fn examine(config: Config, report: &mut dyn FnMut(Check)) {
         {
             exam.note("While serving", notice);
         }
-        examine_desks(&config, store, &mut exam).await;
+        examine_rooms_written_to(&config, store, &mut exam).await;
         examine_help_channels(&config, store, &mut exam).await;
     }
     if tenant.is_some() && config.microsoft.cloud.delivers_files() && config.file_origins().is_empty() {
@@ -146,15 +153,17 @@ async fn examine_purview(tenant: &Tenant, store: Option<&Store>, exam: &mut Exam
     }
 }
 
-async fn examine_desks(config: &Config, store: &Store, exam: &mut Examination<'_>) {
-    let rooms = store.rooms.rooms(Front::Teams).await.unwrap_or_default();
-    for desk in config
+async fn examine_rooms_written_to(config: &Config, store: &Store, exam: &mut Examination<'_>) {
+    let known = store.rooms.rooms(Front::Teams).await.unwrap_or_default();
+    let desks = config
         .desks
         .iter()
-        .filter(|desk| rooms.iter().all(|room| room.id != desk.channel.as_str()))
-    {
-        let fix = "Citewell hasn't been seen in its channel: add the app to that team, and @mention it there once";
-        exam.note(format!("Desk {}", desk.name), fix);
+        .map(|desk| (format!("Desk {}", desk.name), &desk.channel));
+    for (subject, id) in desks.chain(config.alerts.room.iter().map(|room| ("Alerts".into(), room))) {
+        if known.iter().all(|room| room.id != id.as_str()) {
+            let fix = "Citewell hasn't been seen in its channel: add the app to that team, and @mention it there once";
+            exam.note(subject, fix);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `serve`: the listeners, their limits, and an orderly stop.
 
+mod faults;
 mod gauges;
 mod reload;
 mod service;

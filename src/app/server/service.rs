@@ -15,7 +15,7 @@ use crate::{
     app::state::AppState,
     chat::Inbox,
     config::CatalogSource,
-    front::gaps,
+    front::{gaps, usage},
     ingest::{Indexer, StateLock},
     library::Library,
     store::Front,
@@ -120,6 +120,7 @@ impl Service {
             tasks.spawn(self.clone().follow_shared_state());
         }
         tasks.spawn(self.clone().check_store());
+        tasks.spawn(super::faults::watch(self.app.clone()));
         for inbox in &self.inboxes {
             tasks.spawn(inbox.clone().heartbeat());
         }
@@ -230,6 +231,7 @@ impl Service {
         let mut tasks = JoinSet::new();
         for inbox in self.inboxes.iter().cloned() {
             tasks.spawn(inbox.clone().keep_desks());
+            tasks.spawn(inbox.bot.clone().keep_alerting());
             tasks.spawn(inbox.keep_recalling());
         }
         tasks.spawn(self.app.purview.clone().keep_sending());
@@ -240,6 +242,8 @@ impl Service {
             store.settings.clone(),
             self.readiness(),
         ));
+        tasks.spawn(self.app.examiner().keep_examining(self.readiness()));
+        tasks.spawn(usage::keep_tallying(store.audit.clone()));
         let stop_waiting = async {
             sleep(FIRST_SYNC).await;
             self.has_synced.send_replace(true);

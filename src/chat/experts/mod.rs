@@ -41,6 +41,16 @@ const LEADING_WORDS: &str = "i d want would like need can could may let me pleas
 
 /// Whether a message asks for a person, and not for a fact.
 pub fn asks_for_expert(message: &str) -> bool {
+    is_request(message) || question_for_expert(message).is_some()
+}
+
+/// The question in "Ask an expert: Are sabbaticals possible?", which is what a button says.
+pub fn question_for_expert(message: &str) -> Option<&str> {
+    let (request, question) = message.split_once(':')?;
+    Some(question.trim()).filter(|question| !question.is_empty() && is_request(request))
+}
+
+fn is_request(message: &str) -> bool {
     let tokens = text::tokens(text::split_courtesies(message).1).into_iter();
     let said = tokens
         .map(|token| token.text)

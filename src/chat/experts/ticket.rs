@@ -25,6 +25,9 @@ pub struct TicketProgress {
     #[serde(default)]
     channel: Option<String>,
     pub state: TicketState,
+    /// Absent too if it was closed before format 9.
+    #[serde(default)]
+    pub closed_at: Option<Timestamp>,
     /// Absent for a ticket from the console.
     pub(super) asked_in: Option<Contact>,
     pub(super) card: Option<PostedCard>,
@@ -189,6 +192,7 @@ impl Ticket {
             let is_open = !progress.state.is_closed();
             if is_open {
                 progress.state = state;
+                progress.closed_at = Some(Timestamp::now());
             }
             is_open
         };

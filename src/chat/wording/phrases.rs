@@ -269,6 +269,7 @@ pub enum Phrase {
     FileUnreachable,
     Differences,
     NoDifferences,
+    Contradicted,
     WasNow,
     Added,
     Removed,

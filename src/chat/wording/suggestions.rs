@@ -4,7 +4,10 @@ use citewell_core::text;
 use itertools::Itertools;
 
 use super::phrases::{Phrase, Words};
-use crate::answer::{Answer, Note, Quotation, Reference, Voice};
+use crate::answer::{Answer, Note, Question, Quotation, Reference, Voice};
+
+/// In bytes. A longer question isn't repeated in a button.
+const LONGEST_REPEATED: usize = 500;
 
 pub struct Suggestion {
     pub title: String,
@@ -18,6 +21,18 @@ impl Suggestion {
             title: words.say(phrase),
             message: words.say(phrase),
         }
+    }
+
+    /// It names its question, since it may be pressed after others have been asked.
+    pub fn asking_an_expert(question: Option<&str>, words: &Words) -> Self {
+        let mut suggestion = Self::saying(Phrase::AskExpert, words);
+        let question = question.map(Reference::removed_from);
+        if let Some(question) =
+            question.filter(|question| question.len() <= LONGEST_REPEATED && !Question::is_command(question))
+        {
+            suggestion.message = format!("{}: {question}", suggestion.message);
+        }
+        suggestion
     }
 }
 

@@ -20,6 +20,7 @@ use serde::Deserialize;
 use strum::VariantArray;
 
 use super::{
+    names::Names,
     page::{self, Page, ROWS, address, choice, download, field, label_options, page, problem, table},
     session::Session,
 };
@@ -30,6 +31,7 @@ use crate::{
 };
 
 const PEOPLE_LISTED: usize = 200;
+pub const HIDDEN: &str = "The reply isn't shown: you may not read its source as it was then, or that is gone.";
 
 #[derive(Default, Deserialize)]
 pub struct Position {
@@ -114,7 +116,7 @@ async fn results(session: &Session, query: &AuditQuery, before: Option<String>) 
             } }
         }
         @if is_first_page && !found.is_empty() && !documents.is_empty() { (everyone(session, &filter).await?) }
-        (entries(session, &found))
+        (entries(session, &found).await?)
         nav.pager aria-label="Pages" {
             @if !is_first_page { a.button href=(from("")) { "Newest" } }
             @if let Some(last) = found.last().filter(|_| has_more) { a.button href=(from(&last.id.to_string())) { "Older" } }
@@ -153,24 +155,23 @@ async fn recall_status(session: &Session, document: DocumentId) -> Result<Markup
 }
 
 /// Takes out what was said from documents that this person may not read, unless it was said to them.
-async fn hide_unreadable(session: &Session, entries: &mut [AuditEntry]) {
+pub async fn hide_unreadable(session: &Session, entries: &mut [AuditEntry]) {
     let mut readable = HashMap::new();
     for entry in entries {
         let was_there = session
             .person
             .id()
             .is_some_and(|id| entry.audience.people.contains(&id));
-        for source in &entry.record.documents {
-            let key = (source.document, source.version.clone());
+        let mut is_hidden = false;
+        for source in entry.record.documents.iter().filter(|_| !was_there).collect_vec() {
+            let key = (source.document, source.version.clone(), source.readers.clone());
             if !readable.contains_key(&key) {
-                readable.insert(
-                    key.clone(),
-                    session.may_read_now(source.document, Some(&source.version)).await,
-                );
+                readable.insert(key.clone(), session.may_see_what_was_said(source).await);
             }
-            if !was_there && readable.get(&key) != Some(&true) {
-                entry.reply = None;
-            }
+            is_hidden |= readable.get(&key) != Some(&true);
+        }
+        if is_hidden && entry.reply.take().is_some() {
+            entry.record.reasons.push(HIDDEN.into());
         }
     }
 }
@@ -201,13 +202,22 @@ pub async fn export(session: Session, Form(query): Form<AuditQuery>) -> Page {
     )
 }
 
-pub fn entries(session: &Session, entries: &[AuditEntry]) -> Markup {
-    let rows = entries.iter().map(|entry| row(session, entry));
-    table(
+pub async fn entries(session: &Session, entries: &[AuditEntry]) -> Result<Markup> {
+    let sources = entries
+        .iter()
+        .flat_map(|entry| entry.record.documents.clone())
+        .collect_vec();
+    let reasons = entries
+        .iter()
+        .flat_map(|entry| entry.record.reasons.clone())
+        .collect_vec();
+    let names = Names::of(session, &sources, reasons).await?;
+    let rows = entries.iter().map(|entry| row(session, &names, entry));
+    Ok(table(
         &["When", "Outcome", "Question", "Could see it", "Sources"],
         rows,
         "Nothing is on record.",
-    )
+    ))
 }
 
 /// Its tone and its name.
@@ -231,7 +241,7 @@ fn person(id: UserId, name: Option<&str>) -> Markup {
     html! { a href={ "/audit?user=" (id) } title=(id) { @if let Some(name) = name { (name) } @else { (id) } } }
 }
 
-fn row(session: &Session, entry: &AuditEntry) -> Markup {
+fn row(session: &Session, names: &Names, entry: &AuditEntry) -> Markup {
     let (tone, outcome) = appearance(entry.outcome);
     html! {
         td { (page::time(entry.at)) div.muted { (entry.room_name().map_or_else(|| entry.record.front.to_string(), String::from)) } }
@@ -246,12 +256,16 @@ fn row(session: &Session, entry: &AuditEntry) -> Markup {
             @if let Some(asker) = entry.asker {
                 div.muted { @if matches!(entry.outcome, Outcome::Operator | Outcome::Expert) { "by " } @else { "asked by " } (person(asker, entry.name_of(asker))) }
             }
-            @for reason in &entry.record.reasons { div.muted { (reason) } }
-            @if let Some(reply) = &entry.reply { details { summary { "What was said" } p.said { (text::shorten(reply, 1500)) } } }
+            @for reason in &entry.record.reasons { div.muted { (names.put_in(reason)) } }
+            @if let Some(reply) = &entry.reply { (said(reply)) }
         }
         td { @if entry.outcome == Outcome::Operator && entry.asker.is_none() { "the operator" } @else { (audience(entry)) } }
-        td { (page::sources(session, &entry.record.documents)) }
+        td { (page::sources(session, names, &entry.record.documents)) }
     }
+}
+
+fn said(reply: &str) -> Markup {
+    html! { details { summary { "What was said" } p.said { (text::shorten(reply, 1500)) } } }
 }
 
 fn audience(entry: &AuditEntry) -> Markup {

@@ -21,6 +21,7 @@ pub fn columns(description: &str, unit: &str, columns: &[Column]) -> Markup {
     let total = |column: &Column| column.parts.iter().map(|(_, value)| value).sum::<f64>();
     let highest = (columns.iter().map(total).fold(1.0, f64::max) / 2.0).ceil() * 2.0;
     let step = (WIDTH - left) / columns.len() as f64;
+    let captioned_every = columns.len().div_ceil(5).max(1);
     let y = |value: f64| top + HEIGHT * (1.0 - value / highest);
     html! {
         svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT + 32.0) } role="group" aria-label=(description) {
@@ -36,7 +37,7 @@ pub fn columns(description: &str, unit: &str, columns: &[Column]) -> Markup {
                         title { (column.caption) @if column.parts.len() > 1 { ", " (class) } ": " (value) (unit) }
                     }
                 }
-                @if (columns.len() - index) % 3 == 1 {
+                @if (columns.len() - 1 - index).is_multiple_of(captioned_every) {
                     text x=(x + step / 2.0) y=(HEIGHT + 28.0) text-anchor="middle" { (column.caption) }
                 }
             }

@@ -100,7 +100,7 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
     let content = html! {
         (card("Label and readers", facts(&stored, &profile, &snapshot, &names)))
         (card("Answers that rest on it", html! {
-            (audit::entries(&session, &answers))
+            (audit::entries(&session, &answers).await?)
             @if answers.len() == LATEST_ANSWERS { a href=(address("/audit", &[("document", &document.path), ("source", &document.source)])) { "All of them, in the audit" } }
             @if posted > 0 {
                 form.stack method="post" action={ "/documents/" (id) "/recall" } {
@@ -120,7 +120,7 @@ pub async fn show(session: Session, Path(id): Path<String>, Query(paging): Query
         &session,
         "Documents",
         &document.title(),
-        &format!("{} in {}", document.path, document.source),
+        &format!("{} in {}", operator::place_of(document), document.source),
         content,
     )
 }
@@ -158,6 +158,8 @@ fn facts(stored: &StoredDocument, profile: &Profile, snapshot: &Snapshot, names:
     let document = &stored.document;
     let placement = policy.place(&stored.document);
     let Explanation { label, lists } = policy.explain(document);
+    // Old grants are read again before they are used, and the sync backdates those that it can't vouch for.
+    let are_grants_due = stored.grants_at + snapshot.config.microsoft.directory_cache() < jiff::Timestamp::now();
     html! {
         @if let Placement::Held(hold) = &placement {
             ul.attention { li.warn { "It is held, because " (hold) ". " (hold.reason.remedy()) } }
@@ -165,6 +167,8 @@ fn facts(stored: &StoredDocument, profile: &Profile, snapshot: &Snapshot, names:
         dl.facts {
             dt { "State" } dd { (state(document, snapshot)) }
             dt { "Status" } dd { (profile) }
+            @if let Some(day) = document.content.markers.review { dt { "Next review" } dd { (day) } }
+            @if let Some(author) = &document.content.author { dt { "Author" } dd { (author) } }
             dt { "Label" }
             dd {
                 @match label {
@@ -184,7 +188,7 @@ fn facts(stored: &StoredDocument, profile: &Profile, snapshot: &Snapshot, names:
                 } }
             @if document.item.is_some() {
                 dt { "Grants read" }
-                dd { @if stored.grants_at.is_zero() { "due again before it is cited" } @else { (ago(stored.grants_at)) } }
+                dd { @if are_grants_due { "due again before it is cited" } @else { (ago(stored.grants_at)) } }
             }
             dt { "Last change seen" } dd { (ago(stored.changed_at)) }
             dt { "Fingerprint" } dd { code { (document.content.version.as_str()) } }

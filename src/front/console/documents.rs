@@ -1,19 +1,21 @@
-//! Finding documents by words, source, label and state.
+//! Finding documents by words, source, label, state, status and date.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use axum::extract::Query;
-use citewell_core::document::{ClassId, Document, Placement, Reason};
+use citewell_core::document::{ClassId, Document, Placement, Reason, Status};
 use maud::{Markup, html};
 use serde::Deserialize;
+use strum::VariantArray;
 
 use super::{
     page::{self, Page, ROWS, address, choice, document_link, field, label_options, page, pager, table},
     session::Session,
 };
 use crate::{
+    config::Source,
     front::operator,
     library::{Library, Snapshot},
-    store::{DocumentFilter, LabelFilter},
+    store::{Condition, DocumentFilter, LabelFilter, StoredDocument},
 };
 
 #[derive(Default, Deserialize)]
@@ -40,6 +42,9 @@ pub struct Search {
     label: String,
     state: String,
     class: Option<ClassId>,
+    status: String,
+    since: String,
+    until: String,
 }
 
 impl Search {
@@ -55,6 +60,13 @@ impl Search {
             },
             state: self.state.clone(),
             class: self.class,
+            status: (!self.status.is_empty())
+                .then(|| self.status.parse())
+                .transpose()
+                .ok()
+                .context("choose one of the statuses in the list")?,
+            since: operator::day(&self.since)?,
+            until: operator::day(&self.until)?,
         })
     }
 
@@ -89,16 +101,21 @@ impl Search {
 pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging): Query<Paging>) -> Page {
     let library = session.library();
     let snapshot = library.snapshot();
-    let found = library
-        .documents
-        .find_documents(&filter.filter(library).await?, paging.skip(), ROWS as i64 + 1)
-        .await?;
+    let (found, refusal) = match filter.filter(library).await {
+        Ok(filter) => (
+            library
+                .documents
+                .find_documents(&filter, paging.skip(), ROWS as i64 + 1)
+                .await?,
+            None,
+        ),
+        Err(error) => (vec![], Some(error)),
+    };
     let config = library.config();
     let sources = config
-        .sources
-        .iter()
+        .all_sources()
         .map(|source| (source.name.clone(), source.name.clone()));
-    let reasons = <Reason as strum::VariantArray>::VARIANTS.iter().copied().map(|reason| {
+    let reasons = Reason::VARIANTS.iter().copied().map(|reason| {
         (
             reason.name().to_owned(),
             format!("Held: {}", reason.name().replace('_', " ")),
@@ -115,6 +132,9 @@ pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging):
             folder,
             label,
             state,
+            status,
+            since,
+            until,
             ..
         } = &filter;
         address(
@@ -125,12 +145,25 @@ pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging):
                 ("folder", folder),
                 ("label", label),
                 ("state", state),
+                ("status", status),
+                ("since", since),
+                ("until", until),
                 ("class", &class),
                 ("page", &page.to_string()),
             ],
         )
     };
-    let rows = found.iter().take(ROWS).map(|stored| row(&stored.document, &snapshot));
+    let statuses = Status::VARIANTS
+        .iter()
+        .map(|status| (status.name().to_owned(), capitalised(&status.to_string())));
+    let mut rows = Vec::new();
+    for StoredDocument { document, .. } in found.iter().take(ROWS) {
+        rows.push(row(
+            document,
+            library.documents.condition(document.id).await?,
+            &snapshot,
+        ));
+    }
     let content = html! {
         section.card {
             form.filters action="/documents" {
@@ -138,9 +171,15 @@ pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging):
                 (choice("Source", "source", &filter.source, sources))
                 (choice("Label", "label", &filter.label, label_options(&snapshot.policy.catalog).chain([("none".into(), "No label".into())])))
                 (choice("State", "state", &filter.state, states))
+                (choice("Status", "status", &filter.status, statuses))
+                (field("Dated from", "since", "date", &filter.since))
+                (field("Dated to", "until", "date", &filter.until))
                 button.primary { "Search" }
             }
-            (table(&["Document", "Source", "Label", "State", "#Passages"], rows, "No document matches."))
+            @match &refusal {
+                Some(error) => (page::problem(error)),
+                None => (table(&["Document", "Source", "Label", "State", "Status", "Dated", "#Passages"], rows, "No document matches.")),
+            }
             (pager(paging.page, found.len() > ROWS, at_page))
         }
     };
@@ -153,13 +192,20 @@ pub async fn list(session: Session, Query(filter): Query<Search>, Query(paging):
     )
 }
 
-fn row(document: &Document, snapshot: &Snapshot) -> Markup {
+fn capitalised(words: &str) -> String {
+    let (first, rest) = words.split_at_checked(1).unwrap_or_default();
+    first.to_uppercase() + rest
+}
+
+fn row(document: &Document, condition: Option<Condition>, snapshot: &Snapshot) -> Markup {
     let policy = &snapshot.policy;
     html! {
-        td { (document_link(document.id, &document.title())) div.muted { (document.path) } }
+        td { (document_link(document.id, &document.title())) @if document.source != Source::VERIFIED { div.muted { (document.path) } } }
         td { (document.source) }
         td { @if let Ok(label) = policy.explain(document).label { (page::label(label.map(|(label, _)| label), &policy.catalog)) } }
         td { (state(document, snapshot)) }
+        td { @if let Some(condition) = &condition { (capitalised(&condition.status.to_string())) } }
+        td.day { @if let Some(day) = condition.and_then(|condition| condition.dated) { (day) } }
         td.num { (document.content.passages) }
     }
 }

@@ -9,7 +9,8 @@ use axum::{
     response::{IntoResponse, Redirect},
 };
 use citewell_core::{
-    id::{DocumentId, TicketId},
+    access::Person,
+    id::{DocumentId, TicketId, UserId},
     text,
 };
 use itertools::Itertools;
@@ -17,7 +18,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{
+    audit,
     documents::Paging,
+    names::Names,
     page::{self, Page, ROWS, address, card, download, page, pager, table},
     session::Session,
 };
@@ -29,8 +32,11 @@ use crate::{
         gaps::{self, Gap, LATEST_QUESTIONS},
     },
     library::verified::draft::{Draft, Invalid},
-    store::{Feedback, FeedbackKind, Front, SourceRecord},
+    microsoft::Detail,
+    store::{DocumentState, Feedback, FeedbackKind, Front, SourceRecord, UnansweredQuestion, VerifiedAnswer},
 };
+
+const LONGEST_REPLY: usize = 600;
 
 /// A gap or a complaint, by the id of one of its records.
 #[derive(Default, Deserialize)]
@@ -39,33 +45,95 @@ pub struct Chosen {
     pub gap: String,
 }
 
+enum Found {
+    Gap(Gap),
+    Complaint(Feedback),
+    Nothing,
+}
+
+impl Found {
+    fn question(&self) -> Option<&str> {
+        match self {
+            Self::Gap(gap) => gap.wordings().first().map(|asked| asked.question.as_str()),
+            Self::Complaint(complaint) => complaint.question.as_deref(),
+            Self::Nothing => None,
+        }
+    }
+
+    /// Closes a complaint, or those of a gap's questions that are dealt with.
+    async fn close(self, session: &Session, is_dealt_with: impl Fn(&UnansweredQuestion) -> bool) -> Result<()> {
+        let ids = match self {
+            Self::Gap(gap) => gap
+                .0
+                .into_iter()
+                .filter(is_dealt_with)
+                .map(|asked| asked.entry)
+                .collect(),
+            Self::Complaint(complaint) => vec![complaint.subject],
+            Self::Nothing => vec![],
+        };
+        session.store().gaps.close_gaps(&ids).await
+    }
+}
+
 impl Chosen {
-    /// The ids of all of its records, and its question.
-    async fn find(&self, session: &Session) -> Result<(Vec<String>, String)> {
+    async fn find(&self, session: &Session) -> Result<Found> {
+        if self.gap.is_empty() {
+            return Ok(Found::Nothing);
+        }
         let mut gaps = open_gaps(session).await?.into_iter();
         if let Some(gap) = gaps.find(|gap| gap.0.iter().any(|asked| asked.entry == self.gap)) {
-            let question = gap.wordings().first().map(|asked| asked.question.clone());
-            return Ok((
-                gap.0.into_iter().map(|asked| asked.entry).collect(),
-                question.unwrap_or_default(),
-            ));
+            return Ok(Found::Gap(gap));
         }
-        let complaint = complaints(session)
-            .await?
-            .into_iter()
-            .find(|complaint| complaint.subject == self.gap);
-        Ok(complaint
-            .map(|complaint| (vec![complaint.subject], complaint.question.unwrap_or_default()))
-            .unwrap_or_default())
+        let mut complaints = complaints(session).await?.into_iter();
+        Ok(complaints
+            .find(|complaint| complaint.subject == self.gap)
+            .map_or(Found::Nothing, Found::Complaint))
     }
 
     pub async fn question(&self, session: &Session) -> Result<String> {
-        Ok(self.find(session).await?.1)
+        Ok(self.find(session).await?.question().unwrap_or_default().to_owned())
     }
 
-    pub async fn close(&self, session: &Session) -> Result<()> {
-        session.store().gaps.close_gaps(&self.find(session).await?.0).await
+    /// Closes the questions that have an answer's own words, if their askers may read it. Any other that it answers
+    /// closes in the background, once it has been asked again.
+    pub async fn close_answered_by(&self, answer: &VerifiedAnswer, session: &Session) -> Result<()> {
+        let found = self.find(session).await?;
+        let is_same = |asked: &UnansweredQuestion| has_same_words(&asked.question, &answer.question);
+        let askers = match &found {
+            Found::Gap(gap) => gap
+                .0
+                .iter()
+                .filter(|asked| is_same(asked))
+                .filter_map(|asked| asked.asker)
+                .unique()
+                .collect_vec(),
+            _ => vec![],
+        };
+        let library = session.library();
+        let readers = library.readers_of(answer).await?;
+        let detail = Detail::for_readers([&readers].into_iter());
+        let people = library
+            .tenant()?
+            .directory
+            .people(&askers, detail, std::slice::from_ref(&readers))
+            .await;
+        let admitted = people
+            .iter()
+            .flatten()
+            .filter(|person| readers.admit(person))
+            .filter_map(Person::id)
+            .collect_vec();
+        let may_read =
+            |asker: Option<UserId>| asker.map_or(readers.admit(&Person::Unknown(None)), |id| admitted.contains(&id));
+        found
+            .close(session, |asked| is_same(asked) && may_read(asked.asker))
+            .await
     }
+}
+
+fn has_same_words(a: &str, b: &str) -> bool {
+    text::tokens(a) == text::tokens(b)
 }
 
 /// Tells which exchanges a person may see. A question or a comment may repeat what a reply showed.
@@ -99,7 +167,7 @@ impl<'a> Clearance<'a> {
         for document in documents {
             let is_readable = match self.readable.get(&document) {
                 Some(known) => *known,
-                None => self.session.may_read_now(document, None).await,
+                None => self.session.may_read_now(document).await,
             };
             self.readable.insert(document, is_readable);
             if !is_readable {
@@ -156,22 +224,14 @@ pub async fn show(session: Session, Query(paging): Query<Paging>) -> Page {
     let gaps = open_gaps(&session).await?;
     let skip = usize::try_from(paging.skip())?;
     let complaints = complaints(&session).await?;
-    let gap_rows = gaps.iter().skip(skip).take(ROWS).map(|gap| html! {
-        td { @for (index, asked) in gap.wordings().into_iter().enumerate() { div.muted[index > 0] { (asked.question) } } }
-        td.num { (gap.people()) }
-        td.num { (gap.0.len()) }
-        (actions(gap.0.first().map_or("", |asked| &asked.entry), true, has_desk))
-    });
-    let complaint_rows = complaints.iter().skip(skip).take(ROWS).map(|feedback| html! {
-        td { (page::time(feedback.at)) }
-        td { @if feedback.kind == FeedbackKind::Problem { span.state.bad { "Problem" } } @else { span.state.warn { "Thumbs down" } } }
-        td {
-            @if let Some(question) = &feedback.question { div { (question) } }
-            @if !feedback.comment.is_empty() { q.muted { (feedback.comment) } }
-        }
-        td { (page::sources(&session, &feedback.sources)) }
-        (actions(&feedback.subject, feedback.question.is_some(), has_desk))
-    });
+    let mut gap_rows = Vec::new();
+    for gap in gaps.iter().skip(skip).take(ROWS) {
+        gap_rows.push(gap_row(&session, gap, has_desk).await?);
+    }
+    let mut complaint_rows = Vec::new();
+    for feedback in complaints.iter().skip(skip).take(ROWS) {
+        complaint_rows.push(complaint_row(&session, feedback, has_desk).await?);
+    }
     let can_export = !gaps.is_empty() || complaints.iter().any(|feedback| feedback.question.is_some());
     let content = html! {
         (card("Unanswered questions", html! {
@@ -196,8 +256,61 @@ pub async fn show(session: Session, Query(paging): Query<Paging>) -> Page {
     )
 }
 
+async fn gap_row(session: &Session, gap: &Gap, has_desk: bool) -> Result<Markup> {
+    Ok(html! {
+        td {
+            @for (index, asked) in gap.wordings().into_iter().enumerate() {
+                div.muted[index > 0] { (asked.question) }
+                (subject(session, &asked.entry, &asked.question).await?)
+            }
+        }
+        td.num { (gap.people()) }
+        td.num { (gap.0.len()) }
+        (actions(gap.0.first().map_or("", |asked| &asked.entry), true, has_desk))
+    })
+}
+
+async fn complaint_row(session: &Session, feedback: &Feedback, has_desk: bool) -> Result<Markup> {
+    let names = Names::of(session, &feedback.sources, []).await?;
+    let mut entry = session.store().audit.entry(&feedback.subject).await?;
+    let had_reply = entry.as_ref().is_some_and(|entry| entry.reply.is_some());
+    audit::hide_unreadable(session, entry.as_mut_slice()).await;
+    Ok(html! {
+        td { (page::time(feedback.at)) }
+        td { @if feedback.kind == FeedbackKind::Problem { span.state.bad { "Problem" } } @else { span.state.warn { "Thumbs down" } } }
+        td {
+            @if let Some(question) = &feedback.question { div { (question) } (subject(session, &feedback.subject, question).await?) }
+            @if !feedback.comment.is_empty() { q.muted { (feedback.comment) } }
+            @match entry.and_then(|entry| entry.reply) {
+                Some(reply) => blockquote.passage { div.muted { "The reply" } p.said { (text::shorten(&reply, LONGEST_REPLY)) } },
+                None => @if had_reply { div.muted { (audit::HIDDEN) } },
+            }
+        }
+        td { (page::sources(session, &names, &feedback.sources)) }
+        (actions(&feedback.subject, feedback.question.is_some(), has_desk))
+    })
+}
+
+/// What a follow-up is about. To an editor the earlier question is its asker's private matter, so its document is named.
+async fn subject(session: &Session, entry: &str, question: &str) -> Result<Markup> {
+    let store = session.store();
+    let Some(earlier) = gaps::antecedent(&store.gaps, entry, question).await? else {
+        return Ok(html! {});
+    };
+    if session.has(Role::Operator) {
+        return Ok(html! { div.muted { "After " q { (earlier.question) } } });
+    }
+    let document = match store.gaps.documents_of_exchange(&earlier.entry).await?.first() {
+        Some(&id) => store.documents.document(id).await?,
+        None => None,
+    };
+    Ok(html! {
+        div.muted { @if let Some(stored) = document { "After a question about " q { (stored.document.title()) } } @else { "After another question that got no answer" } }
+    })
+}
+
 pub async fn done(session: Session, Form(chosen): Form<Chosen>) -> Page {
-    chosen.close(&session).await?;
+    chosen.find(&session).await?.close(&session, |_| true).await?;
     session
         .record(format!("closed the gap {}", text::tidy(&chosen.gap)))
         .await?;
@@ -272,7 +385,15 @@ pub async fn send(session: Session, Form(form): Form<ForDesk>) -> Page {
             session.person.id(),
         )
         .await?;
-    Chosen { gap: form.gap }.close(&session).await?;
+    // The row's other questions may need other answers.
+    let found = Chosen { gap: form.gap }.find(&session).await?;
+    let offered = found.question().unwrap_or_default().to_owned();
+    let was_sent = |asked: &UnansweredQuestion| {
+        [&offered, &question]
+            .iter()
+            .any(|sent| has_same_words(&asked.question, sent))
+    };
+    found.close(&session, was_sent).await?;
     Ok(Redirect::to("/verified").into_response())
 }
 
@@ -288,12 +409,16 @@ pub async fn export(session: Session) -> Page {
         );
     }
     for complaint in complaints(&session).await? {
-        let wrong = complaint
-            .sources
-            .into_iter()
-            .take(1)
-            .map(|source| source.path)
-            .collect_vec();
+        // `eval` knows a document by the path that it has now, and refuses one that is gone.
+        let mut wrong = Vec::new();
+        if let Some(source) = complaint.sources.first() {
+            let stored = store.documents.document(source.document).await?;
+            wrong.extend(
+                stored
+                    .filter(|stored| stored.state != DocumentState::Gone)
+                    .map(|stored| stored.document.path),
+            );
+        }
         asked.extend(complaint.question.map(|question| (complaint.subject, question, wrong)));
     }
     let mut lines = Vec::new();

@@ -2,9 +2,11 @@
 
 mod audit;
 mod chart;
+mod content;
 mod document;
 mod documents;
 mod gaps;
+mod names;
 mod oversharing;
 mod overview;
 mod page;
@@ -14,6 +16,8 @@ mod rooms;
 mod session;
 mod sign_in;
 mod store;
+mod unsent;
+mod usage;
 mod verified;
 
 use std::{sync::Arc, time::Duration};
@@ -68,10 +72,14 @@ pub fn routes(bot: Arc<Bot>, store: ConsoleStore, loader: Arc<ModelLoader>) -> R
         .route("/documents/{id}", get(document::show))
         .route("/documents/{id}/recall", post(document::recall))
         .route("/oversharing", get(oversharing::show))
+        .route("/usage", get(usage::show))
+        .route("/usage/export", post(usage::export))
         .route("/rooms", get(rooms::show))
         .route("/rehearse", get(rehearse::blank).post(rehearse::run))
         .route("/rehearse/{id}", get(rehearse::result));
     let for_editors = Router::new()
+        .route("/content", get(content::show))
+        .route("/content/dismiss", post(content::dismiss))
         .route("/gaps", get(gaps::show))
         .route("/gaps/export", post(gaps::export))
         .route("/gaps/done", post(gaps::done))

@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use citewell_core::text::counted;
 use itertools::Itertools;
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use jiff::{Timestamp, ToSpan, civil::Date};
 use maud::{Markup, html};
 
 use super::{
     chart::{self, Column},
     oversharing,
-    page::{Page, address, card, page, table},
+    page::{self, Page, address, card, page, table},
     session::Session,
 };
 use crate::{
     chat::Ticket,
+    config::Source,
     front::operator::{self, ago},
     library::Library,
-    store::{DayCount, DayUsage, DocumentCount, Ending, FeedbackKind, SourceState},
+    store::{DayUsage, DocumentCount, Ending, FeedbackKind, SourceState, Tally, midnight, today},
 };
 
 const DAYS: i64 = 14;
@@ -35,13 +36,10 @@ const SERIES: [(&str, &str, Ending); 6] = [
 pub async fn show(session: Session) -> Page {
     let library = session.library();
     let store = session.store();
-    let today = Timestamp::now()
-        .to_zoned_datetime(TimeZone::UTC)
-        .start_of_day()?
-        .timestamp();
-    let since = today - SignedDuration::from_hours(24 * (DAYS - 1));
-    let (counts, document_counts, states) = tokio::try_join!(
-        store.audit.day_counts(since),
+    let first = today().checked_sub((DAYS - 1).days())?;
+    let since = midnight(first);
+    let (tallies, document_counts, states) = tokio::try_join!(
+        store.audit.tallies(first, today()),
         store.documents.document_counts(),
         store.documents.sources()
     )?;
@@ -52,15 +50,12 @@ pub async fn show(session: Session) -> Page {
         ("Thumbs down", FeedbackKind::Dislike),
         ("Problem reports", FeedbackKind::Problem),
     ] {
-        votes.push((name.to_owned(), store.votes.feedback_count(kind, since).await?));
+        votes.push((
+            name.to_owned(),
+            store.votes.feedback_count(kind, since..Timestamp::MAX).await?,
+        ));
     }
-    let replies = |wanted: &[Ending]| {
-        counts
-            .iter()
-            .filter(|count| wanted.contains(&count.ending))
-            .map(|count| count.questions)
-            .sum::<i64>()
-    };
+    let replies = |wanted: &[Ending]| tallies.values().map(|tally| tally.count(wanted)).sum::<i64>();
     let questions = replies(&SERIES.map(|(.., ending)| ending));
     let share = |part: i64, unit: &str| {
         (part + questions / 2)
@@ -71,7 +66,7 @@ pub async fn show(session: Session) -> Page {
         (questions.to_string(), "questions"),
         (share(replies(&[Ending::Room, Ending::Private]) * 100, "%"), "answered"),
         (
-            share(counts.iter().map(|count| count.total_millis).sum(), " ms"),
+            share(tallies.values().map(|tally| tally.total_millis).sum(), " ms"),
             "mean answer time",
         ),
         (
@@ -79,12 +74,12 @@ pub async fn show(session: Session) -> Page {
             "documents indexed",
         ),
     ];
-    let tokens = tokens(&session, since).await?;
+    let tokens = tokens(&session, first).await?;
     let content = html! {
         (card("Needs attention", attention(&session, &document_counts, &states, [Ending::Outage, Ending::Unconfirmed].map(|ending| replies(&[ending]))).await?))
-        div.stats { @for (figure, name) in stats { div.stat { strong { (figure) } span { (name) } } } }
+        (page::stats(stats))
         div.grid {
-            (days(&counts, since))
+            (days(&tallies, first))
             (tokens)
             (card("Documents by label", by_label(library, &document_counts)))
             (card("Feedback", chart::bars("Votes and problem reports", &votes)))
@@ -220,8 +215,8 @@ async fn attention(
     )
 }
 
-fn each_day(since: Timestamp, parts: impl Fn(Timestamp) -> chart::Parts) -> Vec<Column> {
-    let days = (0..DAYS).map(|day| since + SignedDuration::from_hours(24 * day));
+fn each_day(first: Date, parts: impl Fn(Date) -> chart::Parts) -> Vec<Column> {
+    let days = first.series(1.day()).take_while(|day| *day <= today());
     days.map(|day| Column {
         caption: day.strftime("%-d %b").to_string(),
         parts: parts(day),
@@ -230,29 +225,25 @@ fn each_day(since: Timestamp, parts: impl Fn(Timestamp) -> chart::Parts) -> Vec<
 }
 
 /// Empty unless a language model is in use, or was in these days.
-async fn tokens(session: &Session, since: Timestamp) -> Result<Markup> {
-    let usage = session
-        .store()
-        .llm_usage
-        .since(since.to_zoned_datetime(TimeZone::UTC).date())
-        .await?;
+async fn tokens(session: &Session, first: Date) -> Result<Markup> {
+    let usage = session.store().llm_usage.since(first).await?;
     let config = session.library().config();
     let settings = config.answers.llm_in_use();
     if settings.is_none() && usage.is_empty() {
         return Ok(html! {});
     }
-    let on = |day: Timestamp| {
-        let day = day.strftime("%F").to_string();
+    let on = |day: Date| {
+        let day = day.to_string();
         usage.iter().find(|used| used.day == day).map_or(0, DayUsage::tokens)
     };
     let total = |figure: fn(&DayUsage) -> i64| usage.iter().map(figure).sum::<i64>();
-    let thousands = each_day(since, |day| vec![("bar", (on(day) as f64 / 100.0).ceil() / 10.0)]);
+    let thousands = each_day(first, |day| vec![("bar", (on(day) as f64 / 100.0).ceil() / 10.0)]);
     Ok(card(
         "Language model tokens",
         html! {
             (chart::columns("Thousands of tokens on each day", "k", &thousands))
             p.muted {
-                "Today: " (on(Timestamp::now()))
+                "Today: " (on(today()))
                 @if let Some(limit) = settings.and_then(|llm| llm.tokens_per_day) { " of " (limit) }
                 ". In all: " (total(|day| day.input_tokens)) " in and " (total(|day| day.output_tokens)) " out, in "
                 (counted(total(|day| day.calls), "call")) "."
@@ -261,28 +252,17 @@ async fn tokens(session: &Session, since: Timestamp) -> Result<Markup> {
     ))
 }
 
-fn days(counts: &[DayCount], since: Timestamp) -> Markup {
-    let columns = |parts: fn(Vec<&DayCount>) -> chart::Parts| {
-        each_day(since, |day| {
-            parts(counts.iter().filter(|count| count.day == day).collect())
-        })
-    };
-    let by_outcome = columns(|day| {
-        let replies = |ending| {
-            day.iter()
-                .find(|count| count.ending == ending)
-                .map_or(0.0, |count| count.questions as f64)
-        };
-        SERIES.map(|(class, _, ending)| (class, replies(ending))).into()
+fn days(tallies: &BTreeMap<Date, Tally>, first: Date) -> Markup {
+    let columns =
+        |parts: fn(&Tally) -> chart::Parts| each_day(first, |day| tallies.get(&day).map(parts).unwrap_or_default());
+    let by_outcome = columns(|tally| {
+        SERIES
+            .map(|(class, _, ending)| (class, tally.count(&[ending]) as f64))
+            .into()
     });
-    let times = columns(|day| {
-        let (millis, replies) = day.iter().fold((0, 0), |(millis, replies), count| {
-            (millis + count.total_millis, replies + count.questions)
-        });
-        vec![("bar", (millis / replies.max(1)) as f64)]
-    });
+    let times = columns(|tally| vec![("bar", (tally.total_millis / tally.questions().max(1)) as f64)]);
     let or_empty = |chart: Markup| {
-        if counts.is_empty() {
+        if tallies.is_empty() {
             html! { p.empty { "Nobody has asked a question yet." } }
         } else {
             chart
@@ -349,7 +329,13 @@ fn sources(library: &Library, document_counts: &[DocumentCount], states: &BTreeM
         }
     };
     let config = library.config();
-    let rows = config.sources.iter().map(|source| row(&source.name));
+    let has_verified = document_counts
+        .iter()
+        .any(|count_row| count_row.source == Source::VERIFIED);
+    let listed = config
+        .all_sources()
+        .filter(|source| has_verified || source.name != Source::VERIFIED);
+    let rows = listed.map(|source| row(&source.name));
     table(
         &["Source", "State", "Last sync", "#Indexed", "#Held"],
         rows,

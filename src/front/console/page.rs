@@ -11,9 +11,10 @@ use citewell_core::{
     label::{Catalog, Label},
 };
 use jiff::Timestamp;
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::session::Session;
+use super::{names::Names, session::Session};
 use crate::{config::Role, store::SourceRecord};
 
 pub const ROWS: usize = 50;
@@ -207,13 +208,13 @@ pub fn document_link(id: DocumentId, text: &str) -> Markup {
 }
 
 /// Documents, each with the label that it had then.
-pub fn sources(session: &Session, records: &[SourceRecord]) -> Markup {
+pub fn sources(session: &Session, names: &Names, records: &[SourceRecord]) -> Markup {
     let catalog = &session.library().snapshot().policy.catalog;
     html! {
         @for source in records {
             div {
                 span.muted { (source.source) ": " }
-                @if session.has(Role::Operator) { (document_link(source.document, &source.path)) } @else { (source.path) }
+                @if session.has(Role::Operator) { (document_link(source.document, names.of_source(source))) } @else { (names.of_source(source)) }
                 " "
                 @match (source.label_id.and_then(|id| catalog.get(id)), &source.label) {
                     (None, Some(name)) => span.label { (name) },
@@ -222,6 +223,23 @@ pub fn sources(session: &Session, records: &[SourceRecord]) -> Markup {
             }
         }
     }
+}
+
+/// A message's Markdown. Any HTML in it stays text, and nothing in it is a link or a picture.
+pub fn markdown(text: &str) -> Markup {
+    let events = Parser::new(text).filter_map(|event| match event {
+        Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
+        Event::Start(Tag::Link { .. } | Tag::Image { .. }) | Event::End(TagEnd::Link | TagEnd::Image) => None,
+        other => Some(other),
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    PreEscaped(html)
+}
+
+/// Each figure above its name.
+pub fn stats<'a>(figures: impl IntoIterator<Item = (String, &'a str)>) -> Markup {
+    html! { div.stats { @for (figure, name) in figures { div.stat { strong { (figure) } span { (name) } } } } }
 }
 
 pub fn passage(passage: &Passage) -> Markup {

@@ -16,21 +16,26 @@ use citewell_core::{
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{
+    names::Names,
     page::{self, Page, card, document_link, field, page, problem, table},
     session::Session,
 };
 use crate::{
     answer::{Confidence, Considered, Question},
-    chat::{self, Body, Phrase, Phrases, Rehearsed, Reply, Writer},
+    chat::{self, Body, Framing, Rehearsed, Reply},
     front::{operator, teams},
     library::Library,
     microsoft::no_such_person,
-    store::NewEntry,
+    store::{NewEntry, Route},
 };
 
 const MAX_LISTENERS: usize = 50;
+const MOST_NAMED: usize = 10;
+const ANY_MEMBER: &str = "any member who joins";
+const STRANGER: &str = "the stranger";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -38,6 +43,8 @@ pub struct Scene {
     question: String,
     earlier: String,
     asker: String,
+    /// The id of a room that the bot is in, or nothing.
+    room: String,
     listeners: String,
     public_team: Option<String>,
     stranger: Option<String>,
@@ -52,7 +59,7 @@ pub struct Played {
 }
 
 pub async fn blank(session: Session) -> Page {
-    show(&session, &Scene::default(), html! {})
+    show(&session, &Scene::default(), html! {}).await
 }
 
 pub async fn run(session: Session, Form(scene): Form<Scene>) -> Page {
@@ -70,21 +77,30 @@ pub async fn run(session: Session, Form(scene): Form<Scene>) -> Page {
 
 pub async fn result(session: Session, Path(id): Path<uuid::Uuid>) -> Page {
     match session.console.rehearsals.get(&id).await {
-        Some(played) => show(&session, &played.scene, played.result.clone()),
-        None => show(
-            &session,
-            &Scene::default(),
-            problem(&anyhow!("That result is no longer kept: rehearse it again.")),
-        ),
+        Some(played) => show(&session, &played.scene, played.result.clone()).await,
+        None => {
+            let gone = problem(&anyhow!("That result is no longer kept: rehearse it again."));
+            show(&session, &Scene::default(), gone).await
+        }
     }
 }
 
-fn show(session: &Session, scene: &Scene, result: Markup) -> Page {
+async fn show(session: &Session, scene: &Scene, result: Markup) -> Page {
+    let mut rooms = session.console.bot.named_rooms().await?;
+    rooms.sort_by(|a, b| a.name.cmp(&b.name));
     let content = html! {
+        (result)
         section.card {
             form.stack method="post" action="/rehearse" {
                 (field("Question", "question", "text", &scene.question))
-                                (field("Asked by (user principal name or object id)", "asker", "text", &scene.asker))
+                (field("Asked by (name or user principal name)", "asker", "text", &scene.asker))
+                label {
+                    span { "Room, with its members and its limit on sources" }
+                    select name="room" {
+                        option value="" { "None: only the people below" }
+                        @for room in &rooms { option value=(room.id) selected[room.id == scene.room] { (room.name.as_ref().unwrap_or(&room.id)) } }
+                    }
+                }
                 label { span { "Others in the room, one to a line (none for a personal chat)" } textarea name="listeners" rows="3" { (scene.listeners) } }
                 (page::text_area("Their earlier questions, one to a line, for a follow-up", "earlier", &scene.earlier))
                 label { input type="checkbox" name="public_team" checked[scene.public_team.is_some()]; "The team is public" }
@@ -92,7 +108,6 @@ fn show(session: &Session, scene: &Scene, result: Markup) -> Page {
                 button.primary { "Rehearse" }
             }
         }
-        (result)
     };
     page(
         session,
@@ -103,11 +118,32 @@ fn show(session: &Session, scene: &Scene, result: Markup) -> Page {
     )
 }
 
+/// Adds those of a room's people who aren't in the cast yet.
+async fn add_members(cast: &mut Cast, people: &[Person], session: &Session) -> Result<()> {
+    let ids = people.iter().filter_map(Person::id).map(|id| id.to_string()).collect();
+    let names = session.store().people.names(ids).await?;
+    let named = cast.iter().filter_map(|(_, person)| person.id()).collect_vec();
+    for person in people
+        .iter()
+        .filter(|person| person.id().is_none_or(|id| !named.contains(&id)))
+    {
+        let name = match (person.id(), person) {
+            (Some(id), _) => names.now(id).map_or_else(|| id.to_string(), String::from),
+            (None, Person::AnyMember) => ANY_MEMBER.into(),
+            (None, _) => STRANGER.into(),
+        };
+        cast.push((name, person.clone()));
+    }
+    Ok(())
+}
+
 impl Scene {
     async fn cast(&self, library: &Library) -> Result<Cast> {
         let listeners = self
             .listeners
-            .split(['\n', ',', ';'])
+            .split(['\n', ';'])
+            // A comma parts addresses and ids, and may be inside a name.
+            .flat_map(|line| line.split(move |c| c == ',' && line.contains(['@', '-'])))
             .map(str::trim)
             .filter(|name| !name.is_empty())
             .collect_vec();
@@ -137,20 +173,22 @@ impl Scene {
         cast.extend(
             self.public_team
                 .as_ref()
-                .map(|_| ("any member who joins".into(), Person::AnyMember)),
+                .map(|_| (ANY_MEMBER.into(), Person::AnyMember)),
         );
-        cast.extend(
-            self.stranger
-                .as_ref()
-                .map(|_| ("the stranger".into(), Person::Unknown(None))),
-        );
+        cast.extend(self.stranger.as_ref().map(|_| (STRANGER.into(), Person::Unknown(None))));
         Ok(cast)
     }
 
     async fn play(&self, session: &Session) -> Result<Markup> {
         let answerer = &session.console.bot.answerer;
         let library = session.library();
-        let cast = self.cast(library).await?;
+        let mut cast = self.cast(library).await?;
+        let mut sources = None;
+        if !self.room.is_empty() {
+            let real = session.console.bot.real_room(&self.room).await?;
+            add_members(&mut cast, &real.people, session).await?;
+            sources = real.sources;
+        }
         let history = self
             .earlier
             .lines()
@@ -160,9 +198,17 @@ impl Scene {
         let people = cast.iter().map(|(_, person)| person.clone()).collect_vec();
         let asker = Audience::alone(people.first().cloned().unwrap_or(Person::Unknown(None)));
         let ceiling = library.snapshot().policy.room_ceiling.clone();
-        let room = (people.len() > 1).then(|| Audience::room("rehearsal", people.clone(), ceiling));
-        let Rehearsed { reply, aside } =
-            chat::rehearse(answerer, &self.question, &history, &asker, room.as_ref()).await?;
+        let room =
+            (people.len() > 1 || !self.room.is_empty()).then(|| Audience::room("rehearsal", people.clone(), ceiling));
+        let Rehearsed { reply, aside } = chat::rehearse(
+            answerer,
+            &self.question,
+            &history,
+            &asker,
+            room.as_ref(),
+            sources.as_ref(),
+        )
+        .await?;
         let mut shown = Vec::new();
         for said in reply.iter().chain(&aside) {
             if let Body::Answer(answer) = &said.body {
@@ -192,7 +238,17 @@ impl Scene {
             rows.push(row(passage, &confirmed.protection, room.as_ref(), &cast, library));
             shown.push(crate::answer::CitedDocument::new(&confirmed, &library.snapshot().policy).record());
         }
-        let what = format!("rehearsed as {}", people.iter().filter_map(Person::id).join(" with "));
+        let mut what = format!(
+            "rehearsed as {}",
+            people
+                .iter()
+                .filter_map(Person::id)
+                .take(MAX_LISTENERS + 1)
+                .join(" with ")
+        );
+        if !self.room.is_empty() {
+            what += &format!(" in {}", self.room);
+        }
         let mut entry = NewEntry {
             question: Some(question.text),
             ..session.entry(what)
@@ -201,10 +257,10 @@ impl Scene {
         session.store().audit_log.record(&entry).await?;
         Ok(html! {
             @if room.is_some() {
-                (card("The room gets", message(reply.as_ref(), Phrase::RoomNotice, session)?))
-                (card("The asker also gets, privately", message(aside.as_ref(), Phrase::NoAnswer, session)?))
+                (card("The room gets", message(reply.as_ref(), Route::Room, None, session).await?))
+                (card("The asker also gets, privately", message(aside.as_ref(), Route::Private, Some(&self.question), session).await?))
             } @else {
-                (card("The asker gets", message(reply.as_ref(), Phrase::NoAnswer, session)?))
+                (card("The asker gets", message(reply.as_ref(), Route::Private, None, session).await?))
             }
             @if was_searched {
                 (card("Passages weighed for the asker", table(&["Passage", "#Search", "#Reranker", "#Judge", "Answers", "Decision"], rows, "The search found nothing that the asker may read.")))
@@ -213,47 +269,44 @@ impl Scene {
     }
 }
 
-/// `notice` is what is said there when there is no answer.
-fn message(reply: Option<&Reply>, notice: Phrase, session: &Session) -> Result<Markup> {
-    let library = session.library();
+/// As Teams would show it. `asked_elsewhere` is the question, if that was put in a room and this goes to its asker alone.
+async fn message(
+    reply: Option<&Reply>,
+    route: Route,
+    asked_elsewhere: Option<&str>,
+    session: &Session,
+) -> Result<Markup> {
     let Some(reply) = reply else {
         return Ok(html! { p.empty { "Nothing more." } });
     };
-    let config = library.config();
-    let words = Phrases::english();
-    let writer = Writer::plain(&words)
-        .speaking_as(config.bot.identity("en"))
-        .offering_expert(!config.desks.is_empty())
-        .noting(reply.caveats);
-    let said = |text: String| Ok(html! { p.said { (text) } });
-    let answer = match &reply.body {
-        Body::Answer(answer) => answer,
-        Body::Phrase(phrase) => return said(writer.phrase(*phrase)),
-        Body::Busy => return said(writer.phrase(Phrase::TooFast)),
-        Body::Outage => return said(writer.phrase(Phrase::Outage)),
-        Body::Nothing => return said(writer.nothing(notice)),
-        Body::Card(_) | Body::RoomCard(_) => return Ok(html! { p { "The form for asking an expert." } }),
+    let snapshot = session.library().snapshot();
+    let config = &snapshot.config;
+    let question = reply.question.as_ref().map(|question| question.text.as_str());
+    let framing = Framing {
+        bot: config.bot.identity("en"),
+        caveats: reply.caveats,
+        offers_expert: !config.desks.is_empty(),
+        lead: reply.lead,
+        asked_elsewhere,
+        buttons_for: question.filter(|_| asked_elsewhere.is_none()),
+        ..Framing::default()
     };
-    let catalog = &library.snapshot().policy.catalog;
-    let activity = serde_json::to_string_pretty(&teams::preview(answer, library.config().teams.card_citations))?;
+    let activity = teams::preview(&reply.body, route, framing, config.teams.card_citations);
+    let text = activity
+        .get("text")
+        .and_then(Value::as_str)
+        .unwrap_or("The form for asking an expert.");
+    let answer = match &reply.body {
+        Body::Answer(answer) => Some(answer),
+        _ => None,
+    };
+    let records = answer.map(|answer| answer.records()).unwrap_or_default();
+    let names = Names::of(session, &records, []).await?;
     Ok(html! {
-        (page::label(answer.label(), catalog))
-        @if answer.report.is_some() { pre { (writer.reply(answer)) } }
-        @if !answer.is_sure() && answer.report.is_none() { p { "Closest passages: Citewell says that it isn't sure." } }
-        @if !answer.wording.is_empty() && answer.report.is_none() { p.said { (answer.wording.iter().map(|line| &line.text).join(" ")) } }
-        @for quotation in answer.quotations().filter(|_| answer.report.is_none()) {
-            blockquote.passage {
-                @if let Some(heading) = quotation.heading() { div { em { (heading) } } }
-                @for line in quotation.lines {
-                    @if line.is_key { strong { (line.text) } } @else { (line.text) }
-                    " "
-                }
-                "[" (quotation.position) "]"
-                @if quotation.source.validity.status != Status::Current { " (" (quotation.source.validity.status) ")" }
-            }
-        }
-        (page::sources(session, &answer.records()))
-        details { summary { "The message that Teams would get" } pre { (activity) } }
+        @if let Some(answer) = answer { (page::label(answer.label(), &snapshot.policy.catalog)) }
+        div.message { (page::markdown(text)) }
+        (page::sources(session, &names, &records))
+        details { summary { "The message that Teams would get" } pre { (serde_json::to_string_pretty(&activity)?) } }
     })
 }
 
@@ -264,11 +317,12 @@ fn row(
     cast: &Cast,
     library: &Library,
 ) -> Markup {
-    let barred = cast
-        .iter()
-        .filter(|(_, person)| !protection.readers.admit(person))
-        .map(|(name, _)| name)
-        .join(", ");
+    let mut barred = cast.iter().filter(|(_, person)| !protection.readers.admit(person));
+    let named = barred.by_ref().take(MOST_NAMED).map(|(name, _)| name).join(", ");
+    let barred = match barred.count() {
+        0 => named,
+        more => format!("{named}, and {more} more"),
+    };
     let figure = |value: Option<f32>| value.map_or_else(|| "–".into(), |value| format!("{value:.1}"));
     let (candidate, judgement) = (&ranked.candidate, judgement.as_ref());
     html! {

@@ -14,7 +14,7 @@ use super::{
     Console,
     page::{Page, notice},
     session::Session,
-    sign_in,
+    sign_in, unsent,
 };
 use crate::config::Role;
 
@@ -25,7 +25,8 @@ pub(super) async fn require(
 ) -> Page {
     let secret = sign_in::session_secret(request.headers()).to_owned();
     let Some(signed_in) = console.store.console_tokens.session(&secret).await? else {
-        return Ok(sign_in::signed_out(&console, "You are signed out."));
+        let form = unsent::offer_again(&console, request).await;
+        return Ok(form.unwrap_or_else(|| sign_in::signed_out(&console, "You are signed out.")));
     };
     let Ok(session) = Session::of(console, signed_in).await else {
         let why = html! { p.lede { "The directory can't say just now which role you have. Try again shortly." } };

@@ -10,25 +10,27 @@ use axum::{
 use citewell_core::{
     access::{Audience, Person, Reader, decide},
     document::Document,
-    id::{DocumentId, Fingerprint},
+    id::DocumentId,
 };
 
 use super::{Console, store::ConsoleStore};
 use crate::{
     config::Role,
-    library::Library,
+    library::{Confirmed, Library},
     microsoft::Detail,
-    store::{Front, NewEntry, Outcome, SignedIn},
+    store::{Front, NewEntry, Outcome, SignedIn, SourceRecord},
 };
 
-const SECTIONS: [(&str, &str, Role); 8] = [
+const SECTIONS: [(&str, &str, Role); 10] = [
     ("Overview", "/", Role::Operator),
     ("Documents", "/documents", Role::Operator),
     ("Oversharing", "/oversharing", Role::Operator),
     ("Gaps", "/gaps", Role::Editor),
     ("Verified", "/verified", Role::Editor),
+    ("Content", "/content", Role::Editor),
     ("Rooms", "/rooms", Role::Operator),
     ("Rehearse", "/rehearse", Role::Operator),
+    ("Usage", "/usage", Role::Operator),
     ("Audit", "/audit", Role::Auditor),
 ];
 
@@ -103,12 +105,32 @@ impl Session {
     }
 
     /// As the bot decides it. A document whose permissions can't be read just now counts as hidden.
-    pub async fn may_read_now(&self, id: DocumentId, version: Option<&Fingerprint>) -> bool {
+    pub async fn may_read_now(&self, id: DocumentId) -> bool {
+        self.has(Role::Operator) || self.readable(id).await.is_some()
+    }
+
+    /// Whether they may see what was said from a document. An earlier version may have been for other eyes, unless its
+    /// readers were the same.
+    pub async fn may_see_what_was_said(&self, source: &SourceRecord) -> bool {
+        self.has(Role::Operator)
+            || self.readable(source.document).await.is_some_and(|now| {
+                now.document.content.version == source.version
+                    || Some(now.protection.readers.fingerprint()) == source.readers
+            })
+    }
+
+    async fn readable(&self, id: DocumentId) -> Option<Confirmed> {
+        let confirmed = self.library().confirm(id, None).await.ok().flatten();
+        confirmed.filter(|confirmed| self.may_read(&confirmed.document))
+    }
+
+    /// The person whose rights apply to documents.
+    pub fn reader(&self) -> Person {
         if self.has(Role::Operator) {
-            return true;
+            Person::Operator
+        } else {
+            self.person.clone()
         }
-        let confirmed = self.library().confirm(id, version).await.ok().flatten();
-        confirmed.is_some_and(|confirmed| self.may_read(&confirmed.document))
     }
 
     /// An audit entry for something that they did.

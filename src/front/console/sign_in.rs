@@ -12,7 +12,7 @@ use citewell_core::{
     id::{self, Fingerprint},
     text,
 };
-use maud::html;
+use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{
@@ -186,12 +186,20 @@ pub(super) async fn sign_out(State(console): Shared, headers: HeaderMap) -> Page
 }
 
 pub(super) fn signed_out(console: &Console, why: &str) -> Response {
-    let how = html! {
-        p.lede { (why) }
-        @if console.bot.library().config().console.is_some() { a.button.primary href="/sign-in/entra" { "Sign in with Microsoft" } }
+    notice(
+        StatusCode::UNAUTHORIZED,
+        "Sign in",
+        html! { p.lede { (why) } (ways_in(console, false)) },
+    )
+}
+
+pub(super) fn ways_in(console: &Console, in_a_new_tab: bool) -> Markup {
+    html! {
+        @if console.bot.library().config().console.is_some() {
+            a.button.primary href="/sign-in/entra" target=[in_a_new_tab.then_some("_blank")] { "Sign in with Microsoft" }
+        }
         p { "On the server, " code { "citewell console" } " prints a link that signs you in." }
-    };
-    notice(StatusCode::UNAUTHORIZED, "Sign in", how)
+    }
 }
 
 fn session_cookie(console: &Console, headers: &HeaderMap, secret: &str) -> String {

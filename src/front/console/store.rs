@@ -1,8 +1,8 @@
 //! What the console may touch in the store.
 
 use crate::store::{
-    Audit, AuditLog, ConsoleTokens, Documents, Gaps, LlmUsage, People, PostedAnswers, Replicas, Store, Tickets, Turns,
-    VerifiedAnswers, VerifiedWriter, Votes,
+    Audit, AuditLog, ConsoleTokens, Documents, Findings, Gaps, LlmUsage, People, PostedAnswers, Replicas, Store,
+    Tickets, Turns, VerifiedAnswers, VerifiedWriter, Votes,
 };
 
 /// It has no handle that changes a document, or that erases or expires records.
@@ -19,6 +19,7 @@ pub struct ConsoleStore {
     pub people: People,
     pub votes: Votes,
     pub gaps: Gaps,
+    pub findings: Findings,
     pub console_tokens: ConsoleTokens,
     pub replicas: Replicas,
     pub llm_usage: LlmUsage,
@@ -38,6 +39,7 @@ impl From<&Store> for ConsoleStore {
             people: store.people.clone(),
             votes: store.votes.clone(),
             gaps: store.gaps.clone(),
+            findings: store.findings.clone(),
             console_tokens: store.console_tokens.clone(),
             replicas: store.replicas.clone(),
             llm_usage: store.llm_usage.clone(),

@@ -1,6 +1,8 @@
 //! The answers that experts vouch for, and the questions that wait at the desks.
 
-use anyhow::{Result, anyhow};
+use std::collections::HashMap;
+
+use anyhow::Result;
 use axum::{
     Form,
     extract::{Path, Query},
@@ -12,6 +14,7 @@ use citewell_core::{
     id::{DocumentId, VerifiedId},
     text,
 };
+use futures_util::future::try_join_all;
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -64,8 +67,15 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
     }
     let skip = usize::try_from(paging.skip())?;
     let departed = draft::departed_owners(library, &answers).await.unwrap_or_default();
+    let shown = || answers.iter().skip(skip).take(ROWS);
+    let readers = shown().flat_map(|answer| answer.readers.clone()).unique().collect_vec();
+    let names: HashMap<_, _> = readers
+        .iter()
+        .copied()
+        .zip(written(&session, &readers).await?)
+        .collect();
     let mut rows = Vec::new();
-    for answer in answers.iter().skip(skip).take(ROWS) {
+    for answer in shown() {
         let doubt = library.doubt_about(answer).await?;
         rows.push(html! {
             td { a href={ "/verified/" (answer.id) } { (answer.question) } div.muted { (text::shorten(&answer.answer, 200)) } }
@@ -73,6 +83,7 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
                 (answer.owner.name.as_deref().unwrap_or("Erased"))
                 @if answer.owner.id.is_some_and(|owner| departed.contains(&owner)) { div { span.state.warn { "Has left" } } }
             }
+            td { @for name in answer.readers.iter().filter_map(|reader| names.get(reader)) { div { (name) } } }
             td { (page::label(answer.label.and_then(|id| catalog.get(id)), catalog)) }
             td {
                 @match doubt {
@@ -95,7 +106,7 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
     tickets.truncate(ROWS);
     let content = html! {
         (card("Verified answers", html! {
-            (table(&["Question", "Owner", "Label", "State"], rows, "Nobody has verified an answer yet."))
+            (table(&["Question", "Owner", "Readers", "Label", "State"], rows, "Nobody has verified an answer yet."))
             (pager(paging.page, answers.len() > skip + ROWS, |page| format!("/verified?page={page}")))
             p { a.button href="/verified/new" { "Add an answer" } }
         }))
@@ -110,6 +121,12 @@ pub async fn list(session: Session, Query(paging): Query<Paging>) -> Page {
         "What experts vouch for. Each comes before the documents for its own question.",
         content,
     )
+}
+
+/// Each by its name, as the form takes it.
+async fn written(session: &Session, readers: &[Reader]) -> Result<Vec<String>> {
+    let name = |reader: &Reader| operator::written(session.library(), &session.store().people, *reader);
+    try_join_all(readers.iter().map(name)).await
 }
 
 async fn may_read(session: &Session, answer: &VerifiedAnswer) -> Result<bool> {
@@ -181,7 +198,6 @@ pub async fn new(session: Session, Query(chosen): Query<Chosen>) -> Page {
     let fields = Fields {
         question: chosen.question(&session).await?,
         gap: chosen.gap,
-        owner: session.person.id().iter().join(""),
         review_by: Draft::usual_review_date().to_string(),
         ..Fields::default()
     };
@@ -195,24 +211,32 @@ pub async fn show(session: Session, Path(id): Path<VerifiedId>) -> Page {
     };
     let draft = Draft::of(&answer);
     let bases = bases(&session, &answer).await?;
+    let has_lapsed = answer.review_by < crate::store::today();
     let fields = Fields {
         revision: answer.revision.to_string(),
         question: draft.question,
         answer: draft.answer,
-        readers: draft.readers.iter().join(", "),
+        readers: written(&session, &draft.readers).await?.join("\n"),
         label: draft.label.iter().join(""),
-        review_by: draft.review_by,
+        review_by: if has_lapsed {
+            draft.review_by
+        } else {
+            answer.review_by.to_string()
+        },
         rests_on: bases.paths.join("\n"),
         has_gone_document: bases.is_any_gone,
         ..Fields::default()
     };
-    form(&session, id, Some(&answer), &fields, html! {})
+    let note = html! {
+        @if has_lapsed { ul.attention { li.warn { "Its last day was " (answer.review_by) ". Saving it puts it in use again, until the day below." } } }
+    };
+    form(&session, id, Some(&answer), &fields, note)
 }
 
 fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fields: &Fields, problem: Markup) -> Page {
-    let owner = match stored.and_then(|stored| stored.owner.name.as_ref()) {
+    let owner = match stored.map_or(session.name.as_ref(), |stored| stored.owner.name.as_ref()) {
         Some(name) => format!("Owner (leave it empty for {name})"),
-        None => "Owner (user principal name or object id)".into(),
+        None => "Owner (name or user principal name)".into(),
     };
     let mut labels = label_options(&session.library().snapshot().policy.catalog).collect::<Vec<_>>();
     // A label that the catalogue lacks needs an option too, or the browser would choose "No label".
@@ -228,7 +252,7 @@ fn form(session: &Session, id: VerifiedId, stored: Option<&VerifiedAnswer>, fiel
                 (field("Question", "question", "text", &fields.question))
                 (text_area("Answer", "answer", &fields.answer))
                 (field(&owner, "owner", "text", &fields.owner))
-                (field("Readers (members, anyone, group:ID or user:ID, with commas between)", "readers", "text", &fields.readers))
+                (text_area("Readers, one to a line: a group's or a person's name, members for every employee, or anyone", "readers", &fields.readers))
                 label {
                     span { "Label" }
                     select name="label" {
@@ -284,7 +308,13 @@ impl Fields {
         let mut draft = Draft {
             question: self.question.clone(),
             answer: self.answer.clone(),
-            readers: draft::readers(&self.readers).map_err(|problem| anyhow!(problem))?,
+            readers: operator::readers(
+                library,
+                &session.store().people,
+                &self.readers,
+                stored.map_or(&[], |stored| &stored.readers),
+            )
+            .await?,
             label: (!self.label.is_empty()).then(|| self.label.parse()).transpose()?,
             review_by: self.review_by.clone(),
             rests_on: operator::present_documents(&library.documents, &paths, |document| session.may_read(document))
@@ -297,9 +327,10 @@ impl Fields {
         if let Some(stored) = stored.filter(|_| draft.passage.is_none()) {
             draft.rests_on.extend(bases(session, stored).await?.unlisted);
         }
-        let owner = match stored {
-            Some(stored) if self.owner.trim().is_empty() => stored.owner.clone(),
-            _ => operator::owner(library, &session.store().people, &self.owner).await?,
+        let owner = match (self.owner.trim(), stored, session.person.id()) {
+            ("", Some(stored), _) => stored.owner.clone(),
+            ("", None, Some(id)) => operator::owner(library, &id.to_string()).await?,
+            (name, ..) => operator::owner(library, name).await?,
         };
         Ok(draft.verify_for_use(library, id, owner).await??)
     }
@@ -316,12 +347,14 @@ pub async fn save(session: Session, Path(id): Path<VerifiedId>, Form(fields): Fo
     let save = async {
         let answer = fields.verify(&session, id, stored.as_ref()).await?;
         let writer = &session.store().verified_writer;
-        anyhow::Ok(writer.save_verified(&answer, fields.revision.parse().ok()).await??)
+        writer.save_verified(&answer, fields.revision.parse().ok()).await??;
+        anyhow::Ok(answer)
     };
-    if let Err(error) = save.await {
-        return form(&session, id, stored.as_ref(), &fields, page::problem(&error));
-    }
-    Chosen { gap: fields.gap }.close(&session).await?;
+    let answer = match save.await {
+        Ok(answer) => answer,
+        Err(error) => return form(&session, id, stored.as_ref(), &fields, page::problem(&error)),
+    };
+    Chosen { gap: fields.gap }.close_answered_by(&answer, &session).await?;
     let what = if stored.is_some() { "confirmed" } else { "added" };
     session.record(format!("{what} the verified answer {id}")).await?;
     Ok(Redirect::to("/verified").into_response())

@@ -11,6 +11,7 @@ use super::{label, stored_path, user};
 use crate::{
     config::ConfigError,
     library::Library,
+    microsoft::only_person,
     store::{Audit, AuditFilter, AuditPerson, Outcome},
 };
 
@@ -27,7 +28,7 @@ pub struct AuditQuery {
     /// One of room, private, closest, none, referred, outage, courtesy, streamed, operator, expert
     #[arg(long)]
     pub outcome: Option<String>,
-    /// Answers that this person asked for or could see, by object id or user principal name
+    /// Answers that this person asked for or could see, by name, user principal name or object id
     #[arg(long)]
     pub user: Option<String>,
     /// Answers with a source under this label or a sublabel of it, by name or id
@@ -68,7 +69,10 @@ impl AuditQuery {
             filter.labels = library.snapshot().policy.catalog.family(label(library, name)?);
         }
         if let Some(name) = given(&self.user) {
-            let id = user(library, name).await?;
+            let id = match audit.people_named(name).await?.as_slice() {
+                [] => user(library, name).await?,
+                shown => only_person(name, shown)?,
+            };
             filter.person = Some(AuditPerson {
                 id,
                 is_member: is_member(library, audit, id).await?,

@@ -1,28 +1,29 @@
 //! What the operator does alike on the command line and in the console.
 
 mod audit_query;
+mod names;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use citewell_core::{
-    access::{Person, Reader},
+    access::Person,
     document::Document,
     id::{DocumentId, LabelId, UserId},
 };
 use itertools::Itertools;
-use jiff::Timestamp;
-use tokio::time::timeout;
+use jiff::{Timestamp, civil::Date};
 
-pub use self::audit_query::AuditQuery;
+pub use self::{
+    audit_query::AuditQuery,
+    names::{name_of, owner, readers, written},
+};
 use crate::{
-    config::{Config, ConfigError},
+    config::{Config, ConfigError, Source},
     library::Library,
     microsoft::Detail,
-    store::{Audit, AuditLog, Documents, Front, NewEntry, Outcome, Owner, People, Replicas},
+    store::{Audit, AuditLog, Documents, Front, NewEntry, Outcome, Replicas},
 };
-
-const NAME_TIME: Duration = Duration::from_secs(3);
 
 /// An id will do even for a label that has left the catalogue.
 pub fn label(library: &Library, name: &str) -> Result<LabelId, ConfigError> {
@@ -68,35 +69,22 @@ pub async fn present_documents(
     Ok(ids)
 }
 
-/// The person who vouches for an answer. With no tenant to ask, the name is taken as it is written.
-pub async fn owner(library: &Library, people: &People, name: &str) -> Result<Owner> {
-    let written = citewell_core::text::tidy(name);
-    ensure!(!written.is_empty(), ConfigError("say who owns the answer".into()));
-    let Ok(tenant) = library.tenant() else {
-        return Ok(Owner {
-            id: name.parse().ok(),
-            name: Some(written),
-        });
-    };
-    let id = tenant.directory.find(name).await?;
-    let listed = name_of(library, people, Reader::User(id)).await?;
-    Ok(Owner {
-        id: Some(id),
-        name: listed.or(Some(written)),
-    })
+/// Its path, or for a verified answer its question.
+pub fn place_of(document: &Document) -> String {
+    match (document.source == Source::VERIFIED, &document.content.title) {
+        (true, Some(question)) => question.clone(),
+        (true, None) => "a verified answer that was removed".into(),
+        (false, _) => document.path.clone(),
+    }
 }
 
-/// Of a user or a group: from the directory, or as last seen if that can't say.
-pub async fn name_of(library: &Library, people: &People, reader: Reader) -> Result<Option<String>> {
-    let (id, listed) = match (reader, library.tenant()) {
-        (Reader::User(id), Ok(tenant)) => (id.0, timeout(NAME_TIME, tenant.directory.name_of(id)).await),
-        (Reader::Group(id), Ok(tenant)) => (id.0, timeout(NAME_TIME, tenant.directory.name_of_group(id)).await),
-        _ => return Ok(None),
-    };
-    match listed {
-        Ok(Ok(Some(name))) if !name.is_empty() => Ok(Some(name)),
-        _ => people.name_of(id).await,
-    }
+/// Nothing if nothing was typed.
+pub fn day(typed: &str) -> Result<Option<Date>, ConfigError> {
+    let refusal = |_| ConfigError(format!("`{typed}` is not a day: write it as 2027-03-31"));
+    let typed = Some(typed.trim()).filter(|typed| !typed.is_empty());
+    typed
+        .map(|typed| Date::strptime("%F", typed).map_err(refusal))
+        .transpose()
 }
 
 /// What to know about the settings of the processes that are serving. `own` is the file as this process has read it.
@@ -135,7 +123,7 @@ pub async fn settings_notices(replicas: &Replicas, own: Option<&Config>) -> Resu
     Ok(notices)
 }
 
-/// Takes an object id, which needs no credentials, or a user principal name.
+/// Takes an object id, which needs no credentials, a user principal name or a full name.
 pub async fn user(library: &Library, name: &str) -> Result<UserId> {
     match name.parse() {
         Ok(id) => Ok(id),

@@ -19,7 +19,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use citewell_core::access::Cleared;
 use serde_json::{Value, json};
 
 pub use self::{
@@ -33,10 +32,9 @@ use self::{
     stream::Stream,
 };
 use crate::{
-    answer::Answer,
     chat::{
-        Address, Body, Conversation, DownloadError, Envelope, Framing, LiveMessage, Phrases, Platform, Roster,
-        SendError, TakenBack,
+        Address, Body, Conversation, DownloadError, Envelope, Framing, LiveMessage, Platform, Roster, SendError,
+        TakenBack,
     },
     config::Cloud,
     library::Library,
@@ -173,11 +171,11 @@ impl Platform for Teams {
     }
 }
 
-/// The message that Teams would get for an answer, in English.
-pub fn preview(answer: &Cleared<Answer>, card_citations: bool) -> Value {
+/// The message that Teams would get.
+pub fn preview(body: &Body, route: Route, framing: Framing, card_citations: bool) -> Value {
     let style = Style {
         cards: card_citations,
         ..Style::default()
     };
-    render::answer(answer, &Phrases::english(), Framing::default(), style)
+    render::body(body, route, framing, style)
 }

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     answer::{Answer, Citation, CitedDocument},
     chat::{Address, Body, Envelope, Framing, Phrase, Phrases, Suggestion, Words, Writer, suggestions},
+    store::Route,
 };
 
 /// Teams takes 20 citations and its Playground 10. One is kept free for a source that only carries the label.
@@ -65,19 +66,25 @@ impl Style {
     }
 }
 
+/// What a body comes to, before it is addressed.
+pub fn body(body: &Body, route: Route, framing: Framing, style: Style) -> Value {
+    let words = Phrases::of(framing.locale);
+    match body {
+        Body::Answer(cleared) => answer(cleared, &words, framing, style),
+        Body::Nothing if route == Route::Room => nothing(Phrase::RoomNotice, &words, framing),
+        Body::Nothing => nothing(Phrase::NoAnswer, &words, framing),
+        Body::Card(own) => card::message(own),
+        Body::RoomCard(cleared) => card::message(&cleared.card),
+        Body::Busy => text_message(&words.say(Phrase::TooFast)),
+        Body::Outage => text_message(&words.say(Phrase::Outage)),
+        Body::Phrase(phrase) => text_message(&writer(&words, framing).phrase(*phrase)),
+    }
+}
+
 pub fn message(envelope: &Envelope, style: Style) -> Value {
     let framing = envelope.framing;
     let words = Phrases::of(framing.locale);
-    let mut message = match (envelope.body(), envelope.address()) {
-        (Body::Answer(cleared), _) => answer(cleared, &words, framing, style),
-        (Body::Nothing, Address::Room { .. }) => nothing(Phrase::RoomNotice, &words, framing),
-        (Body::Nothing, _) => nothing(Phrase::NoAnswer, &words, framing),
-        (Body::Card(own), _) => card::message(own),
-        (Body::RoomCard(cleared), _) => card::message(&cleared.card),
-        (Body::Busy, _) => text_message(&words.say(Phrase::TooFast)),
-        (Body::Outage, _) => text_message(&words.say(Phrase::Outage)),
-        (Body::Phrase(phrase), _) => text_message(&writer(&words, framing).phrase(*phrase)),
-    };
+    let mut message = body(envelope.body(), envelope.address().route(), framing, style);
     if let Some(Value::String(text)) = message.get_mut("text").filter(|_| framing.is_warned) {
         text.extend(["\n\n", &words.say(Phrase::Warned)]);
     }
@@ -195,7 +202,7 @@ fn buttons(answer: Option<&Answer>, words: &Words, framing: Framing) -> Option<V
             .map(|answer| suggestions(answer, question, words))
             .unwrap_or_default()
     };
-    let expert = offers_expert.then(|| Suggestion::saying(Phrase::AskExpert, words));
+    let expert = offers_expert.then(|| Suggestion::asking_an_expert(framing.buttons_for, words));
     let offered = own.into_iter().chain(expert).take(MAX_BUTTONS);
     let actions: Vec<_> = offered
         .map(|next| json!({ "type": "imBack", "title": plain(&next.title), "value": plain(&next.message) }))
@@ -221,7 +228,13 @@ fn appearance(
     as_card: bool,
 ) -> Value {
     let filled = |text: &str, limit| Some(shorten(&plain(text), limit)).filter(|text| !text.is_empty());
-    let name = filled(&source.title, 80)
+    // Documents of one title are told apart by their variants.
+    let variant = citation
+        .variant
+        .iter()
+        .filter(|variant| !source.title.contains(*variant));
+    let title = variant.fold(source.title.clone(), |title, variant| format!("{title} ({variant})"));
+    let name = filled(&title, 80)
         .or(filled(&source.path, 80))
         .unwrap_or_else(|| "…".into());
     let (icon, unit) = match source.format {

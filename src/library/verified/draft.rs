@@ -91,7 +91,7 @@ pub enum Invalid {
     Question,
     #[error("the answer must have 1 to {} characters", Draft::MAX_CHARACTERS)]
     Answer,
-    #[error("say who may read it: anyone, members, group:<object id> or user:<object id>")]
+    #[error("say who may read it: a group, a person, `members` or `anyone`")]
     Readers,
     #[error("that label is not in the catalogue")]
     Label,
@@ -274,14 +274,6 @@ impl Draft {
             verified => verified,
         })
     }
-}
-
-/// From entries with commas between them.
-pub fn readers(list: &str) -> Result<Vec<Reader>, String> {
-    list.split([',', ';', '\n'])
-        .filter(|entry| !entry.trim().is_empty())
-        .map(str::parse)
-        .collect()
 }
 
 /// The owners of these answers whose accounts are disabled or gone.

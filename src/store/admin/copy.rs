@@ -10,13 +10,14 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, FromRow, Row, SqliteConnect
 use crate::store::{Store, database::sqlite_url, set_mode};
 
 /// These belong to one database or to the processes that run on it. Every other table is copied.
-const NOT_COPIED: [&str; 6] = [
+const NOT_COPIED: [&str; 7] = [
     "format",
     "_sqlx_migrations",
     "lease",
     "replica",
     "console_token",
     "dropped_file",
+    "fault",
 ];
 
 #[derive(FromRow)]

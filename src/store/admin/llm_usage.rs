@@ -6,6 +6,8 @@ use sqlx::FromRow;
 
 use crate::store::{LlmUsage, today};
 
+const FAILURES: &str = "language model failures";
+
 #[derive(FromRow)]
 pub struct DayUsage {
     /// As `2030-01-31`, in UTC.
@@ -33,6 +35,23 @@ impl LlmUsage {
             .bind(i64::from(output_tokens))
             .execute(&self.db.writer)
             .await?;
+        Ok(())
+    }
+
+    /// How many calls in a row have failed, on any replica.
+    pub async fn failures(&self) -> Result<i64> {
+        self.db.counter(FAILURES).await
+    }
+
+    pub async fn note_outcome(&self, has_failed: bool) -> Result<()> {
+        let upsert = match (has_failed, self.failures().await?) {
+            (true, _) => {
+                "INSERT INTO counter VALUES ($1, 1) ON CONFLICT (name) DO UPDATE SET value = counter.value + 1"
+            }
+            (false, 0) => return Ok(()),
+            (false, _) => "DELETE FROM counter WHERE name = $1",
+        };
+        sqlx::query(upsert).bind(FAILURES).execute(&self.db.writer).await?;
         Ok(())
     }
 

@@ -4,6 +4,7 @@ pub mod console_tokens;
 pub mod coordination;
 pub mod copy;
 pub mod erasure;
+pub mod faults;
 pub mod health;
 pub mod llm_usage;
 pub mod replicas;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use citewell_core::id::TurnId;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::store::Retention;
+use crate::store::{Retention, day_of};
 
 /// The time that retention goes by moves on by at most this much at each step, whatever the clock says.
 const LONGEST_STEP: SignedDuration = SignedDuration::from_hours(6);
@@ -74,6 +74,8 @@ impl Retention {
         }
         let delete = sqlx::query("DELETE FROM audit WHERE sent_at < $1").bind(time.as_millisecond());
         if delete.execute(&mut *transaction).await?.rows_affected() > 0 {
+            let sums = sqlx::query("DELETE FROM usage_day WHERE day <= $1").bind(day_of(time).to_string());
+            sums.execute(&mut *transaction).await?;
             for orphans in [
                 "DELETE FROM audit_source WHERE NOT EXISTS (SELECT 1 FROM audit WHERE id = audit_source.entry)",
                 "DELETE FROM audit_feed WHERE NOT EXISTS (SELECT 1 FROM audit WHERE id = audit_feed.entry)",

@@ -295,6 +295,15 @@ impl Audit {
         Ok((viewers, names))
     }
 
+    pub async fn entry(&self, id: &str) -> Result<Option<AuditEntry>> {
+        Ok(self.entries(&[id.to_owned()]).await?.pop())
+    }
+
+    /// The people whom it shows under this name.
+    pub async fn people_named(&self, name: &str) -> Result<Vec<UserId>> {
+        People { db: self.db.clone() }.people_named(name).await
+    }
+
     /// Whether any answer was given in a public team.
     pub async fn has_public_audience(&self) -> Result<bool> {
         self.has_more_than(0, "SELECT 1 FROM audience_member WHERE person = '*'")

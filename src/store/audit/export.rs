@@ -97,13 +97,7 @@ impl AuditEntry {
                 .join("; "),
             self.reply.iter().join(""),
         ];
-        cells.map(|cell| {
-            if cell.trim_start().starts_with(['=', '+', '-', '@']) {
-                format!("'{cell}")
-            } else {
-                cell
-            }
-        })
+        cells.map(as_text_cell)
     }
 
     /// CSV for these entries. The first page starts with a byte-order mark, for Excel, and the header.
@@ -119,5 +113,14 @@ impl AuditEntry {
             .iter()
             .try_for_each(|entry| csv.write_record(entry.csv_cells()))?;
         Ok(csv.into_inner()?)
+    }
+}
+
+/// A cell that a spreadsheet doesn't take for a formula.
+pub fn as_text_cell(cell: String) -> String {
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{cell}")
+    } else {
+        cell
     }
 }

@@ -1,5 +1,7 @@
 //! Votes on answers, and reports of problems in documents.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result};
 use citewell_core::id::{TurnId, UserId};
 use jiff::Timestamp;
@@ -180,10 +182,12 @@ impl Votes {
         rows.into_iter().map(feedback).collect()
     }
 
-    pub async fn feedback_count(&self, kind: FeedbackKind, since: Timestamp) -> Result<i64> {
-        let select = sqlx::query_scalar("SELECT COUNT(*) FROM feedback WHERE given_at >= $1 AND kind = $2");
+    pub async fn feedback_count(&self, kind: FeedbackKind, period: Range<Timestamp>) -> Result<i64> {
+        let select =
+            sqlx::query_scalar("SELECT COUNT(*) FROM feedback WHERE given_at >= $1 AND given_at < $2 AND kind = $3");
         Ok(select
-            .bind(since.as_millisecond())
+            .bind(period.start.as_millisecond())
+            .bind(period.end.as_millisecond())
             .bind(kind.as_ref())
             .fetch_one(&self.db.reader)
             .await?)

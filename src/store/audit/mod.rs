@@ -10,3 +10,4 @@ pub mod gaps;
 pub mod names;
 pub mod purview;
 pub mod record;
+pub mod usage;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use citewell_core::text;
+use citewell_core::{id::UserId, text};
 use itertools::Itertools;
 use jiff::Timestamp;
 use sqlx::AnyConnection;
@@ -78,6 +78,13 @@ impl People {
             }
         }
         Ok(names)
+    }
+
+    /// The people who have had this name.
+    pub async fn people_named(&self, name: &str) -> Result<Vec<UserId>> {
+        let select = sqlx::query_scalar("SELECT DISTINCT id FROM name WHERE LOWER(name) = LOWER($1) ORDER BY id");
+        let ids: Vec<String> = select.bind(text::tidy(name)).fetch_all(&self.db.reader).await?;
+        Ok(ids.iter().filter_map(|id| id.parse().ok()).collect())
     }
 
     pub async fn name_of(&self, id: impl ToString) -> Result<Option<String>> {

@@ -99,6 +99,9 @@ pub struct SourceRecord {
     pub version: Fingerprint,
     pub label_id: Option<LabelId>,
     pub label: Option<String>,
+    /// Tells whether its readers are still the same. Absent in entries from before format 9.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub readers: Option<Fingerprint>,
 }
 
 /// A later edit of a message by recall.

@@ -1,20 +1,17 @@
 //! Counts and listings for the operator.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use citewell_core::{
-    document::ClassId,
+    document::{ClassId, Status},
     id::{DocumentId, LabelId},
     text,
 };
 use itertools::Itertools;
-use jiff::Timestamp;
+use jiff::civil::Date;
 use sqlx::FromRow;
-use strum::VariantArray;
 
 use super::records::{DocumentState, StoredDocument, select_documents, stored_documents};
-use crate::store::{Audit, Documents, time};
-
-const DAY: i64 = 86_400_000;
+use crate::store::Documents;
 
 /// More of a search's words than this are ignored.
 const MAX_WORDS: usize = 16;
@@ -31,6 +28,10 @@ pub struct DocumentFilter {
     /// `indexed`, `held`, or a reason for holding.
     pub state: String,
     pub class: Option<ClassId>,
+    pub status: Option<Status>,
+    /// The first and the last day that it may be dated.
+    pub since: Option<Date>,
+    pub until: Option<Date>,
 }
 
 #[derive(Debug)]
@@ -71,26 +72,6 @@ pub struct FolderCount {
     pub labelled: i64,
 }
 
-/// How a question ended. Of a question's several replies, the one that is last in this list counts.
-#[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
-pub enum Ending {
-    NoAnswer,
-    Closest,
-    Outage,
-    /// The platform never said whether it was posted.
-    Unconfirmed,
-    Private,
-    Room,
-}
-
-pub struct DayCount {
-    /// Midnight, UTC.
-    pub day: Timestamp,
-    pub ending: Ending,
-    pub questions: i64,
-    pub total_millis: i64,
-}
-
 impl Documents {
     pub async fn document_counts(&self) -> Result<Vec<DocumentCount>> {
         #[derive(FromRow)]
@@ -129,7 +110,7 @@ impl Documents {
         let has_words = (7..7 + words.len())
             .map(|place| format!("AND search_text LIKE ${place} ESCAPE '!'"))
             .join(" ");
-        // Only GUIDs are written into the query.
+        // Only GUIDs, dates and the names of statuses are written into the query.
         let has_label = filter
             .label
             .as_ref()
@@ -140,10 +121,19 @@ impl Documents {
                     held.iter().join("','")
                 )
             });
+        let conditions = [
+            filter.status.map(|status| format!("status = '{}'", status.name())),
+            filter.since.map(|day| format!("dated >= '{day}'")),
+            filter.until.map(|day| format!("dated > '' AND dated <= '{day}'")),
+        ];
+        let has_condition = match conditions.into_iter().flatten().join(" AND ").as_str() {
+            "" => String::new(),
+            all => format!("AND EXISTS (SELECT 1 FROM document_health WHERE document = document.id AND {all})"),
+        };
         let select = format!(
             "SELECT record, state, class, revision, changed_at, grants_at FROM document
              WHERE state <> 'gone' AND $1 IN ('', source) AND (CAST($2 AS TEXT) IS NULL OR folder = $2)
-                 AND ($3 IN ('', state) OR ($3 = 'held' AND state <> 'indexed')) AND ($4 IS NULL OR class = $4) {has_words} {has_label}
+                 AND ($3 IN ('', state) OR ($3 = 'held' AND state <> 'indexed')) AND ($4 IS NULL OR class = $4) {has_words} {has_label} {has_condition}
              ORDER BY path, source LIMIT $5 OFFSET $6"
         );
         let query = sqlx::query_as(sqlx::AssertSqlSafe(select))
@@ -182,40 +172,6 @@ impl Documents {
                 .fetch_all(&self.db.reader)
                 .await?,
         )
-    }
-}
-
-impl Audit {
-    pub async fn day_counts(&self, since: Timestamp) -> Result<Vec<DayCount>> {
-        // The numbers are indexes in `Ending`. An answer that was posted again with a new label had no question.
-        let select = "SELECT CAST(ending AS BIGINT), COUNT(*), CAST(SUM(millis) AS BIGINT) FROM (
-                SELECT MAX(millis) AS millis, MAX(CASE
-                    WHEN outcome = 'none' THEN 0 WHEN outcome = 'closest' THEN 1 WHEN outcome = 'outage' THEN 2
-                    WHEN message IS NULL AND activity IS NOT NULL THEN 3 WHEN outcome = 'private' THEN 4 ELSE 5 END) AS ending
-                FROM audit WHERE sent_at >= $1 AND sent_at < $2 AND outcome IN ('none', 'closest', 'outage', 'private', 'room')
-                    AND (activity IS NOT NULL OR (asker IS NOT NULL AND audience IS NULL))
-                GROUP BY SUBSTR(id, 1, 32)) turns
-            GROUP BY ending";
-        let mut counts = Vec::new();
-        for day in (since.as_millisecond() / DAY..=crate::store::now() / DAY).map(|day| day * DAY) {
-            let rows: Vec<(i64, i64, i64)> = sqlx::query_as(select)
-                .bind(day)
-                .bind(day + DAY)
-                .fetch_all(&self.db.reader)
-                .await?;
-            for (index, questions, total_millis) in rows {
-                let ending = *Ending::VARIANTS
-                    .get(usize::try_from(index)?)
-                    .context("a question has no known ending")?;
-                counts.push(DayCount {
-                    day: time(day),
-                    ending,
-                    questions,
-                    total_millis,
-                });
-            }
-        }
-        Ok(counts)
     }
 }
 

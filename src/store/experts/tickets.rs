@@ -1,6 +1,6 @@
 //! Questions that were sent to a desk.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use anyhow::Result;
 use citewell_core::id::{TicketId, UserId};
@@ -129,6 +129,14 @@ impl Tickets {
                 .fetch_all(&self.db.reader)
                 .await?,
         )
+    }
+
+    pub async fn tickets_opened_in(&self, period: Range<Timestamp>) -> Result<Vec<StoredTicket>> {
+        let select = sqlx::query_as("SELECT * FROM ticket WHERE opened_at >= $1 AND opened_at < $2");
+        let select = select
+            .bind(period.start.as_millisecond())
+            .bind(period.end.as_millisecond());
+        tickets(select.fetch_all(&self.db.reader).await?)
     }
 
     /// Newest first.

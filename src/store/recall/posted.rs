@@ -243,6 +243,11 @@ impl PostedAnswers {
         Ok(())
     }
 
+    pub async fn is_any_recall_failing(&self) -> Result<bool> {
+        let select = sqlx::query("SELECT id FROM posted_answer WHERE failure IS NOT NULL LIMIT 1");
+        Ok(select.fetch_optional(&self.db.reader).await?.is_some())
+    }
+
     /// The documents of the answers whose recall is failing, once for each answer.
     pub async fn failing_recalls(&self) -> Result<Vec<DocumentId>> {
         let select = "SELECT MIN(document) FROM posted_source WHERE answer IN (SELECT id FROM posted_answer WHERE failure IS NOT NULL) GROUP BY answer";

@@ -130,12 +130,11 @@ async fn the_offer_is_the_same_whether_nothing_exists_or_nothing_is_readable() {
         only(stage.ask(ENGINEER, PERSONAL, FORECAST.question).await),
     ];
     assert_eq!(missing.text(), hidden.text());
-    for post in [missing, hidden] {
-        assert_eq!(
-            post.activity["suggestedActions"]["actions"][0]["value"],
-            "Ask an expert"
-        );
-    }
+    let [older, latest] =
+        [missing, hidden].map(|post| post.activity["suggestedActions"]["actions"][0]["value"].clone());
+    assert_eq!(latest, format!("Ask an expert: {}", FORECAST.question));
+    let form = only(stage.ask(ENGINEER, PERSONAL, older.as_str().unwrap()).await);
+    assert_eq!(field(card(&form.activity), "question"), QUESTION);
     let posts = stage
         .ask(ENGINEER, stage.room(Kind::Chat, &[ENGINEER, GUEST]), "Ask an expert")
         .await;

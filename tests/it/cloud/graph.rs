@@ -35,6 +35,17 @@ pub fn answer(world: &mut World, call: &Call, names: &[&str]) -> (u16, Value) {
     let by_id = |id: &str| world.teams.rooms.get(&number(id));
     let found = match names {
         ["$batch"] => return batch(world, call),
+        ["users" | "groups"] if call.parameters.get("$filter").is_some_and(|filter| filter.starts_with("displayName eq")) => {
+            let name = call.parameters["$filter"].split('\'').nth(1).unwrap().to_lowercase();
+            let ids = match (names[0], name.as_str()) {
+                ("groups", "finance") => vec![FINANCE_GROUP],
+                ("users", "person, one") => vec![object_id(1)],
+                ("users", "namesake") => vec![object_id(1), object_id(2)],
+                ("users", _) => Vec::from_iter(name.strip_prefix("person ").and_then(|number| number.parse().ok()).map(object_id)),
+                _ => vec![],
+            };
+            Some(json!({ "value": ids.iter().map(|id| json!({ "id": id })).collect::<Vec<_>>() }))
+        }
         ["users"] => {
             let filter = call.parameters.get("$filter").map_or("", String::as_str);
             let listed: Vec<_> = filter.split('\'').filter_map(person).map(account).collect();

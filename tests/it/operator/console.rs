@@ -10,13 +10,15 @@ use crate::{
 
 on_both_back_ends!(every_page_shows_what_happened);
 
-const PAGES: [&str; 8] = [
+const PAGES: [&str; 10] = [
     "/",
     "/documents",
     "/oversharing",
     "/gaps",
     "/verified",
+    "/content",
     "/rooms",
+    "/usage",
     "/rehearse",
     "/audit",
 ];

@@ -12,14 +12,14 @@ use crate::{
 
 const URL: &str = "https://console.example.com";
 const OPERATOR: Person = 11;
-const AUDITOR: Person = 12;
-const EDITOR: Person = 13;
+pub const AUDITOR: Person = 12;
+pub const EDITOR: Person = 13;
 
 fn group(person: Person) -> Uuid {
     Uuid::from_u128(0x99 << 120 | u128::from(person))
 }
 
-async fn with_roles() -> Stage {
+pub async fn with_roles() -> Stage {
     let mut stage = Stage::new().await;
     let [operators, auditors, editors] = [OPERATOR, AUDITOR, EDITOR].map(group);
     stage.configure("[labels]", &format!("[console]\nurl = '{URL}'\noperators = ['{operators}']\nauditors = ['{auditors}']\neditors = ['{editors}']\n[labels]"));
@@ -59,7 +59,7 @@ async fn visit_entra(stage: &Stage, person: Person, claims: Value) -> (Browser<'
     (browser, back)
 }
 
-async fn sign_in(stage: &Stage, person: Person) -> Browser<'_> {
+pub async fn sign_in(stage: &Stage, person: Person) -> Browser<'_> {
     let (mut browser, back) = visit_entra(stage, person, json!({})).await;
     let response = browser.get(&back).await;
     assert!(
@@ -126,14 +126,14 @@ async fn each_role_opens_its_own_routes_until_its_holder_leaves_the_group() {
         (
             OPERATOR,
             format!(
-                "GET /documents,GET /documents/{id},POST /documents/{id}/recall,GET /oversharing,GET /rooms,GET /rehearse,POST /rehearse,GET /rehearse/{id}"
+                "GET /documents,GET /documents/{id},POST /documents/{id}/recall,GET /oversharing,GET /rooms,GET /usage,POST /usage/export,GET /rehearse,POST /rehearse,GET /rehearse/{id}"
             ),
         ),
         (AUDITOR, "GET /audit,POST /audit/export".into()),
         (
             EDITOR,
             format!(
-                "GET /gaps,POST /gaps/export,POST /gaps/done,GET /gaps/send,POST /gaps/send,GET /verified,GET /verified/new,GET /verified/{id},POST /verified/{id},POST /verified/{id}/remove"
+                "GET /content,POST /content/dismiss,GET /gaps,POST /gaps/export,POST /gaps/done,GET /gaps/send,POST /gaps/send,GET /verified,GET /verified/new,GET /verified/{id},POST /verified/{id},POST /verified/{id}/remove"
             ),
         ),
     ];

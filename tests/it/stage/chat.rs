@@ -133,6 +133,15 @@ impl Stage {
         self.send(&self.activity(person, room, text)).await
     }
 
+    /// A thumb on the latest message, which is in that person's own chat.
+    pub async fn vote(&self, person: Person, reaction: &str) {
+        let mut vote = self.activity(person, PERSONAL, "");
+        vote["replyToId"] = (self.world().teams.posts.len() - 1).to_string().into();
+        (vote["type"], vote["name"]) = ("invoke".into(), "message/submitAction".into());
+        vote["value"] = json!({ "actionValue": { "reaction": reaction, "feedback": "{}" } });
+        self.send(&vote).await;
+    }
+
     /// Adds someone to a room, and tells the bot.
     pub async fn join(&self, person: Person, room: u32) {
         self.world().teams.rooms.get_mut(&room).unwrap().members.push(person);

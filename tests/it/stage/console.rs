@@ -12,6 +12,12 @@ pub struct Browser<'a> {
     pub origin: String,
 }
 
+/// The value of the first field with this name.
+pub fn value_of(page: &str, name: &str) -> String {
+    let (_, rest) = page.split_once(&format!("name=\"{name}\" value=\"")).unwrap();
+    rest.split('"').next().unwrap().to_owned()
+}
+
 impl Stage {
     pub fn browser(&self) -> Browser<'_> {
         Browser {
@@ -65,6 +71,14 @@ impl Browser<'_> {
 
     pub async fn read(&self, path: &str) -> String {
         self.get(path).await.text().await.unwrap()
+    }
+
+    /// The page, once it has this text.
+    pub async fn read_until(&self, path: &str, text: &str) -> String {
+        self.stage
+            .until(text, async || self.read(path).await.contains(text))
+            .await;
+        self.read(path).await
     }
 
     pub async fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Response {

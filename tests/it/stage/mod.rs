@@ -18,7 +18,7 @@ use tempfile::TempDir;
 
 pub use self::{
     chat::{PERSONAL, only},
-    console::Browser,
+    console::{Browser, value_of},
     process::Server,
 };
 use crate::{

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Person;
-use crate::id::{GroupId, UserId};
+use crate::id::{Fingerprint, GroupId, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -18,6 +18,12 @@ pub enum Reader {
 }
 
 impl Reader {
+    /// From entries with commas between them.
+    pub fn list(entries: &str) -> Result<Vec<Self>, String> {
+        let entries = entries.split([',', ';', '\n']).filter(|entry| !entry.trim().is_empty());
+        entries.map(str::parse).collect()
+    }
+
     pub fn admits(&self, person: &Person) -> bool {
         match (self, person) {
             (Self::Anyone, _) | (_, Person::Operator) | (Self::Members, Person::AnyMember) => true,
@@ -99,6 +105,10 @@ impl Readers {
         self.0
             .iter()
             .all(|list| list.contains(&Reader::Anyone) || other.0.iter().any(|narrower| narrower.is_subset(list)))
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(self.to_string())
     }
 
     pub fn lists(&self) -> impl Iterator<Item = &BTreeSet<Reader>> {

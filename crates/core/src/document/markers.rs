@@ -2,10 +2,15 @@
 
 use std::{cmp::Ordering, fmt};
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Status {
     #[default]
     Current,
@@ -13,6 +18,12 @@ pub enum Status {
     Superseded,
     /// It takes effect on a later day.
     NotYetInForce,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
 }
 
 impl fmt::Display for Status {
@@ -39,6 +50,9 @@ pub struct Markers {
     /// When it was written, issued or last revised.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub issued: Option<PartialDate>,
+    /// When it is next to be reviewed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<PartialDate>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<VersionNumber>,
     /// The words after "replaces".
@@ -64,10 +78,24 @@ impl PartialDate {
             .then(part(self.day, other.day))
             .is_gt()
     }
+
+    /// Absent for a day that no month has.
+    pub fn first_day(self) -> Option<Date> {
+        Date::new(self.year, self.month.unwrap_or(1), self.day.unwrap_or(1)).ok()
+    }
+
+    pub fn last_day(self) -> Option<Date> {
+        let first = self.first_day()?;
+        Some(match (self.month, self.day) {
+            (None, _) => first.last_of_year(),
+            (Some(_), None) => first.last_of_month(),
+            (Some(_), Some(_)) => first,
+        })
+    }
 }
 
-impl From<jiff::civil::Date> for PartialDate {
-    fn from(date: jiff::civil::Date) -> Self {
+impl From<Date> for PartialDate {
+    fn from(date: Date) -> Self {
         Self {
             year: date.year(),
             month: Some(date.month()),

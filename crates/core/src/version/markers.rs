@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{
     date,
     name::{find_version, is_document_noun, status_of_word},
+    review::review_date,
     word_lists::{EFFECTIVE, EXPIRES, ISSUED, ITSELF, REPLACES, THIS, VERBS},
 };
 use crate::{
@@ -24,6 +25,8 @@ pub struct MarkerLines<'a> {
     pub first_page: &'a [&'a str],
     /// These count only if they give a version.
     pub first_pages: &'a [&'a str],
+    /// Its last lines. These and all the others may give the date of its next review.
+    pub closing: &'a [&'a str],
 }
 
 /// The lines about earlier versions, as in a revision history, don't count at all.
@@ -32,6 +35,7 @@ pub fn read_markers(
         opening,
         first_page,
         first_pages,
+        closing,
     }: MarkerLines,
 ) -> Markers {
     // "Version 3 is on the intranet." is prose, and no line of a history.
@@ -60,6 +64,15 @@ pub fn read_markers(
             .status
             .or_else(|| Some((captioned_status(line)?, text::shorten(line.trim(), 80))));
     }
+    // "Review date" may also be the day on which it was last reviewed.
+    let begins = markers.issued.max(markers.effective);
+    let reviews = [opening, first_pages, closing]
+        .concat()
+        .into_iter()
+        .filter_map(review_date);
+    markers.review = reviews
+        .filter(|review| begins.is_none_or(|begins| review.is_after(begins)))
+        .max();
     markers
 }
 
@@ -122,7 +135,7 @@ fn is_said_of_itself(subject: &[String]) -> bool {
 }
 
 /// Whether a sentence begins with words such as "This policy" or "This travel policy".
-fn is_about_itself(pieces: &[String]) -> bool {
+pub(super) fn is_about_itself(pieces: &[String]) -> bool {
     let names_itself = |piece: &String| is_document_noun(piece) || ITSELF.contains(&piece.as_str());
     pieces.first().is_some_and(|first| THIS.contains(&first.as_str())) && pieces.iter().take(4).any(names_itself)
 }
@@ -230,6 +243,7 @@ mod tests {
             opening: &history[..1],
             first_page: &history,
             first_pages: &history,
+            closing: &[],
         });
         assert_eq!(
             (found.version.unwrap().to_string(), found.issued, found.status),

@@ -4,6 +4,7 @@ mod date;
 mod markers;
 mod name;
 mod profile;
+mod review;
 mod vocabulary;
 #[rustfmt::skip]
 mod word_lists;

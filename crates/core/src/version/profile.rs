@@ -208,7 +208,8 @@ impl Profile {
             .any(|own| !own.is_empty() && [&other.name, &other.title].contains(own))
     }
 
-    fn subject(&self) -> BTreeSet<String> {
+    /// The stems of its folders, its name and its title.
+    pub fn subject(&self) -> BTreeSet<String> {
         self.folders
             .iter()
             .chain(&self.name)

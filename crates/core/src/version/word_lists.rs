@@ -47,6 +47,10 @@ pub const ISSUED: &[&str] = &[
     "date", "dated", "updated", "revised", "issued", "published", "approved", "version", "fecha", "actualizado",
     "datum", "stand", "jour",
 ];
+pub const REVIEW: &[&str] = &["review", "reviewed", "revision", "uberprufung"];
+pub const NEXT: &[&str] = &["next", "proxima", "prochaine", "nachste"];
+/// With these before it, a word for a review is still a caption: "due for review".
+pub const BEFORE_REVIEW: &[&str] = &["date", "due", "for", "scheduled", "to", "be", "fecha"];
 pub const REPLACES: &[&str] = &[
     "replaces", "supersedes", "supercedes", "sustituye", "reemplaza", "remplace", "ersetzt",
 ];

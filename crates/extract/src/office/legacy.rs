@@ -13,6 +13,7 @@ use super::{colour::Colour, symbols};
 use crate::{
     BLACKED_OUT, Outline, damaged,
     table::{self, Header, Row},
+    unparsed,
 };
 
 /// `word_stream` is the `WordDocument` stream, in a Word file.
@@ -29,7 +30,7 @@ pub fn read(bytes: &[u8], word_stream: Option<&[u8]>, outline: &mut Outline) -> 
         DocumentFormat::Ppt
     };
     let document = Document::from_reader(Cursor::new(bytes.to_vec()), kind)
-        .map_err(damaged)?
+        .map_err(unparsed)?
         .to_ir();
     // After a warning, the library may have kept text whose formatting it couldn't read.
     if document.metadata.text_truncated || !document.metadata.warnings.is_empty() {

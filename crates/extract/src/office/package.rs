@@ -8,7 +8,7 @@ use std::{
 use citewell_core::document::Hold;
 use zip::ZipArchive;
 
-use crate::{damaged, limits, xml};
+use crate::{limits, unparsed, xml};
 
 pub struct Package<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
@@ -43,11 +43,11 @@ impl Links {
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Hold> {
-        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(unparsed)?;
         let mut indexes = HashMap::new();
         let mut declared = 0u64;
         for index in 0..zip.len() {
-            let entry = zip.by_index_raw(index).map_err(damaged)?;
+            let entry = zip.by_index_raw(index).map_err(unparsed)?;
             declared = declared.saturating_add(entry.size());
             indexes.insert(
                 String::from_utf8_lossy(entry.name_raw())
@@ -84,10 +84,10 @@ impl<'a> Package<'a> {
         // The declared sizes come from the file itself, so what is really read counts too.
         self.zip
             .by_index(index)
-            .map_err(damaged)?
+            .map_err(unparsed)?
             .take(self.bytes_left + 1)
             .read_to_end(&mut bytes)
-            .map_err(damaged)?;
+            .map_err(unparsed)?;
         self.bytes_left = self
             .bytes_left
             .checked_sub(bytes.len() as u64)

@@ -9,7 +9,7 @@ use super::sheet::{Display, Font, Sheet, exact};
 use crate::{
     Outline,
     compound::{u16_at, u32_at},
-    damaged,
+    unparsed,
 };
 
 const FORMULA: u16 = 0x0006;
@@ -43,7 +43,7 @@ pub fn is_encrypted(stream: &[u8]) -> bool {
 
 pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hold> {
     outline.format = Format::Excel;
-    let mut workbook = Xls::new(Cursor::new(file)).map_err(damaged)?;
+    let mut workbook = Xls::new(Cursor::new(file)).map_err(unparsed)?;
     let all = |wanted: u16| {
         records(stream)
             .filter(move |(kind, _)| *kind == wanted)
@@ -73,7 +73,7 @@ pub fn read(file: &[u8], stream: &[u8], outline: &mut Outline) -> Result<(), Hol
         ) {
             note(kind, content, &mut sheet, &mut styles);
         }
-        let cells = workbook.worksheet_range(&entry.name).map_err(damaged)?;
+        let cells = workbook.worksheet_range(&entry.name).map_err(unparsed)?;
         let (top, left) = cells.start().unwrap_or_default();
         for (row, column, value) in cells.used_cells() {
             let position = (top + row as u32, left + column as u32);

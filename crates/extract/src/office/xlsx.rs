@@ -12,12 +12,12 @@ use super::{
     sheet::{DeclaredTable, Display, Font, Sheet, exact},
     symbols,
 };
-use crate::{Outline, damaged, xml};
+use crate::{Outline, unparsed, xml};
 
 const MAX_LINKS: usize = 5000;
 
 pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outline: &mut Outline) -> Result<(), Hold> {
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unparsed)?;
     let mut display = Display::new(workbook.has_1904_epoch());
     let corrected = without_struck_runs(&package.linked(links, "sharedStrings")?)?;
     let listed = xml::child(root, "sheets")
@@ -49,8 +49,8 @@ pub fn read(bytes: &[u8], root: Node, links: &Links, package: &mut Package, outl
             text_boxes(&package.linked(&own_links, "drawing")?, &sheet)?
         };
         let merged = workbook.merge_cells_by_sheet_name(name).unwrap_or_default();
-        let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
+        let mut cells = workbook.worksheet_cells_reader(name).map_err(unparsed)?;
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unparsed)? {
             let (row, column) = cell.get_position();
             if window
                 .and_then(|(_, area)| area)
@@ -184,7 +184,7 @@ fn find_hidden_and_links(part: &str, links: &Links, sheet: &mut Sheet) -> Result
     let mut reader = quick_xml::Reader::from_str(part);
     let mut next_row = 0u32;
     loop {
-        match reader.read_event().map_err(damaged)? {
+        match reader.read_event().map_err(unparsed)? {
             Event::Start(element) | Event::Empty(element) => match element.local_name().as_ref() {
                 "row" => {
                     let row = index(&element, "r").unwrap_or(next_row);

@@ -7,9 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use citewell_core::access::Reader;
 use itertools::Itertools;
 
-use crate::{config::ConfigError, library::verified::draft};
+use crate::config::ConfigError;
 
 const TEMPLATE: &str = include_str!("init.toml");
 
@@ -27,7 +28,7 @@ impl Init {
         if file.exists() {
             bail!("{} exists already: edit it, or move it away first", file.display());
         }
-        let readers = draft::readers(self.readers.as_deref().unwrap_or_default()).map_err(ConfigError)?;
+        let readers = Reader::list(self.readers.as_deref().unwrap_or_default()).map_err(ConfigError)?;
         let folder = self.folder.clone().unwrap_or_else(|| "documents".into());
         match self.folder {
             None => fs::create_dir_all(&folder)?,

@@ -29,7 +29,8 @@ function createSuggestion({ suggestion, state: initial }, actions) {
     if (detail > 1 || isUnderWay) return;
     isSending = true;
     actions.go(person, room);
-    focusQuestion();
+    // Someone who uses the keyboard is going through the suggestions, and stays among them.
+    if (detail > 0) focusQuestion();
     // A follow-up means something only after its own question.
     if (after && there.at(-1)?.text !== after) await actions.ask(after);
     await actions.ask(question);

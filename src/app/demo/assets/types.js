@@ -4,7 +4,7 @@
  * @typedef {{ id: string, name: string, role: string, guest: boolean }} Person
  * @typedef {{ id: string, name: string, kind: "groupChat" | "channel", members: string[] }} Room
  * @typedef {{ id: string, name: string, rank: number }} Label
- * @typedef {{ id: string, title: string, label: string | null, labels: string[], messages: string[] }} SourceDocument
+ * @typedef {{ id: string, title: string, path: string, label: string | null, labels: string[], messages: string[] }} SourceDocument
  * @typedef {{ case: string, question: string, person: string, room: string, after?: string }} Suggestion
  * @typedef {"like" | "dislike"} Reaction
  */

@@ -145,6 +145,10 @@ export function createWorld(actions) {
       `${expected} A label doesn’t set who may read a document.`,
     );
   });
+  // By its second click, the button would undo what the first did.
+  byId("membership-submit", HTMLElement).addEventListener("click", (event) => {
+    if (event.detail > 1) event.preventDefault();
+  });
   membershipForm.addEventListener("submit", (event) => {
     event.preventDefault();
     const { state, room } = view;
@@ -166,7 +170,10 @@ export function createWorld(actions) {
     const { documents, people } = view.state;
     setOptions(
       documentSelect,
-      documents.map(({ id, title }) => [id, title]),
+      documents.map(({ id, title, path }) => {
+        const hasNamesake = documents.some((other) => other.title === title && other.id !== id);
+        return [id, hasNamesake ? `${title} (${path})` : title];
+      }),
     );
     setOptions(
       personSelect,

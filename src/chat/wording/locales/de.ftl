@@ -42,6 +42,7 @@ not-in-what-was-read = In dem, was ich lesen konnte, habe ich keine Antwort gefu
 unread = { $name } könnte dem Namen nach helfen. Ich konnte die Datei nicht lesen.
 outline = Dies ist die Gliederung des Dokuments, keine Zusammenfassung.
 variants = Die Dokumente geben verschiedene Antworten. Welche meinen Sie?
+contradicted = Ein anderes gültiges Dokument nennt eine andere Zahl:
 more-variants = Es gibt noch weitere. Nennen Sie die, die Sie meinen.
 from-draft = Dies stammt aus einem Entwurf, der nicht in Kraft ist.
 from-superseded = Dies stammt aus einem Dokument, das nicht mehr gilt.

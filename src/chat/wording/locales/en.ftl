@@ -43,6 +43,7 @@ not-in-what-was-read = I found no answer in what I could read.
 unread = { $name } may help, going by its name. I couldn't read it.
 outline = This is the document's outline, not a summary.
 variants = The documents give different answers. Which do you mean?
+contradicted = Another document in force gives a different figure:
 more-variants = There are others too. Name the one that you mean.
 from-draft = This is from a draft, which is not in force.
 from-superseded = This is from a document that is no longer in force.

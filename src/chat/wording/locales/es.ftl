@@ -42,6 +42,7 @@ not-in-what-was-read = No encontré ninguna respuesta en lo que pude leer.
 unread = { $name } podría servirle, a juzgar por su nombre. No pude leerlo.
 outline = Este es el esquema del documento, no un resumen.
 variants = Los documentos dan respuestas distintas. ¿A cuál se refiere?
+contradicted = Otro documento vigente da una cifra distinta:
 more-variants = Hay más. Indique a cuál se refiere.
 from-draft = Esto procede de un borrador, que no está en vigor.
 from-superseded = Esto procede de un documento que ya no está en vigor.

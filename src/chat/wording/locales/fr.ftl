@@ -43,6 +43,7 @@ not-in-what-was-read = Je n’ai pas trouvé de réponse dans ce que j’ai pu l
 unread = { $name } pourrait vous aider, d’après son nom. Je n’ai pas pu le lire.
 outline = Voici le plan du document, et non un résumé.
 variants = Les documents donnent des réponses différentes. Laquelle cherchez-vous ?
+contradicted = Un autre document en vigueur donne un chiffre différent :
 more-variants = Il y en a d’autres. Précisez celle que vous cherchez.
 from-draft = Ceci provient d’un brouillon, qui n’est pas en vigueur.
 from-superseded = Ceci provient d’un document qui n’est plus en vigueur.

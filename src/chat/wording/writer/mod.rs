@@ -296,7 +296,8 @@ impl<'a> Writer<'a> {
                 .map(|line| format!("> {line}").trim_end().to_owned())
                 .join("\n");
         }
-        [quoted, source_line]
+        let warning = citation.contradicts.then(|| self.words.say(Phrase::Contradicted));
+        [warning.unwrap_or_default(), quoted, source_line]
             .into_iter()
             .filter(|part| !part.is_empty())
             .join("\n\n")
