@@ -115,6 +115,7 @@ pub fn pieces(text: &str, language: Language) -> Vec<Piece> {
             // With no currency before it, "2m" is a length.
             (_, "m", Some(Piece::Number(number))) if is_money => *number *= 1e6,
             (_, "bn", Some(Piece::Number(number))) => *number *= 1e9,
+            (_, "cent", Some(Piece::Word(per))) if per == "per" => per.push_str("cent"),
             _ => pieces.push(Piece::Word(run)),
         }
     }
@@ -187,6 +188,7 @@ mod tests {
             ("€20 000", 20_000.0, Some(Unit::Money)),
             ("£1.5 million", 1.5e6, Some(Unit::Money)),
             ("2.5%", 2.5, Some(Unit::Percent)),
+            ("four per cent of pay", 4.0, Some(Unit::Percent)),
             ("for 12 guests", 12.0, Some(Unit::Other("guest".into()))),
             ("the sixth digit is 5", 5.0, None),
             ("a salary of 52750?", 52_750.0, None),

@@ -25,6 +25,7 @@ const CHECK_EVERY: Duration = Duration::from_secs(1);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(10);
 /// After a restart, a fault looks over until it has been seen again.
 const TO_SEE_AGAIN: Duration = Duration::from_secs(15);
+const TO_BE_RENEWED: Duration = Duration::from_secs(3);
 
 impl Bot {
     /// Runs for ever.
@@ -45,7 +46,14 @@ impl Bot {
         let Some(id) = self.library().config().alerts.room.clone() else {
             return Ok(());
         };
-        for news in self.store().faults.fault_news().await? {
+        let mut untold = self.store().faults.fault_news().await?;
+        // A fault also looks over while the store stalls, since nobody can renew it.
+        if of_ends_too && untold.iter().any(|news| matches!(news, FaultNews::Ended(_))) {
+            self.store().health.check_writing().await?;
+            sleep(TO_BE_RENEWED).await;
+            untold = self.store().faults.fault_news().await?;
+        }
+        for news in untold {
             if of_ends_too || matches!(news, FaultNews::Began(_)) {
                 let room = match self.channel(id.as_str()).await? {
                     Some(known) => Some(known),
@@ -68,9 +76,14 @@ impl Bot {
         let envelope = Envelope::new(room, &address, &body, Framing::default())?;
         self.platform.wait_to_post(&room.id).await;
         self.store().faults.set_told(news, true).await?;
-        let sent = match room.kind {
+        let send = async || match room.kind {
             ConversationKind::Channel { .. } => self.platform.start_thread(&envelope).await.map(drop),
             _ => self.platform.post(&envelope).await.map(drop),
+        };
+        // An alert that is posted twice does less harm than one that is lost.
+        let sent = match send().await {
+            Err(SendError::Unknown { .. }) => send().await,
+            sent => sent,
         };
         if let Err(SendError::Later { .. } | SendError::Refused { .. }) = sent {
             self.store().faults.set_told(news, false).await?;

@@ -143,7 +143,16 @@ impl<'a> Comparer<'a> {
             }
         }
         differing.retain(|other| surroundings.may_be_contradicted_by(&other.statement, &other.document));
-        for other in differing.into_iter().take(MOST_WEIGHED) {
+        let mut weighed = HashMap::<ClassId, usize>::new();
+        for other in differing {
+            if *weighed
+                .entry(other.document.class)
+                .and_modify(|count| *count += 1)
+                .or_default()
+                >= MOST_WEIGHED
+            {
+                continue;
+            }
             if let Some(fit) = self.fit(statement, own, &other).await? {
                 surroundings.counterparts.push((fit, other));
             }

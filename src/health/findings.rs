@@ -1,5 +1,7 @@
 //! What is wrong with the documents, as far as one person may see it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::Result;
 use citewell_core::{
     access::{Audience, Person, decide},
@@ -10,8 +12,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
-    library::Library,
-    store::{DocumentState, FindingId, FindingKind, FindingQuery, Findings, ListedFinding, Side},
+    library::{Coverage, Library},
+    store::{Condition, DocumentState, FindingId, FindingKind, FindingQuery, Findings, ListedFinding, Side},
 };
 
 #[derive(Serialize)]
@@ -54,19 +56,27 @@ pub struct Viewer<'a> {
     audience: Audience,
     /// Those that they may read. Absent for the operator.
     classes: Option<Vec<ClassId>>,
+    has_met_an_outage: AtomicBool,
 }
 
 impl<'a> Viewer<'a> {
     pub fn new(library: &'a Library, store: &'a Findings, person: Person) -> Self {
         let is_operator = person == Person::Operator;
         let audience = Audience::alone(person);
-        let classes = (!is_operator).then(|| library.snapshot().scope(&audience).classes.iter().copied().collect());
+        let scope = library.snapshot().scope(&audience);
+        let classes = (!is_operator).then(|| scope.classes.iter().copied().collect());
         Self {
+            has_met_an_outage: AtomicBool::new(scope.coverage != Coverage::Whole),
             library,
             store,
             audience,
             classes,
         }
+    }
+
+    /// Whether some of their documents were out of reach, so that the lists may lack something.
+    pub fn is_incomplete(&self) -> bool {
+        self.has_met_an_outage.load(Ordering::Relaxed)
     }
 
     /// The first `limit` findings of a kind, the most cited first.
@@ -137,6 +147,9 @@ impl<'a> Viewer<'a> {
             else {
                 return Ok(None);
             };
+            if !self.is_in_force(&document).await? {
+                return Ok(None);
+            }
             finding.documents.push(NamedDocument {
                 statement: Some(Quoted {
                     text: sentence,
@@ -161,9 +174,7 @@ impl<'a> Viewer<'a> {
         if let Some(successor) = condition.successor {
             finding.successor = self.readable(successor).await?.map(|found| self.named(&found, None));
         }
-        // To someone who may not read the later version, there is none.
-        let is_retired =
-            condition.status == Status::Superseded && condition.successor.is_some() == finding.successor.is_some();
+        let is_retired = !self.is_in_force(&document).await?;
         let overdue = condition.review_by.filter(|day| *day < crate::store::today());
         finding.why = match overdue {
             _ if is_retired => Some(format!("It is retired but still in place: {}.", condition.evidence)),
@@ -195,6 +206,18 @@ impl<'a> Viewer<'a> {
         Ok(Some(finding))
     }
 
+    /// To someone who may not read its later versions, there are none.
+    async fn is_in_force(&self, document: &Document) -> Result<bool> {
+        let condition = self.library.documents.condition(document.id).await?;
+        Ok(match condition {
+            Some(Condition { successor: Some(_), .. }) if self.classes.is_some() => {
+                let profile = self.library.profile_for(document, &self.audience).await;
+                profile.is_ok_and(|profile| profile.validity.status == Status::Current)
+            }
+            condition => condition.is_some_and(|condition| condition.status == Status::Current),
+        })
+    }
+
     /// A document whose permissions can't be read just now counts as hidden.
     async fn readable(&self, id: DocumentId) -> Result<Option<Document>> {
         let Some(stored) = self.library.documents.document(id).await? else {
@@ -206,6 +229,9 @@ impl<'a> Viewer<'a> {
             DocumentState::Indexed => self.library.confirm(id, None).await,
             DocumentState::Held(_) => self.library.confirm_unread(id, &self.audience).await,
         };
+        if confirmed.is_err() {
+            self.has_met_an_outage.store(true, Ordering::Relaxed);
+        }
         let cleared = confirmed
             .ok()
             .flatten()

@@ -13,7 +13,7 @@ const SAME_BY_MEANING: f32 = 0.65;
 const RERANKER_WEIGHT: f32 = 0.015;
 /// Below this cosine the reranker can't make up the difference, and isn't asked.
 const WORTH_RERANKING: f32 = 0.52;
-const SAME_BY_WORDS: f32 = 0.55;
+const SAME_BY_WORDS: f32 = 0.5;
 
 /// Embeds each text at most once.
 pub struct Likeness {
@@ -32,7 +32,8 @@ impl Likeness {
     /// Above zero if they are about the same thing.
     pub async fn of(&mut self, a: &Statement, b: &Statement) -> Result<f32> {
         let Some(models) = self.models.clone() else {
-            return Ok(a.share_in(&b.stems).midpoint(b.share_in(&a.stems)) - SAME_BY_WORDS);
+            // A short sentence that says little has all its words in many a longer one.
+            return Ok(a.share_in(&b.stems).min(b.share_in(&a.stems)) - SAME_BY_WORDS);
         };
         let in_context = self.cosine(&models, a.in_context(), b.in_context()).await?;
         let cosine = in_context.midpoint(self.cosine(&models, a.wording.clone(), b.wording.clone()).await?);

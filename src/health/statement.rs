@@ -152,7 +152,7 @@ fn with_single_periods(text: &str) -> String {
 fn rates(text: &str) -> BTreeSet<String> {
     let words = text::tokens(text).into_iter().map(|token| token.text).tuple_windows();
     words
-        .filter(|(before, _)| before == "per")
+        .filter(|(before, word)| before == "per" && word != "cent")
         .map(|(_, word)| word)
         .collect()
 }
@@ -224,6 +224,8 @@ mod tests {
             ("at least a week", "3 days", Relation::Differ),
             ("every month", "30 days", Relation::Agree),
             ("$50 per day", "$125 per person", Relation::Unrelated),
+            ("5% per year", "four per cent", Relation::Differ),
+            ("£50", "seventy-five pounds", Relation::Differ),
             ("2 hours", "2 years", Relation::Unrelated),
         ] {
             let [a, b] = [a, b].map(|figure| statement(&format!("The written notice must cover {figure}.")).unwrap());

@@ -70,6 +70,7 @@ pub async fn show(session: Session, Query(view): Query<View>) -> Page {
         ..View::default()
     };
     let content = html! {
+        @if viewer.is_incomplete() { ul.attention { li.warn { "Some documents are out of reach or still being read, so these lists may lack something." } } }
         @for list in lists { (list) }
         a href=(other.address("/content")) { @if view.dismissed { "Back to what is open" } @else { "See what has been dismissed" } }
     };

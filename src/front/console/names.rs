@@ -39,7 +39,7 @@ impl Names {
                 .documents
                 .document_by_key(Source::VERIFIED, &VerifiedId(id).to_string())
                 .await?
-                && session.may_read(&stored.document)
+                && session.may_read_now(stored.document.id).await
             {
                 names
                     .0

@@ -148,8 +148,9 @@ impl Usage {
     /// Each total as it is shown, with its name.
     pub fn headlines(&self) -> Vec<(String, &'static str)> {
         let totals = &self.totals;
-        let wait =
-            |millis: Option<i64>| millis.map_or_else(|| "–".into(), |millis| format!("{} s", millis as f64 / 1000.0));
+        let wait = |millis: Option<i64>| {
+            millis.map_or_else(|| "–".into(), |millis| format!("{}\u{a0}s", millis as f64 / 1000.0))
+        };
         let mut headlines = vec![
             (totals.questions.to_string(), "questions"),
             (totals.people.to_string(), "people"),
@@ -216,7 +217,10 @@ async fn sample_of_questions(
         } else {
             i64::MAX
         };
-        sample.extend(store.audit.questions_on(*day, share).await?);
+        // Each day's sample is from another time of day, so that no time zone has them all.
+        let percent = i64::from(day.day_of_year()) * 62 % 100;
+        let skip = (tally.questions() - share).max(0) * percent / 100;
+        sample.extend(store.audit.questions_on(*day, skip, share).await?);
     }
     sample.retain(|(_, question)| !Question::is_command(question));
     Ok(sample)

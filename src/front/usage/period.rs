@@ -36,12 +36,12 @@ impl PeriodQuery {
     pub fn resolve(&self) -> Result<Period, ConfigError> {
         let [since, until] = [&self.since, &self.until].map(|day| operator::day(day.as_deref().unwrap_or_default()));
         let (since, until) = (since?, until?);
-        let last = until.unwrap_or(today().max(since.unwrap_or_default()));
+        let last = until.unwrap_or_else(today);
         let first = since.unwrap_or(last.saturating_sub((USUAL_DAYS - 1).days()));
         if first > last {
-            return Err(ConfigError(
-                "the period ends before it begins: swap its two ends".into(),
-            ));
+            return Err(ConfigError(format!(
+                "the period ends before it begins: give a first day that is no later than {last}"
+            )));
         }
         Ok(Period { first, last })
     }

@@ -192,12 +192,16 @@ impl Audit {
         Ok(Some(tally))
     }
 
-    /// A day's first questions, each with its asker.
-    pub async fn questions_on(&self, day: Date, limit: i64) -> Result<Vec<(UserId, String)>> {
+    /// Some of a day's questions, each with its asker, from after its first `skip` entries.
+    pub async fn questions_on(&self, day: Date, skip: i64, limit: i64) -> Result<Vec<(UserId, String)>> {
         let select = format!(
             "SELECT id, asker, question FROM audit WHERE {REPLIES} AND asker IS NOT NULL AND question IS NOT NULL ORDER BY sent_at LIMIT $3"
         );
-        let select = sqlx::query_as(AssertSqlSafe(select)).bind(midnight(day).as_millisecond());
+        let start =
+            sqlx::query_scalar("SELECT sent_at FROM audit WHERE sent_at >= $1 ORDER BY sent_at LIMIT 1 OFFSET $2");
+        let start = start.bind(midnight(day).as_millisecond()).bind(skip);
+        let start: Option<i64> = start.fetch_optional(&self.db.reader).await?;
+        let select = sqlx::query_as(AssertSqlSafe(select)).bind(start.unwrap_or(i64::MAX));
         let select = select.bind(midnight(day.tomorrow()?).as_millisecond()).bind(limit);
         let rows: Vec<(String, String, String)> = select.fetch_all(&self.db.reader).await?;
         let turns = rows.into_iter().unique_by(|(id, ..)| id.get(..32).map(String::from));

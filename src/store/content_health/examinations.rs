@@ -20,7 +20,7 @@ pub struct Condition {
     /// When it took effect or was issued, or else when it was last saved.
     pub dated: Option<Date>,
     pub review_by: Option<Date>,
-    /// It is in force, and states rules that another document could contradict.
+    /// It is in force for someone, and states rules that another document could contradict.
     pub is_comparable: bool,
 }
 
@@ -118,12 +118,15 @@ async fn save(connection: &mut AnyConnection, id: &str, examined: Option<&Examin
 
 /// Drops what was known of a document, and queues those that it may have superseded, or may now.
 async fn start_afresh(connection: &mut AnyConnection, id: &str, examined: Option<&Examined>) -> Result<()> {
-    for delete in [
+    for statement in [
+        // A pair may have been found only from its other side.
+        "UPDATE document_health SET is_compared = 0 WHERE document IN (
+             SELECT other FROM contradiction WHERE one = $1 UNION SELECT one FROM contradiction WHERE other = $1)",
         "DELETE FROM document_health WHERE document = $1",
         "DELETE FROM successor_tag WHERE document = $1",
         "DELETE FROM contradiction WHERE one = $1 OR other = $1",
     ] {
-        sqlx::query(delete).bind(id).execute(&mut *connection).await?;
+        sqlx::query(statement).bind(id).execute(&mut *connection).await?;
     }
     let by_successor = "INSERT INTO health_queue SELECT document, $2 FROM document_health WHERE successor = $1
                         ON CONFLICT (document) DO UPDATE SET due_at = $2";

@@ -72,7 +72,16 @@ async fn the_report_lists_each_kind_and_follows_changes(stage: Stage) {
             "lathe.md",
             "# Lathe safety\n\nNext review: March 2091\n\nTie your hair back.".into(),
         ),
-        ("copy.html", format!("<h1>Wireless</h1><p>{}</p>", WIFI.text)),
+        ("copy.html", format!("<h1>{}</h1><p>{}</p>", WIFI.title, WIFI.text)),
+        ("copy.txt", format!("{}\n\n{}", WIFI.title, WIFI.text)),
+        (
+            "suspension.md",
+            "A suspension is paid. It is reviewed every ten days.".into(),
+        ),
+        (
+            "labels.md",
+            "Lowering a label needs a reason, which the security officer reviews every month.".into(),
+        ),
         ("broken.docx", "PK\u{3}\u{4} and nothing more".into()),
     ] {
         stage.write(&format!("staff/{path}"), text);
@@ -82,7 +91,7 @@ async fn the_report_lists_each_kind_and_follows_changes(stage: Stage) {
     assert_eq!(paths(&found["contradictions"]), ["checklist.md handbook.md"]);
     assert_eq!(found["contradictions"][0]["documents"][1]["author"], "Person 2");
     assert_eq!(paths(&found["stale"]), ["kiln.md", "On-call policy 2021.md"]);
-    assert_eq!(paths(&found["duplicates"]), ["copy.html wifi.md"]);
+    assert_eq!(paths(&found["duplicates"]), ["copy.html copy.txt wifi.md"]);
     assert_eq!(paths(&found["unread"]), ["broken.docx"]);
     assert_has(
         &stage.run(&["report", "content"]).await.ok(),
@@ -91,7 +100,7 @@ async fn the_report_lists_each_kind_and_follows_changes(stage: Stage) {
     );
 
     stage.write("staff/checklist.md", CHECKLIST.replace("two weeks", "fifteen days"));
-    for gone in ["On-call policy 2023.md", "copy.html"] {
+    for gone in ["On-call policy 2023.md", "copy.html", "copy.txt"] {
         std::fs::remove_file(stage.path(&format!("staff/{gone}"))).unwrap();
     }
     let found = report(&stage).await;

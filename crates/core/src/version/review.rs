@@ -17,7 +17,9 @@ pub fn review_date(line: &str) -> Option<PartialDate> {
         let words = (0..pieces.len()).filter(|&index| pieces.get(index).is_some_and(|word| is_in(REVIEW, word)));
         words.map(|index| pieces.split_at(index)).find_map(|(before, rest)| {
             let (found, span) = date::find(rest).filter(|(_, span)| span.start <= NEAR + 1)?;
-            is_own_next_review(before, rest.get(..span.start)?, part).then_some(found)
+            let caption = rest.get(..span.start)?;
+            let month = found.month.or_else(|| last_month_of_quarter(caption.last()?));
+            is_own_next_review(before, caption, part).then_some(PartialDate { month, ..found })
         })
     })
 }
@@ -44,6 +46,11 @@ fn is_own_next_review(before: &[String], caption: &[String], line: &str) -> bool
         && (is_next || is_said_of_itself || (has_only_a_caption && (names_a_deadline || ["be", "for"].contains(&last))))
 }
 
+fn last_month_of_quarter(word: &str) -> Option<i8> {
+    let quarter: i8 = word.strip_prefix('q')?.parse().ok()?;
+    (1..=4).contains(&quarter).then(|| quarter * 3)
+}
+
 fn is_in(list: &[&str], word: &str) -> bool {
     list.contains(&word)
 }
@@ -64,6 +71,7 @@ mod tests {
             ("Last reviewed: May 2023 Next review: May 2024", Some("2024-05")),
             ("Owner: HR; Review due: 2024-02-01", Some("2024-02-01")),
             ("This policy will be reviewed no later than May 2026.", Some("2026-05")),
+            ("This policy is to be reviewed by the end of Q3 2026.", Some("2026-09")),
             ("Nächste Überprüfung: 01.01.2025", Some("2025-01-01")),
             ("Last reviewed: May 2023", None),
             ("Last review date: May 2023", None),
