@@ -26,7 +26,7 @@ const AUDIT: &str = r#"
     CREATE TEMP TABLE turn AS
         SELECT n, at, printf('%012x%020xa0', at, n) AS id, printf('00000000-0000-0000-0000-%012x', n % 2000) AS person
         FROM (SELECT n, unixepoch() * 1000 - ({rows} - n) * 8640 AS at FROM number);
-    INSERT INTO audience SELECT n % 40, json_object('people', json_group_array(person), 'unknown', json('false'), 'all_members', json('false'))
+    INSERT INTO audience (id, record) SELECT n % 40, json_object('people', json_group_array(person), 'unknown', json('false'), 'all_members', json('false'))
         FROM turn WHERE n < 2000 GROUP BY n % 40;
     INSERT INTO audience_member SELECT person, n % 40 FROM turn WHERE n < 2000;
     INSERT INTO audit (id, sent_at, outcome, millis, asker, question, message, audience, record)

@@ -22,7 +22,11 @@ pub async fn add_other_sides(answer: &mut Answer, context: &Context<'_>) -> Resu
         .iter()
         .filter(|source| source.validity.status == Status::Current);
     for document in in_force.map(|source| source.document).collect_vec() {
-        for Contradiction { sides: [one, other] } in context.library.documents.contradictions_of(document).await? {
+        let known = context.library.documents.contradictions_of(document).await?;
+        for Contradiction {
+            sides: [one, other], ..
+        } in known.into_iter().filter(|pair| !pair.is_doubtful)
+        {
             match (quotes(answer, &one), quotes(answer, &other)) {
                 (true, false) => others.push(other),
                 (false, true) => others.push(one),

@@ -36,7 +36,7 @@ mod search;
 pub(crate) mod testing;
 mod tuning;
 mod verified;
-mod word_lists;
+pub mod word_lists;
 
 pub use self::{
     answerer::{Answerer, Caveats, Finding},

@@ -15,7 +15,7 @@ use citewell_models::Models;
 use itertools::Itertools;
 
 use super::{
-    likeness::Likeness,
+    likeness::{Likeness, Resemblance, Sameness},
     statement::{Relation, Statement},
     variants::{Subject, are_of_different_years},
 };
@@ -56,7 +56,7 @@ struct Counterpart {
 /// What the other documents have to do with one statement.
 struct Surroundings {
     /// Those about the same thing and with other figures, each with how well it fits.
-    counterparts: Vec<(f32, Counterpart)>,
+    counterparts: Vec<(Resemblance, Counterpart)>,
     /// If its document has variants that say much the same: the stems that tell it from them.
     qualifiers: BTreeSet<String>,
 }
@@ -68,7 +68,7 @@ impl Surroundings {
             .counterparts
             .iter()
             .filter(|(_, rival)| rival.document.class == class);
-        rivals.all(|(own, _)| own - fit <= MARGIN)
+        rivals.all(|(own, _)| own.score - fit <= MARGIN)
     }
 
     /// What one supplier's contract says is contradicted only by a statement about that supplier.
@@ -107,15 +107,15 @@ impl<'a> Comparer<'a> {
         for statement in own.statements.iter().take(MOST_STATEMENTS) {
             let ours = self.surroundings(statement, &own).await?;
             for (fit, other) in &ours.counterparts {
-                if !ours.has_nothing_better_than(*fit, other.document.class) {
+                if !ours.has_nothing_better_than(fit.score, other.document.class) {
                     continue;
                 }
                 let theirs = self.surroundings(&other.statement, &other.document).await?;
-                if theirs.has_nothing_better_than(*fit, own.class) && theirs.may_be_contradicted_by(statement, &own) {
-                    found.push(Contradiction::new([
-                        own.side(statement),
-                        other.document.side(&other.statement),
-                    ]));
+                if theirs.has_nothing_better_than(fit.score, own.class)
+                    && theirs.may_be_contradicted_by(statement, &own)
+                {
+                    let sides = [own.side(statement), other.document.side(&other.statement)];
+                    found.push(Contradiction::new(sides, fit.sameness == Sameness::Perhaps));
                 }
             }
         }
@@ -200,14 +200,14 @@ impl<'a> Comparer<'a> {
     }
 
     /// Nothing unless they are about the same thing, and neither document has a closer match that agrees.
-    async fn fit(&mut self, statement: &Statement, own: &Compared, other: &Counterpart) -> Result<Option<f32>> {
+    async fn fit(&mut self, statement: &Statement, own: &Compared, other: &Counterpart) -> Result<Option<Resemblance>> {
         let likeness = self.likeness.of(statement, &other.statement).await?;
-        if likeness <= 0.0 {
+        if likeness.sameness == Sameness::No {
             return Ok(None);
         }
         for (one, document) in [(statement, &*other.document), (&other.statement, own)] {
             for agreeing in document.agreeing_with(one) {
-                if self.likeness.of(one, agreeing).await? >= likeness {
+                if self.likeness.of(one, agreeing).await?.score >= likeness.score {
                     return Ok(None);
                 }
             }
@@ -216,7 +216,10 @@ impl<'a> Comparer<'a> {
             |one: &Statement, another: &Statement, its: &Compared| one.share_in(&(&its.subject.stems - &another.stems));
         let titles =
             in_title(statement, &other.statement, &other.document) + in_title(&other.statement, statement, own);
-        Ok(Some(likeness + TITLE_WEIGHT * titles))
+        Ok(Some(Resemblance {
+            score: likeness.score + TITLE_WEIGHT * titles,
+            ..likeness
+        }))
     }
 
     /// Nothing unless it is one that can contradict another.

@@ -22,7 +22,7 @@ pub struct Finding {
     /// How many replies in the audit rest on its documents.
     pub citations: i64,
     pub documents: Vec<NamedDocument>,
-    /// For a stale or unread document.
+    /// For a stale or unread document, or a doubtful contradiction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
     /// The version that has replaced a stale document.
@@ -158,6 +158,9 @@ impl<'a> Viewer<'a> {
                 }),
                 ..self.named(&document, page)
             });
+        }
+        if contradiction.is_doubtful {
+            finding.why = Some("These may be about different things, so replies don't mention it.".into());
         }
         finding.documents.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(Some(finding))

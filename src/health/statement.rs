@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 
 use citewell_core::{
-    document::{HEADING_SEPARATOR, Passage, Sentence},
+    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
     text::{self, Language},
     version,
 };
 use itertools::Itertools;
 
-use crate::answer::figures::{self, Figure, Unit};
+use crate::answer::{
+    figures::{self, Figure, Unit},
+    word_lists::PRONOUNS,
+};
 
 /// With more figures it is a row of data, in which any two would differ.
 const MOST_FIGURES: usize = 4;
@@ -30,6 +33,8 @@ pub struct Statement {
     pub stems: BTreeSet<String>,
     /// What it says, with every figure the same.
     pub wording: String,
+    /// A table's row, or a sentence that begins with "it", takes its subject from the text around it.
+    pub names_its_subject: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,8 +56,11 @@ impl Statement {
         if !in_digits.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
+        let without_codes = in_digits.split(' ').filter(|word| !is_a_code(word)).join(" ");
         // A figure's unit is never in the next cell or clause.
-        let figures = in_digits.split(';').flat_map(|part| figures::figures(part, language));
+        let figures = without_codes
+            .split(';')
+            .flat_map(|part| figures::figures(part, language));
         let figures = figures.filter_map(amount).collect_vec();
         let words = text::tokens(&in_digits).into_iter().map(|token| token.text);
         let words =
@@ -70,6 +78,7 @@ impl Statement {
             rates: rates(&sentence.text),
             stems,
             wording: without_figures(&in_digits),
+            names_its_subject: sentence.kind != Kind::Row && !begins_with_a_pronoun(&sentence.text),
         })
     }
 
@@ -122,6 +131,19 @@ fn amount(Figure { value, unit }: Figure) -> Option<(f64, Unit)> {
         |word: &str| value <= 1.0 || value.fract() > 0.0 || (1900.0..2100.0).contains(&value) || is_a_month(word);
     unit.filter(|unit| !matches!(unit, Unit::Other(word) if is_no_count(word)))
         .map(|unit| (value, unit))
+}
+
+/// Such as "POL-1037".
+fn is_a_code(word: &str) -> bool {
+    word.split_once('-').is_some_and(|(letters, rest)| {
+        letters.ends_with(char::is_uppercase) && rest.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+fn begins_with_a_pronoun(sentence: &str) -> bool {
+    text::tokens(sentence)
+        .first()
+        .is_some_and(|word| PRONOUNS.has(&word.text))
 }
 
 /// A stem may have lost or changed its month's last letters.
@@ -195,8 +217,6 @@ fn are_equal(a: &(f64, Unit), b: &(f64, Unit)) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use citewell_core::document::Kind;
-
     use super::*;
 
     fn statement(text: &str) -> Option<Statement> {
@@ -240,8 +260,15 @@ mod tests {
     }
 
     #[test]
-    fn a_date_is_no_figure() {
-        for date in ["31 January", "1 September", "30 June", "the 2024 season", "one form"] {
+    fn a_date_or_a_code_is_no_figure() {
+        for date in [
+            "31 January",
+            "1 September",
+            "30 June",
+            "the 2024 season",
+            "one form",
+            "POL-1037 courier",
+        ] {
             assert!(
                 statement(&format!("Send the written notice by {date}.")).is_none(),
                 "{date}"

@@ -10,6 +10,9 @@ use crate::store::{Documents, Examinations, Findings, json, parsed};
 pub struct Contradiction {
     /// In the order of their documents' ids.
     pub sides: [Side; 2],
+    /// They may be about different things: an editor sees the pair, and a reply doesn't.
+    #[serde(default)]
+    pub is_doubtful: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,9 +25,9 @@ pub struct Side {
 }
 
 impl Contradiction {
-    pub fn new(mut sides: [Side; 2]) -> Self {
+    pub fn new(mut sides: [Side; 2], is_doubtful: bool) -> Self {
         sides.sort_by_key(|side| side.document);
-        Self { sides }
+        Self { sides, is_doubtful }
     }
 
     /// It outlasts any edit that leaves both sentences as they are.

@@ -7,12 +7,17 @@ use crate::{sample::*, stage::Stage};
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data");
 const FIGURES: [&str; 4] = ["answers_right", "answer_found", "answer_shown", "abstained"];
 
-/// With `settings` under `[answers]`, each of [`FIGURES`] must reach its place in `least`.
-async fn assert_figures(settings: &str, least: [f64; 4]) {
+async fn sample_company(settings: &str) -> Stage {
     let stage = Stage::new().await;
     let sample = include_str!("../../../data/citewell.toml").replace("\"documents/", &format!("\"{DATA}/documents/"));
     stage.write("citewell.toml", format!("{sample}\n[answers]\n{settings}"));
     stage.write("labels.json", include_str!("../../../data/labels.json"));
+    stage
+}
+
+/// With `settings` under `[answers]`, each of [`FIGURES`] must reach its place in `least`.
+async fn assert_figures(settings: &str, least: [f64; 4]) {
+    let stage = sample_company(settings).await;
     let run = stage.run(&["eval", "--json", &format!("{DATA}/questions.jsonl")]).await;
     assert!(!run.err.contains("warning"), "{}", run.err);
     let figures: Value = run.json()["figures"].take();
@@ -24,6 +29,23 @@ async fn assert_figures(settings: &str, least: [f64; 4]) {
             .all(|(name, least)| figures[name].as_f64().unwrap() >= least),
         "{figures}"
     );
+}
+
+#[tokio::test]
+async fn the_sample_has_no_contradiction_that_would_reach_a_reply() {
+    for (settings, most_doubtful) in [("engine = 'keyword'", 0), ("judge = 'none'", 3)] {
+        let stage = sample_company(settings).await;
+        let report = stage.run(&["report", "content", "--json"]).await.json();
+        let listed = report["contradictions"].as_array().unwrap();
+        assert!(
+            listed.len() <= most_doubtful && listed.iter().all(|pair| pair["why"].is_string()),
+            "{report}"
+        );
+        let answer = stage
+            .run(&["ask", "How soon should a grievance investigation finish?"])
+            .await;
+        assert_has(&answer.ok(), &["20 working days"], &["different figure"]);
+    }
 }
 
 #[tokio::test]
