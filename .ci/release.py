@@ -8,8 +8,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+Package = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = "citewell.exe" if sys.platform == "win32" else "citewell"
@@ -26,27 +30,66 @@ def output(*command: str | Path, folder: Path = ROOT) -> str:
     return subprocess.check_output(command, cwd=folder, encoding="utf-8")
 
 
-def licences(packages: list[dict[str, Any]]) -> str:
-    """Each crate that goes into the program, with the licence files that it ships."""
+def dependencies(packages: list[Package]) -> list[Package]:
+    """The other projects' crates that go into the program on this platform."""
     tree = output(
         "cargo", "tree", "--locked", "--edges=normal", "--prefix=none", "--format={p}"
     )
     used = {tuple(line.split()[:2]) for line in tree.splitlines()}
+    return [
+        package
+        for package in packages
+        if package["source"] and (package["name"], f"v{package['version']}") in used
+    ]
+
+
+def licences(packages: list[Package]) -> str:
+    """Each crate, with the licence files that it ships."""
     sections = []
     for package in packages:
-        if package["source"] and (package["name"], f"v{package['version']}") in used:
-            files = sorted(Path(package["manifest_path"]).parent.rglob("*"))
-            texts = [
-                file.read_text(encoding="utf-8", errors="replace")
-                for file in files
-                if file.is_file()
-                and file.suffix != ".rs"
-                and file.name.lower().startswith(LICENCE_NAMES)
-            ]
-            heading = f"==== {package['name']} {package['version']}"
-            terms = f"Licence: {package['license']}\nSource: {package['repository']}"
-            sections.append("\n\n".join([heading, terms, *texts]))
+        files = sorted(Path(package["manifest_path"]).parent.rglob("*"))
+        texts = [
+            file.read_text(encoding="utf-8", errors="replace")
+            for file in files
+            if file.is_file()
+            and file.suffix != ".rs"
+            and file.name.lower().startswith(LICENCE_NAMES)
+        ]
+        heading = f"==== {package['name']} {package['version']}"
+        terms = f"Licence: {package['license']}\nSource: {package['repository']}"
+        sections.append("\n\n".join([heading, terms, *texts]))
     return "\n\n".join(sections)
+
+
+def bill_of_materials(version: str, packages: list[Package]) -> str:
+    """In the CycloneDX format, with the checksums that Cargo verified."""
+    lock = tomllib.loads((ROOT / "Cargo.lock").read_text(encoding="utf-8"))
+    locked = {(entry["name"], entry["version"]): entry for entry in lock["package"]}
+    components = []
+    for package in packages:
+        name, release = package["name"], package["version"]
+        # Older crates write "MIT/Apache-2.0", which is no SPDX expression.
+        licence = " OR ".join(part.strip() for part in package["license"].split("/"))
+        component = {
+            "type": "library",
+            "name": name,
+            "version": release,
+            "purl": f"pkg:cargo/{name}@{quote(release)}",
+            "licenses": [{"expression": licence}],
+            "hashes": [
+                {"alg": "SHA-256", "content": locked[name, release]["checksum"]}
+            ],
+        }
+        components.append(component)
+    program = {"type": "application", "name": "citewell", "version": version}
+    bill = {
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.5",
+        "version": 1,
+        "metadata": {"component": program},
+        "components": components,
+    }
+    return json.dumps(bill, indent=2)
 
 
 def build(binary: Path | None, destination: Path) -> Path:
@@ -67,8 +110,10 @@ def build(binary: Path | None, destination: Path) -> Path:
             shutil.copy(ROOT / file, folder)
         if sys.platform == "linux":
             shutil.copy(ROOT / "infra/citewell.service", folder)
-        notices = licences(metadata["packages"])
+        crates = dependencies(metadata["packages"])
+        notices, bill = licences(crates), bill_of_materials(version, crates)
         (folder / "THIRD-PARTY-LICENSES.txt").write_text(notices, encoding="utf-8")
+        (folder / "sbom.cdx.json").write_text(bill, encoding="utf-8")
         (folder / "completions").mkdir()
         for shell, file in COMPLETIONS.items():
             script = output(binary, "completions", shell)
