@@ -1,12 +1,13 @@
 //! Lists a site's changes: what Graph reports, what that means for the stored documents, and whose permissions are old.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{cmp::Reverse, sync::atomic::Ordering};
 
 use anyhow::{Result, ensure};
 use citewell_core::{
     document::{Document, Format, Item, Markers, Status},
     version::Profile,
 };
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
@@ -97,8 +98,9 @@ impl SharePoint {
             && bookmark.drives.iter().all(|drive| drive.pending.is_empty())
             && deltas.iter().all(Delta::is_empty);
         let mut changes = Changes::default();
-        if !is_quiet || !self.source.rules.is_empty() {
+        if !is_quiet || !self.rules_match.load(Ordering::Relaxed) {
             changes = self.reconcile(store, &mut bookmark.drives, &deltas).await?;
+            self.rules_match.store(changes.refusal.is_none(), Ordering::Relaxed);
         }
         self.recheck_old_permissions(store, &mut bookmark.drives, &changes.removed)
             .await?;
@@ -320,18 +322,7 @@ impl SharePoint {
     }
 
     async fn pending_files(&self, request: &ChangesRequest<'_>, drives: &[Drive]) -> Result<Vec<ChangedFile>> {
-        if drives.iter().all(|drive| drive.pending.is_empty()) {
-            return Ok(vec![]);
-        }
         let mut files = Vec::new();
-        let known = request
-            .store
-            .documents
-            .known(&self.source.name)
-            .await?
-            .into_iter()
-            .filter(|known| !known.is_gone());
-        let known: HashSet<_> = known.map(|known| known.key).collect();
         for drive in drives {
             for (id, file) in drive
                 .pending
@@ -345,7 +336,6 @@ impl SharePoint {
                 let order = (is_unlikely(&path), Reverse(file.modified_at));
                 let listed = ChangedFile {
                     inherits_from: file.inherits_from.clone(),
-                    is_known: known.contains(&key),
                     key,
                     path,
                     stamp: connector::stamp(&file.name, &file.content_tag),
@@ -363,7 +353,13 @@ impl SharePoint {
             }
         }
         files.sort_by_key(|(order, _)| *order);
-        Ok(files.into_iter().map(|(_, file)| file).collect())
+        let mut files = files.into_iter().map(|(_, file)| file).collect_vec();
+        let keys = files.iter().map(|file| file.key.as_str()).collect_vec();
+        let known = request.store.documents.present_keys(&self.source.name, &keys).await?;
+        for file in &mut files {
+            file.is_known = known.contains(&file.key);
+        }
+        Ok(files)
     }
 
     pub(super) async fn note_attempts(&self, store: &ConnectorStore, attempts: &[Attempt]) -> Result<()> {

@@ -99,25 +99,19 @@ impl Drive {
     pub async fn advance(&mut self, client: &Client, graph: &Graph) -> Result<Delta> {
         let mut delta = Delta::default();
         if self.link.is_some() {
-            let in_scope = |drive: &Self| {
-                drive
-                    .folders
-                    .keys()
-                    .filter(|id| drive.path(id, "x").is_some())
-                    .cloned()
-                    .collect::<HashSet<_>>()
-            };
-            let known: HashSet<_> = self.folders.keys().cloned().collect();
-            let before = in_scope(self);
             match self.list(client, graph).await {
-                Ok(items) => self.apply(items, client, graph, &mut delta).await,
+                Ok(items) if items.is_empty() => {}
+                Ok(items) => {
+                    let outside = self.folders_outside();
+                    self.apply(items, client, graph, &mut delta).await;
+                    // What a folder brings along when it moves into the source is not listed.
+                    if outside.iter().any(|folder| self.is_inside(folder)) {
+                        self.link = None;
+                    }
+                }
                 // The token has expired.
                 Err(error) if error.status() == Some(410) => self.link = None,
                 Err(error) => return Err(error.into()),
-            }
-            // What a folder brings along when it moves into the source is not listed.
-            if in_scope(self).difference(&before).any(|folder| known.contains(folder)) {
-                self.link = None;
             }
         }
         if self.link.is_none() {
@@ -305,7 +299,16 @@ impl Drive {
 
     /// False once the folder that the source names is renamed or deleted.
     pub fn has_its_folder(&self) -> bool {
-        self.folders.keys().any(|id| self.path(id, "x").is_some())
+        self.folders.keys().any(|id| self.is_inside(id))
+    }
+
+    /// Whether a file in this folder would be in the source.
+    fn is_inside(&self, folder: &str) -> bool {
+        self.path(folder, "x").is_some()
+    }
+
+    fn folders_outside(&self) -> Vec<String> {
+        self.folders.keys().filter(|id| !self.is_inside(id)).cloned().collect()
     }
 }
 

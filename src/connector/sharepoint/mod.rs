@@ -13,7 +13,7 @@ mod permissions;
 mod probe;
 mod trial;
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
 use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
@@ -39,6 +39,8 @@ pub struct SharePoint {
     graph: Graph,
     /// For the sync, which sits out throttling.
     patient_graph: Graph,
+    /// Each rule matched some path when they were last checked, which holds until the site changes.
+    rules_match: AtomicBool,
 }
 
 /// Whether both are in SharePoint, and one lies inside the other.
@@ -62,6 +64,7 @@ impl SharePoint {
             graph: graph.clone(),
             patient_graph: graph.patient(client.throttle.clone()),
             client,
+            rules_match: AtomicBool::new(source.rules.is_empty()),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Documents and their text. Each change gets the next revision, which is how the index and recall follow along.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use citewell_core::{
@@ -10,9 +10,10 @@ use citewell_core::{
     text::Language,
 };
 use futures_util::{StreamExt, TryStreamExt};
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, FromRow};
+use sqlx::{AnyConnection, AssertSqlSafe, FromRow};
 
 use crate::store::{advance, json, now, parsed, time};
 
@@ -314,6 +315,22 @@ impl Documents {
             })
         });
         known.try_collect().await
+    }
+
+    /// Those of `keys` whose document is stored and isn't gone.
+    pub async fn present_keys(&self, source: &str, keys: &[&str]) -> Result<HashSet<String>> {
+        let mut present = HashSet::new();
+        for keys in keys.chunks(500) {
+            let places = (2..keys.len() + 2).join(", $");
+            let sql =
+                format!("SELECT source_key FROM document WHERE source = $1 AND state <> 'gone' AND source_key IN (${places})");
+            let mut select = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql)).bind(source);
+            for key in keys {
+                select = select.bind(*key);
+            }
+            present.extend(select.fetch_all(&self.db.reader).await?);
+        }
+        Ok(present)
     }
 
     /// The documents that no source has any more, by key.

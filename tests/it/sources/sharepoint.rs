@@ -1,5 +1,7 @@
 //! SharePoint's own readers, labels and changes.
 
+use std::time::Duration;
+
 use citewell::store::Store;
 use serde_json::{Value, json};
 
@@ -668,4 +670,27 @@ async fn a_library_of_twenty_thousand_items_syncs_and_then_costs_one_call() {
     stage.world().calls.clear();
     assert_eq!(stage.index().await["indexed"], 0);
     assert_eq!(stage.world().count("/graph/"), 1);
+}
+
+#[tokio::test]
+async fn a_site_is_withheld_for_as_long_as_a_rule_matches_nothing() {
+    let mut stage = site("[[source.rule]]\nglob = 'pay/**'\nreaders = ['members']").await;
+    stage.index().await;
+    stage.serve().await;
+    let is_answered = async || {
+        let posts = stage.ask(ENGINEER, PERSONAL, QUESTION).await;
+        posts.iter().any(|post| post.text().contains("25th"))
+    };
+    let rename = |name: &str| stage.world().sharepoint.change("pay", |item| item.name = name.into());
+    assert!(is_answered().await);
+
+    rename("wages");
+    stage
+        .until("the refusal", async || stage.log().contains("matches no file or folder"))
+        .await;
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    assert!(!is_answered().await, "later rounds found no change");
+
+    rename("pay");
+    stage.until("the site's return", is_answered).await;
 }
