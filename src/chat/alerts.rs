@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
+use backon::{ExponentialBuilder, Retryable};
 use citewell_core::{
     access::{Audience, Person, Reader, clear},
     label::Ceiling,
@@ -23,9 +24,15 @@ use crate::store::{Fault, FaultNews};
 
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(10);
-/// After a restart, a fault looks over until it has been seen again.
-const TO_SEE_AGAIN: Duration = Duration::from_secs(15);
-const TO_BE_RENEWED: Duration = Duration::from_secs(3);
+/// After a restart, a fault seems to have ended until it has been seen again.
+const SETTLE_AFTER_START: Duration = Duration::from_secs(15);
+const WAIT_FOR_RENEWAL: Duration = Duration::from_secs(3);
+/// Six tries in eleven minutes.
+const UNCONFIRMED_PAUSES: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_secs(2))
+    .with_factor(4.0)
+    .without_max_delay()
+    .with_max_times(5);
 
 impl Bot {
     /// Runs for ever.
@@ -33,7 +40,7 @@ impl Bot {
         let began = Instant::now();
         let mut has_failed = false;
         loop {
-            let result = Box::pin(self.give_news(began.elapsed() > TO_SEE_AGAIN)).await;
+            let result = Box::pin(self.give_news(began.elapsed() > SETTLE_AFTER_START)).await;
             if let (Err(error), false) = (&result, has_failed) {
                 tracing::warn!(error = format!("{error:#}"), "an alert can't be posted yet");
             }
@@ -42,19 +49,19 @@ impl Bot {
         }
     }
 
-    async fn give_news(&self, of_ends_too: bool) -> Result<()> {
+    async fn give_news(&self, reports_ends: bool) -> Result<()> {
         let Some(id) = self.library().config().alerts.room.clone() else {
             return Ok(());
         };
         let mut untold = self.store().faults.fault_news().await?;
-        // A fault also looks over while the store stalls, since nobody can renew it.
-        if of_ends_too && untold.iter().any(|news| matches!(news, FaultNews::Ended(_))) {
+        // A fault also seems to have ended while the store stalls, since nobody can renew it.
+        if reports_ends && untold.iter().any(|news| matches!(news, FaultNews::Ended(_))) {
             self.store().health.check_writing().await?;
-            sleep(TO_BE_RENEWED).await;
+            sleep(WAIT_FOR_RENEWAL).await;
             untold = self.store().faults.fault_news().await?;
         }
         for news in untold {
-            if of_ends_too || matches!(news, FaultNews::Began(_)) {
+            if reports_ends || matches!(news, FaultNews::Began(_)) {
                 let room = match self.channel(id.as_str()).await? {
                     Some(known) => Some(known),
                     None => self.outside_any_room(id.as_str()).await?,
@@ -81,10 +88,8 @@ impl Bot {
             _ => self.platform.post(&envelope).await.map(drop),
         };
         // An alert that is posted twice does less harm than one that is lost.
-        let sent = match send().await {
-            Err(SendError::Unknown { .. }) => send().await,
-            sent => sent,
-        };
+        let is_unconfirmed = |error: &SendError| matches!(error, SendError::Unknown { .. });
+        let sent = send.retry(UNCONFIRMED_PAUSES).when(is_unconfirmed).await;
         if let Err(SendError::Later { .. } | SendError::Refused { .. }) = sent {
             self.store().faults.set_told(news, false).await?;
         }

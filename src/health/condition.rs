@@ -60,6 +60,7 @@ pub async fn examine(library: &Library, id: DocumentId, embedder: &str) -> Resul
         &content.version,
         &text,
         place,
+        class,
         status,
         is_comparable,
         is_provisional,

@@ -215,7 +215,11 @@ impl<'a> Viewer<'a> {
         Ok(match condition {
             Some(Condition { successor: Some(_), .. }) if self.classes.is_some() => {
                 let profile = self.library.profile_for(document, &self.audience).await;
-                profile.is_ok_and(|profile| profile.validity.status == Status::Current)
+                // A later version whose permissions can't be read just now counts as hidden.
+                self.has_met_an_outage.fetch_or(profile.is_err(), Ordering::Relaxed);
+                profile
+                    .ok()
+                    .is_none_or(|profile| profile.validity.status == Status::Current)
             }
             condition => condition.is_some_and(|condition| condition.status == Status::Current),
         })

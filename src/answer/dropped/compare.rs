@@ -15,7 +15,7 @@ use tokio::{task::spawn_blocking, time::Instant};
 use crate::answer::{
     answerer::{Answerer, Caveats, Finding},
     error::AskError,
-    figures::figures,
+    figures::{Unit, figures},
     pipeline,
     question::{Question, reference::Reference},
     reply::{Answer, Citation, CitedDocument, Line, Note, Voice, shown::Shown},
@@ -222,7 +222,12 @@ fn differences(file: &Side, document: &Side) -> Answer {
                 .filter(|(score, _)| *score >= ALIKE)?;
             let [own_values, other_values] = [own, other].map(|one| {
                 let figures = figures(&one.sentence.text, Language::English);
-                figures.into_iter().map(|figure| figure.value).collect_vec()
+                // Any noun may follow a figure, so only time, money and percentages tell equal figures apart.
+                let is_known = |unit: &Unit| !matches!(unit, Unit::Other(_));
+                figures
+                    .into_iter()
+                    .map(|figure| (figure.value, figure.unit.filter(is_known)))
+                    .collect_vec()
             });
             let has_figures = !own_values.is_empty() && !other_values.is_empty();
             let agrees = has_figures && own_values.iter().all(|value| other_values.contains(value));

@@ -322,8 +322,9 @@ impl Documents {
         let mut present = HashSet::new();
         for keys in keys.chunks(500) {
             let places = (2..keys.len() + 2).join(", $");
-            let sql =
-                format!("SELECT source_key FROM document WHERE source = $1 AND state <> 'gone' AND source_key IN (${places})");
+            let sql = format!(
+                "SELECT source_key FROM document WHERE source = $1 AND state <> 'gone' AND source_key IN (${places})"
+            );
             let mut select = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql)).bind(source);
             for key in keys {
                 select = select.bind(*key);

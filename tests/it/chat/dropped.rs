@@ -159,6 +159,17 @@ async fn it_is_summarised_calculated_over_and_compared() {
 }
 
 #[tokio::test]
+async fn the_same_figure_in_another_unit_is_a_difference() {
+    let mut stage = Stage::new().await;
+    let notice = |period: &str| format!("# Notice policy\n\nEmployees who resign give {period} of written notice.\n");
+    stage.write("staff/notice.md", notice("3 months"));
+    stage.serve().await;
+    let question = "How does this compare with the notice policy?";
+    let message = stage.with_file(ENGINEER, question, "offer.md", notice("3 weeks"));
+    assert_has(only(stage.send(&message).await).text(), &["3 weeks", "3 months"], &[]);
+}
+
+#[tokio::test]
 async fn the_model_sees_a_file_only_within_its_ceiling() {
     for (label, is_seen) in [(GENERAL, true), (CONFIDENTIAL, false)] {
         let stage = Stage::with_model(|stage| {

@@ -58,6 +58,19 @@ async fn a_fault_is_told_once_when_it_begins_and_once_when_it_ends(mut stage: St
 }
 
 #[tokio::test]
+async fn an_alert_outlasts_errors_that_leave_its_fate_unknown() {
+    let mut stage = Stage::new().await;
+    stage.configure("[labels]", ALERTS);
+    let room = stage.room(Kind::Channel, &[ENGINEER]);
+    stage.serve().await;
+    stage.join(ACCOUNTANT, room).await;
+    let is_a_thread = |call: &crate::cloud::Call| call.path.ends_with("/v3/conversations");
+    stage.world().fail(2, is_a_thread, Mishap::Status(500));
+    stage.configure("[labels]", "[lables]");
+    until_told(&stage, "Fault: the changed configuration").await;
+}
+
+#[tokio::test]
 async fn a_failing_model_recall_and_credential_are_told_with_no_document() {
     let stage = Stage::with_model(|stage| stage.configure("[labels]", ALERTS)).await;
     stage.join(ACCOUNTANT, stage.room(Kind::Chat, &[ENGINEER])).await;

@@ -179,3 +179,18 @@ async fn an_editor_sees_the_same_whether_or_not_hidden_documents_exist() {
     }
     assert_eq!(editor.read("/content").await, before);
 }
+
+#[tokio::test]
+async fn an_earlier_version_is_compared_once_its_successor_is_restricted() {
+    let stage = with_roles().await;
+    let (editor, operator) = (sign_in(&stage, EDITOR).await, stage.operator().await);
+    stage.write("staff/checklist.md", CHECKLIST);
+    stage.write("staff/Staff handbook 2021.md", HANDBOOK);
+    stage.write("staff/Staff handbook 2023.md", HANDBOOK.replace("15 days", "two weeks"));
+    operator.read_until("/content", "a later version is in force").await;
+    assert_has(&editor.read("/content").await, &[], &["15 days"]);
+
+    let rule = format!("[[source.rule]]\nglob = '*2023.md'\nreaders = ['group:{FINANCE_GROUP}']\n[[source.rule]]");
+    stage.configure("[[source.rule]]", &rule);
+    editor.read_until("/content", "15 days").await;
+}

@@ -686,7 +686,9 @@ async fn a_site_is_withheld_for_as_long_as_a_rule_matches_nothing() {
 
     rename("wages");
     stage
-        .until("the refusal", async || stage.log().contains("matches no file or folder"))
+        .until("the refusal", async || {
+            stage.log().contains("matches no file or folder")
+        })
         .await;
     tokio::time::sleep(Duration::from_secs(3)).await;
     assert!(!is_answered().await, "later rounds found no change");

@@ -37,7 +37,9 @@ impl<'a> Written<'a> {
         let after = rest.get(digits.len()..)?;
 
         let is_sign = |c: char| matches!(c, '-' | '−' | '+' | '(' | ')' | ' ');
-        let is_negative = before.contains(['-', '−', '(']) || after.ends_with('-');
+        // In `100,-` the dash stands for no cents.
+        let has_trailing_minus = after.ends_with('-') && !digits.ends_with([',', '.']);
+        let is_negative = before.contains(['-', '−', '(']) || has_trailing_minus;
         let prefix = before.trim_matches(is_sign);
         let suffix = after.trim_matches(is_sign);
         // `INV-1042` and `00123` are codes.
