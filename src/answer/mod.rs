@@ -49,7 +49,7 @@ pub use self::{
         language::WrongLanguage,
         post::{asked_in_post, has_a_question},
         reference::Reference,
-        subject::{content_words, subject_words},
+        subject::{stemmed_content_words, stemmed_subject_words},
     },
     reader::decision::Considered,
     reply::{

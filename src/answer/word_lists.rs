@@ -1,4 +1,4 @@
-//! Every list of words that the rules of answering look for. The words are folded.
+//! The longer and the shared lists of words that the rules of answering look for. The words are folded.
 
 /// Words with spaces between them.
 #[derive(Clone, Copy)]
@@ -120,7 +120,7 @@ pub const MEASURES: Phrases = Phrases(
 
 // Requests that are no questions.
 
-/// Folded phrases, separated by commas. These two are whole messages.
+/// These two are whole messages.
 pub const MORE: Phrases = Phrases(
     "more,more please,tell me more,show more,show me more,go on,continue,the rest,show the rest,\
     mas,cuentame mas,sigue,continua,continuar,plus,la suite,suite,continuer,continuez,dis m en plus,mehr,weiter,mehr dazu",

@@ -15,7 +15,7 @@ pub struct Bot {
     pub(super) audiences: Audiences,
     pub files: DroppedFileReader,
     /// Held while a help channel's post is answered, so that one is at a time.
-    pub(super) listening: Mutex<()>,
+    pub(super) post_lock: Mutex<()>,
     store: ChatStore,
 }
 
@@ -34,7 +34,7 @@ impl Bot {
             platform,
             audiences,
             files,
-            listening: Mutex::default(),
+            post_lock: Mutex::default(),
             store,
         }
     }

@@ -37,7 +37,7 @@ impl Bot {
         if Extraction::unopened(&file.name, 0).is_some() {
             return Some(Phrase::FileUnsupported);
         }
-        let _place = self.files.places.acquire().await;
+        let _permit = self.files.read_permits.acquire().await;
         let bytes = match self.platform.download(file).await {
             Ok(bytes) => bytes,
             Err(DownloadError::Elsewhere) => return Some(Phrase::FileElsewhere),

@@ -138,7 +138,7 @@ async fn answer(text: &str, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Res
         {
             break;
         }
-        let Some(one_at_a_time) = wait_for_a_core(turn).await? else {
+        let Some(one_at_a_time) = wait_until_idle(turn).await? else {
             return Ok(PostOutcome::Left);
         };
         reply = Reply::prepare(&turn.bot.answerer, &question, outbox.audience(route)).await;
@@ -163,8 +163,8 @@ async fn answer(text: &str, turn: &Turn<'_>, outbox: &PlatformOutbox<'_>) -> Res
 }
 
 /// Questions that were put to the bot come first. Nothing if the post no longer waits for an answer by then.
-async fn wait_for_a_core<'a>(turn: &Turn<'a>) -> Result<Option<MutexGuard<'a, ()>>, TurnError> {
-    let one_at_a_time = turn.unless_stopping(turn.bot.listening.lock()).await?;
+async fn wait_until_idle<'a>(turn: &Turn<'a>) -> Result<Option<MutexGuard<'a, ()>>, TurnError> {
+    let one_at_a_time = turn.unless_stopping(turn.bot.post_lock.lock()).await?;
     while is_open(turn).await? {
         if !turn.bot.answerer.is_busy() {
             return Ok(Some(one_at_a_time));

@@ -120,7 +120,7 @@ async fn say_what_was_read<O: Outbox>(ids: &[DocumentId], answerer: &Answerer, o
     };
     let mut reply = Reply {
         body: Body::Answer(answer),
-        // An empty question is no antecedent, and lets the next one know what "it" is.
+        // An empty question puts this reply in the history, so that "it" in the next question is the file.
         question: Some(Question::default()),
         shown: finding.shown,
         resolved: Some(asker),

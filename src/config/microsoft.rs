@@ -146,7 +146,6 @@ impl Microsoft {
         or_own(&self.endpoints.graph, self.cloud.graph())
     }
 
-    /// Whether the bot's token may be sent there.
     /// Where to reach Teams before any activity has named a service URL.
     pub fn first_service_url(&self) -> Option<String> {
         match &self.endpoints.service_urls {
@@ -155,6 +154,7 @@ impl Microsoft {
         }
     }
 
+    /// Whether the bot's token may be sent there.
     pub fn is_service_url(&self, url: &SecureUrl) -> bool {
         match &self.endpoints.service_urls {
             Some(allowed) => allowed.iter().any(|prefix| prefix.covers(url)),

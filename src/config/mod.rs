@@ -230,12 +230,12 @@ pub struct Cluster {
 }
 
 /// Citewell's own files, which no source may index.
-pub struct OwnFiles {
+pub struct ProgramFiles {
     paths: Vec<PathBuf>,
     config_file: PathBuf,
 }
 
-impl OwnFiles {
+impl ProgramFiles {
     pub fn contains(&self, path: &Path) -> bool {
         self.paths.iter().any(|own| own == path) || path.file_name() == self.config_file.file_name()
     }
@@ -453,13 +453,13 @@ impl Config {
             .map_err(|error| self.error_at(name, key, error))
     }
 
-    pub fn own_files(&self) -> OwnFiles {
+    pub fn own_files(&self) -> ProgramFiles {
         let mut paths = vec![self.state_dir.clone()];
         paths.extend(self.microsoft.certificate.clone());
         if let Some(CatalogSource::File(file)) = &self.labels.catalog {
             paths.push(file.clone());
         }
-        OwnFiles {
+        ProgramFiles {
             paths,
             config_file: self.file.clone(),
         }

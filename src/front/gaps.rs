@@ -21,7 +21,7 @@ use tokio::{
 
 use super::operator;
 use crate::{
-    answer::{Answerer, Question, content_words},
+    answer::{Answerer, Question, stemmed_content_words},
     chat::HISTORY,
     store::{EarlierQuestion, Gaps, Revision, Settings, UnansweredQuestion},
 };
@@ -83,7 +83,7 @@ fn group(questions: Vec<UnansweredQuestion>) -> Vec<Gap> {
         .into_iter()
         .filter(|asked| !Question::is_command(&asked.question))
     {
-        let mut stems: BTreeSet<_> = content_words(&asked.question)
+        let mut stems: BTreeSet<_> = stemmed_content_words(&asked.question)
             .into_iter()
             .map(|(_, stem)| stem)
             .collect();

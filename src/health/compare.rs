@@ -185,9 +185,9 @@ impl<'a> Comparer<'a> {
                 continue;
             };
             for theirs in related {
-                let promise = score + statement.share_in(&theirs.stems);
+                let rank = score + statement.share_in(&theirs.stems);
                 found.push((
-                    promise,
+                    rank,
                     Counterpart {
                         document: document.clone(),
                         statement: theirs,
@@ -271,7 +271,7 @@ impl Compared {
             && !subject.limits_to_a_place_unknown_to(theirs, &self.subject)
     }
 
-    /// Those with the most of its words.
+    /// Its statements whose figures agree with the other's, those with the most shared words first.
     fn agreeing_with(&self, other: &Statement) -> Vec<&Statement> {
         let agreeing = self
             .statements

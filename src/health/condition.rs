@@ -27,7 +27,7 @@ pub async fn examine(library: &Library, id: DocumentId, embedder: &str) -> Resul
         return Ok(None);
     };
     let operator = Audience::alone(Person::Operator);
-    let entry = Entry::new(&document, 0, Passage::default());
+    let entry = Entry::without_text(&document);
     let scope = library.snapshot().scope(&operator);
     let mut versions = library.versions(vec![&entry], &operator, &scope).await?;
     let Some(Version {

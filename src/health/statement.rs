@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use citewell_core::{
-    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
+    document::{Kind, Passage, Sentence, last_heading},
     text::{self, Language},
     version,
 };
@@ -69,8 +69,8 @@ impl Statement {
             .filter(|word| !language.is_stop_word(word))
             .map(|word| language.stem(&word).into_owned())
             .collect();
-        let is_one = (1..=MOST_FIGURES).contains(&figures.len()) && stems.len() >= FEWEST_WORDS;
-        is_one.then(|| Self {
+        let is_a_statement = (1..=MOST_FIGURES).contains(&figures.len()) && stems.len() >= FEWEST_WORDS;
+        is_a_statement.then(|| Self {
             sentence: sentence.text.clone(),
             heading: passage.heading.clone(),
             page: passage.page,
@@ -84,8 +84,7 @@ impl Statement {
 
     /// The lowest heading above it.
     pub fn section(&self) -> &str {
-        let trail = self.heading.as_deref().unwrap_or_default();
-        trail.rsplit(HEADING_SEPARATOR).next().unwrap_or(trail)
+        last_heading(self.heading.as_deref().unwrap_or_default())
     }
 
     /// They differ if each has a figure that the other lacks, of the same kind. One may well say less than the other.

@@ -26,7 +26,7 @@ pub struct Subject {
     title: Vec<String>,
     /// Its folders, its file's name and its title.
     label: BTreeSet<String>,
-    /// Of those words.
+    /// The stems of `label`.
     pub stems: BTreeSet<String>,
     /// Absent if it is too short for that to say anything.
     vocabulary: Option<Vocabulary>,

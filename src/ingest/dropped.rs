@@ -44,7 +44,7 @@ pub struct DroppedFileReader {
     loader: Arc<ModelLoader>,
     workers: Arc<Workers>,
     /// A file is in memory from its download until it has been read.
-    pub places: Semaphore,
+    pub read_permits: Semaphore,
     /// By the files' ids and the policy.
     libraries: Cache<(Vec<DocumentId>, Fingerprint), Arc<OwnFiles>>,
 }
@@ -76,7 +76,7 @@ impl DroppedFileReader {
             shared,
             loader,
             workers,
-            places: Semaphore::new(READ_AT_ONCE),
+            read_permits: Semaphore::new(READ_AT_ONCE),
             libraries,
         }
     }

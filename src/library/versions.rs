@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use citewell_core::{
     access::{Audience, decide},
-    document::{Document, Passage, Status},
+    document::{Document, Status},
     id::DocumentId,
     version::{Evidence, Profile, Succession, Vocabulary},
 };
@@ -101,7 +101,7 @@ impl Library {
     /// One document's status and date for an audience, and why.
     pub async fn profile_for(&self, document: &Document, audience: &Audience) -> Result<Profile> {
         let snapshot = self.snapshot();
-        let entry = Entry::new(document, 0, Passage::default());
+        let entry = Entry::without_text(document);
         let own = snapshot
             .policy
             .profile(&entry.source, &entry.path, &entry.title, &entry.markers);

@@ -20,7 +20,7 @@ pub use self::{
     keys::{KeySet, TokenError, bearer},
     sign_in::{Attempt, SignIn},
     tokens::Tokens,
-    trial::{Severity, Tried},
+    trial::{REPORT_IT, Severity, Tried},
 };
 use crate::config::{self, Config, ConfigError};
 

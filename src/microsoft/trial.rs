@@ -7,6 +7,8 @@ use serde_json::Value;
 
 use super::GraphError;
 
+pub const REPORT_IT: &str = "Please send the report of `doctor --live --report FILE` with a bug report";
+
 /// Deeper fields are a page's layout, or an organisation's own.
 const DEEPEST_FIELD: usize = 3;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use citewell_core::{document::HEADING_SEPARATOR, text};
+use citewell_core::{document::last_heading, text};
 use itertools::Itertools;
 
 use crate::Section;
@@ -28,7 +28,7 @@ pub fn is_heading(line: &str) -> bool {
 
 /// Removes each run of lines that name the document's own headings, if it is headed or numbered as a table of contents.
 pub fn remove(sections: &mut Vec<Section>) {
-    let own_heading = |section: &Section| section.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next().map(words);
+    let own_heading = |section: &Section| section.heading.as_deref().map(last_heading).map(words);
     let headings: HashSet<_> = sections.iter().filter_map(own_heading).collect();
     let is_entry = |line: &str| {
         let mut entries = line

@@ -1,7 +1,7 @@
 //! Cuts sections into passages: whole sentences, never across a page or a heading.
 
 use citewell_core::{
-    document::{Body, Content, HEADING_SEPARATOR, Kind, Passage, Sentence},
+    document::{Body, Content, HEADING_SEPARATOR, Kind, Passage, Sentence, last_heading},
     id::Fingerprint,
     text::{self, Language, word_count},
 };
@@ -37,10 +37,7 @@ impl Extraction {
         let mut passages = Vec::new();
         let mut sections = sections.into_iter().peekable();
         while let Some(mut section) = sections.next() {
-            let own_heading = section
-                .heading
-                .as_deref()
-                .and_then(|trail| trail.rsplit(HEADING_SEPARATOR).next());
+            let own_heading = section.heading.as_deref().map(last_heading);
             let mut leads_on = |heading: &str| {
                 sections
                     .peek()

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use citewell_core::{
-    document::{Format, HEADING_SEPARATOR},
+    document::{Format, HEADING_SEPARATOR, last_heading},
     text,
 };
 use itertools::Itertools;
@@ -66,7 +66,7 @@ fn opening(outline: &Outline) -> Option<String> {
         && cover.iter().all(|section| section.blocks.is_empty());
     let lines = cover
         .iter()
-        .filter_map(|section| section.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next());
+        .filter_map(|section| section.heading.as_deref().map(last_heading));
     // A title may also be two headings of one level in a row, as under a company's name.
     let is_split = first.blocks.is_empty()
         && cover

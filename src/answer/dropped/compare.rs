@@ -257,7 +257,7 @@ fn differences(file: &Side, document: &Side) -> Answer {
     }
     if answer.lines.is_empty() {
         for Side { source, .. } in [file, document] {
-            answer.add_citation(source.clone(), Citation::of_whole(source));
+            answer.cite_whole(source);
         }
     }
     answer

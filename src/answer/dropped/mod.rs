@@ -1,43 +1,21 @@
 //! A question from someone who has sent files: whether it is about them, about the organisation's documents, or both.
 
 mod compare;
+mod wording;
 
-use citewell_core::{
-    access::Audience,
-    id::DocumentId,
-    text,
-    version::{is_document_noun, subject_words},
-};
-use itertools::Itertools;
+use citewell_core::{access::Audience, id::DocumentId};
 use tokio::time::Instant;
 
+pub use self::wording::asks_to_forget;
+use self::wording::{Pointing, Points, is_general};
 use super::{
     answerer::{Answerer, Finding, finish},
     compose::Composed,
     error::AskError,
-    question::{Dependence, Question, content_words, dependence, intent::Intent, reference::Reference, words},
-    reply::{Answer, Citation, Note, Voice, shown::LastReply},
-    word_lists::{FILES, FORGET, GIST, KINDS_OF_FILE, PRONOUNS, SENT, THIS},
+    question::{Dependence, Question, dependence, intent::Intent, reference::Reference},
+    reply::{Answer, Note, Voice, shown::LastReply},
 };
 use crate::ingest::OwnFiles;
-
-/// "Forget it", "delete my file", or "delete the contract I uploaded".
-pub fn asks_to_forget(message: &str) -> bool {
-    let said = words(text::split_courtesies(message).1);
-    let is_filler = |word: &String| {
-        [THIS, FILES, KINDS_OF_FILE, PRONOUNS, FORGET]
-            .iter()
-            .any(|list| list.has(word))
-            || ["please", "about", "all", "now", "can", "you", "sie", "es"].contains(&word.as_str())
-    };
-    let rest = said.iter().skip_while(|word| is_filler(word)).collect_vec();
-    let is_what_was_sent =
-        matches!(rest.as_slice(), [.., who, verb] if ["i", "just"].contains(&who.as_str()) && SENT.has(verb));
-    said.iter()
-        .take_while(|word| is_filler(word))
-        .any(|word| FORGET.has(word))
-        && (rest.is_empty() || is_what_was_sent)
-}
 
 impl Answerer {
     /// Says which files have been read.
@@ -61,7 +39,7 @@ impl Answerer {
                 answer.note = Some(Note::FilesPartlyRead);
             }
             let source = context.cited(&file).await?;
-            answer.add_citation(source.clone(), Citation::of_whole(&source));
+            answer.cite_whole(&source);
         }
         Ok(finish(
             Composed::of(Some(answer).filter(|answer| !answer.sources.is_empty())),
@@ -138,11 +116,6 @@ fn worth(finding: &Finding) -> Option<(bool, Option<f32>)> {
     Some((answer.is_sure() && answer.note != Some(Note::NotStated), relevance))
 }
 
-/// "What is it about?", or "key points?"
-fn is_general(message: &str) -> bool {
-    content_words(message).iter().all(|word| GIST.has(word))
-}
-
 /// Ties the question to one file where it must be about a single one. With nothing left to ask, it asks for a summary.
 fn about(file: Option<DocumentId>, is_named: bool, question: Question) -> Question {
     let Some(file) = file
@@ -156,84 +129,5 @@ fn about(file: Option<DocumentId>, is_named: bool, question: Question) -> Questi
         Intent::Ask if is_general(&question.text) => question.reworded(&format!("Summarise {file}")),
         Intent::Ask | Intent::Clause(_) if !is_named => question,
         _ => question.reworded(&format!("{} {file}", question.text)),
-    }
-}
-
-/// The words with which a message points at a file: "in this file", "the attached contract", or its name.
-struct Pointing {
-    /// The message with "it" in their place.
-    rest: String,
-    named: Option<DocumentId>,
-    points: Points,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Points {
-    No,
-    /// "The attachment" may begin "the attachment size limit".
-    Perhaps,
-    Surely,
-}
-
-impl Pointing {
-    /// After a reply from one of the organisation's documents, "this policy" is that one.
-    fn of(message: &str, own: &OwnFiles, is_after_a_document: bool) -> Self {
-        let mut rest = message.to_owned();
-        let mut named = None;
-        for (id, name) in &own.files {
-            if let Some(start) = rest.to_ascii_lowercase().find(&name.to_ascii_lowercase()) {
-                rest.replace_range(start..start + name.len(), "this file");
-                named = Some(*id);
-            }
-        }
-        let pieces = rest.split(' ').collect_vec();
-        let word_at = |index: usize| {
-            pieces
-                .get(index)
-                .map(|piece| words(piece).join(" "))
-                .unwrap_or_default()
-        };
-        let is_in_a_name = |word: &str| {
-            let word = subject_words(word);
-            !word.is_empty() && own.files.iter().any(|(_, name)| word.is_subset(&subject_words(name)))
-        };
-        let span_at = |start: usize| {
-            let noun = (start..pieces.len())
-                .find(|index| !THIS.has(&word_at(*index)))
-                .filter(|noun| *noun > start)?;
-            let is_near = (start..noun)
-                .map(word_at)
-                .any(|word| SENT.has(&word) || (word == "this" && !is_after_a_document));
-            let word = word_at(noun);
-            let is_its_kind = KINDS_OF_FILE.has(&word) || is_document_noun(&word) || is_in_a_name(&word);
-            (FILES.has(&word) || (is_near && is_its_kind)).then_some((start, noun))
-        };
-        let Some((start, noun)) = (0..pieces.len()).find_map(span_at) else {
-            return Self {
-                rest,
-                named,
-                points: Points::No,
-            };
-        };
-        // "In this file" says only where to look.
-        let is_a_place =
-            start > 0 && ["in", "from", "of"].contains(&word_at(start - 1).as_str()) && word_at(0) != "summary";
-        let mark = pieces
-            .get(noun)
-            .map_or("", |piece| piece.trim_start_matches(char::is_alphanumeric));
-        let next = word_at(noun + 1);
-        let goes_on = word_at(noun - 1) == "the" && mark.is_empty() && !is_general(&next);
-        let before = pieces.iter().take(start - usize::from(is_a_place)).join(" ");
-        let after = pieces.iter().skip(noun + 1).join(" ");
-        let it = if is_a_place { "" } else { " it" };
-        let rest = format!("{before}{it}{mark} {after}")
-            .trim_start_matches([',', ' '])
-            .trim_end()
-            .to_owned();
-        Self {
-            rest,
-            named,
-            points: if goes_on { Points::Perhaps } else { Points::Surely },
-        }
     }
 }

@@ -81,11 +81,6 @@ fn status(validity: &Validity, is_quoted_mail: bool) -> String {
 }
 
 fn as_text<'a>(sentences: impl Iterator<Item = (Kind, &'a str)>) -> String {
-    let line = |(kind, text)| match kind {
-        Kind::More => format!(" {text}"),
-        Kind::Paragraph | Kind::Row => format!("\n{text}"),
-        Kind::Bullet => format!("\n- {text}"),
-        Kind::Step(number) => format!("\n{number}. {text}"),
-    };
-    text::shorten(sentences.map(line).collect::<String>().trim_start(), MAX_CHARACTERS)
+    let joined: String = sentences.map(|(kind, text)| kind.with_separator(text)).collect();
+    text::shorten(joined.trim_start(), MAX_CHARACTERS)
 }

@@ -18,6 +18,7 @@ mod cited;
 pub mod evidence;
 mod facts;
 mod failure;
+mod filled;
 mod locate;
 mod orders;
 mod passage;

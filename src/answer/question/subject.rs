@@ -1,13 +1,12 @@
 //! A question's own words, with no documents to go by.
 
-use citewell_core::text::{self, Language};
-use itertools::Itertools;
+use citewell_core::text::Language;
 
-use super::keywords::measures;
+use super::{keywords::measures, words};
 use crate::answer::word_lists::FILLER_WORDS;
 
 /// Each word with its stem, without the stop words of the language that the question seems to be in.
-pub fn content_words(question: &str) -> Vec<(String, String)> {
+pub fn stemmed_content_words(question: &str) -> Vec<(String, String)> {
     let words = words(question);
     let stop_words = |language: &Language| words.iter().filter(|word| language.is_stop_word(word)).count();
     let language = Language::SPOKEN.into_iter().max_by_key(stop_words).unwrap_or_default();
@@ -18,13 +17,9 @@ pub fn content_words(question: &str) -> Vec<(String, String)> {
 }
 
 /// The same without its figures, and without the words that any question might have.
-pub fn subject_words(question: &str) -> Vec<(String, String)> {
+pub fn stemmed_subject_words(question: &str) -> Vec<(String, String)> {
     let measures = measures(&words(question));
-    let mut content = content_words(question);
+    let mut content = stemmed_content_words(question);
     content.retain(|(word, _)| !(word.contains(char::is_numeric) || FILLER_WORDS.has(word) || measures.contains(word)));
     content
-}
-
-fn words(question: &str) -> Vec<String> {
-    text::tokens(question).into_iter().map(|token| token.text).collect_vec()
 }

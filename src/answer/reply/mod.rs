@@ -454,6 +454,10 @@ impl Answer {
         })
     }
 
+    pub fn cite_whole(&mut self, source: &CitedDocument) {
+        self.add_citation(source.clone(), Citation::of_whole(source));
+    }
+
     /// Goes on with another answer's sentences, citations and sources.
     pub fn append(&mut self, other: &Self) {
         for line in &other.lines {

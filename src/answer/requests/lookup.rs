@@ -72,7 +72,7 @@ async fn author(name: &str, question: &Question, context: &Context<'_>) -> Resul
     } else {
         Voice::Closest
     });
-    answer.add_citation(source.clone(), Citation::of_whole(&source));
+    answer.cite_whole(&source);
     answer.report = Some(Report::Author(author));
     Ok(Some(answer))
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use crate::answer::{
     context::Context,
     question::{Question, content_words},
-    reply::{Answer, Citation, CitedDocument, Voice},
+    reply::{Answer, CitedDocument, Voice},
 };
 
 /// Besides those that Citewell reads, the kinds of file that may answer a question. A picture or an archive seldom does.
@@ -53,7 +53,7 @@ pub async fn add_to(answer: Option<Answer>, question: &Question, context: &Conte
                 is_unread: true,
                 ..CitedDocument::new(&document, &context.snapshot.policy)
             };
-            answer.add_citation(source.clone(), Citation::of_whole(&source));
+            answer.cite_whole(&source);
             return Ok(Some(answer));
         }
     }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use walkdir::WalkDir;
 
 use crate::{
-    config::{Config, Folder, OwnFiles, Rule, Source},
+    config::{Config, Folder, ProgramFiles, Rule, Source},
     connector::{
         self, ChangedFile,
         paths::{check_rules, is_litter},
@@ -39,7 +39,7 @@ pub struct Scanner {
     rules: Vec<Rule>,
     /// Folders inside it that are other sources.
     inner_sources: Vec<PathBuf>,
-    own_files: OwnFiles,
+    own_files: ProgramFiles,
 }
 
 impl Scanner {

@@ -14,11 +14,13 @@ use super::{
     groups::Listing,
     pages,
 };
-use crate::{http::segment, microsoft::Tried};
+use crate::{
+    http::segment,
+    microsoft::{REPORT_IT, Tried},
+};
 
 /// The value of `_ModerationStatus` for a version that awaits approval.
 const PENDING: &str = "2";
-const REPORT_IT: &str = "Please send the report of `doctor --live --report FILE` with a bug report";
 
 impl SharePoint {
     pub(super) async fn try_each_call(&self) -> Vec<Tried> {

@@ -108,7 +108,7 @@ fn over_time(usage: &Usage) -> Markup {
             html! { p.empty { "Nobody asked a question in this period." } },
         );
     };
-    // A period that reaches far beyond the first and the last question is drawn only near them.
+    // The chart starts at most 30 days before the first question, and ends today at the latest.
     let first = usage.since.max(first_asked.saturating_sub(30.days()));
     let days = first
         .series(1.day())

@@ -25,7 +25,7 @@ pub struct AuditQuery {
     /// The source of that document, where several have one like it
     #[arg(long, requires = "document")]
     pub source: Option<String>,
-    /// One of room, private, closest, none, referred, outage, courtesy, streamed, operator, expert
+    /// One of room, private, closest, none, referred, blocked, outage, courtesy, streamed, operator, expert
     #[arg(long)]
     pub outcome: Option<String>,
     /// Answers that this person asked for or could see, by name, user principal name or object id

@@ -255,7 +255,7 @@ impl Activity {
         let file = |(index, attachment): (usize, &Value)| {
             let place = format!("{} {} {index}", self.conversation.id, self.text("/id")?);
             let name = text::tidy(text_at(attachment, "/name")?).replace(['/', '\\'], " ");
-            // Its end says what kind it is.
+            // A long name is cut at its start, to keep the extension.
             let excess = name.chars().count().saturating_sub(CHARACTERS_OF_A_NAME);
             Some(NewFile {
                 id: DocumentId(uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, place.as_bytes())),

@@ -9,7 +9,7 @@ use citewell_core::id::UserId;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::answer::subject_words;
+use crate::answer::stemmed_subject_words;
 
 /// A word that fewer people use could tell who asked.
 pub const FEWEST_PEOPLE: usize = 3;
@@ -35,7 +35,7 @@ struct Term {
 pub fn topics(questions: &[(UserId, String)]) -> Vec<Topic> {
     let mut terms = BTreeMap::<Vec<String>, Term>::new();
     for (index, (_, question)) in questions.iter().enumerate() {
-        let words = subject_words(question);
+        let words = stemmed_subject_words(question);
         for run in words.windows(1).chain(words.windows(2)) {
             let term = terms
                 .entry(run.iter().map(|(_, stem)| stem.clone()).collect())

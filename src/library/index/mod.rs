@@ -50,6 +50,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Stands for a whole document, where only its versions matter.
+    pub fn without_text(document: &Document) -> Self {
+        Self::new(document, 0, Passage::default())
+    }
+
     pub fn new(document: &Document, position: usize, passage: Passage) -> Self {
         Self {
             document: document.id,

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, time::Duration};
 use anyhow::Result;
 use citewell_core::{
     access::{Person, Reader},
-    document::{HEADING_SEPARATOR, Kind, Passage, Sentence},
+    document::{HEADING_SEPARATOR, Passage, Sentence},
     id::{DocumentId, Fingerprint, LabelId, UserId, VerifiedId},
     text,
 };
@@ -224,12 +224,7 @@ impl Draft {
             .dedup()
             .join(HEADING_SEPARATOR);
         for Sentence { kind, text, .. } in &passage.sentences {
-            quotation += &match kind {
-                Kind::More => format!(" {text}"),
-                Kind::Bullet => format!("\n- {text}"),
-                Kind::Step(number) => format!("\n{number}. {text}"),
-                Kind::Paragraph | Kind::Row => format!("\n{text}"),
-            };
+            quotation += &kind.with_separator(text);
         }
         Ok(Some(Quotation {
             document,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::store::{Faults, from_now, json, now, parsed};
 
-/// None names a document.
+/// No fault names a document, since anyone in the alerts' room sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[strum_discriminants(
     name(FaultKind),

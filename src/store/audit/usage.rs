@@ -41,7 +41,7 @@ pub struct Tally {
     pub total_millis: i64,
     /// How many questions took each number of milliseconds, to two digits.
     pub waits: BTreeMap<i64, i64>,
-    /// Half of each asker's id, which is enough to count them by.
+    /// Each asker's id folded to 64 bits, which is enough to count them by.
     pub people: HashSet<u64>,
     /// The most cited documents, each with the number of its answers.
     pub cited: Vec<(DocumentId, i64)>,

@@ -66,8 +66,8 @@ impl TryFrom<String> for FindingId {
     type Error = &'static str;
 
     fn try_from(id: String) -> Result<Self, Self::Error> {
-        let is_one = id.len() <= 100 && id.chars().all(|c| c.is_ascii_alphanumeric() || " -".contains(c));
-        is_one.then_some(Self(id)).ok_or("it is not the id of a finding")
+        let is_valid = id.len() <= 100 && id.chars().all(|c| c.is_ascii_alphanumeric() || " -".contains(c));
+        is_valid.then_some(Self(id)).ok_or("it is not the id of a finding")
     }
 }
 

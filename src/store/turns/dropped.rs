@@ -8,7 +8,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use crate::store::{DroppedFiles, from_now, now};
 
-pub const KEPT_FOR: Duration = Duration::from_hours(1);
+const KEPT_FOR: Duration = Duration::from_hours(1);
 /// For one person. The oldest makes way.
 pub const MOST_FILES: usize = 5;
 /// Of one person's files together, as JSON. It is some 10,000 pages, or 300,000 rows. The oldest makes way.

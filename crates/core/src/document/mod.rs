@@ -15,7 +15,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 pub use self::{
     format::{Format, is_audit_export},
     markers::{Markers, PartialDate, Status, Validity, VersionNumber},
-    passage::{CELL_SEPARATOR, Cell, HEADING_SEPARATOR, Kind, Link, Passage, Sentence},
+    passage::{CELL_SEPARATOR, Cell, HEADING_SEPARATOR, Kind, Link, Passage, Sentence, last_heading},
 };
 use crate::{
     access::{Protection, Reader},

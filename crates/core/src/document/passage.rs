@@ -6,6 +6,11 @@ use serde::{Deserialize, Serialize};
 /// Stands between the levels of a passage's heading.
 pub const HEADING_SEPARATOR: &str = " › ";
 
+/// The lowest level of a passage's heading.
+pub fn last_heading(trail: &str) -> &str {
+    trail.rsplit(HEADING_SEPARATOR).next().unwrap_or(trail)
+}
+
 /// Stands between the cells of a row.
 pub const CELL_SEPARATOR: &str = "; ";
 
@@ -131,6 +136,16 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// A sentence of this kind as plain text, with what sets it off from the sentence before.
+    pub fn with_separator(self, text: &str) -> String {
+        match self {
+            Self::More => format!(" {text}"),
+            Self::Paragraph | Self::Row => format!("\n{text}"),
+            Self::Bullet => format!("\n- {text}"),
+            Self::Step(number) => format!("\n{number}. {text}"),
+        }
+    }
+
     /// A list item whose marker was typed by hand, and its text.
     pub fn of_typed_item(line: &str) -> Option<(Self, &str)> {
         let (marker, rest) = line.trim_start().split_once(char::is_whitespace)?;

@@ -179,7 +179,7 @@ impl Cells {
             .map(|cell| read(cell).map(Meaning::Date))
             .collect_vec();
         let is_ambiguous = (order.is_none() || orders.len() > 1) && self.dates().any(|date| date.is_ambiguous());
-        is_most(&meanings).then_some((ColumnKind::Date { is_ambiguous }, meanings))
+        are_mostly_typed(&meanings).then_some((ColumnKind::Date { is_ambiguous }, meanings))
     }
 
     fn as_numbers(&self, name: &str, usual: Option<DecimalMark>) -> Option<(ColumnKind, Vec<Option<Meaning>>)> {
@@ -223,7 +223,7 @@ impl Cells {
             }
         };
         let units = numbers().map(|(_, unit)| unit).unique().count();
-        (is_most(&meanings) && units <= MOST_UNITS).then_some((kind, meanings))
+        (are_mostly_typed(&meanings) && units <= MOST_UNITS).then_some((kind, meanings))
     }
 }
 
@@ -242,7 +242,7 @@ fn unrounded(shown: f64, exact: f64, unit: &str) -> f64 {
 }
 
 /// Whether at least half of the distinct values have a meaning.
-fn is_most(meanings: &[Option<Meaning>]) -> bool {
+fn are_mostly_typed(meanings: &[Option<Meaning>]) -> bool {
     meanings.iter().flatten().count() * 2 >= meanings.len().max(1)
 }
 

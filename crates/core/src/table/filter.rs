@@ -94,7 +94,9 @@ fn compares(test: &Test) -> bool {
 
 fn check(column: &Column, test: &Test) -> Result<(), Obstacle> {
     match (column.kind, test) {
-        (ColumnKind::Date { is_ambiguous: true }, Test::Date(comparison, date)) if parts_years(*comparison, *date) => {
+        (ColumnKind::Date { is_ambiguous: true }, Test::Date(comparison, date))
+            if is_at_a_year_boundary(*comparison, *date) =>
+        {
             Ok(())
         }
         (ColumnKind::Date { is_ambiguous: true }, _) => Err(Obstacle::AmbiguousDates(column.name.clone())),
@@ -105,7 +107,7 @@ fn check(column: &Column, test: &Test) -> Result<(), Obstacle> {
 }
 
 /// Whether the line falls between two years, so that the order of day and month doesn't matter.
-fn parts_years(comparison: Comparison, date: Date) -> bool {
+fn is_at_a_year_boundary(comparison: Comparison, date: Date) -> bool {
     match comparison {
         Comparison::AtLeast | Comparison::Below => date == date.first_of_year(),
         Comparison::AtMost | Comparison::Above => date == date.last_of_year(),

@@ -28,7 +28,7 @@ const QUALIFIERS: [&str; 6] = ["grand", "sub", "overall", "general", "sous", "al
 enum Label {
     Blank,
     Other,
-    /// It is also a rating.
+    /// "Average" may also be a rating, so it isn't always a total.
     Average,
     /// Such as "Total North", but also "Total Energies".
     MaybeTotal,

@@ -6,6 +6,7 @@ use super::{
     date,
     word_lists::{
         ARCHIVE, DOCUMENT_NOUNS, DRAFT, GENERAL_FOLDERS, NO_SUBJECT, OLD, REVISED, SPECIFIC_NOUNS, SUPERSEDED, VERSION,
+        is_in,
     },
 };
 use crate::{
@@ -197,10 +198,6 @@ fn without_copy_number(name: &str) -> &str {
     numbered
         .filter(|(_, number)| number.len() == 1 && number.parse::<u8>().is_ok())
         .map_or(name, |(name, _)| name)
-}
-
-fn is_in(list: &[&str], word: &str) -> bool {
-    list.contains(&word)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::{
     date,
     markers::is_about_itself,
     name::is_document_noun,
-    word_lists::{BEFORE_REVIEW, NEXT, REVIEW},
+    word_lists::{BEFORE_REVIEW, NEXT, REVIEW, is_in},
 };
 use crate::document::PartialDate;
 
@@ -49,10 +49,6 @@ fn is_own_next_review(before: &[String], caption: &[String], line: &str) -> bool
 fn last_month_of_quarter(word: &str) -> Option<i8> {
     let quarter: i8 = word.strip_prefix('q')?.parse().ok()?;
     (1..=4).contains(&quarter).then(|| quarter * 3)
-}
-
-fn is_in(list: &[&str], word: &str) -> bool {
-    list.contains(&word)
 }
 
 #[cfg(test)]

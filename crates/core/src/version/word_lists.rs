@@ -73,3 +73,7 @@ pub const PERIODICALS: &[&str] = &[
 pub const ENDS: &[&str] = &["which", "that", "dated", "issued", "effective", "from", "with", "as", "published"];
 /// These are left out of that name.
 pub const FILLERS: &[&str] = &["previous", "earlier", "former", "old", "existing", "la", "le", "el", "die", "das"];
+
+pub fn is_in(list: &[&str], word: &str) -> bool {
+    list.contains(&word)
+}

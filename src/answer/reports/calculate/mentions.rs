@@ -7,7 +7,7 @@ use super::{
     cues::Cue,
     limits::{Limits, comparison_of_numbers},
     schema::{Field, Schema},
-    values::{Match, Values},
+    values::{Match, Values, without_commas},
 };
 use crate::answer::{
     reports::{
@@ -49,8 +49,7 @@ type Found<'a> = Option<(Mention<'a>, usize)>;
 
 /// Words that say nothing are left out.
 pub fn mentions<'a>(request: &[Term], schema: &'a Schema<'a>) -> Vec<Mention<'a>> {
-    let mut request = request.to_vec();
-    request.retain(|term| term.word != "," && term.word != ":");
+    let request = without_commas(request);
     let reader = Reader {
         schema,
         values: Values::new(schema, &request),

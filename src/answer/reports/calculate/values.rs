@@ -115,7 +115,7 @@ fn is_grammar(term: &Term) -> bool {
     in_lower_case.iter().all(Term::is_stop_word) && !lists::NOT_ABOUT_ROWS.has(&term.word)
 }
 
-fn without_commas(terms: &[Term]) -> Vec<Term> {
+pub fn without_commas(terms: &[Term]) -> Vec<Term> {
     terms
         .iter()
         .filter(|term| term.word != "," && term.word != ":")

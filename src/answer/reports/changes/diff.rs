@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use citewell_core::{
-    document::{HEADING_SEPARATOR, Passage},
+    document::{Passage, last_heading},
     text::{self, Language},
 };
 use itertools::Itertools;
@@ -87,7 +87,7 @@ pub fn differences(earlier: &[Passage], later: &[Passage], language: Language) -
 }
 
 fn plain(text: &str) -> String {
-    // The 02 of a date is the 2 that it was before.
+    // Leading zeros make no difference: "02" is "2".
     let unpadded = |word: String| word.parse::<u8>().map_or(word, |number| number.to_string());
     let words = text::tokens(&text.to_lowercase())
         .into_iter()
@@ -121,7 +121,7 @@ fn statements(passages: &[Passage]) -> Vec<Statement<'_>> {
 }
 
 fn own_heading(passage: &Passage) -> Option<&str> {
-    passage.heading.as_deref()?.rsplit(HEADING_SEPARATOR).next()
+    passage.heading.as_deref().map(last_heading)
 }
 
 fn whole_text(passages: &[Passage]) -> String {

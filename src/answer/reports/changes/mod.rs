@@ -22,7 +22,7 @@ use super::{
 use crate::answer::{
     context::Context,
     reply::{
-        Answer, Citation, Note, Voice,
+        Answer, Note, Voice,
         report::{Change, ChangeList, Edit, Report},
     },
     tuning::{CHANGE_FITS, SHARE_OF_THE_BEST_CHANGE},
@@ -86,7 +86,7 @@ pub async fn between_versions(request: &Request, part: usize, context: &Context<
     };
     for document in [&earlier, &later] {
         let source = context.cited(document).await?;
-        answer.add_citation(source.clone(), Citation::of_whole(&source));
+        answer.cite_whole(&source);
     }
     let yields_to = match (pair.is_named, answer.is_sure()) {
         (true, true) => Rival::Nothing,
@@ -106,7 +106,7 @@ async fn only_version(request: &Request, context: &Context<'_>) -> Result<Option
     };
     let source = context.cited(&document).await?;
     let mut answer = Answer::new(Voice::Closest);
-    answer.add_citation(source.clone(), Citation::of_whole(&source));
+    answer.cite_whole(&source);
     answer.report = Some(Report::NoOtherVersion);
     Ok(Some(Offer {
         answer,
@@ -173,8 +173,7 @@ async fn on_subject(found: Vec<Difference>, subject: &[Term], context: &Context<
         )
         .await?;
         for ((score, _), vector) in scored.iter_mut().zip(vectors) {
-            let cosine: f32 = asked.iter().zip(vector).map(|(a, b)| a * b).sum();
-            *score = *score / 2.0 + cosine;
+            *score = *score / 2.0 + citewell_models::cosine(&asked, &vector);
         }
     }
     let best = scored.iter().map(|(score, _)| *score).fold(0.0, f32::max);

@@ -210,11 +210,11 @@ impl Side<'_> {
     fn naming(&self, candidate: &Candidate) -> Naming {
         let entry = &candidate.entry;
         let above = terms::stems(&format!("{} {}", entry.path, entry.context()));
-        let is_another_s = self
+        let names_another_side = self
             .others
             .iter()
             .any(|other| other.is_subset(&above) && !other.is_subset(self.own));
-        match (self.own.is_subset(&above), is_another_s) {
+        match (self.own.is_subset(&above), names_another_side) {
             (true, false) => Naming::AboveIt,
             (false, true) => Naming::Nowhere,
             _ if self.is_in(&entry.passage.in_context(None)) => Naming::InItsText,

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use citewell_core::{
-    document::{Content, Passage, Status},
+    document::{Content, Status},
     id::DocumentId,
 };
 use itertools::Itertools;
@@ -18,7 +18,7 @@ use crate::{
     answer::{
         context::Context,
         reply::{
-            Answer, Citation, CitedDocument, Note, Voice,
+            Answer, CitedDocument, Note, Voice,
             report::{DocumentCount, DocumentList, ListEntry, Report},
         },
     },
@@ -47,7 +47,7 @@ pub async fn list(request: &Request, part: usize, context: &Context<'_>) -> Resu
     }
     let ids = files.iter().take(MOST_LISTED).map(|file| file.id).collect_vec();
     let versions = versions_of(&ids, context).await?;
-    let families = fold(&ids, &versions);
+    let families = by_family(&ids, &versions);
 
     let mut answer = Answer::new(if is_in_period { Voice::Reported } else { Voice::Closest });
     let mut entries = Vec::new();
@@ -57,7 +57,7 @@ pub async fn list(request: &Request, part: usize, context: &Context<'_>) -> Resu
             total -= 1;
             continue;
         };
-        answer.add_citation(source.clone(), Citation::of_whole(&source));
+        answer.cite_whole(&source);
         let mut entry = ListEntry {
             author: found.author,
             saved: found.saved,
@@ -110,7 +110,7 @@ pub async fn versions_of(ids: &[DocumentId], context: &Context<'_>) -> Result<Ve
     let mut entries = Vec::new();
     for id in ids {
         let stored = context.library.documents.document(*id).await?;
-        entries.extend(stored.map(|stored| Entry::new(&stored.document, 0, Passage::default())));
+        entries.extend(stored.map(|stored| Entry::without_text(&stored.document)));
     }
     context
         .library
@@ -119,7 +119,7 @@ pub async fn versions_of(ids: &[DocumentId], context: &Context<'_>) -> Result<Ve
 }
 
 /// Each document that no other of them supersedes, with those that it does. What is in force comes first.
-fn fold(ids: &[DocumentId], versions: &Versions) -> Vec<(DocumentId, Vec<DocumentId>)> {
+fn by_family(ids: &[DocumentId], versions: &Versions) -> Vec<(DocumentId, Vec<DocumentId>)> {
     let status = |id: &DocumentId| versions.get(id).map(|version| version.profile.validity.status);
     let successor = |id: &DocumentId| {
         let later = &versions

@@ -26,12 +26,11 @@ use crate::{
         render::{self, Style},
         stream::Stream,
     },
-    microsoft::Tried,
+    microsoft::{REPORT_IT, Tried},
 };
 
 /// It has the characters that Markdown would take for its own.
 const SENTENCE: &str = "This is a made-up answer from citewell doctor: a_b_c, *d*, [e](f), <g> and 2 # 3.";
-const REPORT_IT: &str = "Please send the report of `doctor --live --report FILE` with a bug report";
 
 pub struct TrialChat {
     teams: Teams,
