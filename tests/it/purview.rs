@@ -9,7 +9,7 @@ use crate::{
     cloud::{
         Call, Mishap,
         purview::{CARD, restriction},
-        teams::Kind,
+        teams::{Kind, Post},
     },
     copilot::tool,
     sample::*,
@@ -147,8 +147,12 @@ async fn a_blocked_question_reaches_no_desk() {
             .filter(|post| !post.is_private)
             .collect::<Vec<_>>()
     };
-    stage.until("the desk's card", async || !at_desk().is_empty()).await;
-    assert_has(&only(at_desk()).activity.to_string(), &["sabbaticals"], &[CARD]);
+    // The card is posted empty, and gets its question in an edit.
+    let has_question = |post: &Post| post.activity.to_string().contains("sabbaticals");
+    stage
+        .until("the desk's card", async || at_desk().iter().any(has_question))
+        .await;
+    assert_has(&only(at_desk()).activity.to_string(), &[], &[CARD]);
 }
 
 #[tokio::test]
