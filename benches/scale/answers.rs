@@ -29,7 +29,7 @@ pub async fn run(with_overload: bool) -> Result<()> {
     let file = std::env::var_os("CITEWELL_CONFIG").map_or_else(|| sample_in(&sample), |file| Ok(file.into()))?;
     let mut index = Command::new(env!("CARGO_BIN_EXE_citewell"));
     ensure!(index.arg("index").env("CITEWELL_CONFIG", &file).status()?.success());
-    let questions = questions()?;
+    let questions = questions(QUESTIONS)?;
 
     let began = Instant::now();
     let app = AppState::open(Config::load(&file)?, None).await?;
@@ -84,7 +84,8 @@ fn sample_in(folder: &Path) -> Result<PathBuf> {
     Ok(file)
 }
 
-fn questions() -> Result<Vec<(String, Vec<String>)>> {
+/// At most `count`, evenly spread, each with its history.
+pub fn questions(count: usize) -> Result<Vec<(String, Vec<String>)>> {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/data/questions.jsonl");
     let lines = std::fs::read_to_string(std::env::var("CITEWELL_BENCH_QUESTIONS").unwrap_or(sample.into()))?;
     let question = |line| {
@@ -92,7 +93,7 @@ fn questions() -> Result<Vec<(String, Vec<String>)>> {
         let history = serde_json::from_value(case["history"].take()).unwrap_or_default();
         Ok((serde_json::from_value(case["question"].take())?, history))
     };
-    let step = lines.lines().count().div_ceil(QUESTIONS);
+    let step = lines.lines().count().div_ceil(count);
     lines.lines().step_by(step).map(question).collect()
 }
 

@@ -1,9 +1,12 @@
 //! How many of a question's true nearest passages each index finds, and how its time grows with its size.
+//!
+//! The vectors are made up, or are those of each line of `CITEWELL_BENCH_TEXTS` and of `CITEWELL_BENCH_QUESTIONS`.
 
-use std::{collections::HashSet, sync::Arc, time::Instant};
+use std::{collections::HashSet, path::Path, sync::Arc, time::Instant};
 
 use anyhow::Result;
 use citewell::{
+    app::AppState,
     config::Config,
     library::index::{Classes, Contents, DEPTH, Embedded, Entry, Index, OpenSearch, Query, Update},
     store::Revision,
@@ -15,10 +18,11 @@ use citewell_core::{
 };
 use citewell_models::{MAX_DIMENSIONS, Pair, Vector};
 use fastrand::Rng;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use uuid::Uuid;
 
-use crate::{spread, synthetic};
+use crate::{answers, spread, synthetic};
 
 const PASSAGES_EACH: usize = 100;
 const CLASSES: usize = 100;
@@ -62,60 +66,111 @@ fn direction(random: &mut Rng) -> Direction {
     [(); MAX_DIMENSIONS].map(|()| (0..4).map(|_| random.f32() - 0.5).sum())
 }
 
+struct Vectors {
+    passages: Vec<Vector>,
+    questions: Vec<Vector>,
+}
+
+impl Vectors {
+    fn made_up() -> Self {
+        let random = &mut Rng::with_seed(3);
+        let clusters = Clusters::new(random);
+        let mut vectors = |count| (0..count).map(|_| clusters.vector(random)).collect();
+        Self {
+            passages: vectors(1_000_000),
+            questions: vectors(QUERIES),
+        }
+    }
+
+    async fn embedded(texts: &str, folder: &Path) -> Result<Self> {
+        let config = Config::parse("answers.models = 'english'".into(), &folder.join("citewell.toml"))?;
+        let app = AppState::open(config, None).await?;
+        app.loader.load_models().await?;
+        let models = app.loader.models().unwrap();
+        let embed = async |texts: Vec<String>| {
+            let runs = stream::iter(texts).map(|text| models.embed(text));
+            let vectors = runs
+                .buffered(citewell_models::cores() * 2)
+                .map_ok(|values| Vector::of(&values));
+            vectors.try_collect::<Vec<_>>().await
+        };
+        let questions = answers::questions(QUERIES)?.into_iter().map(|(text, _)| text);
+        Ok(Self {
+            passages: embed(std::fs::read_to_string(texts)?.lines().map(String::from).collect()).await?,
+            questions: embed(questions.collect()).await?,
+        })
+    }
+}
+
 /// On OpenSearch too, if `.ci/servers start` has set `CITEWELL_TEST_OPENSEARCH`.
 pub async fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
+    let vectors = match std::env::var("CITEWELL_BENCH_TEXTS") {
+        Ok(texts) => Vectors::embedded(&texts, folder.path()).await?,
+        Err(_) => Vectors::made_up(),
+    };
     println!("The embedded index");
-    measure(&Embedded::open(folder.path(), "bench".into()).await?).await?;
+    measure(
+        &Embedded::open(&folder.path().join("index"), "bench".into()).await?,
+        &vectors,
+    )
+    .await?;
     if let Ok(url) = std::env::var("CITEWELL_TEST_OPENSEARCH") {
         let text =
             format!("[cluster]\nopensearch = '{url}'\nopensearch_index = 'bench'\npostgres = 'postgres://localhost'");
         let config = Config::parse(text, &folder.path().join("citewell.toml"))?;
         println!("OpenSearch");
-        measure(&OpenSearch::new(config.cluster.as_ref().unwrap(), "bench".into())?).await?;
+        measure(
+            &OpenSearch::new(config.cluster.as_ref().unwrap(), "bench".into())?,
+            &vectors,
+        )
+        .await?;
     }
     Ok(())
 }
 
-async fn measure(index: &dyn Index) -> Result<()> {
+/// With a tenth of the passages, and then with all.
+async fn measure(index: &dyn Index, vectors: &Vectors) -> Result<()> {
     let random = &mut Rng::with_seed(3);
-    let clusters = Clusters::new(random);
-    let mut vectors = Vec::new();
+    let documents = vectors.passages.as_chunks::<PASSAGES_EACH>().0;
     index.clear().await?;
-    for passages in [100_000, 1_000_000] {
-        while vectors.len() < passages {
-            let updates = (0..250).map(|_| document(&clusters, &mut vectors, random)).collect();
-            index.apply(updates, Revision(vectors.len() as i64)).await?;
+    for added in [0..documents.len() / 10, documents.len() / 10..documents.len()] {
+        let passages = &vectors.passages[..added.end * PASSAGES_EACH];
+        for numbers in added.collect_vec().chunks(250) {
+            let updates = numbers
+                .iter()
+                .map(|&number| document(number, &documents[number], random));
+            index.apply(updates.collect(), Revision(numbers[0] as i64 + 1)).await?;
         }
         index.settle().await?;
         for one_in in [1, 10] {
             let classes: Classes = Arc::new((0..CLASSES as i64).step_by(one_in).map(ClassId).collect());
-            let mut found = 0;
+            let query = |vector: &Vector| Query {
+                terms: vec![],
+                meaning: vec![(Pair::English, vector.clone())],
+                meaning_share: 0.7,
+                classes: classes.clone(),
+                documents: vec![],
+                limit: DEPTH,
+            };
             let mut times = Vec::new();
-            for _ in 0..QUERIES {
-                let vector = clusters.vector(random);
-                let nearest = exactly_nearest(&vectors, &vector, one_in);
-                let mut query = Query {
-                    terms: vec![],
-                    meaning: vec![(Pair::English, vector)],
-                    meaning_share: 0.7,
-                    classes: classes.clone(),
-                    documents: vec![],
-                    limit: DEPTH,
-                };
-                let hits = index.search(query.clone()).await?;
-                found += hits.iter().filter(|hit| nearest.contains(&number(&hit.entry))).count();
-
+            for vector in &vectors.questions {
                 let stem = |_| (Language::English.stem(&synthetic::word(random)).into_owned(), 1.0);
-                query.terms = (0..5).map(stem).collect();
-                query.meaning = vec![(Pair::English, clusters.vector(random))];
+                let terms = (0..5).map(stem).collect();
                 let began = Instant::now();
-                index.search(query).await?;
+                index.search(Query { terms, ..query(vector) }).await?;
                 times.push(began.elapsed());
             }
-            let share = found as f32 / (QUERIES * DEPTH) as f32;
+            let mut found = 0;
+            for vector in &vectors.questions {
+                let nearest = exactly_nearest(passages, vector, one_in);
+                let hits = index.search(query(vector)).await?;
+                found += hits.iter().filter(|hit| nearest.contains(&number(&hit.entry))).count();
+            }
+            let share = found as f32 / (vectors.questions.len() * DEPTH) as f32;
             println!(
-                "  {passages} passages, 1 in {one_in} readable: {share:.3} found; {}",
+                "  {} passages, 1 in {one_in} readable: {share:.3} found; {}",
+                passages.len(),
                 spread(times)
             );
         }
@@ -123,23 +178,23 @@ async fn measure(index: &dyn Index) -> Result<()> {
     index.clear().await
 }
 
-fn document(clusters: &Clusters, vectors: &mut Vec<Vector>, random: &mut Rng) -> Update {
-    let number = vectors.len() / PASSAGES_EACH;
+fn document(number: usize, vectors: &[Vector], random: &mut Rng) -> Update {
     let mut document = Document::new("bench", "document.md");
     document.id = DocumentId(Uuid::from_u128(number as u128));
-    let entry = |position| {
+    let entry = |(position, vector): (usize, &Vector)| {
         let passage = Passage {
             sentences: vec![Sentence::new(Kind::Paragraph, synthetic::sentence(random))],
             ..Passage::default()
         };
-        let vector = clusters.vector(random);
-        vectors.push(vector.clone());
-        (Entry::new(&document, position, passage), Some((Pair::English, vector)))
+        (
+            Entry::new(&document, position, passage),
+            Some((Pair::English, vector.clone())),
+        )
     };
     let contents = Contents {
         class: ClassId((number % CLASSES) as i64),
         tags: vec![],
-        entries: (0..PASSAGES_EACH).map(entry).collect(),
+        entries: vectors.iter().enumerate().map(entry).collect(),
     };
     Update {
         document: document.id,
