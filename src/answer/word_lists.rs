@@ -10,7 +10,8 @@ impl Words {
     }
 
     pub fn has(self, word: &str) -> bool {
-        self.iter().any(|listed| listed == word)
+        // The search for a substring is many times quicker than splitting, and rules out most words.
+        self.0.contains(word) && self.iter().any(|listed| listed == word)
     }
 
     pub fn has_any(self, words: &[impl AsRef<str>]) -> bool {

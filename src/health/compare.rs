@@ -9,7 +9,7 @@ use anyhow::Result;
 use citewell_core::{
     access::{Audience, Person},
     document::{ClassId, Document},
-    id::DocumentId,
+    id::{DocumentId, Fingerprint},
 };
 use citewell_models::Models;
 use itertools::Itertools;
@@ -84,6 +84,8 @@ pub struct Comparer<'a> {
     classes: Classes,
     likeness: Likeness,
     documents: HashMap<DocumentId, Option<Arc<Compared>>>,
+    /// The statements of each passage that a search has found, by its document, version and position.
+    passages: HashMap<(DocumentId, Fingerprint, usize), Vec<Statement>>,
     surroundings: HashMap<(DocumentId, String), Arc<Surroundings>>,
 }
 
@@ -94,6 +96,7 @@ impl<'a> Comparer<'a> {
             library,
             likeness: Likeness::new(models),
             documents: HashMap::new(),
+            passages: HashMap::new(),
             surroundings: HashMap::new(),
         }
     }
@@ -173,11 +176,19 @@ impl<'a> Comparer<'a> {
         };
         let mut found = Vec::new();
         for Hit { entry, score, .. } in self.library.index.search(query).await? {
-            let statements = Statement::all_in(&entry.passage, entry.language);
+            if entry.document == own.document.id {
+                continue;
+            }
+            let statements = self
+                .passages
+                .entry((entry.document, entry.version.clone(), entry.position))
+                .or_insert_with(|| Statement::all_in(&entry.passage, entry.language).collect());
             let related = statements
+                .iter()
                 .filter(|theirs| statement.relation_to(theirs) != Relation::Unrelated)
+                .cloned()
                 .collect_vec();
-            if related.is_empty() || entry.document == own.document.id {
+            if related.is_empty() {
                 continue;
             }
             let document = self.document(entry.document).await?;

@@ -124,7 +124,7 @@ fn year(piece: &str) -> Option<i16> {
 pub fn month(piece: &str) -> Option<i8> {
     (1..)
         .zip(MONTHS)
-        .find(|(_, names)| names.split(' ').any(|name| name == piece))
+        .find(|(_, names)| names.contains(piece) && names.split(' ').any(|name| name == piece))
         .map(|(month, _)| month)
 }
 
