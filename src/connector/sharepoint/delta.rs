@@ -24,6 +24,8 @@ const PREFER: &str =
     "hierarchicalsharing, deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
 /// SharePoint's paths are at most 400 characters, so a longer chain of parents is a circle.
 const MAX_DEPTH: usize = 200;
+/// While nothing changes, the same link is used for this long, since a new one is saved with the whole folder tree.
+const RENEW_LINK_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
 /// How many of the highest folders have their grants read at a full listing. The first edit under a folder whose grants
 /// aren't known has everything under it read again, which is costly near the root.
@@ -34,6 +36,8 @@ const FOLDERS_NOTED_AT_FIRST: usize = 50;
 pub struct Drive {
     pub target: Target,
     link: Option<String>,
+    #[serde(default)]
+    linked_at: Timestamp,
     /// Graph refused to report changes of sharing.
     hides_sharing: bool,
     folders: BTreeMap<String, Folder>,
@@ -99,8 +103,10 @@ impl Drive {
     pub async fn advance(&mut self, client: &Client, graph: &Graph) -> Result<Delta> {
         let mut delta = Delta::default();
         if self.link.is_some() {
+            let earlier = (self.link.clone(), self.linked_at);
+            let is_recent = Timestamp::now().duration_since(self.linked_at) < RENEW_LINK_AFTER;
             match self.list(client, graph).await {
-                Ok(items) if items.is_empty() => {}
+                Ok(items) if items.is_empty() && is_recent => (self.link, self.linked_at) = earlier,
                 Ok(items) => {
                     let outside = self.folders_outside();
                     self.apply(items, client, graph, &mut delta).await;
@@ -195,7 +201,7 @@ impl Drive {
             match page.next {
                 Some(link) => next = link,
                 None => {
-                    self.link = page.delta;
+                    (self.link, self.linked_at) = (page.delta, Timestamp::now());
                     return Ok(items);
                 }
             }
