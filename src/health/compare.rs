@@ -8,11 +8,12 @@ use std::{
 use anyhow::Result;
 use citewell_core::{
     access::{Audience, Person},
-    document::{ClassId, Document},
+    document::{ClassId, Document, Passage},
     id::{DocumentId, Fingerprint},
 };
 use citewell_models::Models;
 use itertools::Itertools;
+use tokio::{sync::OnceCell, task::spawn_blocking};
 
 use super::{
     likeness::{Likeness, Resemblance, Sameness},
@@ -43,7 +44,9 @@ struct Compared {
     document: Document,
     class: ClassId,
     subject: Subject,
-    statements: Vec<Statement>,
+    passages: Arc<[Passage]>,
+    /// Read when first needed, since most documents that a search finds are dismissed by one passage.
+    statements: OnceCell<Vec<Statement>>,
 }
 
 /// A statement in another document.
@@ -107,7 +110,7 @@ impl<'a> Comparer<'a> {
             return Ok(vec![]);
         };
         let mut found = Vec::new();
-        for statement in own.statements.iter().take(MOST_STATEMENTS) {
+        for statement in own.statements().await?.iter().take(MOST_STATEMENTS) {
             let ours = self.surroundings(statement, &own).await?;
             for (fit, other) in &ours.counterparts {
                 if !ours.has_nothing_better_than(fit.score, other.document.class) {
@@ -217,7 +220,7 @@ impl<'a> Comparer<'a> {
             return Ok(None);
         }
         for (one, document) in [(statement, &*other.document), (&other.statement, own)] {
-            for agreeing in document.agreeing_with(one) {
+            for agreeing in document.agreeing_with(one).await? {
                 if self.likeness.of(one, agreeing).await?.score >= likeness.score {
                     return Ok(None);
                 }
@@ -258,21 +261,28 @@ impl<'a> Comparer<'a> {
         let read = move || {
             let content = &document.content;
             let profile = policy.profile(&document.source, &document.path, &document.title(), &content.markers);
-            let statements = passages
-                .iter()
-                .flat_map(|passage| Statement::all_in(passage, content.language));
             Compared {
-                statements: statements.unique_by(|statement| statement.sentence.clone()).collect(),
                 subject: Subject::new(&document, profile, &passages),
+                passages: passages.into(),
+                statements: OnceCell::new(),
                 class,
                 document,
             }
         };
-        Ok(Some(tokio::task::spawn_blocking(read).await?))
+        Ok(Some(spawn_blocking(read).await?))
     }
 }
 
 impl Compared {
+    async fn statements(&self) -> Result<&[Statement]> {
+        let (passages, language) = (self.passages.clone(), self.document.content.language);
+        let read = move || {
+            let all = passages.iter().flat_map(|passage| Statement::all_in(passage, language));
+            all.unique_by(|statement| statement.sentence.clone()).collect()
+        };
+        Ok(self.statements.get_or_try_init(|| spawn_blocking(read)).await?)
+    }
+
     /// Their figures differ, and nothing says that they are for different places or years.
     fn may_contradict(&self, own: &Statement, other: &Counterpart) -> bool {
         let (theirs, subject) = (&other.statement, &other.document.subject);
@@ -283,15 +293,16 @@ impl Compared {
     }
 
     /// Its statements whose figures agree with the other's, those with the most shared words first.
-    fn agreeing_with(&self, other: &Statement) -> Vec<&Statement> {
+    async fn agreeing_with(&self, other: &Statement) -> Result<Vec<&Statement>> {
         let agreeing = self
-            .statements
+            .statements()
+            .await?
             .iter()
             .filter(|own| own.relation_to(other) == Relation::Agree);
         let share = |own: &Statement| other.share_in(&own.stems);
-        agreeing
+        Ok(agreeing
             .k_largest_by(MOST_WEIGHED, |a, b| share(a).total_cmp(&share(b)))
-            .collect()
+            .collect())
     }
 
     fn side(&self, statement: &Statement) -> Side {
