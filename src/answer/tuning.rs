@@ -20,11 +20,14 @@ pub const RIVALS_JUDGED: usize = 2;
 /// A passage in force comes before a surer one that isn't, if its search score is this share of the other's. Set by hand.
 pub const COMPARABLE_SEARCH_SCORE: f32 = 0.6;
 
-/// How many passages a question gets. On `workplace`, ranking 32 or judging 5 finds almost nothing more.
+/// How many passages a question gets. Fitted on the odd lines of `drive`, `handbook` and `workplace`, where ranking
+/// or judging more finds almost nothing more, and judging only three loses closest passages.
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub ranked: usize,
     pub judged: usize,
+    /// The judge doesn't read a passage that ranks further than this below the first one that it read.
+    pub widest_gap: f32,
     pub stops_when_sure: bool,
     /// Too few are judged to conclude anything from finding no answer.
     pub is_reduced: bool,
@@ -32,14 +35,16 @@ pub struct Effort {
 
 impl Effort {
     pub const USUAL: Self = Self {
-        ranked: 16,
+        ranked: 12,
         judged: 4,
+        widest_gap: 8.0,
         stops_when_sure: true,
         is_reduced: false,
     };
     pub const THOROUGH: Self = Self {
         ranked: 32,
         judged: 8,
+        widest_gap: f32::INFINITY,
         stops_when_sure: false,
         is_reduced: false,
     };

@@ -27,13 +27,19 @@ pub async fn judge_best(
     effort: Effort,
 ) -> Result<Vec<Judged>> {
     let mut judged: Vec<Judged> = Vec::new();
+    let mut first_rank = None;
     for ranked in list {
+        let is_far_behind = first_rank.is_some_and(|first| first - ranked.rank > effort.widest_gap);
+        if is_far_behind && matches!(method, Method::Judge(..)) {
+            break;
+        }
         if !method.is_worth_judging(ranked, analysis) {
             continue;
         }
         let Some(document) = confirmer.confirm(&ranked.candidate.entry).await else {
             continue;
         };
+        first_rank.get_or_insert(ranked.rank);
         let judgement = method.judge(ranked, lead(ranked, list), analysis).await?;
         let is_settled = effort.stops_when_sure && judgement.confidence == Confidence::Sure;
         judged.push(Judged {

@@ -115,6 +115,7 @@ impl PassageReader for NextBest<'_> {
         left.retain(|ranked| !self.rejected.contains(&ranked.candidate.as_shown()));
         let effort = Effort {
             judged: CLOSEST_PASSAGES,
+            widest_gap: f32::INFINITY,
             stops_when_sure: false,
             ..Effort::USUAL
         };
