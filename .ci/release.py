@@ -104,7 +104,8 @@ def build(binary: Path | None, destination: Path) -> Path:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, name)
-        shutil.copytree(ROOT / "docs", folder / "docs")
+        for part in ["docs", "infra"]:
+            shutil.copytree(ROOT / part, folder / part)
         shutil.copy(binary, folder / PROGRAM)
         for file in ["README.md", "CHANGELOG.md", "SECURITY.md", "LICENSE"]:
             shutil.copy(ROOT / file, folder)

@@ -114,9 +114,16 @@ fn explained(cause: ModelError) -> anyhow::Error {
             "it is not fit, since it doesn't reply as it is asked to. Choose a larger model, with a context of 8,000 tokens or more"
         }
         ModelError::Filtered => "its content filter refuses the sample's harmless questions",
-        ModelError::Unreachable | ModelError::NoToken | ModelError::Status(_) | ModelError::DailyLimit => {
-            "it gave no reply. Check `url`, `model` and LLM_API_KEY. With `auth = \"entra\"`, Citewell's identity needs the role \
+        ModelError::Unreachable => "nothing answers at `url`. Check the address, and that the server is running",
+        ModelError::NoToken | ModelError::Status(401 | 403) => {
+            "it refuses Citewell. Check LLM_API_KEY. With `auth = \"entra\"`, Citewell's identity needs the role \
              Cognitive Services OpenAI User on that resource"
+        }
+        ModelError::Status(404) => {
+            "the server knows no such address or model. Check `model`, and that `url` ends before `/chat/completions`"
+        }
+        ModelError::Status(_) | ModelError::DailyLimit => {
+            "the server gave an error. Check `model` and `reasoning_effort`, and read the server's own log"
         }
     };
     anyhow!("{cause}: {fix}")

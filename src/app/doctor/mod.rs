@@ -283,6 +283,11 @@ async fn examine_library(app: &AppState, exam: &mut Examination<'_>) {
                 "It has used its `tokens_per_day`, so the local engine answers until midnight, UTC",
             );
         }
+    } else if config.answers.llm.is_some() {
+        exam.note(
+            "Language model",
+            "It isn't used: set `engine = \"llm\"` under [answers]",
+        );
     }
 }
 

@@ -59,6 +59,10 @@ pub fn build(config: &Config, only: Option<Only>, plugin: Option<Plugin>) -> Res
     adjust_bot(&mut manifest, config);
     // Teams grants these permissions only to an app registration, and refuses a package that names anything else.
     if config.microsoft.credential == crate::config::Credential::ManagedIdentity {
+        if has_bot && config.rooms.iter().any(|room| room.listen) {
+            let problem = "a help channel needs an app registration: use `credential = \"federated\"` with one, or take `listen` out";
+            Err(config.error(problem))?;
+        }
         manifest.remove("webApplicationInfo");
         manifest.remove("authorization");
     }

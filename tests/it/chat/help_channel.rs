@@ -244,6 +244,7 @@ async fn the_permission_is_asked_for_only_if_a_room_listens() {
         &["FAIL  Help channel 19:1: no post can arrive"],
         &[],
     );
+    stage.run(&["package"]).await.fails(2, &["needs an app registration"]);
     stage.configure("id = '19:1'", "id = '19:1@thread.v2'");
     stage.run(&["doctor"]).await.fails(2, &["only in a channel"]);
 }

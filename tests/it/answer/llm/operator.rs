@@ -61,6 +61,14 @@ async fn doctor_says_whether_the_model_is_fit_and_sends_only_the_sample() {
 
     stage.world().fail(1, is_model, Mishap::Status(401));
     assert_has(&verdict().await, &["status_401", "LLM_API_KEY"], &[]);
+    stage.world().fail(1, is_model, Mishap::Status(404));
+    assert_has(
+        &verdict().await,
+        &["status_404", "no such address or model"],
+        &["LLM_API_KEY"],
+    );
+    stage.configure("engine = 'llm'", "engine = 'keyword'");
+    assert_has(&verdict().await, &["It isn't used"], &[]);
 }
 
 /// The scripted check passes every sentence, so these figures are those of the code's part alone.
