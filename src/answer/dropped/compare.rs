@@ -177,6 +177,23 @@ struct Statement<'a> {
     stems: BTreeSet<String>,
 }
 
+impl Statement<'_> {
+    fn figures(&self) -> Vec<(f64, Option<Unit>)> {
+        // Any noun may follow a figure, so only time, money and percentages tell equal figures apart.
+        let is_known = |unit: &Unit| !matches!(unit, Unit::Other(_));
+        let figures = figures(&self.sentence.text, Language::English).into_iter();
+        figures
+            .map(|figure| (figure.value, figure.unit.filter(is_known)))
+            .collect()
+    }
+
+    /// False if it has none.
+    fn has_its_figures_in(&self, other: &Self) -> bool {
+        let (own, others) = (self.figures(), other.figures());
+        !own.is_empty() && own.iter().all(|figure| others.contains(figure))
+    }
+}
+
 fn statements(side: &Side) -> Vec<Statement<'_>> {
     let all = side
         .passages
@@ -213,25 +230,20 @@ fn differences(file: &Side, document: &Side) -> Answer {
         .filter(|own| !texts.contains(&own.sentence.text))
         .filter_map(|own| {
             let sharing = own.stems.iter().filter_map(|stem| with_stem.get(stem));
-            let scored = sharing
-                .filter(|sharing| sharing.len() <= COMMON_WORD)
-                .flatten()
-                .map(|other| (likeness(own, other), *other));
-            let (score, other) = scored
+            let sharing = sharing.filter(|sharing| sharing.len() <= COMMON_WORD).flatten();
+            let (score, other) = sharing
+                .clone()
+                .map(|other| (likeness(own, other), *other))
                 .max_by(|a, b| a.0.total_cmp(&b.0))
                 .filter(|(score, _)| *score >= ALIKE)?;
-            let [own_values, other_values] = [own, other].map(|one| {
-                let figures = figures(&one.sentence.text, Language::English);
-                // Any noun may follow a figure, so only time, money and percentages tell equal figures apart.
-                let is_known = |unit: &Unit| !matches!(unit, Unit::Other(_));
-                figures
-                    .into_iter()
-                    .map(|figure| (figure.value, figure.unit.filter(is_known)))
-                    .collect_vec()
-            });
-            let has_figures = !own_values.is_empty() && !other_values.is_empty();
-            let agrees = has_figures && own_values.iter().all(|value| other_values.contains(value));
-            (!agrees).then_some((score + f32::from(has_figures), own, other))
+            // A longer sentence that says it all is less like it, and yet agrees.
+            let saying_it_all = sharing.copied().filter(|longer| own.stems.is_subset(&longer.stems));
+            let agrees = saying_it_all
+                .unique_by(|longer| &longer.sentence.text)
+                .chain([other])
+                .any(|other| own.has_its_figures_in(other));
+            let have_figures = !own.figures().is_empty() && !other.figures().is_empty();
+            (!agrees).then_some((score + f32::from(have_figures), own, other))
         });
     let best = pairs
         .sorted_by(|a, b| b.0.total_cmp(&a.0))

@@ -18,9 +18,11 @@ use crate::store::{Audit, day_of, json, midnight, parsed, time, today};
 /// A day's last turns may still be sending for a while after it.
 const SETTLES_IN: SignedDuration = SignedDuration::from_hours(1);
 const DOCUMENTS_KEPT: usize = 1000;
-/// The replies to questions between two times. An answer that was posted again with a new label had no question.
+/// The replies to questions between two times. An answer that was posted again with a new label had no question,
+/// and the reply to a file that came alone has an empty one.
 const REPLIES: &str = "sent_at >= $1 AND sent_at < $2 AND outcome IN ('none', 'closest', 'outage', 'private', 'room')
-                       AND (activity IS NOT NULL OR (asker IS NOT NULL AND audience IS NULL))";
+                       AND (activity IS NOT NULL OR (asker IS NOT NULL AND audience IS NULL))
+                       AND (question IS NULL OR question <> '')";
 
 /// How a question ended. Of a question's several replies, the one that is last in this list counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

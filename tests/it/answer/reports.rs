@@ -64,6 +64,11 @@ async fn an_old_version_is_listed_under_the_one_in_force() {
         &["\n- Parking policy 2024 (", "\n    - Parking policy 2021 (superseded)"],
         &[],
     );
+    assert_has(
+        &stage.reply("What have we got on parking?").await,
+        &["\n- Parking policy 2024 ("],
+        &[],
+    );
 }
 
 #[tokio::test]
@@ -82,6 +87,7 @@ async fn changed_figures_come_first_and_both_versions_are_cited() {
     .map(|part| text.find(part).unwrap_or_else(|| panic!("no {part} in {text}")));
     assert!(places.is_sorted(), "{text}");
     assert_eq!(answer["citations"].as_array().unwrap().len(), 2);
+    assert_eq!(stage.reply("What's different in the new parking policy?").await, text);
     let same = stage.reply("Did the gate hours change in the parking policy?").await;
     assert_has(&same, &["Unchanged: The gate hours are 6 to 22."], &["euros"]);
     assert_has(

@@ -159,14 +159,25 @@ async fn it_is_summarised_calculated_over_and_compared() {
 }
 
 #[tokio::test]
-async fn the_same_figure_in_another_unit_is_a_difference() {
+async fn another_unit_is_a_difference_and_a_longer_sentence_is_none() {
     let mut stage = Stage::new().await;
     let notice = |period: &str| format!("# Notice policy\n\nEmployees who resign give {period} of written notice.\n");
-    stage.write("staff/notice.md", notice("3 months"));
+    let hours =
+        "Core hours are 10:00 to 15:00, and you arrange the rest of the day with your team. Confirm your core hours.";
+    stage.write("staff/notice.md", notice("3 months") + hours);
     stage.serve().await;
     let question = "How does this compare with the notice policy?";
-    let message = stage.with_file(ENGINEER, question, "offer.md", notice("3 weeks"));
-    assert_has(only(stage.send(&message).await).text(), &["3 weeks", "3 months"], &[]);
+    let message = stage.with_file(
+        ENGINEER,
+        question,
+        "offer.md",
+        notice("3 weeks") + "Core hours are 10:00 to 15:00.",
+    );
+    assert_has(
+        only(stage.send(&message).await).text(),
+        &["3 weeks", "3 months"],
+        &["hours"],
+    );
 }
 
 #[tokio::test]

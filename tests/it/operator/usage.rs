@@ -35,6 +35,9 @@ async fn it_counts_each_question_once_and_names_no_asker(mut stage: Stage) {
         )
         .await;
     stage.ask(ENGINEER, PERSONAL, "Hello").await;
+    stage
+        .send(&stage.with_file(CONTROLLER, "", "notes.md", "Nobody sails."))
+        .await;
     stage.ask(ENGINEER, PERSONAL, TRAVEL.question).await;
     stage.vote(ENGINEER, "like").await;
 

@@ -28,7 +28,9 @@ pub enum Named {
 impl Request {
     pub fn read(terms: &[Term]) -> Option<Self> {
         let request = Self::of(terms);
-        let speaks_of_versions = request.versions.len() > 1 || terms.iter().any(|term| lists::VERSIONS.has(&term.word));
+        let speaks_of_versions = request.versions.len() > 1
+            || terms.iter().any(|term| lists::VERSIONS.has(&term.word))
+            || names_a_new_document(terms);
         let compares = terms.iter().any(|term| lists::COMPARING.has(&term.word));
         let asks_for_changes = (0..terms.len()).any(|index| asks_for_changes(terms, index));
         (asks_for_changes || (compares && speaks_of_versions)).then_some(request)
@@ -74,6 +76,14 @@ impl Request {
             .cloned()
             .collect()
     }
+}
+
+/// "The new travel policy".
+fn names_a_new_document(terms: &[Term]) -> bool {
+    let mut name = terms
+        .iter()
+        .skip_while(|term| term.word != "new" || term.is_capitalised());
+    name.any(is_noun)
 }
 
 /// By the word at an index. "How do I change my password?" and "the new laptop" ask for no changes.

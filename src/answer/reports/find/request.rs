@@ -116,11 +116,17 @@ impl Request {
     }
 }
 
-/// "Everything we have on X" asks for all documents on it.
+/// "Everything we have on X" and "what do we have on X?" ask for all documents on it.
 fn with_a_noun(request: &[Term]) -> Vec<Term> {
     let opening = phrase_at(lists::FINDING, request).unwrap_or(0);
-    let rest = after(request, opening + 1);
-    if word_at(request, opening) == "everything" && phrase_at(lists::HAVING, rest).is_some() {
+    let is_everything = word_at(request, opening) == "everything";
+    let rest = after(request, opening + usize::from(is_everything));
+    let asks_what_we_have = |length| {
+        word_at(request, 0) == "what"
+            && rest.iter().take(length).any(|term| term.word == "have")
+            && ["on", "about"].contains(&word_at(rest, length))
+    };
+    if phrase_at(lists::HAVING, rest).is_some_and(|length| is_everything || asks_what_we_have(length)) {
         [&terms("all documents"), rest].concat()
     } else {
         request.to_vec()
