@@ -17,7 +17,7 @@ use self::{
 use super::{
     confidence::Confidence,
     context::Context,
-    question::{analysis::Analysis, keywords::Keywords},
+    question::{analysis::Analysis, given::Value, keywords::Keywords, words},
     reader::{
         decision::{Considered, Decision},
         judgement::Judged,
@@ -71,6 +71,7 @@ pub async fn reply(decision: &Decision, analysis: &Analysis, context: &Context<'
     let passages = widened(decision.passages(), analysis, context).await?;
     let policy = &context.snapshot.policy;
     Ok(match decision {
+        Decision::Answer(_) if needs_adding_up(&passages, analysis) => Some(closest(&passages, policy)),
         Decision::Answer(_) => Some(answer(&passages, policy)),
         Decision::Variants(_) => Some(each_variant(&passages, policy)),
         Decision::Closest(_) => Some(closest(&passages, policy)),
@@ -84,7 +85,10 @@ pub async fn from_parts(parts: &[(Decision, &Analysis)], context: &Context<'_>) 
     let mut note = None;
     for (decision, analysis) in parts {
         match decision {
-            Decision::Answer(judged) => passages.extend(widened(judged, analysis, context).await?),
+            Decision::Answer(judged) => match widened(judged, analysis, context).await? {
+                rows if needs_adding_up(&rows, analysis) => note = Some(Note::PartlyAnswered),
+                answering => passages.extend(answering),
+            },
             Decision::Variants(judged) => {
                 note = note.or(Some(Note::Variants));
                 passages.extend(
@@ -121,6 +125,22 @@ async fn widened<'a>(
         });
     }
     Ok(widened)
+}
+
+/// Asked how many there were in March, a table's several rows for March are no answer. That shows only once it is whole.
+fn needs_adding_up(passages: &[Quotable], analysis: &Analysis) -> bool {
+    let asked = words(&analysis.wording);
+    let asks_for_an_amount = asked
+        .windows(2)
+        .any(|pair| pair == ["how", "many"] || pair == ["how", "much"]);
+    let names_a_date = analysis
+        .keywords
+        .given
+        .iter()
+        .any(|given| matches!(given.value, Value::Day(_)));
+    let has_several_rows =
+        |Quotable { section, .. }: &Quotable| !section.candidate.picked.is_empty() && section.rows.len() > 1;
+    asks_for_an_amount && names_a_date && passages.iter().any(has_several_rows)
 }
 
 fn answer(passages: &[Quotable], policy: &Policy) -> Answer {

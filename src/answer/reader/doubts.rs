@@ -100,14 +100,7 @@ fn needs_all_rows(candidate: &Candidate, row: &str, asked: &[String], analysis: 
     let stated = words(&format!("{} {row}", candidate.entry.context()));
     let is_aggregate = asked.iter().any(|word| AGGREGATES.has(word) && !stated.contains(word));
     let is_count = asked.windows(2).any(|pair| pair == ["how", "many"]);
-    // Each of several scales may have a band for one figure, while a period's rows would have to be added up.
-    let is_by_band = !candidate.picked.is_empty()
-        && analysis
-            .keywords
-            .given
-            .iter()
-            .all(|given| matches!(given.value, Value::Amount(_)));
-    is_aggregate || (is_count && fitting_rows(candidate, analysis).len() > 1 && !is_by_band)
+    is_aggregate || (is_count && fitting_rows(candidate, analysis).len() > 1 && candidate.picked.is_empty())
 }
 
 /// An English sentence that says where a fact is, and doesn't give it: "See the policy for details."
