@@ -136,3 +136,19 @@ async fn a_periods_rows_are_never_quoted_as_its_total() {
     assert_eq!(unknown_verb["outcome"], "no_answer");
     assert_has(unknown_verb["text"].as_str().unwrap(), &["can't calculate"], &[]);
 }
+
+/// The judge is sure of each passage, since it has only one of the rows.
+#[tokio::test]
+async fn a_periods_rows_are_no_answer_when_they_are_scattered_over_a_table() {
+    let stage = Stage::new().await;
+    stage.configure("\"keyword\"", "'local'\njudge = 'small'\nmodels = 'small'");
+    let rows = (0..120)
+        .map(|row| format!("2024-{:02}-{:02},Leeds,{row}\n", 1 + row % 12, 1 + row / 12))
+        .join("");
+    stage.write("staff/deliveries.csv", format!("Date,Depot,Pallets\n{rows}"));
+    assert_has(
+        &stage.reply("How many pallets did we ship in March 2024?").await,
+        &["can't calculate"],
+        &[],
+    );
+}
