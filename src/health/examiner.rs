@@ -36,6 +36,8 @@ impl Examiner {
     /// Works for ever, between questions, and for at most half of the time.
     pub async fn keep_examining(self, mut ready: watch::Receiver<bool>) {
         ready.wait_for(|ready| *ready).await.ok();
+        // The questions that waited for the start go first.
+        sleep(CHECK_EVERY).await;
         loop {
             let began = Instant::now();
             let pause = match Box::pin(self.step()).await {
