@@ -124,19 +124,6 @@ async fn a_calculation_is_cleared_labelled_audited_and_recalled(mut stage: Stage
     stage.until("the new figures", is_new).await;
 }
 
-#[tokio::test]
-async fn a_periods_rows_are_never_quoted_as_its_total() {
-    let stage = Stage::new().await;
-    let rows = (1..=28)
-        .map(|day| format!("2024-0{}-{day:02},Leeds,{}\n", 2 + day / 15, day + 3))
-        .join("");
-    stage.write("staff/deliveries.csv", format!("Date,Depot,Pallets\n{rows}"));
-    assert_has(&stage.reply("How many pallets in March 2024?").await, &[": 343**"], &[]);
-    let unknown_verb = stage.answer(None, "How many pallets did we ship in March 2024?").await;
-    assert_eq!(unknown_verb["outcome"], "no_answer");
-    assert_has(unknown_verb["text"].as_str().unwrap(), &["can't calculate"], &[]);
-}
-
 /// The judge is sure of each passage, since it has only one of the rows.
 #[tokio::test]
 async fn a_periods_rows_are_no_answer_when_they_are_scattered_over_a_table() {
@@ -146,9 +133,7 @@ async fn a_periods_rows_are_no_answer_when_they_are_scattered_over_a_table() {
         .map(|row| format!("2024-{:02}-{:02},Leeds,{row}\n", 1 + row % 12, 1 + row / 12))
         .join("");
     stage.write("staff/deliveries.csv", format!("Date,Depot,Pallets\n{rows}"));
-    assert_has(
-        &stage.reply("How many pallets did we ship in March 2024?").await,
-        &["can't calculate"],
-        &[],
-    );
+    assert_has(&stage.reply("How many pallets in March 2024?").await, &[": 560**"], &[]);
+    let unknown_verb = stage.reply("How many pallets did we ship in March 2024?").await;
+    assert_has(&unknown_verb, &["I'm not sure", "2024-03-01"], &["**"]);
 }

@@ -66,15 +66,12 @@ pub fn read(chain: &[&str], schema: &Schema) -> Reading {
         )
     });
     let names_the_table = count(|mention| matches!(mention, Mention::WholeName)) > 0;
-    let is_over_a_period =
-        count(|mention| matches!(mention, Mention::Cue(Cue::HowMany | Cue::HowMuch))) > 0 && count(is_a_period) > 0;
     let mut reading = Reading {
         queries: vec![],
         is_plain: true,
         names_the_table,
-        needs_all_rows: is_over_a_period
-            || count(|mention| matches!(mention, Mention::Cue(cue) if cue.needs_all_rows())) > 0,
-        fit: known + isize::from(is_over_a_period) - unknown,
+        needs_all_rows: count(|mention| matches!(mention, Mention::Cue(cue) if cue.needs_all_rows())) > 0,
+        fit: known - unknown,
     };
     if unknown > 0 || known == 0 {
         return reading;
@@ -105,10 +102,6 @@ pub fn read(chain: &[&str], schema: &Schema) -> Reading {
         }
     }
     reading
-}
-
-fn is_a_period(mention: &Mention) -> bool {
-    matches!(mention, Mention::Limits(Limits::Days(limits)) if limits.iter().any(|(_, days)| days.first < days.last))
 }
 
 /// "The cheapest" needs a price, and "the latest" and "in May" need a date, though no word names the column.
