@@ -186,12 +186,6 @@ impl Statement<'_> {
             .map(|figure| (figure.value, figure.unit.filter(is_known)))
             .collect()
     }
-
-    /// False if it has none.
-    fn has_its_figures_in(&self, other: &Self) -> bool {
-        let (own, others) = (self.figures(), other.figures());
-        !own.is_empty() && own.iter().all(|figure| others.contains(figure))
-    }
 }
 
 fn statements(side: &Side) -> Vec<Statement<'_>> {
@@ -236,14 +230,17 @@ fn differences(file: &Side, document: &Side) -> Answer {
                 .map(|other| (likeness(own, other), *other))
                 .max_by(|a, b| a.0.total_cmp(&b.0))
                 .filter(|(score, _)| *score >= ALIKE)?;
-            // A longer sentence that says it all is less like it, and yet agrees.
-            let saying_it_all = sharing.copied().filter(|longer| own.stems.is_subset(&longer.stems));
-            let agrees = saying_it_all
-                .unique_by(|longer| &longer.sentence.text)
-                .chain([other])
-                .any(|other| own.has_its_figures_in(other));
-            let have_figures = !own.figures().is_empty() && !other.figures().is_empty();
-            (!agrees).then_some((score + f32::from(have_figures), own, other))
+            let own_figures = own.figures();
+            if own_figures.is_empty() {
+                return Some((score, own, other));
+            }
+            let has_them_all = |figures: &[_]| own_figures.iter().all(|figure| figures.contains(figure));
+            let other_figures = other.figures();
+            // A longer sentence that contains all its words has a lower score, but may agree with it.
+            let containing = sharing.filter(|longer| own.stems.is_subset(&longer.stems));
+            let mut containing = containing.unique_by(|longer| &longer.sentence.text);
+            let agrees = has_them_all(&other_figures) || containing.any(|longer| has_them_all(&longer.figures()));
+            (!agrees).then_some((score + f32::from(!other_figures.is_empty()), own, other))
         });
     let best = pairs
         .sorted_by(|a, b| b.0.total_cmp(&a.0))
