@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use crate::{
-    cloud::{Mishap, teams::Kind},
+    cloud::{Call, Mishap, teams::Kind},
     sample::*,
     stage::{PERSONAL, Stage},
 };
@@ -31,13 +31,20 @@ async fn until_told(stage: &Stage, words: &str) {
     stage.until(words, async || told(stage, words) > 0).await;
 }
 
-async fn a_fault_is_told_once_when_it_begins_and_once_when_it_ends(mut stage: Stage) {
+async fn serve_with_an_alerts_channel(stage: &mut Stage) {
     stage.configure("[labels]", ALERTS);
     let room = stage.room(Kind::Channel, &[ENGINEER]);
     stage.serve().await;
     stage.join(ACCOUNTANT, room).await;
-    let is_a_thread = |call: &crate::cloud::Call| call.path.ends_with("/v3/conversations");
-    stage.world().fail(1, is_a_thread, Mishap::Status(403));
+}
+
+fn starts_a_thread(call: &Call) -> bool {
+    call.path.ends_with("/v3/conversations")
+}
+
+async fn a_fault_is_told_once_when_it_begins_and_once_when_it_ends(mut stage: Stage) {
+    serve_with_an_alerts_channel(&mut stage).await;
+    stage.world().fail(1, starts_a_thread, Mishap::Status(403));
     std::fs::rename(stage.path("lobby"), stage.path("away")).unwrap();
     until_told(&stage, "Fault: the source").await;
     assert_has(
@@ -58,14 +65,10 @@ async fn a_fault_is_told_once_when_it_begins_and_once_when_it_ends(mut stage: St
 }
 
 #[tokio::test]
-async fn an_alert_outlasts_errors_that_leave_its_fate_unknown() {
+async fn an_alert_is_sent_again_after_two_unconfirmed_sends() {
     let mut stage = Stage::new().await;
-    stage.configure("[labels]", ALERTS);
-    let room = stage.room(Kind::Channel, &[ENGINEER]);
-    stage.serve().await;
-    stage.join(ACCOUNTANT, room).await;
-    let is_a_thread = |call: &crate::cloud::Call| call.path.ends_with("/v3/conversations");
-    stage.world().fail(2, is_a_thread, Mishap::Status(500));
+    serve_with_an_alerts_channel(&mut stage).await;
+    stage.world().fail(2, starts_a_thread, Mishap::Status(500));
     stage.configure("[labels]", "[lables]");
     until_told(&stage, "Fault: the changed configuration").await;
 }
