@@ -127,7 +127,8 @@ async fn widened<'a>(
     Ok(widened)
 }
 
-/// Asked how many there were in March, a table's several rows for March are no answer. That shows only once it is whole.
+/// Whether the question asks for an amount in a period, and several rows fall in that period. It is checked after
+/// widening, since the judged passage may have had only one of them.
 fn needs_adding_up(passages: &[Quotable], analysis: &Analysis) -> bool {
     let asked = words(&analysis.wording);
     let asks_for_an_amount = asked

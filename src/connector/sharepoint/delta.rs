@@ -24,7 +24,7 @@ const PREFER: &str =
     "hierarchicalsharing, deltashowremovedasdeleted, deltatraversepermissiongaps, deltashowsharingchanges";
 /// SharePoint's paths are at most 400 characters, so a longer chain of parents is a circle.
 const MAX_DEPTH: usize = 200;
-/// While nothing changes, the same link is used for this long, since a new one is saved with the whole folder tree.
+/// While nothing changes, the same link is used for this long, since saving a new one rewrites the whole folder tree.
 const RENEW_LINK_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
 /// How many of the highest folders have their grants read at a full listing. The first edit under a folder whose grants

@@ -15,7 +15,7 @@ use crate::{
     weights::Weights,
 };
 
-/// The thresholds in `answer::tuning` belong to this wording. A shorter one saved a tenth of the time, and judged worse.
+/// The thresholds in `answer::tuning` belong to this wording. Shorter wordings are faster, but give more wrong answers.
 const PROMPT: &str = r#"Read this and answer the question. If the question is unanswerable, say "unanswerable"."#;
 /// The token with which "unanswerable" begins.
 const UNANSWERABLE: usize = 73;

@@ -78,7 +78,7 @@ impl Request {
     }
 }
 
-/// "The new travel policy".
+/// Whether "new" comes before a word for a document, as in "the new travel policy".
 fn names_a_new_document(terms: &[Term]) -> bool {
     let mut name = terms
         .iter()
